@@ -1,0 +1,19 @@
+# Libraries that several parts use. One that a single part needs is looked for in that part's folder.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+find_path(KILN_OPENCL_INCLUDE_DIR CL/cl_icd.h REQUIRED DOC "The folder that holds Khronos' CL/ headers")
+include_directories(SYSTEM "${KILN_OPENCL_INCLUDE_DIR}")
+
+if(BUILD_TESTING)
+    pkg_check_modules(check QUIET IMPORTED_TARGET GLOBAL check)
+endif()
+
+# scripts/setup may have fetched newer device libraries than the system's. Kiln looks under its own prefix, so a link
+# there is all that the build tree needs.
+set(KILN_FETCHED_DEVICE_LIBS "${PROJECT_SOURCE_DIR}/.deps/device-libs/lib/amdgcn/bitcode")
+if(EXISTS "${KILN_FETCHED_DEVICE_LIBS}")
+    file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/amdgcn")
+    file(CREATE_LINK "${KILN_FETCHED_DEVICE_LIBS}" "${PROJECT_BINARY_DIR}/amdgcn/bitcode" SYMBOLIC)
+endif()
