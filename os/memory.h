@@ -1,0 +1,11 @@
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Zeroed, page-aligned memory that costs nothing until it is touched. NULL on failure. */
+void *kiln_pages_alloc(size_t size);
+void kiln_pages_free(void *pages, size_t size);
+
+/* The machine's physical memory in bytes. */
+uint64_t kiln_memory_total(void);

@@ -1,0 +1,159 @@
+#include "os/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+
+enum { STREAMS = 2, READ_END = 0, WRITE_END = 1 };
+
+static size_t count_items(const char *const *items)
+{
+    size_t count = 0;
+    while (items && items[count])
+        count++;
+    return count;
+}
+
+static bool is_overridden(const char *item, const char *const *additions)
+{
+    size_t through_equals = strcspn(item, "=") + 1;
+    for (; additions && *additions; additions++)
+        if (strncmp(item, *additions, through_equals) == 0)
+            return true;
+    return false;
+}
+
+static const char **extend_environment(const char *const *additions)
+{
+    size_t inherited = count_items((const char *const *)environ), added = count_items(additions), count = 0;
+    const char **items = calloc(inherited + added + 1, sizeof *items);
+    if (!items)
+        return NULL;
+    for (size_t i = 0; i < inherited; i++)
+        if (!is_overridden(environ[i], additions))
+            items[count++] = environ[i];
+    for (size_t i = 0; i < added; i++)
+        items[count++] = additions[i];
+    return items;
+}
+
+static int start(const struct kiln_process *process, int pipes[STREAMS][2], pid_t *out_pid)
+{
+    const char **environment = extend_environment(process->environment);
+    if (!environment)
+        return ENOMEM;
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, pipes[0][WRITE_END], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, pipes[1][WRITE_END], STDERR_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (process->folder)
+        posix_spawn_file_actions_addchdir_np(&actions, process->folder);
+
+    /* A group of its own lets the time limit reach the descendants too. */
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, process->time_limit ? POSIX_SPAWN_SETPGROUP : 0);
+
+    int error = posix_spawnp(out_pid, process->argv[0], &actions, &attributes, (char *const *)process->argv,
+                             (char *const *)environment);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    free(environment);
+    return error;
+}
+
+/* Returns false at the end of the stream. */
+static bool drain(int fd, char **data, size_t *size)
+{
+    char chunk[65536];
+    ssize_t got = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof chunk));
+    if (got <= 0)
+        return false;
+    char *grown = *size < KILN_PROCESS_OUTPUT_LIMIT ? realloc(*data, *size + (size_t)got + 1) : NULL;
+    if (grown) {
+        memcpy(grown + *size, chunk, (size_t)got);
+        *size += (size_t)got;
+        grown[*size] = '\0';
+        *data = grown;
+    }
+    return true;
+}
+
+static void collect(pid_t pid, int pipes[STREAMS][2], uint64_t deadline, struct kiln_process_result *result)
+{
+    /* A descendant may hold the pipes open after the program has ended, so its end is polled for as well. */
+    enum { CHECK_MS = 50 };
+    struct pollfd streams[STREAMS] = {{pipes[0][READ_END], POLLIN, 0}, {pipes[1][READ_END], POLLIN, 0}};
+    int status = 0;
+    for (bool ended = false;;) {
+        bool listening = streams[0].fd >= 0 || streams[1].fd >= 0;
+        int ready = poll(streams, STREAMS, ended || (!listening && !deadline) ? 0 : listening ? CHECK_MS : 1);
+        if (ready > 0 && streams[0].revents && !drain(streams[0].fd, &result->output, &result->output_size))
+            streams[0].fd = -1;
+        if (ready > 0 && streams[1].revents && !drain(streams[1].fd, &result->errors, &result->errors_size))
+            streams[1].fd = -1;
+        if (ended && ready == 0)
+            break;
+        if (deadline && !result->timed_out && kiln_clock_now() > deadline) {
+            result->timed_out = true;
+            kill(-pid, SIGKILL);
+        }
+        if (!ended)
+            ended = TEMP_FAILURE_RETRY(waitpid(pid, &status, listening || deadline ? WNOHANG : 0)) != 0;
+    }
+    result->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
+static void close_ends(int pipes[STREAMS][2], int end)
+{
+    for (int i = 0; i < STREAMS; i++)
+        if (pipes[i][end] >= 0)
+            close(pipes[i][end]);
+}
+
+int kiln_process_run(const struct kiln_process *process, struct kiln_process_result *out_result)
+{
+    /* A parent that ignores SIGCHLD passes that on, and the exit status would be lost. */
+    signal(SIGCHLD, SIG_DFL);
+
+    *out_result = (struct kiln_process_result){.exit_code = -1, .output = calloc(1, 1), .errors = calloc(1, 1)};
+    int pipes[STREAMS][2] = {{-1, -1}, {-1, -1}};
+    int error = out_result->output && out_result->errors ? 0 : ENOMEM;
+    for (int i = 0; i < STREAMS && !error; i++)
+        error = pipe2(pipes[i], O_CLOEXEC) == 0 ? 0 : errno;
+
+    pid_t pid = 0;
+    if (!error)
+        error = start(process, pipes, &pid);
+    close_ends(pipes, WRITE_END);
+    if (error)
+        kiln_process_result_finish(out_result);
+    else
+        collect(pid, pipes, process->time_limit ? kiln_clock_now() + process->time_limit : 0, out_result);
+    close_ends(pipes, READ_END);
+    return error;
+}
+
+void kiln_process_result_finish(struct kiln_process_result *result)
+{
+    free(result->output);
+    free(result->errors);
+    result->output = result->errors = NULL;
+}
+
+int kiln_process_become(const char *const *argv)
+{
+    execvp(argv[0], (char *const *)argv);
+    return errno;
+}
