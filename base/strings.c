@@ -1,0 +1,73 @@
+#include "base/strings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool make_room(struct kiln_strings *strings)
+{
+    if (strings->count + 1 < strings->capacity)
+        return true;
+    size_t capacity = strings->capacity ? 2 * strings->capacity : 16;
+    char **items = realloc(strings->items, capacity * sizeof *items);
+    if (!items)
+        return false;
+    strings->items = items;
+    strings->capacity = capacity;
+    return true;
+}
+
+void kiln_strings_adopt(struct kiln_strings *strings, char *string)
+{
+    if (!string || !make_room(strings)) {
+        free(string);
+        strings->failed = true;
+        return;
+    }
+    strings->items[strings->count++] = string;
+    strings->items[strings->count] = NULL;
+}
+
+void kiln_strings_add(struct kiln_strings *strings, const char *string)
+{
+    kiln_strings_adopt(strings, strdup(string));
+}
+
+void kiln_strings_add_span(struct kiln_strings *strings, struct kiln_span span)
+{
+    struct kiln_text text = {0};
+    kiln_text_append(&text, span.data, span.size);
+    kiln_strings_adopt(strings, kiln_text_take(&text));
+}
+
+void kiln_strings_printf(struct kiln_strings *strings, const char *format, ...)
+{
+    struct kiln_text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    kiln_text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    kiln_strings_adopt(strings, kiln_text_take(&text));
+}
+
+void kiln_strings_extend(struct kiln_strings *strings, const struct kiln_strings *more)
+{
+    strings->failed |= more->failed;
+    for (size_t i = 0; i < more->count; i++)
+        kiln_strings_add(strings, more->items[i]);
+}
+
+bool kiln_strings_contain(const struct kiln_strings *strings, const char *string)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        if (strcmp(strings->items[i], string) == 0)
+            return true;
+    return false;
+}
+
+void kiln_strings_finish(struct kiln_strings *strings)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        free(strings->items[i]);
+    free(strings->items);
+    *strings = (struct kiln_strings){0};
+}

@@ -1,0 +1,167 @@
+#include "base/text.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Makes room for `extra` more bytes and the NUL. */
+static bool reserve(struct kiln_text *text, size_t extra)
+{
+    if (text->failed || extra >= SIZE_MAX / 2 - text->size) {
+        text->failed = true;
+        return false;
+    }
+    size_t needed = text->size + extra + 1;
+    if (needed <= text->capacity)
+        return true;
+    size_t capacity = KILN_MAX(needed, 2 * text->capacity);
+    char *data = realloc(text->data, capacity);
+    if (!data) {
+        text->failed = true;
+        return false;
+    }
+    text->data = data;
+    text->capacity = capacity;
+    return true;
+}
+
+void kiln_text_append(struct kiln_text *text, const void *bytes, size_t size)
+{
+    if (!reserve(text, size))
+        return;
+    if (size)
+        memcpy(text->data + text->size, bytes, size);
+    text->size += size;
+    text->data[text->size] = '\0';
+}
+
+void kiln_text_add(struct kiln_text *text, const char *string)
+{
+    kiln_text_append(text, string, strlen(string));
+}
+
+void kiln_text_vprintf(struct kiln_text *text, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    int size = vsnprintf(NULL, 0, format, arguments);
+    if (reserve(text, size < 0 ? SIZE_MAX : (size_t)size)) {
+        vsnprintf(text->data + text->size, (size_t)size + 1, format, again);
+        text->size += (size_t)size;
+    }
+    va_end(again);
+}
+
+void kiln_text_printf(struct kiln_text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    kiln_text_vprintf(text, format, arguments);
+    va_end(arguments);
+}
+
+const char *kiln_text_string(const struct kiln_text *text)
+{
+    return text->data ? text->data : "";
+}
+
+char *kiln_text_take(struct kiln_text *text)
+{
+    kiln_text_append(text, "", 0);
+    char *string = NULL;
+    if (!text->failed) {
+        string = text->data;
+        text->data = NULL;
+    }
+    kiln_text_finish(text);
+    return string;
+}
+
+void kiln_text_finish(struct kiln_text *text)
+{
+    free(text->data);
+    *text = (struct kiln_text){0};
+}
+
+char *kiln_format(const char *format, ...)
+{
+    struct kiln_text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    kiln_text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return kiln_text_take(&text);
+}
+
+bool kiln_starts_with(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool kiln_ends_with(const char *string, const char *suffix)
+{
+    size_t size = strlen(string), suffix_size = strlen(suffix);
+    return size >= suffix_size && strcmp(string + size - suffix_size, suffix) == 0;
+}
+
+struct kiln_span kiln_span_of(const char *string)
+{
+    return (struct kiln_span){string, strlen(string)};
+}
+
+static bool is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+struct kiln_span kiln_span_trim(struct kiln_span span)
+{
+    const char *start = span.data;
+    size_t size = span.size;
+    for (; size && is_space(*start); size--)
+        start++;
+    while (size && is_space(start[size - 1]))
+        size--;
+    return (struct kiln_span){start, size};
+}
+
+struct kiln_span kiln_span_skip_bom(struct kiln_span span)
+{
+    static const char bom[3] = {'\xef', '\xbb', '\xbf'};
+    if (span.size < sizeof bom || memcmp(span.data, bom, sizeof bom) != 0)
+        return span;
+    return (struct kiln_span){(const char *)span.data + sizeof bom, span.size - sizeof bom};
+}
+
+static int lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+bool kiln_spans_match(struct kiln_span a, struct kiln_span b)
+{
+    if (a.size != b.size)
+        return false;
+    for (size_t i = 0; i < a.size; i++)
+        if (lower(((const char *)a.data)[i]) != lower(((const char *)b.data)[i]))
+            return false;
+    return true;
+}
+
+bool kiln_span_is(struct kiln_span span, const char *word)
+{
+    return kiln_spans_match(span, kiln_span_of(word));
+}
+
+bool kiln_next_item(const char **cursor, const char *separators, struct kiln_span *out_item)
+{
+    while (*cursor && **cursor) {
+        size_t size = strcspn(*cursor, separators);
+        *out_item = kiln_span_trim((struct kiln_span){*cursor, size});
+        *cursor += size + ((*cursor)[size] != '\0');
+        if (out_item->size)
+            return true;
+    }
+    return false;
+}
