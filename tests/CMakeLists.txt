@@ -1,0 +1,5 @@
+foreach(part support os base amdgpu compiler jobs emulator runtime execution fake-gpu backends icd tools packaging windows)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
+        add_subdirectory(${part})
+    endif()
+endforeach()
