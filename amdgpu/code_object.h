@@ -1,0 +1,94 @@
+/* Reads an AMDGPU code object (LLVM's "User Guide for AMDGPU Backend"), trusting none of its bytes. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "amdgpu/target.h"
+#include "base/reason.h"
+#include "base/text.h"
+
+/* X(id, the metadata's .value_kind). The hidden kinds that Kiln has nothing to put in read as HIDDEN_NONE. */
+#define KILN_ARGUMENT_KINDS(X)                                                                                         \
+    X(BY_VALUE, "by_value")                                                                                            \
+    X(GLOBAL_BUFFER, "global_buffer")                                                                                  \
+    X(LOCAL_POINTER, "dynamic_shared_pointer")                                                                         \
+    X(SAMPLER, "sampler")                                                                                              \
+    X(IMAGE, "image")                                                                                                  \
+    X(PIPE, "pipe")                                                                                                    \
+    X(QUEUE, "queue")                                                                                                  \
+    X(HIDDEN_NONE, "hidden_none")                                                                                      \
+    X(HIDDEN_GLOBAL_OFFSET_X, "hidden_global_offset_x")                                                                \
+    X(HIDDEN_GLOBAL_OFFSET_Y, "hidden_global_offset_y")                                                                \
+    X(HIDDEN_GLOBAL_OFFSET_Z, "hidden_global_offset_z")                                                                \
+    X(HIDDEN_BLOCK_COUNT_X, "hidden_block_count_x")                                                                    \
+    X(HIDDEN_BLOCK_COUNT_Y, "hidden_block_count_y")                                                                    \
+    X(HIDDEN_BLOCK_COUNT_Z, "hidden_block_count_z")                                                                    \
+    X(HIDDEN_GROUP_SIZE_X, "hidden_group_size_x")                                                                      \
+    X(HIDDEN_GROUP_SIZE_Y, "hidden_group_size_y")                                                                      \
+    X(HIDDEN_GROUP_SIZE_Z, "hidden_group_size_z")                                                                      \
+    X(HIDDEN_REMAINDER_X, "hidden_remainder_x")                                                                        \
+    X(HIDDEN_REMAINDER_Y, "hidden_remainder_y")                                                                        \
+    X(HIDDEN_REMAINDER_Z, "hidden_remainder_z")                                                                        \
+    X(HIDDEN_GRID_DIMS, "hidden_grid_dims")                                                                            \
+    X(HIDDEN_PRINTF_BUFFER, "hidden_printf_buffer")                                                                    \
+    X(HIDDEN_DYNAMIC_LDS_SIZE, "hidden_dynamic_lds_size")
+
+enum kiln_argument_kind {
+#define ENUMERATOR(id, name) KILN_ARGUMENT_##id,
+    KILN_ARGUMENT_KINDS(ENUMERATOR)
+#undef ENUMERATOR
+};
+
+enum kiln_address_space { KILN_SPACE_PRIVATE, KILN_SPACE_GLOBAL, KILN_SPACE_CONSTANT, KILN_SPACE_LOCAL };
+enum kiln_access { KILN_ACCESS_NONE, KILN_ACCESS_READ, KILN_ACCESS_WRITE, KILN_ACCESS_READ_WRITE };
+
+/* No string in these structs is NULL; one that the object lacks is empty. */
+struct kiln_argument_info {
+    enum kiln_argument_kind kind;
+    const char *kind_name, *name, *type_name;
+    uint32_t offset, size; /* within the kernarg segment */
+    uint32_t pointee_align;
+    enum kiln_address_space space;
+    enum kiln_access access;
+    bool is_const, is_restrict, is_volatile;
+};
+
+struct kiln_kernel_info {
+    const char *name, *symbol;
+    /* The `visible_count` arguments of the source, then the hidden ones. */
+    const struct kiln_argument_info *arguments;
+    uint32_t argument_count, visible_count;
+    uint32_t kernarg_bytes, kernarg_align;
+    uint32_t lds_bytes, scratch_bytes;
+    bool uses_dynamic_stack;
+    uint32_t wave_size, vgprs, agprs, sgprs, vgpr_spills, sgpr_spills;
+    uint32_t max_group_size;
+    uint32_t required_group[3], hinted_group[3]; /* 0 without the attribute */
+    const char *hinted_vector_type;
+    bool uniform_groups;                                   /* only recorded from code object v5 on */
+    uint32_t language[2];                                  /* OpenCL C major and minor */
+    uint64_t descriptor_address, code_address, code_bytes; /* ELF addresses */
+    uint8_t descriptor[64];
+};
+
+struct kiln_code_object {
+    struct kiln_span elf; /* its own copy */
+    struct kiln_target_id target;
+    uint32_t version;
+    const struct kiln_kernel_info *kernels;
+    size_t kernel_count;
+    const char *const *printf_formats; /* the amdhsa.printf entries, as written */
+    size_t printf_count;
+    uint64_t variable_bytes; /* of program-scope variables */
+};
+
+/* NULL, with the defect named, unless `elf` is a whole, linked amdhsa code object. */
+struct kiln_code_object *kiln_code_object_read(struct kiln_span elf, struct kiln_reason *reason);
+void kiln_code_object_free(struct kiln_code_object *object);
+
+/* For a backend with no loader of its own: the memory that the object takes, and its bytes as they stand at `base`. */
+size_t kiln_code_object_image_size(const struct kiln_code_object *object);
+bool kiln_code_object_place(const struct kiln_code_object *object, uint64_t base, void *image,
+                            struct kiln_reason *reason);

@@ -1,0 +1,57 @@
+/* The GPUs that Kiln knows, and the ids that name a GPU together with its modes. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/reason.h"
+
+enum kiln_target_flag {
+    KILN_TARGET_ROCR = 1 << 0, /* in the offline list of the `hsa` backend */
+    KILN_TARGET_PAL = 1 << 1,  /* in the offline list of the `pal` backend */
+    KILN_TARGET_XNACK = 1 << 2,
+    KILN_TARGET_SRAMECC = 1 << 3,
+    KILN_TARGET_IMAGES = 1 << 4,
+    KILN_TARGET_APU = 1 << 5,
+};
+
+struct kiln_target {
+    const char *name; /* "gfx906" */
+    uint8_t major, minor, stepping;
+    uint8_t elf_machine; /* EF_AMDGPU_MACH */
+    uint32_t flags;
+    const char *family, *code_name;
+    uint32_t wave_size; /* the default */
+    uint32_t lds_bytes, lds_banks;
+    uint32_t simds_per_unit, simd_width;
+    /* The best-known product with this GPU, which an offline device describes. */
+    struct {
+        const char *name;
+        uint32_t compute_units, clock_mhz, memory_mib, memory_bus_bits, l2_kib;
+        uint16_t pci_id;
+    } board;
+};
+
+extern const struct kiln_target kiln_targets[];
+extern const size_t kiln_target_count;
+
+/* By bare gfx name, in any letter case. NULL if there is none. */
+const struct kiln_target *kiln_target_find(const char *name);
+
+enum kiln_mode { KILN_MODE_ANY, KILN_MODE_OFF, KILN_MODE_ON };
+
+struct kiln_target_id {
+    const struct kiln_target *target;
+    enum kiln_mode sramecc, xnack;
+};
+
+struct kiln_target_name {
+    char text[48];
+};
+
+/* Reads "gfx906" or "gfx906:sramecc+:xnack-", with or without the "amdgcn-amd-amdhsa--" before it. */
+bool kiln_target_id_parse(const char *text, struct kiln_target_id *out_id, struct kiln_reason *reason);
+struct kiln_target_name kiln_target_id_name(struct kiln_target_id id);
+/* Whether code built for `code` runs on `device`. A mode that either leaves open fits. */
+bool kiln_target_id_fits(struct kiln_target_id code, struct kiln_target_id device);

@@ -1,0 +1,119 @@
+/*
+ * What a way of running kernels must provide. Events, wait lists, argument packing, images and code-object parsing
+ * live once, above this line. A hook that can fail says why in `reason`. Hooks are thread-safe unless they say
+ * otherwise.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "amdgpu/code_object.h"
+#include "amdgpu/target.h"
+#include "base/reason.h"
+
+enum kiln_status {
+    KILN_OK,
+    KILN_OUT_OF_HOST_MEMORY,
+    KILN_OUT_OF_DEVICE_MEMORY,
+    KILN_REFUSED,     /* the driver will not take this request, but the GPU is fine */
+    KILN_FAULT,       /* a kernel went wrong */
+    KILN_DEVICE_LOST, /* nothing more will run on this GPU */
+};
+
+/* Each backend embeds this struct, and the three after it, in a larger one of its own. */
+struct kiln_gpu {
+    const struct kiln_backend *backend;
+    struct kiln_target_id id;
+    char board_name[64];
+    uint32_t compute_units, clock_mhz, memory_bus_bits, l2_bytes;
+    uint64_t memory_bytes, largest_alloc;
+    bool shares_host_memory;
+    struct {
+        uint16_t id, domain;
+        uint8_t bus, device, function;
+    } pci;
+    /* Empty if kernels can run here; otherwise why the GPU is compile-only. */
+    struct kiln_reason cannot_run;
+};
+
+enum kiln_placement {
+    KILN_PLACE_DEVICE, /* fastest for kernels; the host may be unable to see it */
+    KILN_PLACE_SHARED, /* the host sees it, and sees a kernel's writes once its ticket has been waited for */
+};
+
+struct kiln_alloc {
+    uint64_t address; /* as kernels see it; a multiple of 256 */
+    void *host;       /* NULL where only `read` and `write` reach it */
+    size_t size;
+};
+
+/* A code object in GPU memory, with its own copy of the program's variables. */
+struct kiln_module {
+    uint64_t base; /* added to an ELF address, gives the GPU address */
+};
+
+/* Runs launches in order, each seeing the writes of those before it and the host's writes before its `submit`. */
+struct kiln_ring {
+    struct kiln_gpu *gpu;
+};
+
+/* Borrowed for the call to `submit`. The module and the allocations stay alive until the ticket has been waited for. */
+struct kiln_launch {
+    struct kiln_module *module;
+    const struct kiln_kernel_info *kernel;
+    const void *arguments; /* the whole kernarg segment, hidden arguments included */
+    uint32_t dimensions;
+    uint32_t grid[3];                 /* in work-items; the last group may be partial */
+    uint16_t group[3];                /* 1 in unused dimensions, as in `grid` */
+    uint32_t lds_bytes;               /* static and dynamic, for each group */
+    uint32_t scratch_bytes;           /* for each work-item */
+    struct kiln_alloc *const *allocs; /* all that the arguments lead to */
+    size_t alloc_count;
+    bool timed;
+};
+
+/* On the clock of kiln_clock_now(). */
+struct kiln_interval {
+    uint64_t start, end;
+};
+
+struct kiln_backend {
+    const char *name; /* as CL_DRIVER_VERSION shows it: "HSA" */
+
+    /* Called at most once. The list is the backend's own until `stop`. Finding no GPU is a failure, with its reason. */
+    bool (*start)(struct kiln_gpu *const **out_gpus, size_t *out_count, struct kiln_reason *reason);
+    void (*stop)(void);
+
+    enum kiln_status (*alloc)(struct kiln_gpu *gpu, size_t size, enum kiln_placement placement,
+                              struct kiln_alloc **out_alloc, struct kiln_reason *reason);
+    void (*free)(struct kiln_gpu *gpu, struct kiln_alloc *alloc);
+    /* These two return when the bytes have moved. Optional if every allocation has a `host` pointer. */
+    enum kiln_status (*read)(struct kiln_gpu *gpu, struct kiln_alloc *alloc, size_t offset, void *host, size_t size,
+                             struct kiln_reason *reason);
+    enum kiln_status (*write)(struct kiln_gpu *gpu, struct kiln_alloc *alloc, size_t offset, const void *host,
+                              size_t size, struct kiln_reason *reason);
+
+    /* `object` outlives the module. */
+    enum kiln_status (*load)(struct kiln_gpu *gpu, const struct kiln_code_object *object,
+                             struct kiln_module **out_module, struct kiln_reason *reason);
+    void (*unload)(struct kiln_gpu *gpu, struct kiln_module *module);
+
+    enum kiln_status (*open_ring)(struct kiln_gpu *gpu, struct kiln_ring **out_ring, struct kiln_reason *reason);
+    /* Every ticket has been waited for. */
+    void (*close_ring)(struct kiln_ring *ring);
+    /*
+     * Calls for one ring never overlap, and at most KILN_RING_DEPTH tickets are outstanding. `submit` need not wait for
+     * the GPU. Each ticket is waited for once, in order.
+     */
+    enum kiln_status (*submit)(struct kiln_ring *ring, const struct kiln_launch *launch, uint64_t *out_ticket,
+                               struct kiln_reason *reason);
+    /* Fills `out_time` if the launch was timed. */
+    enum kiln_status (*wait)(struct kiln_ring *ring, uint64_t ticket, struct kiln_interval *out_time,
+                             struct kiln_reason *reason);
+};
+
+enum { KILN_RING_DEPTH = 256 };
+
+extern const struct kiln_backend kiln_backend_hsa, kiln_backend_pal, kiln_backend_emu;

@@ -1,0 +1,87 @@
+/* Source and options in, binary and log out. Everything here is thread-safe, and starts nothing until it must. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "amdgpu/target.h"
+#include "base/strings.h"
+#include "base/text.h"
+
+enum kiln_build_action {
+    KILN_ACTION_BUILD,    /* source to code object */
+    KILN_ACTION_COMPILE,  /* source to compiled object */
+    KILN_ACTION_LINK,     /* compiled objects and libraries to code object, or with -create-library to library */
+    KILN_ACTION_ASSEMBLY, /* source to assembly text */
+};
+
+enum kiln_binary_type { KILN_BINARY_EXECUTABLE, KILN_BINARY_OBJECT, KILN_BINARY_LIBRARY };
+
+struct kiln_header {
+    const char *name; /* as #include writes it */
+    struct kiln_span text;
+};
+
+/* Everything in it is borrowed until the build returns. */
+struct kiln_build_request {
+    enum kiln_build_action action;
+    struct kiln_target_id target;
+    const char *options; /* as OpenCL takes them; may be NULL */
+    struct kiln_span source;
+    /* Optional: the file that `source` came from. Logs use the name, and #include "..." looks beside it. */
+    const char *source_path;
+    const struct kiln_header *headers;
+    size_t header_count;
+    const struct kiln_span *inputs; /* what KILN_ACTION_LINK links */
+    size_t input_count;
+};
+
+enum kiln_build_status {
+    KILN_BUILD_OK,
+    KILN_BUILD_BAD_OPTIONS,
+    KILN_BUILD_NO_COMPILER,
+    KILN_BUILD_FAILED, /* an error in the source, a crashed compiler, or a limit */
+    KILN_BUILD_OUT_OF_MEMORY,
+};
+
+struct kiln_build_result {
+    enum kiln_build_status status;
+    struct kiln_text log; /* names the cause whenever the status is not OK */
+    struct kiln_text binary;
+    enum kiln_binary_type type;
+    struct kiln_strings includes; /* the user's files that the source included */
+    bool from_cache;
+};
+
+void kiln_build(const struct kiln_build_request *request, struct kiln_build_result *out_result);
+void kiln_build_result_finish(struct kiln_build_result *result);
+
+struct kiln_build_batch {
+    const struct kiln_build_request *requests;
+    struct kiln_build_result *results;
+    size_t count;
+    unsigned jobs; /* 0 leaves it to KILN_JOBS */
+    /* Optional: called on any thread, one call at a time, as each result is ready. */
+    void (*on_result)(void *context, size_t index);
+    void *context;
+};
+
+/* Builds in parallel, and returns when every result is ready. */
+void kiln_build_all(const struct kiln_build_batch *batch);
+
+/* What the options mean to whoever runs the kernels. */
+struct kiln_option_effects {
+    bool uniform_work_groups;
+    bool create_library;
+};
+
+/* Checks options without building, as for a program made from a binary. An unknown one is named in `log`. */
+bool kiln_build_check_options(enum kiln_build_action action, const char *options,
+                              struct kiln_option_effects *out_effects, struct kiln_text *log);
+
+/* Whether a toolchain here builds for `target`; if not, `why_not` gains what is missing. Starts no process. */
+bool kiln_compiler_available(const struct kiln_target *target, struct kiln_text *why_not);
+
+/* Recognises a compiled object or a library that Kiln made. */
+bool kiln_linkable_identify(struct kiln_span binary, enum kiln_binary_type *out_type, struct kiln_target_id *out_target,
+                            struct kiln_reason *reason);
