@@ -1,0 +1,123 @@
+/*
+ * An emulated gfx900 or gfx906: an address space, and dispatches that run in it. Every function is thread-safe, and
+ * several dispatches may run at once. A kernel reaches no host memory but what has been mapped.
+ */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "amdgpu/target.h"
+#include "base/reason.h"
+
+struct kiln_emu;
+
+bool kiln_emu_supports(const struct kiln_target *target);
+/* NULL if the target is not supported or memory ran out. Threads start when a dispatch first needs them. */
+struct kiln_emu *kiln_emu_create(const struct kiln_target *target);
+/* No dispatch may be running. Joins the threads, so the library may be unloaded afterwards. */
+void kiln_emu_destroy(struct kiln_emu *emu);
+
+/* GPU addresses are cut to this many bits wherever one is given. */
+#define KILN_EMU_ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
+
+struct kiln_emu_mapping {
+    uint64_t address, size;
+    void *host;     /* borrowed until it is unmapped, and aligned as `address` is, up to 8 */
+    bool read_only; /* for kernels; the host may still write it */
+    char label[64]; /* what a fault report calls it: "a buffer" */
+};
+
+/* False if the range is empty, overlaps a mapping, or memory ran out. */
+bool kiln_emu_map(struct kiln_emu *emu, const struct kiln_emu_mapping *mapping);
+/* Removes the mappings that start in the range. On return no running kernel can touch their memory. */
+void kiln_emu_unmap(struct kiln_emu *emu, uint64_t address, uint64_t size);
+/* Where the host sees a range, for a command processor. NULL unless one mapping holds all of it. */
+void *kiln_emu_translate(struct kiln_emu *emu, uint64_t address, uint64_t size);
+/* Like an instruction cache, decoded code goes stale when mapped code is overwritten. Cheap; unmapping implies it. */
+void kiln_emu_invalidate_code(struct kiln_emu *emu);
+
+/* What a kernel's surroundings are, however it is started. */
+struct kiln_emu_environment {
+    /* The flat addresses of LDS and scratch; only the high 32 bits count. 0 means 1 << 48 and 2 << 48, as under KFD. */
+    uint64_t shared_aperture, private_aperture;
+    /*
+     * COMPUTE_TMPRING_SIZE: each resident wave is given one slot, and slot * scratch_wave_bytes as its scratch offset.
+     * With no slots, the emulator supplies the scratch memory itself; only kiln_emu_launch() can ask for that.
+     */
+    uint32_t scratch_slots, scratch_wave_bytes;
+    /* Optional. Once it is true the dispatch soon ends, with KILN_EMU_CANCELLED. */
+    const atomic_bool *cancel;
+};
+
+/* The registers that DISPATCH_DIRECT reads. */
+struct kiln_emu_dispatch {
+    uint64_t entry;
+    uint32_t rsrc1, rsrc2;
+    uint32_t user_sgprs[16];
+    uint32_t lds_bytes;     /* stands for RSRC2's LDS_SIZE, which is ignored */
+    uint32_t group_size[3]; /* NUM_THREAD_FULL */
+    uint32_t last_size[3];  /* NUM_THREAD_PARTIAL; 0 if the last group is whole */
+    uint32_t first_group[3], group_count[3];
+    struct kiln_emu_environment environment;
+};
+
+/* What the firmware knows when it meets an AQL kernel dispatch packet. */
+struct kiln_emu_launch {
+    uint64_t packet; /* the GPU address of the 64-byte packet */
+    uint64_t queue;  /* of the amd_queue_t; passed to the kernel, and not read */
+    uint64_t dispatch_id;
+    uint32_t scratch_descriptor[4]; /* unused without scratch slots */
+    struct kiln_emu_environment environment;
+};
+
+enum kiln_emu_fault_kind {
+    KILN_EMU_BAD_ADDRESS,
+    KILN_EMU_READ_ONLY,
+    KILN_EMU_MISALIGNED, /* an atomic operation */
+    KILN_EMU_BAD_LDS_ADDRESS,
+    KILN_EMU_SCRATCH_OVERFLOW,
+    KILN_EMU_BAD_INSTRUCTION,
+    KILN_EMU_TRAP,
+    KILN_EMU_STUCK_BARRIER,
+    KILN_EMU_BAD_DISPATCH, /* nothing ran */
+    KILN_EMU_OUT_OF_MEMORY,
+    KILN_EMU_CANCELLED,
+};
+
+struct kiln_emu_fault {
+    enum kiln_emu_fault_kind kind;
+    char what[160]; /* "wrote 4 bytes at 0x1000, outside every allocation" */
+    /* The rest is zero where it does not apply. */
+    bool in_wave;
+    uint32_t group[3], local_id[3];
+    uint64_t global_id[3]; /* without OpenCL's global offset, which the hardware never sees */
+    uint64_t pc, entry;
+    char instruction[128];
+    uint64_t address;
+    bool is_write;
+    struct kiln_emu_mapping nearest;
+};
+
+/*
+ * These two return when the last wave has ended, and the calling thread does its share of the work. The first fault
+ * stops the dispatch, fills `out_fault` and gives false; the emulator stays usable.
+ */
+bool kiln_emu_dispatch(struct kiln_emu *emu, const struct kiln_emu_dispatch *dispatch,
+                       struct kiln_emu_fault *out_fault);
+/* Reads the packet and its kernel descriptor (or amd_kernel_code_t) from GPU memory, and fills the user SGPRs. */
+bool kiln_emu_launch(struct kiln_emu *emu, const struct kiln_emu_launch *launch, struct kiln_emu_fault *out_fault);
+
+/* One sentence with kernel, work-item, instruction and nearest buffer. `kernel_name` may be NULL. */
+void kiln_emu_fault_describe(const struct kiln_emu_fault *fault, const char *kernel_name, struct kiln_reason *reason);
+
+/* hsa_kernel_dispatch_packet_t, for callers that have no HSA headers. */
+struct kiln_emu_packet {
+    uint16_t header, dimensions;
+    uint16_t group_size[3], reserved0;
+    uint32_t grid_size[3];
+    uint32_t scratch_bytes, lds_bytes;
+    uint64_t descriptor, arguments, reserved1, completion_signal;
+};
