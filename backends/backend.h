@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "amdgpu/code_object.h"
+#include "amdgpu/descriptors.h"
 #include "amdgpu/target.h"
 #include "base/reason.h"
 
@@ -59,7 +60,7 @@ struct kiln_ring {
     struct kiln_gpu *gpu;
 };
 
-/* Borrowed for the call to `submit`. The module and the allocations stay alive until the ticket has been waited for. */
+/* Borrowed for the call to `submit`. The module and the allocations stay alive until the launch has finished. */
 struct kiln_launch {
     struct kiln_module *module;
     const struct kiln_kernel_info *kernel;
@@ -69,7 +70,7 @@ struct kiln_launch {
     uint16_t group[3];                /* 1 in unused dimensions, as in `grid` */
     uint32_t lds_bytes;               /* static and dynamic, for each group */
     uint32_t scratch_bytes;           /* for each work-item */
-    struct kiln_alloc *const *allocs; /* all that the arguments lead to */
+    struct kiln_alloc *const *allocs; /* all that the arguments lead to; one may stand twice */
     size_t alloc_count;
     bool timed;
 };
@@ -94,6 +95,15 @@ struct kiln_backend {
                              struct kiln_reason *reason);
     enum kiln_status (*write)(struct kiln_gpu *gpu, struct kiln_alloc *alloc, size_t offset, const void *host,
                               size_t size, struct kiln_reason *reason);
+    /* Optional: the same between disjoint ranges of one GPU's memory. Without it the bytes pass through the host. */
+    enum kiln_status (*copy)(struct kiln_gpu *gpu, struct kiln_alloc *to, size_t to_offset, struct kiln_alloc *from,
+                             size_t from_offset, size_t size, struct kiln_reason *reason);
+
+    /* Optional, and only called for GPUs after gfx9, which have no images without them. The words start as zeros. */
+    enum kiln_status (*describe_image)(struct kiln_gpu *gpu, const struct kiln_image_view *view,
+                                       uint32_t out_words[KILN_IMAGE_DESCRIPTOR_WORDS], struct kiln_reason *reason);
+    enum kiln_status (*describe_sampler)(struct kiln_gpu *gpu, struct kiln_sampling sampling,
+                                         uint32_t out_words[KILN_SAMPLER_DESCRIPTOR_WORDS], struct kiln_reason *reason);
 
     /* `object` outlives the module. */
     enum kiln_status (*load)(struct kiln_gpu *gpu, const struct kiln_code_object *object,
@@ -101,17 +111,23 @@ struct kiln_backend {
     void (*unload)(struct kiln_gpu *gpu, struct kiln_module *module);
 
     enum kiln_status (*open_ring)(struct kiln_gpu *gpu, struct kiln_ring **out_ring, struct kiln_reason *reason);
-    /* Every ticket has been waited for. */
+    /* Either the last ticket has been waited for, or a `wait` has failed. Nothing of the ring runs afterwards. */
     void (*close_ring)(struct kiln_ring *ring);
     /*
-     * Calls for one ring never overlap, and at most KILN_RING_DEPTH tickets are outstanding. `submit` need not wait for
-     * the GPU. Each ticket is waited for once, in order.
+     * Calls for one ring never overlap, though they come from any thread, and at most KILN_RING_DEPTH tickets are
+     * outstanding. A `wait` always follows soon, so `submit` may leave it to that to hand a batch to the GPU.
      */
     enum kiln_status (*submit)(struct kiln_ring *ring, const struct kiln_launch *launch, uint64_t *out_ticket,
                                struct kiln_reason *reason);
-    /* Fills `out_time` if the launch was timed. */
+    /*
+     * Returns when that launch and all before it have finished. Tickets come in rising order and may be passed over,
+     * but never a timed one, for which it fills `out_time`. A failure fails every outstanding launch, and the ring is
+     * closed next. Optional if `submit` itself runs the launch to its end.
+     */
     enum kiln_status (*wait)(struct kiln_ring *ring, uint64_t ticket, struct kiln_interval *out_time,
                              struct kiln_reason *reason);
+    /* Optional: the library is going, so every `submit` or `wait` in progress should fail soon. */
+    void (*interrupt)(void);
 };
 
 enum { KILN_RING_DEPTH = 256 };
