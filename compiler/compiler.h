@@ -85,3 +85,7 @@ bool kiln_compiler_available(const struct kiln_target *target, struct kiln_text 
 /* Recognises a compiled object or a library that Kiln made. */
 bool kiln_linkable_identify(struct kiln_span binary, enum kiln_binary_type *out_type, struct kiln_target_id *out_target,
                             struct kiln_reason *reason);
+
+/* Appends a code object's instructions as the toolchain's llvm-objdump prints them. Starts that program. */
+bool kiln_disassemble(struct kiln_span code_object, const struct kiln_target *target, struct kiln_text *listing,
+                      struct kiln_reason *reason);

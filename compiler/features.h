@@ -1,0 +1,53 @@
+/* What a device offers. Its queries, its predefined macros and the tests' probes all come from here. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "amdgpu/target.h"
+
+/* Packed as cl_version is. */
+#define KILN_CL_VERSION(major, minor) ((uint32_t)(major) << 22 | (uint32_t)(minor) << 12)
+
+/* Figures that both a query and a macro give. */
+#define KILN_OPENCL_VERSION 300
+#define KILN_MAX_GLOBAL_VARIABLE_SIZE ((size_t)1 << 30)
+
+enum kiln_feature_kind {
+    KILN_FEATURE_EXTENSION,     /* in CL_DEVICE_EXTENSIONS, with a macro */
+    KILN_FEATURE_API_EXTENSION, /* in CL_DEVICE_EXTENSIONS, and nothing to a kernel */
+    KILN_FEATURE_OPENCL_C,      /* in CL_DEVICE_OPENCL_C_FEATURES, with a macro in OpenCL C 3.0 */
+};
+
+struct kiln_feature {
+    const char *name;
+    uint32_t version;
+    enum kiln_feature_kind kind;
+    uint32_t needs; /* kiln_target_flag bits */
+};
+
+extern const struct kiln_feature kiln_features[];
+extern const size_t kiln_feature_count;
+
+static inline bool kiln_feature_on(const struct kiln_feature *feature, const struct kiln_target *target)
+{
+    return (target->flags & feature->needs) == feature->needs;
+}
+
+struct kiln_language {
+    const char *name; /* as -cl-std= takes it */
+    unsigned number;  /* __OPENCL_C_VERSION__ */
+    uint32_t version;
+    /*
+     * Whether CL_DEVICE_OPENCL_C_ALL_VERSIONS has it. OpenCL C 2.0 builds, but a device may only list it if it has
+     * pipes and enqueues kernels.
+     */
+    bool listed;
+};
+
+extern const struct kiln_language kiln_languages[];
+extern const size_t kiln_language_count;
+
+/* What CL_DEVICE_OPENCL_C_VERSION names, and what is built without -cl-std. */
+#define KILN_DEFAULT_LANGUAGE "1.2"
