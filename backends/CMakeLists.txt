@@ -1,0 +1,16 @@
+add_library(kiln_backends STATIC choice.c)
+target_link_libraries(kiln_backends PUBLIC kiln_base)
+
+# Each backend's folder adds its sources to kiln_backends. choice.c learns its table's address, or NULL.
+foreach(backend hsa pal emu)
+    string(TOUPPER ${backend} name)
+    set(table NULL)
+    if(KILN_ENABLE_${name} AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${backend}/CMakeLists.txt")
+        set(table "(&kiln_backend_${backend})")
+        add_subdirectory(${backend})
+    endif()
+    set_property(SOURCE choice.c APPEND PROPERTY COMPILE_DEFINITIONS "KILN_BACKEND_${name}=${table}")
+endforeach()
+
+# On Windows, AMD's runtime takes PAL's route unless it is told otherwise.
+set_property(SOURCE choice.c APPEND PROPERTY COMPILE_DEFINITIONS "KILN_DEFAULT_REQUEST=$<IF:$<BOOL:${WIN32}>,PAL,AUTO>")

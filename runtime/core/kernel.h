@@ -1,0 +1,32 @@
+#pragma once
+
+#include "runtime/core/program.h"
+
+/* The values that clSetKernelArg has given. */
+struct kiln_bindings;
+
+struct kiln_kernel {
+    struct kiln_object object;
+    struct kiln_program *program;
+    struct kiln_bindings *bindings;
+    /* The first of `infos` that is not NULL. The name and the visible arguments' kinds are the same in all. */
+    const struct kiln_kernel_info *signature;
+    /* One for each of the program's variants; NULL where that has no such kernel. */
+    const struct kiln_kernel_info *infos[];
+};
+
+KILN_DEFINE_HANDLE(kernel, cl_kernel, KILN_TAG_KERNEL)
+
+cl_int kiln_kernel_create(struct kiln_program *program, const char *name, struct kiln_kernel **out_kernel);
+cl_int kiln_kernel_clone(const struct kiln_kernel *kernel, struct kiln_kernel **out_kernel);
+void kiln_kernel_release(struct kiln_kernel *kernel);
+
+/* NULL if the kernel was not built for that device. */
+const struct kiln_kernel_info *kiln_kernel_info_for(const struct kiln_kernel *kernel, const struct kiln_device *device);
+
+/* These two give NULL when memory runs out. */
+struct kiln_bindings *kiln_bindings_create(const struct kiln_kernel_info *signature);
+struct kiln_bindings *kiln_bindings_clone(const struct kiln_bindings *bindings);
+void kiln_bindings_free(struct kiln_bindings *bindings);
+/* The LDS that a group takes: the kernel's own, and that of the `local` arguments set so far. */
+uint64_t kiln_bindings_lds_bytes(const struct kiln_bindings *bindings, const struct kiln_kernel_info *info);
