@@ -21,10 +21,14 @@ struct kiln_target {
     uint8_t major, minor, stepping;
     uint8_t elf_machine; /* EF_AMDGPU_MACH */
     uint32_t flags;
-    const char *family, *code_name;
-    uint32_t wave_size; /* the default */
+    const char *family, *code_name; /* the code name may be empty */
+    const char *other_names;        /* more code names and products, separated by commas */
+    uint32_t wave_size;             /* the default */
     uint32_t lds_bytes, lds_banks;
     uint32_t simds_per_unit, simd_width;
+    /* For each SIMD: its wave slots, and its vector registers with their unit of allocation at the default wave size.
+     */
+    uint32_t wave_slots, vgprs, vgpr_granule;
     /* The best-known product with this GPU, which an offline device describes. */
     struct {
         const char *name;
@@ -38,6 +42,7 @@ extern const size_t kiln_target_count;
 
 /* By bare gfx name, in any letter case. NULL if there is none. */
 const struct kiln_target *kiln_target_find(const char *name);
+const struct kiln_target *kiln_target_of_machine(unsigned elf_machine);
 
 enum kiln_mode { KILN_MODE_ANY, KILN_MODE_OFF, KILN_MODE_ON };
 
