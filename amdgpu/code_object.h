@@ -84,6 +84,8 @@ struct kiln_code_object {
     uint64_t variable_bytes; /* of program-scope variables */
 };
 
+#define KILN_LARGEST_BINARY ((size_t)1 << 30)
+
 /* NULL, with the defect named, unless `elf` is a whole, linked amdhsa code object. */
 struct kiln_code_object *kiln_code_object_read(struct kiln_span elf, struct kiln_reason *reason);
 void kiln_code_object_free(struct kiln_code_object *object);

@@ -1,0 +1,18 @@
+/* What the ELF header of any AMDGPU file says, whether or not Kiln or a driver could load it. */
+#pragma once
+
+#include "amdgpu/elf.h"
+#include "amdgpu/target.h"
+
+struct kiln_identity {
+    const char *os; /* "amdhsa", "amdpal", "mesa3d" or "unknown" */
+    bool is_amdhsa, is_linked;
+    uint32_t version;         /* of the amdhsa code object */
+    struct kiln_target_id id; /* its target is NULL for a generic or unknown GPU */
+    /* Optional: a generic target's name, and the GPUs that it covers with a space after each. */
+    const char *generic_name, *generic_members;
+    struct kiln_target_name name; /* whichever of those it is */
+};
+
+/* Fails only if the file is not for an AMD GPU. */
+bool kiln_identity_read(const struct kiln_elf *elf, struct kiln_identity *out_identity, struct kiln_reason *reason);
