@@ -1,0 +1,25 @@
+/* The application's line to one supervisor, which is started when first needed. The caller does the locking. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "compiler/jobs/protocol.h"
+
+struct kiln_connection {
+    const char *helper; /* the program's name under libexec/ */
+    bool open;
+    int socket;
+    ino_t inode; /* tells the socket from a file that got its number after the host closed it */
+    pid_t owner;
+};
+
+/* Starts a supervisor if there is none, or if the last one has died. */
+bool kiln_connection_send(struct kiln_connection *connection, const struct kiln_bundle *bundle,
+                          struct kiln_reason *reason);
+/* Ends the supervisor and its jobs, and waits for that. A forked child only lets go of its parent's. */
+void kiln_connection_close(struct kiln_connection *connection);
+
+/* Moves a descriptor off 0, 1 and 2, which a host that has closed them may yet write to or replace. Passes -1 on. */
+int kiln_fd_lift(int fd);
+/* A lifted, close-on-exec pair of the given socket type. Both are -1 on failure, with errno set. */
+bool kiln_socket_pair(int type, int *out_ours, int *out_theirs);

@@ -1,0 +1,9 @@
+/* The file for clang's -ivfsoverlay, which shows it a job's inputs under the plan's names. */
+#pragma once
+
+#include "base/text.h"
+
+void kiln_overlay_begin(struct kiln_text *overlay);
+/* `path` must be absolute. */
+void kiln_overlay_add(struct kiln_text *overlay, const char *path, const char *real_path);
+void kiln_overlay_end(struct kiln_text *overlay);
