@@ -1,0 +1,67 @@
+# Finds an LLVM that the worker can be built with, and sets llvm_found and the other llvm_* variables.
+# It asks llvm-config, because LLVM's CMake package ends the configuration if any optional part is not installed.
+
+set(llvm_majors 19)
+
+macro(kiln_ask_llvm config variable)
+    execute_process(COMMAND "${config}" ${ARGN} OUTPUT_VARIABLE ${variable} OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endmacro()
+
+macro(kiln_try_llvm config)
+    kiln_ask_llvm("${config}" llvm_version --version)
+    kiln_ask_llvm("${config}" llvm_prefix --prefix)
+    kiln_ask_llvm("${config}" llvm_program_dir --bindir)
+    kiln_ask_llvm("${config}" llvm_include_dir --includedir)
+    kiln_ask_llvm("${config}" llvm_library_dir --libdir)
+    string(REGEX MATCH "^[0-9]+" llvm_major "${llvm_version}")
+    set(llvm_resource_dir "${llvm_library_dir}/clang/${llvm_major}")
+
+    set(llvm_libraries liblldELF.a liblldCommon.a libclang-cpp.so libLLVM-${llvm_major}.so)
+    list(TRANSFORM llvm_libraries PREPEND "${llvm_library_dir}/")
+
+    set(llvm_found OFF)
+    if(llvm_major IN_LIST llvm_majors)
+        set(llvm_found ON)
+    endif()
+    foreach(file ${llvm_libraries} "${llvm_include_dir}/llvm/IR/Module.h" "${llvm_include_dir}/lld/Common/Driver.h"
+                 "${llvm_include_dir}/clang/Frontend/CompilerInstance.h" "${llvm_resource_dir}/include/opencl-c-base.h")
+        if(NOT EXISTS "${file}")
+            set(llvm_found OFF)
+        endif()
+    endforeach()
+endmacro()
+
+function(kiln_list_llvm_configs out_configs)
+    cmake_path(CONVERT "$ENV{CMAKE_PREFIX_PATH}" TO_CMAKE_PATH_LIST prefixes)
+    cmake_path(CONVERT "$ENV{PATH}" TO_CMAKE_PATH_LIST path)
+    list(PREPEND prefixes ${CMAKE_PREFIX_PATH})
+    list(TRANSFORM prefixes APPEND /bin)
+    list(TRANSFORM llvm_majors PREPEND llvm-config- OUTPUT_VARIABLE names)
+    set(configs)
+    foreach(folder IN LISTS prefixes path)
+        foreach(name ${names} llvm-config)
+            if(EXISTS "${folder}/${name}")
+                list(APPEND configs "${folder}/${name}")
+            endif()
+        endforeach()
+    endforeach()
+    set(${out_configs} ${configs} PARENT_SCOPE)
+endfunction()
+
+set(llvm_found OFF)
+kiln_list_llvm_configs(configs)
+foreach(config IN LISTS configs)
+    kiln_try_llvm("${config}")
+    if(llvm_found)
+        break()
+    endif()
+endforeach()
+
+# lld calls these itself, if it was built with them.
+find_library(KILN_ZLIB NAMES z libz.so.1 HINTS "${llvm_library_dir}")
+find_library(KILN_ZSTD NAMES zstd libzstd.so.1 HINTS "${llvm_library_dir}")
+foreach(library KILN_ZLIB KILN_ZSTD)
+    if(${library})
+        list(APPEND llvm_libraries "${${library}}")
+    endif()
+endforeach()
