@@ -1,0 +1,12 @@
+#pragma once
+
+#include <stdint.h>
+
+/* HSA's kernel dispatch packet. Kernels read their sizes from it, whichever way they were launched. */
+struct kiln_aql_dispatch {
+    uint16_t header, dimensions;
+    uint16_t group[3], reserved_0;
+    uint32_t grid[3];
+    uint32_t scratch_bytes, lds_bytes;
+    uint64_t descriptor, arguments, reserved_1, signal;
+};
