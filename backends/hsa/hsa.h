@@ -1,0 +1,63 @@
+/* What the files of the HSA backend share. Functions named after a hook of struct kiln_backend are that hook. */
+#pragma once
+
+#include "backends/driver/gpu.h"
+#include "backends/hsa/rocr.h"
+
+struct kiln_hsa_gpu {
+    struct kiln_driver_gpu driver;
+    hsa_agent_t agent, cpu;
+    hsa_amd_memory_pool_t device_pool, shared_pool, kernarg_pool;
+    hsa_signal_t copied[KILN_COPY_LANES]; /* made on first use */
+};
+
+static inline struct kiln_hsa_gpu *kiln_hsa_gpu(struct kiln_gpu *gpu)
+{
+    return KILN_CONTAINER_OF(gpu, struct kiln_hsa_gpu, driver.base);
+}
+
+/* agents.c */
+bool kiln_hsa_find_gpus(struct kiln_gpu_list *out_list, struct kiln_reason *reason);
+
+/* faults.c */
+void kiln_hsa_faults_start(const struct kiln_gpu_list *list);
+void kiln_hsa_faults_stop(void);
+/* Must come before any call that gives the GPU work: on a lost GPU, some of ROCr's would spin for ever. */
+enum kiln_status kiln_hsa_ready(struct kiln_hsa_gpu *gpu, struct kiln_reason *reason);
+/* Waits for `signal` to reach 0, unless the GPU is lost first or the optional `queue_error` is set. */
+enum kiln_status kiln_hsa_await(struct kiln_hsa_gpu *gpu, hsa_signal_t signal, const _Atomic hsa_status_t *queue_error,
+                                struct kiln_reason *reason);
+
+/* reset.c: the kernel's own word of a GPU reset, which ROCr passes on only from ROCm 6. */
+void kiln_kfd_watch_resets(void);
+bool kiln_kfd_was_reset(void);
+void kiln_kfd_unwatch_resets(void);
+
+/* memory.c */
+extern const struct kiln_copy_engine kiln_hsa_copy_engine;
+enum kiln_status kiln_hsa_alloc(struct kiln_gpu *gpu, size_t size, enum kiln_placement placement,
+                                struct kiln_alloc **out_alloc, struct kiln_reason *reason);
+enum kiln_status kiln_hsa_alloc_kernarg(struct kiln_gpu *gpu, size_t size, struct kiln_alloc **out_alloc,
+                                        struct kiln_reason *reason);
+void kiln_hsa_free(struct kiln_gpu *gpu, struct kiln_alloc *alloc);
+void kiln_hsa_finish_copies(struct kiln_hsa_gpu *gpu);
+
+/* module.c */
+enum kiln_status kiln_hsa_load(struct kiln_gpu *gpu, const struct kiln_code_object *object,
+                               struct kiln_module **out_module, struct kiln_reason *reason);
+void kiln_hsa_unload(struct kiln_gpu *gpu, struct kiln_module *module);
+
+/* images.c */
+enum kiln_status kiln_hsa_describe_image(struct kiln_gpu *gpu, const struct kiln_image_view *view,
+                                         uint32_t out_words[KILN_IMAGE_DESCRIPTOR_WORDS], struct kiln_reason *reason);
+enum kiln_status kiln_hsa_describe_sampler(struct kiln_gpu *gpu, struct kiln_sampling sampling,
+                                           uint32_t out_words[KILN_SAMPLER_DESCRIPTOR_WORDS],
+                                           struct kiln_reason *reason);
+
+/* ring.c */
+enum kiln_status kiln_hsa_open_ring(struct kiln_gpu *gpu, struct kiln_ring **out_ring, struct kiln_reason *reason);
+void kiln_hsa_close_ring(struct kiln_ring *ring);
+enum kiln_status kiln_hsa_submit(struct kiln_ring *ring, const struct kiln_launch *launch, uint64_t *out_ticket,
+                                 struct kiln_reason *reason);
+enum kiln_status kiln_hsa_wait(struct kiln_ring *ring, uint64_t ticket, struct kiln_interval *out_time,
+                               struct kiln_reason *reason);

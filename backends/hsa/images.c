@@ -1,0 +1,64 @@
+/* Descriptors for any generation, from ROCr. Its handles point at the words that kernels read. */
+#include <string.h>
+
+#include "backends/hsa/hsa.h"
+
+static hsa_ext_image_descriptor_t shape_of(const struct kiln_image_view *view)
+{
+    bool is_3d = view->geometry == KILN_GEOMETRY_3D;
+    bool is_array = view->geometry == KILN_GEOMETRY_1D_ARRAY || view->geometry == KILN_GEOMETRY_2D_ARRAY;
+    bool has_rows = is_3d || view->geometry == KILN_GEOMETRY_2D || view->geometry == KILN_GEOMETRY_2D_ARRAY;
+    return (hsa_ext_image_descriptor_t){
+        .geometry = (hsa_ext_image_geometry_t)view->geometry,
+        .width = view->width,
+        .height = has_rows ? view->height : 0,
+        .depth = is_3d ? view->depth : 0,
+        .array_size = is_array ? view->depth : 0,
+        .format = {.channel_type = view->type, .channel_order = view->order},
+    };
+}
+
+enum kiln_status kiln_hsa_describe_image(struct kiln_gpu *gpu, const struct kiln_image_view *view,
+                                         uint32_t out_words[KILN_IMAGE_DESCRIPTOR_WORDS], struct kiln_reason *reason)
+{
+    struct kiln_hsa_gpu *hsa = kiln_hsa_gpu(gpu);
+    enum kiln_status status = kiln_hsa_ready(hsa, reason);
+    if (status)
+        return status;
+
+    hsa_ext_image_descriptor_t shape = shape_of(view);
+    size_t row_pitch = view->geometry == KILN_GEOMETRY_1D_BUFFER ? 0 : view->row_pitch;
+    hsa_ext_image_t image;
+    hsa_status_t answer = kiln_rocr.hsa_ext_image_create_with_layout(
+        hsa->agent, &shape, (void *)(uintptr_t)view->address, HSA_ACCESS_PERMISSION_RW,
+        HSA_EXT_IMAGE_DATA_LAYOUT_LINEAR, row_pitch, 0, &image);
+    if (!answer) {
+        memcpy(out_words, (void *)(uintptr_t)image.handle, KILN_IMAGE_DESCRIPTOR_WORDS * sizeof *out_words);
+        kiln_rocr.hsa_ext_image_destroy(hsa->agent, image);
+    }
+    return kiln_rocr_check(answer, "describe the image", reason);
+}
+
+enum kiln_status kiln_hsa_describe_sampler(struct kiln_gpu *gpu, struct kiln_sampling sampling,
+                                           uint32_t out_words[KILN_SAMPLER_DESCRIPTOR_WORDS],
+                                           struct kiln_reason *reason)
+{
+    struct kiln_hsa_gpu *hsa = kiln_hsa_gpu(gpu);
+    enum kiln_status status = kiln_hsa_ready(hsa, reason);
+    if (status)
+        return status;
+
+    hsa_ext_sampler_descriptor_t wanted = {
+        .coordinate_mode = sampling.normalized ? HSA_EXT_SAMPLER_COORDINATE_MODE_NORMALIZED
+                                               : HSA_EXT_SAMPLER_COORDINATE_MODE_UNNORMALIZED,
+        .filter_mode = sampling.linear ? HSA_EXT_SAMPLER_FILTER_MODE_LINEAR : HSA_EXT_SAMPLER_FILTER_MODE_NEAREST,
+        .address_mode = sampling.addressing,
+    };
+    hsa_ext_sampler_t sampler;
+    hsa_status_t answer = kiln_rocr.hsa_ext_sampler_create(hsa->agent, &wanted, &sampler);
+    if (!answer) {
+        memcpy(out_words, (void *)(uintptr_t)sampler.handle, KILN_SAMPLER_DESCRIPTOR_WORDS * sizeof *out_words);
+        kiln_rocr.hsa_ext_sampler_destroy(hsa->agent, sampler);
+    }
+    return kiln_rocr_check(answer, "describe the sampler", reason);
+}

@@ -1,0 +1,96 @@
+#include "backends/hsa/rocr.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "amdgpu/roots.h"
+#include "backends/driver/gpu.h"
+#include "base/log.h"
+#include "os/library.h"
+
+struct kiln_rocr kiln_rocr;
+
+static const struct kiln_symbol symbols[] = {
+#define ROW(name) {#name, offsetof(struct kiln_rocr, name), true},
+    KILN_ROCR_FUNCTIONS(ROW)
+#undef ROW
+};
+
+/* The library is never closed: it leaves handlers behind with pthread_atfork, and others in the process may share it.
+ */
+static bool load_from(const char *path, struct kiln_reason *failures)
+{
+    char error[sizeof failures->text];
+    struct kiln_library *library = kiln_library_open(path, error, sizeof error);
+    if (!library)
+        return kiln_refuse(failures, "%s; %s", failures->text, error);
+
+    const char *missing = kiln_library_bind(library, symbols, KILN_COUNT(symbols), &kiln_rocr);
+    if (missing) {
+        kiln_library_close(library);
+        return kiln_refuse(failures, "%s; %s lacks %s", failures->text, path, missing);
+    }
+    kiln_log(KILN_LOG_BACKEND, "HSA: loaded %s", path);
+    return true;
+}
+
+static bool load(struct kiln_reason *reason)
+{
+    struct kiln_strings paths = {0};
+    kiln_rocr_candidates(&paths);
+    kiln_refuse(reason, "cannot load ROCr: install libhsa-runtime64-1 or set ROCM_PATH");
+    bool loaded = false;
+    for (size_t i = 0; i < paths.count && !loaded; i++)
+        loaded = load_from(paths.items[i], reason);
+    kiln_strings_finish(&paths);
+    return loaded;
+}
+
+/* hsa_init has one answer for every failure, so the usual causes are looked for here. */
+static bool explain_init(hsa_status_t answer, struct kiln_reason *reason)
+{
+    int kfd = open(KILN_KFD_PATH, O_RDWR | O_CLOEXEC);
+    if (kfd < 0) {
+        kiln_driver_explain_node(KILN_KFD_PATH, errno, reason);
+        return kiln_refuse(reason, "hsa_init failed: %s", reason->text);
+    }
+    close(kfd);
+    return kiln_refuse(reason,
+                       "hsa_init failed with status 0x%x although " KILN_KFD_PATH
+                       " opens: this ROCr may be too old for "
+                       "the GPU, or /dev/dri/renderD* may not open; see what `rocminfo` says",
+                       answer);
+}
+
+bool kiln_rocr_start(struct kiln_reason *reason)
+{
+    if (!load(reason))
+        return false;
+    hsa_status_t answer = kiln_rocr.hsa_init();
+    if (answer)
+        return explain_init(answer, reason);
+
+    kiln_rocr.hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &kiln_rocr.hertz);
+    if (kiln_rocr.hertz)
+        return true;
+    kiln_rocr_stop();
+    return kiln_refuse(reason, "ROCr has no clock");
+}
+
+void kiln_rocr_stop(void)
+{
+    kiln_rocr.hsa_shut_down();
+}
+
+enum kiln_status kiln_rocr_check(hsa_status_t answer, const char *action, struct kiln_reason *reason)
+{
+    if (answer == HSA_STATUS_SUCCESS)
+        return KILN_OK;
+    const char *words = NULL;
+    if (kiln_rocr.hsa_status_string(answer, &words) == HSA_STATUS_SUCCESS && words)
+        kiln_refuse(reason, "cannot %s: %s", action, words);
+    else
+        kiln_refuse(reason, "cannot %s: HSA status 0x%x", action, answer);
+    return answer == HSA_STATUS_ERROR_OUT_OF_RESOURCES ? KILN_OUT_OF_DEVICE_MEMORY : KILN_REFUSED;
+}
