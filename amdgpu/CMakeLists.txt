@@ -8,6 +8,7 @@ if(NOT TARGET msgpack)
 endif()
 
 add_library(kiln_amdgpu STATIC
+    asic.c
     bundle.c
     code_object.c
     elf.c
@@ -15,6 +16,7 @@ add_library(kiln_amdgpu STATIC
     metadata.c
     occupancy.c
     placement.c
+    roots.c
     selection.c
     target.c)
 target_link_libraries(kiln_amdgpu PUBLIC kiln_base PRIVATE msgpack)
