@@ -39,7 +39,7 @@ bool isDivisible(const Module &module)
     return module.getComdatSymbolTable().empty() && module.ifunc_empty() && module.getModuleInlineAsm().empty();
 }
 
-// The library's globals that `program` declares, and all that those lead to.
+// The library's globals that `program` names, and all that those lead to.
 Expected<std::vector<GlobalValue *>> findReachable(Module &library, const Module &program)
 {
     SetVector<Constant *> found;
@@ -50,7 +50,7 @@ Expected<std::vector<GlobalValue *>> findReachable(Module &library, const Module
     };
 
     for (const GlobalValue &wanted : program.global_values())
-        if (GlobalValue *offered = wanted.isDeclaration() ? library.getNamedValue(wanted.getName()) : nullptr)
+        if (GlobalValue *offered = library.getNamedValue(wanted.getName()))
             found.insert(offered);
     for (GlobalVariable &variable : library.globals())
         if (variable.hasAppendingLinkage())
