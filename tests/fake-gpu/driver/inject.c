@@ -1,0 +1,56 @@
+#include "tests/fake-gpu/driver/inject.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static const struct {
+    const char *name;
+    bool counted;
+} kinds[] = {
+#define ROW(id, name, counted) {name, counted},
+    FAKE_FAULTS(ROW)
+#undef ROW
+};
+
+/* Occasions until each fault strikes; 0 or less if it never will. */
+static atomic_long remaining[KILN_COUNT(kinds)];
+
+static bool parse(struct kiln_span item, long *counts)
+{
+    const char *text = item.data;
+    const char *colon = memchr(text, ':', item.size);
+    struct kiln_span name = {text, colon ? (size_t)(colon - text) : item.size};
+    for (size_t i = 0; i < KILN_COUNT(kinds); i++) {
+        if (!kiln_span_is(name, kinds[i].name))
+            continue;
+        if (!colon) {
+            counts[i] = 1;
+            return true;
+        }
+        char *end;
+        counts[i] = strtol(colon + 1, &end, 10);
+        return kinds[i].counted && counts[i] > 0 && end == text + item.size;
+    }
+    return false;
+}
+
+bool fake_inject(const char *faults)
+{
+    long counts[KILN_COUNT(kinds)] = {0};
+    for (struct kiln_span item; kiln_next_item(&faults, ",", &item);)
+        if (!parse(item, counts))
+            return false;
+    for (size_t i = 0; i < KILN_COUNT(kinds); i++)
+        remaining[i] = counts[i];
+    return true;
+}
+
+bool fake_injected(enum fake_fault fault)
+{
+    if (remaining[fault] <= 0)
+        return false;
+    return !kinds[fault].counted || remaining[fault]-- == 1;
+}

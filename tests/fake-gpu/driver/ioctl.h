@@ -1,0 +1,19 @@
+/* What the two devices do alike with an ioctl. */
+#pragma once
+
+#include <errno.h>
+#include <string.h>
+
+#include "tests/fake-gpu/driver/machine.h"
+
+static inline int fake_ioctl_traced(const char *name, int error)
+{
+    fake_trace("%s: %s", name, error ? strerrorname_np(error) : "done");
+    return error;
+}
+
+static inline int fake_ioctl_unknown(unsigned long request)
+{
+    fake_trace("ioctl %#lx is not known", request);
+    return EINVAL;
+}
