@@ -1,5 +1,5 @@
 add_library(kiln_backends STATIC choice.c)
-target_link_libraries(kiln_backends PUBLIC kiln_base)
+target_link_libraries(kiln_backends PUBLIC kiln_amdgpu kiln_base)
 
 # Each backend's folder adds its sources to kiln_backends. choice.c learns its table's address, or NULL.
 foreach(backend hsa pal emu)

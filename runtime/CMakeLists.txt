@@ -1,13 +1,11 @@
 add_library(kiln_platform MODULE
-    api/dispatch.c api/query.c api/unwritten.c
-    core/context.c core/error.c core/object.c)
+    api/absent.c api/build.c api/context.c api/device.c api/devices.c api/dispatch.c api/kernel.c api/kernel_info.c
+    api/platform.c api/program.c api/query.c api/unwritten.c api/versions.c
+    core/build.c core/context.c core/device.c core/error.c core/kernel.c core/object.c core/platform.c core/program.c)
 include(execution.cmake OPTIONAL)
-target_link_libraries(kiln_platform PRIVATE kiln_base kiln_backends)
-foreach(part kiln_compiler kiln_amdgpu)
-    if(TARGET ${part})
-        target_link_libraries(kiln_platform PRIVATE ${part})
-    endif()
-endforeach()
+set_source_files_properties(api/unwritten.c PROPERTIES COMPILE_OPTIONS -fvisibility=default)
+add_library(kiln_unbuilt STATIC api/unbuilt.c)
+target_link_libraries(kiln_platform PRIVATE kiln_backends kiln_compiler kiln_amdgpu kiln_base kiln_unbuilt)
 set_target_properties(kiln_platform PROPERTIES OUTPUT_NAME kiln)
 
 if(WIN32)

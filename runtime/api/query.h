@@ -4,6 +4,8 @@
 #include <CL/cl.h>
 #include <stddef.h>
 
+#include "base/text.h"
+
 struct kiln_query {
     size_t capacity;
     void *value;
@@ -12,6 +14,10 @@ struct kiln_query {
 
 cl_int kiln_reply(struct kiln_query query, const void *answer, size_t size);
 cl_int kiln_reply_string(struct kiln_query query, const char *string);
+/* Replies with a string that was put together for the purpose, and finishes it. */
+cl_int kiln_reply_text(struct kiln_query query, struct kiln_text *text);
+/* All of kiln_reply but the copying, for a caller that writes the value itself. */
+cl_int kiln_reply_size(struct kiln_query query, size_t size);
 /* CL_INVALID_VALUE, for the `default` of a query's switch. */
 cl_int kiln_reply_unknown(cl_uint name);
 

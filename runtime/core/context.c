@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/core/error.h"
+#include "runtime/core/platform.h"
 
 cl_int kiln_context_create(struct kiln_device *const *devices, size_t count,
                            const struct kiln_context_settings *settings, struct kiln_context **out_context)
@@ -13,8 +14,8 @@ cl_int kiln_context_create(struct kiln_device *const *devices, size_t count,
     kiln_object_init(&context->object, KILN_TAG_CONTEXT);
     context->settings = *settings;
     for (size_t i = 0; i < count; i++)
-        if (kiln_context_find_device(context, devices[i]) < 0)
-            context->devices[context->device_count++] = devices[i];
+        context->devices[context->device_count++] = devices[i];
+    kiln_platform_hold();
     *out_context = context;
     return CL_SUCCESS;
 }
@@ -30,6 +31,7 @@ void kiln_context_release(struct kiln_context *context)
         return;
     kiln_object_finish(&context->object, call_destructor);
     free(context);
+    kiln_platform_let_go();
 }
 
 int kiln_context_find_device(const struct kiln_context *context, const struct kiln_device *device)

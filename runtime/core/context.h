@@ -22,7 +22,6 @@ struct kiln_context {
 
 KILN_DEFINE_HANDLE(context, cl_context, KILN_TAG_CONTEXT)
 
-/* A device that is listed again is passed over. */
 cl_int kiln_context_create(struct kiln_device *const *devices, size_t count,
                            const struct kiln_context_settings *settings, struct kiln_context **out_context);
 void kiln_context_release(struct kiln_context *context);

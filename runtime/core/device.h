@@ -30,9 +30,17 @@ struct kiln_device {
     /* A copy of `*gpu`, or for an offline device the target's best-known board. */
     struct kiln_gpu facts;
     const char *backend_name;
+    bool listed; /* in plain clGetDeviceIDs */
 };
 
 KILN_DEFINE_HANDLE(device, cl_device_id, KILN_TAG_DEVICE)
+
+void kiln_device_init(struct kiln_device *device, struct kiln_gpu *gpu);
+void kiln_device_init_offline(struct kiln_device *device, struct kiln_target_id id, const char *backend_name,
+                              bool listed);
+
+/* What the device's programs are built for. */
+struct kiln_target_id kiln_device_build_target(const struct kiln_device *device);
 
 static inline const struct kiln_target *kiln_device_target(const struct kiln_device *device)
 {

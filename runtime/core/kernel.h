@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/strings.h"
 #include "runtime/core/program.h"
 
 /* The values that clSetKernelArg has given. */
@@ -18,6 +19,8 @@ struct kiln_kernel {
 KILN_DEFINE_HANDLE(kernel, cl_kernel, KILN_TAG_KERNEL)
 
 cl_int kiln_kernel_create(struct kiln_program *program, const char *name, struct kiln_kernel **out_kernel);
+/* The kernels that every executable variant defines alike. Fails if the program has no executable. */
+cl_int kiln_kernel_list(struct kiln_program *program, struct kiln_strings *out_names);
 cl_int kiln_kernel_clone(const struct kiln_kernel *kernel, struct kiln_kernel **out_kernel);
 void kiln_kernel_release(struct kiln_kernel *kernel);
 

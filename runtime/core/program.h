@@ -26,11 +26,10 @@ struct kiln_program {
     struct kiln_text source;
 
     /*
-     * Guards the rest. A program that has kernels cannot be built again, so whoever holds a kernel may read all but a
-     * variant's `module` without it.
+     * Guards the rest. A program that has kernels cannot be built again, so whoever holds a kernel may read the
+     * variants that it was made from without the lock, but for their `module`.
      */
     struct kiln_mutex lock;
-    bool building;
     size_t kernel_count;
     cl_uint variant_count;
     struct kiln_variant variants[];
@@ -50,6 +49,12 @@ static inline bool kiln_variant_is_executable(const struct kiln_variant *variant
 {
     return variant->status == CL_BUILD_SUCCESS && variant->code;
 }
+
+/* What CL_PROGRAM_BINARIES gives; empty if there is none. */
+struct kiln_span kiln_variant_binary(const struct kiln_variant *variant);
+/* Copies a binary of any type into a variant that has none. Gives CL_INVALID_BINARY if it is not for that device. */
+cl_int kiln_variant_set_binary(struct kiln_variant *variant, struct kiln_span binary, struct kiln_reason *reason);
+void kiln_variant_drop_binary(struct kiln_variant *variant);
 
 /* Loads an executable variant on its GPU, the first time. The module lives while the program has a kernel. */
 cl_int kiln_program_load(struct kiln_program *program, struct kiln_variant *variant, struct kiln_module **out_module);

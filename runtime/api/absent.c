@@ -1,0 +1,175 @@
+/* The entry points of what Kiln leaves out, answered as the specification's appendix on optional features has it. */
+#include "runtime/api/devices.h"
+#include "runtime/core/error.h"
+#include "runtime/core/kernel.h"
+
+/* NOLINTBEGIN(misc-unused-parameters) */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+#define SVM "shared virtual memory"
+
+static cl_int refuse_context(cl_context handle, const char *feature)
+{
+    const struct kiln_context *context = kiln_context_from_handle(handle);
+    if (!context)
+        return kiln_fail_handle(CL_INVALID_CONTEXT, handle);
+    return kiln_fail_in(context, CL_INVALID_OPERATION, "Kiln has no %s", feature);
+}
+
+static cl_int refuse_queue(cl_command_queue handle, const char *feature)
+{
+    cl_context context = NULL;
+    cl_int code = clGetCommandQueueInfo(handle, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
+    return code ? code : refuse_context(context, feature);
+}
+
+static cl_int refuse_program(cl_program handle, const char *feature)
+{
+    const struct kiln_program *program = kiln_program_from_handle(handle);
+    if (!program)
+        return kiln_fail_handle(CL_INVALID_PROGRAM, handle);
+    return refuse_context(kiln_context_handle(program->context), feature);
+}
+
+static cl_int refuse_kernel(cl_kernel handle, const char *feature)
+{
+    const struct kiln_kernel *kernel = kiln_kernel_from_handle(handle);
+    if (!kernel)
+        return kiln_fail_handle(CL_INVALID_KERNEL, handle);
+    return refuse_program(kiln_program_handle(kernel->program), feature);
+}
+
+void *CL_API_CALL clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
+{
+    return kiln_created(NULL, refuse_context(context, SVM), NULL);
+}
+
+void CL_API_CALL clSVMFree(cl_context context, void *pointer)
+{
+}
+
+cl_int CL_API_CALL clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void *pointers[], kiln_svm_free callback,
+                                    void *user_data, cl_uint wait_count, const cl_event *waits, cl_event *out_event)
+{
+    return refuse_queue(queue, SVM);
+}
+
+cl_int CL_API_CALL clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void *to, const void *from, size_t size,
+                                      cl_uint wait_count, const cl_event *waits, cl_event *out_event)
+{
+    return refuse_queue(queue, SVM);
+}
+
+cl_int CL_API_CALL clEnqueueSVMMemFill(cl_command_queue queue, void *pointer, const void *pattern, size_t pattern_size,
+                                       size_t size, cl_uint wait_count, const cl_event *waits, cl_event *out_event)
+{
+    return refuse_queue(queue, SVM);
+}
+
+cl_int CL_API_CALL clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void *pointer,
+                                   size_t size, cl_uint wait_count, const cl_event *waits, cl_event *out_event)
+{
+    return refuse_queue(queue, SVM);
+}
+
+cl_int CL_API_CALL clEnqueueSVMUnmap(cl_command_queue queue, void *pointer, cl_uint wait_count, const cl_event *waits,
+                                     cl_event *out_event)
+{
+    return refuse_queue(queue, SVM);
+}
+
+cl_int CL_API_CALL clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void **pointers,
+                                          const size_t *sizes, cl_mem_migration_flags flags, cl_uint wait_count,
+                                          const cl_event *waits, cl_event *out_event)
+{
+    return refuse_queue(queue, SVM);
+}
+
+cl_int CL_API_CALL clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer)
+{
+    return refuse_kernel(kernel, SVM);
+}
+
+cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void *value)
+{
+    return refuse_kernel(kernel, SVM);
+}
+
+cl_mem CL_API_CALL clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint packet_size, cl_uint packet_count,
+                                const cl_pipe_properties *properties, cl_int *errcode_ret)
+{
+    return kiln_created(NULL, refuse_context(context, "pipes"), errcode_ret);
+}
+
+cl_int CL_API_CALL clGetPipeInfo(cl_mem pipe, cl_pipe_info name, size_t capacity, void *value, size_t *out_size)
+{
+    return kiln_fail(CL_INVALID_MEM_OBJECT, "Kiln has no pipes");
+}
+
+cl_int CL_API_CALL clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, cl_command_queue queue)
+{
+    return refuse_context(context, "on-device queues");
+}
+
+cl_program CL_API_CALL clCreateProgramWithIL(cl_context context, const void *il, size_t size, cl_int *errcode_ret)
+{
+    return kiln_created(NULL, refuse_context(context, "intermediate language"), errcode_ret);
+}
+
+cl_int CL_API_CALL clSetProgramSpecializationConstant(cl_program program, cl_uint id, size_t size, const void *value)
+{
+    return refuse_program(program, "intermediate language");
+}
+
+cl_int CL_API_CALL clSetProgramReleaseCallback(cl_program program, kiln_program_notify callback, void *user_data)
+{
+    return refuse_program(program, "program clean-up kernels");
+}
+
+cl_program CL_API_CALL clCreateProgramWithBuiltInKernels(cl_context handle, cl_uint count, const cl_device_id *handles,
+                                                         const char *names, cl_int *errcode_ret)
+{
+    const struct kiln_context *context = kiln_context_from_handle(handle);
+    struct kiln_device_list devices;
+    cl_int code = context ? kiln_devices_in_context(context, count, handles, &devices)
+                          : kiln_fail_handle(CL_INVALID_CONTEXT, handle);
+    if (!code)
+        code = kiln_fail_in(context, CL_INVALID_VALUE, "Kiln has no built-in kernels");
+    return kiln_created(NULL, code, errcode_ret);
+}
+
+cl_int CL_API_CALL clCreateSubDevices(cl_device_id device, const cl_device_partition_property *properties,
+                                      cl_uint capacity, cl_device_id *devices, cl_uint *out_count)
+{
+    if (!kiln_device_from_handle(device))
+        return kiln_fail_handle(CL_INVALID_DEVICE, device);
+    return kiln_fail(CL_INVALID_VALUE, "Kiln's devices cannot be partitioned");
+}
+
+/* cl_ext_device_fission, which has slots in the dispatch table. */
+cl_int CL_API_CALL clCreateSubDevicesEXT(cl_device_id device, const cl_device_partition_property_ext *properties,
+                                         cl_uint capacity, cl_device_id *devices, cl_uint *out_count)
+{
+    return clCreateSubDevices(device, NULL, capacity, devices, out_count);
+}
+
+cl_int CL_API_CALL clRetainDeviceEXT(cl_device_id device)
+{
+    return clRetainDevice(device);
+}
+
+cl_int CL_API_CALL clReleaseDeviceEXT(cl_device_id device)
+{
+    return clReleaseDevice(device);
+}
+
+/* OpenGL, EGL and Direct3D. */
+#define ENTRY(...)
+#define SHARING_ENTRY(name, node, result, failure, route, ...)                                                         \
+    result CL_API_CALL name(KILN_PARAMETERS(__VA_ARGS__))                                                              \
+    {                                                                                                                  \
+        KILN_FAIL_##failure(kiln_fail(CL_INVALID_OPERATION, #name ": Kiln shares no objects with graphics APIs"));     \
+    }
+#include "base/entry_points.def"
+#undef ENTRY
+/* NOLINTEND(misc-unused-parameters) */
