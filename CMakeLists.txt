@@ -16,6 +16,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Layout)
 include(CompilerFlags)
 include(Dependencies)
+include(EmbedText)
 
 foreach(part os base amdgpu compiler emulator backends runtime icd tools examples)
     if(EXISTS "${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt")

@@ -66,6 +66,11 @@ const char *kiln_text_string(const struct kiln_text *text)
     return text->data ? text->data : "";
 }
 
+struct kiln_span kiln_text_span(const struct kiln_text *text)
+{
+    return (struct kiln_span){kiln_text_string(text), text->size};
+}
+
 char *kiln_text_take(struct kiln_text *text)
 {
     kiln_text_append(text, "", 0);

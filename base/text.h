@@ -26,8 +26,9 @@ void kiln_text_append(struct kiln_text *text, const void *bytes, size_t size);
 void kiln_text_add(struct kiln_text *text, const char *string);
 void kiln_text_printf(struct kiln_text *text, const char *format, ...) KILN_PRINTF(2);
 void kiln_text_vprintf(struct kiln_text *text, const char *format, va_list arguments);
-/* Borrowed, and never NULL. */
+/* These two are borrowed, and never NULL. */
 const char *kiln_text_string(const struct kiln_text *text);
+struct kiln_span kiln_text_span(const struct kiln_text *text);
 /* Hands the string to the caller and leaves `text` empty. NULL if it failed. */
 char *kiln_text_take(struct kiln_text *text);
 void kiln_text_finish(struct kiln_text *text);

@@ -1,4 +1,4 @@
-set(topics clock environment file folder library memory path process thread)
+set(topics clock console environment file folder library memory path process thread)
 list(TRANSFORM topics APPEND _${KILN_OS}.c)
 
 add_library(kiln_os STATIC ${topics} library.c path.c)

@@ -7,3 +7,5 @@
 
 /* Nanoseconds on a clock that never steps back. */
 uint64_t kiln_clock_now(void);
+/* Nanoseconds since 1970, as files record them. */
+uint64_t kiln_clock_calendar(void);

@@ -10,7 +10,8 @@ enum kiln_file_kind { KILN_FILE_REGULAR, KILN_FILE_FOLDER, KILN_FILE_SPECIAL };
 struct kiln_file_info {
     enum kiln_file_kind kind;
     uint64_t size;
-    uint64_t modified; /* nanoseconds since 1970 */
+    /* Nanoseconds since 1970. Programs can set `modified`; `changed` follows every change, and they cannot. */
+    uint64_t modified, changed;
     bool executable;
     bool is_private; /* this user owns it and nobody else can write it */
 };

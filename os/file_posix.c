@@ -16,6 +16,11 @@ static enum kiln_file_kind kind_of(mode_t mode)
     return S_ISREG(mode) ? KILN_FILE_REGULAR : S_ISDIR(mode) ? KILN_FILE_FOLDER : KILN_FILE_SPECIAL;
 }
 
+static uint64_t nanoseconds_of(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * KILN_NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
 int kiln_file_inspect(const char *path, struct kiln_file_info *out_info)
 {
     struct stat status;
@@ -24,7 +29,8 @@ int kiln_file_inspect(const char *path, struct kiln_file_info *out_info)
     *out_info = (struct kiln_file_info){
         .kind = kind_of(status.st_mode),
         .size = (uint64_t)status.st_size,
-        .modified = (uint64_t)status.st_mtim.tv_sec * KILN_NS_PER_SECOND + (uint64_t)status.st_mtim.tv_nsec,
+        .modified = nanoseconds_of(status.st_mtim),
+        .changed = nanoseconds_of(status.st_ctim),
         .executable = S_ISREG(status.st_mode) && (status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)),
         .is_private = status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH)),
     };

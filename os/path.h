@@ -7,10 +7,12 @@
 #define KILN_PATH_SEPARATORS "/\\"
 #define KILN_PATH_LIST_SEPARATOR ";"
 #define KILN_PROGRAM_SUFFIX ".exe"
+#define KILN_COLON_IN_NAMES '_'
 #else
 #define KILN_PATH_SEPARATORS "/"
 #define KILN_PATH_LIST_SEPARATOR ":"
 #define KILN_PROGRAM_SUFFIX ""
+#define KILN_COLON_IN_NAMES ':'
 #endif
 
 char *kiln_path_join(const char *folder, const char *name);
