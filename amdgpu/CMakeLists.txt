@@ -11,6 +11,8 @@ add_library(kiln_amdgpu STATIC
     asic.c
     bundle.c
     code_object.c
+    driver_rules.c
+    drivers.c
     elf.c
     identity.c
     metadata.c

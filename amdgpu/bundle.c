@@ -68,6 +68,14 @@ bool kiln_bundle_read(struct kiln_span file, struct kiln_bundle *out_bundle, str
     return out_bundle->count || kiln_refuse(reason, "the bundle holds nothing for an AMD GPU");
 }
 
+bool kiln_bundle_read_any(struct kiln_span file, struct kiln_bundle *out_bundle, struct kiln_reason *reason)
+{
+    if (kiln_bundle_is(file))
+        return kiln_bundle_read(file, out_bundle, reason);
+    *out_bundle = (struct kiln_bundle){.entries = {{.code = file}}, .count = 1};
+    return true;
+}
+
 static void write_header(struct kiln_text *file, uint64_t offset, uint64_t size, const char *prefix, const char *name)
 {
     struct entry_header header = {offset, size, strlen(prefix) + strlen(name)};

@@ -18,6 +18,8 @@ struct kiln_bundle {
 /* True for a compressed bundle too, so that reading it can say what is wrong. */
 bool kiln_bundle_is(struct kiln_span file);
 bool kiln_bundle_read(struct kiln_span file, struct kiln_bundle *out_bundle, struct kiln_reason *reason);
+/* The same, but a file that is no bundle is taken as the one entry, with an empty target. */
+bool kiln_bundle_read_any(struct kiln_span file, struct kiln_bundle *out_bundle, struct kiln_reason *reason);
 void kiln_bundle_write(const struct kiln_bundle *bundle, struct kiln_text *file);
 
 /* The entry that fits `device` most exactly, borrowed from `file`. If none does, names what the bundle holds. */

@@ -1,0 +1,245 @@
+/* What AMD's runtime (CLR) and its loader (ROCr) refuse. docs/checking-binaries.md says how that is known. */
+#include <string.h>
+
+#include "amdgpu/drivers.h"
+#include "amdgpu/identity.h"
+#include "amdgpu/metadata.h"
+
+struct subject {
+    struct kiln_span binary;
+    struct kiln_elf elf;
+    struct kiln_identity code;
+    struct kiln_target_id device;
+    struct kiln_driver driver;
+};
+
+/* Each of these returns true if the subject passes, and otherwise the cause. */
+typedef bool rule_test(const struct subject *subject, struct kiln_reason *cause);
+
+static bool is_amdhsa(const struct subject *subject, struct kiln_reason *cause)
+{
+    return subject->code.is_amdhsa ||
+           kiln_refuse(cause, "it was built for %s, and OpenCL takes only amdhsa, on PAL too", subject->code.os);
+}
+
+static bool is_linked(const struct subject *subject, struct kiln_reason *cause)
+{
+    return subject->code.is_linked || kiln_refuse(cause, "it is an unlinked object");
+}
+
+static bool is_whole(const struct subject *subject, struct kiln_reason *cause)
+{
+    const struct kiln_identity *code = &subject->code;
+    /* What Kiln's reader refuses for reasons of its own has a rule of its own here. */
+    if (!code->id.target || code->version < 3 || code->version > 6 || kiln_elf_undefined_symbol(&subject->elf))
+        return true;
+    struct kiln_code_object *object = kiln_code_object_read(subject->binary, cause);
+    bool whole = object != NULL;
+    kiln_code_object_free(object);
+    return whole;
+}
+
+static bool keeps_string_table(const struct subject *subject, struct kiln_reason *cause)
+{
+    for (size_t i = 0; i < subject->elf.header.section_count; i++)
+        if (strcmp(kiln_elf_section_name(&subject->elf, kiln_elf_section_at(&subject->elf, i)), ".strtab") == 0)
+            return true;
+    return kiln_refuse(cause, "it was stripped, and the driver insists on a .strtab section");
+}
+
+static bool defines_its_symbols(const struct subject *subject, struct kiln_reason *cause)
+{
+    const char *symbol = kiln_elf_undefined_symbol(&subject->elf);
+    return !symbol || kiln_refuse(cause, "the symbol %s is undefined", symbol);
+}
+
+static bool matches_target(const struct subject *subject, struct kiln_reason *cause)
+{
+    const struct kiln_identity *code = &subject->code;
+    const struct kiln_target *device = subject->device.target;
+    if (!device || code->id.target == device || (code->generic_members && strstr(code->generic_members, device->name)))
+        return true;
+    return kiln_refuse(cause, "it was built for %s, and the device is %s", code->name.text, device->name);
+}
+
+static bool has_known_target(const struct subject *subject, struct kiln_reason *cause)
+{
+    return subject->device.target || subject->code.generic_name ||
+           kiln_refuse(cause, "it was built for %s, which is older or newer than any in these rules",
+                       subject->code.name.text);
+}
+
+static bool matches_modes(const struct subject *subject, struct kiln_reason *cause)
+{
+    struct kiln_target_id code = subject->code.id;
+    code.target = subject->device.target;
+    return kiln_target_id_fits(code, subject->device) ||
+           kiln_refuse(cause, "it was built for %s, and the device runs as %s", subject->code.name.text,
+                       kiln_target_id_name(subject->device).text);
+}
+
+static bool leaves_unknown_modes_open(const struct subject *subject, struct kiln_reason *cause)
+{
+    struct kiln_target_id code = subject->code.id, device = subject->device;
+    bool sramecc_known = device.sramecc || subject->driver.is_windows;
+    return ((!code.xnack || device.xnack) && (!code.sramecc || sramecc_known)) ||
+           kiln_refuse(cause, "it loads only on a device whose modes are those of %s", subject->code.name.text);
+}
+
+static bool needs_no_sramecc(const struct subject *subject, struct kiln_reason *cause)
+{
+    return subject->code.id.sramecc != KILN_MODE_ON ||
+           kiln_refuse(cause, "it was built for sramecc+, and every PAL device counts as sramecc-");
+}
+
+static bool is_not_generic(const struct subject *subject, struct kiln_reason *cause)
+{
+    return !subject->code.generic_name ||
+           kiln_refuse(cause, "this driver does not know generic targets such as %s", subject->code.generic_name);
+}
+
+static bool is_before_v6(const struct subject *subject, struct kiln_reason *cause)
+{
+    return subject->code.version != 6 || kiln_refuse(cause, "it is code object v6, which needs ROCm 6.2 or later");
+}
+
+static bool is_v6_at_most(const struct subject *subject, struct kiln_reason *cause)
+{
+    return subject->code.version <= 6 ||
+           kiln_refuse(cause, "it is code object v%u, and no driver is known to go past v6", subject->code.version);
+}
+
+static bool has_no_dynamic_lds_argument(const struct subject *subject, struct kiln_reason *cause)
+{
+    struct kiln_metadata metadata;
+    bool passes = true;
+    if (kiln_metadata_read(kiln_metadata_note(&subject->elf), &metadata, NULL))
+        for (const struct kiln_kernel_info *k = metadata.kernels; k < metadata.kernels + metadata.kernel_count; k++)
+            for (uint32_t i = k->visible_count; i < k->argument_count && passes; i++)
+                if (k->arguments[i].kind == KILN_ARGUMENT_HIDDEN_DYNAMIC_LDS_SIZE)
+                    passes = kiln_refuse(cause,
+                                         "kernel %s has the hidden argument hidden_dynamic_lds_size, which drivers "
+                                         "before ROCm 6.1 count as one of its own, so it cannot be run",
+                                         k->name);
+    kiln_metadata_finish(&metadata);
+    return passes;
+}
+
+static bool rocm_drives_gpu(const struct subject *subject, struct kiln_reason *cause)
+{
+    /* The first release whose runtime lists each GPU that 5.6 does not. */
+    static const struct {
+        const char *targets;
+        unsigned rocm;
+    } arrivals[] = {{"gfx940 gfx941 gfx942", 507},
+                    {"gfx1150 gfx1151", 600},
+                    {"gfx1200 gfx1201", 602},
+                    {"gfx1152", 603},
+                    {"gfx950 gfx1153", 604}};
+
+    const struct kiln_target *target = subject->device.target;
+    if (target && !(target->flags & KILN_TARGET_ROCR))
+        return kiln_refuse(cause, "ROCm's OpenCL does not drive %s", target->name);
+    for (size_t i = 0; target && i < KILN_COUNT(arrivals); i++)
+        if (strstr(arrivals[i].targets, target->name) && subject->driver.rocm < arrivals[i].rocm)
+            return kiln_refuse(cause, "%s is unknown before ROCm %u.%u", target->name, arrivals[i].rocm / 100,
+                               arrivals[i].rocm % 100);
+    return true;
+}
+
+static bool pal_drives_gpu(const struct subject *subject, struct kiln_reason *cause)
+{
+    const struct kiln_target *target = subject->device.target;
+    return !target || (target->flags & KILN_TARGET_PAL) ||
+           kiln_refuse(cause, "AMD's Windows driver does not drive %s", target->name);
+}
+
+static bool avoids_hsail(const struct subject *subject, struct kiln_reason *cause)
+{
+    const struct kiln_target *target = subject->device.target;
+    return !target || !(target->flags & KILN_TARGET_PAL) || target->major >= 10 ||
+           kiln_refuse(cause,
+                       "AMD's Windows driver uses HSAIL for gfx8 and gfx9, and takes an LLVM object for %s only with "
+                       "GPU_ENABLE_LC=1",
+                       target->name);
+}
+
+static bool predates_rules(const struct subject *subject, struct kiln_reason *cause)
+{
+    return kiln_refuse(cause, "the rules begin at ROCm 5.6, and %s may refuse more",
+                       kiln_driver_name(subject->driver).text);
+}
+
+enum { ROCM = 1, WINDOWS = 2, ALL = ROCM | WINDOWS };
+enum severity { CAUTION, REFUSES, ENDS_THE_CHECK };
+enum evidence { READ, TRIED };
+
+#define REBUILD_AS_V4 "build it as v4: `kiln compile` does by default, and clang with -mcode-object-version=4"
+#define REBUILD_WITHOUT_MODES "build it for the bare target, which fits every variant of that GPU"
+
+static const struct rule {
+    const char *name;
+    unsigned drivers, before_rocm;
+    enum severity severity;
+    enum evidence evidence;
+    rule_test *passes;
+    const char *fix;
+} rules[] = {
+    {"triple", ALL, 0, ENDS_THE_CHECK, TRIED, is_amdhsa, "build it with -target amdgcn-amd-amdhsa"},
+    {"linked", ALL, 0, ENDS_THE_CHECK, TRIED, is_linked, "link it with `ld.lld -shared`, or build without -c"},
+    {"stripped", ALL, 0, ENDS_THE_CHECK, TRIED, keeps_string_table, "link without -s, and do not run strip on it"},
+    {"whole", ALL, 0, ENDS_THE_CHECK, READ, is_whole, "build it again"},
+    {"undefined-symbol", ALL, 0, REFUSES, TRIED, defines_its_symbols,
+     "define it or link the device libraries; a plain `inline` function needs `static` too"},
+    {"target", ALL, 0, ENDS_THE_CHECK, TRIED, matches_target, "build it for the device's own target"},
+    {"unknown-target", ALL, 0, REFUSES, READ, has_known_target, "build it for a GPU that `kiln targets` lists"},
+    {"modes", ALL, 0, REFUSES, TRIED, matches_modes, REBUILD_WITHOUT_MODES},
+    {"modes-unknown", ALL, 0, CAUTION, TRIED, leaves_unknown_modes_open, REBUILD_WITHOUT_MODES},
+    {"pal-sramecc", WINDOWS, 0, REFUSES, READ, needs_no_sramecc, REBUILD_WITHOUT_MODES},
+    {"generic-target", ROCM, 604, REFUSES, TRIED, is_not_generic, "build it for each GPU by name"},
+    {"version-6", ROCM, 602, REFUSES, READ, is_before_v6, REBUILD_AS_V4},
+    {"version-unknown", ALL, 0, REFUSES, READ, is_v6_at_most, REBUILD_AS_V4},
+    {"hidden-argument", ROCM, 601, REFUSES, TRIED, has_no_dynamic_lds_argument, REBUILD_AS_V4},
+    {"rocm-gpu", ROCM, 0, REFUSES, READ, rocm_drives_gpu, "use a driver that has this GPU"},
+    {"pal-gpu", WINDOWS, 0, REFUSES, READ, pal_drives_gpu, "use ROCm on Linux"},
+    {"hsail", WINDOWS, 0, REFUSES, READ, avoids_hsail,
+     "set GPU_ENABLE_LC=1 before the program's first OpenCL call, or ship source for this GPU"},
+    {"old-driver", ROCM, 506, CAUTION, READ, predates_rules, "keep to code object v4, and try it on that driver"},
+};
+_Static_assert(KILN_COUNT(rules) <= KILN_MOST_FINDINGS, "a verdict has room for every rule");
+
+static bool applies(const struct rule *rule, struct kiln_driver driver)
+{
+    return driver.is_windows ? rule->drivers & WINDOWS
+                             : (rule->drivers & ROCM) && (!rule->before_rocm || driver.rocm < rule->before_rocm);
+}
+
+void kiln_driver_judge(struct kiln_driver driver, struct kiln_target_id device, struct kiln_span binary,
+                       struct kiln_verdict *out_verdict)
+{
+    struct subject subject = {.binary = binary, .device = device, .driver = driver};
+    struct kiln_finding finding = {
+        "format", "ship the code object as the linker wrote it", {""}, true, !driver.is_windows};
+    *out_verdict = (struct kiln_verdict){0};
+    if (!kiln_elf_open(binary, &subject.elf, &finding.cause) ||
+        !kiln_identity_read(&subject.elf, &subject.code, &finding.cause)) {
+        out_verdict->findings[out_verdict->count++] = finding;
+        return;
+    }
+    if (!device.target)
+        subject.device = (struct kiln_target_id){.target = subject.code.id.target};
+    out_verdict->built_for = subject.code.name;
+    out_verdict->loads = true;
+
+    for (const struct rule *rule = rules; rule < rules + KILN_COUNT(rules); rule++) {
+        /* Every trial ran on ROCm's runtime, so for Windows nothing is more than read. */
+        finding = (struct kiln_finding){
+            rule->name, rule->fix, {""}, rule->severity != CAUTION, rule->evidence == TRIED && !driver.is_windows};
+        if (!applies(rule, driver) || rule->passes(&subject, &finding.cause))
+            continue;
+        out_verdict->findings[out_verdict->count++] = finding;
+        out_verdict->loads &= !finding.refuses;
+        if (rule->severity == ENDS_THE_CHECK)
+            break;
+    }
+}
