@@ -1,0 +1,33 @@
+# What the loader shares with `kiln doctor`.
+add_library(kiln_discovery STATIC icd_file.c layers.c order.c search.c system_${KILN_OS}.c table.c variables.c vendors.c)
+target_link_libraries(kiln_discovery PUBLIC kiln_base)
+
+if(NOT KILN_BUILD_LOADER)
+    find_library(KILN_SYSTEM_LOADER NAMES OpenCL libOpenCL.so.1 DOC "The loader that tests and examples link")
+    if(KILN_SYSTEM_LOADER)
+        add_library(OpenCL UNKNOWN IMPORTED GLOBAL)
+        set_target_properties(OpenCL PROPERTIES IMPORTED_LOCATION "${KILN_SYSTEM_LOADER}")
+    endif()
+    return()
+endif()
+
+add_library(OpenCL SHARED answers.c bottom.c exports.c loader.c)
+target_link_libraries(OpenCL PRIVATE kiln_discovery)
+# Only exports.c is on the path of an ordinary call.
+set_source_files_properties(answers.c bottom.c loader.c PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+target_compile_options(kiln_discovery PRIVATE $<$<CONFIG:Release>:-Os>)
+
+include(Exports.cmake)
+if(WIN32)
+    set(exports "${CMAKE_CURRENT_BINARY_DIR}/OpenCL.def")
+    target_sources(OpenCL PRIVATE "${exports}")
+    set_target_properties(OpenCL PROPERTIES PREFIX "")
+else()
+    set(exports "${CMAKE_CURRENT_BINARY_DIR}/OpenCL.map")
+    set_source_files_properties(exports.c PROPERTIES COMPILE_OPTIONS -fvisibility=default)
+    target_link_options(OpenCL PRIVATE "LINKER:--version-script=${exports}" LINKER:-Bsymbolic)
+    set_target_properties(OpenCL PROPERTIES VERSION 1.0.0 SOVERSION 1 LINK_DEPENDS "${exports}")
+endif()
+kiln_write_exports("${exports}")
+
+install(TARGETS OpenCL COMPONENT loader)

@@ -1,0 +1,57 @@
+/* The functions that applications call. Each is a few loads and a jump, unless something is in the way. */
+#include "icd/exports.h"
+
+#include "icd/loader.h"
+
+static inline kiln_function direct_function(const void *handle, enum kiln_slot slot)
+{
+    bool direct = atomic_load_explicit(&kiln_icd_loader.direct[slot], memory_order_acquire);
+    return __builtin_expect(direct && handle, true) ? kiln_icd_table_of(handle)->slots[slot] : NULL;
+}
+
+/* The handle that leads straight to the vendor, if the route has one. */
+#define HANDLE_BY(object) object
+#define HANDLE_BY_FIRST(count, list) (count && list ? list[0] : NULL)
+#define HANDLE_BY_PLATFORM(platform) platform
+#define HANDLE_BY_PROPERTIES(...) NULL
+#define HANDLE_BY_DEVICES(...) NULL
+#define HANDLE_BY_LOADER NULL
+
+/* Whether the call can be a program's first. Whoever holds an object has been through start-up. */
+#define STARTS_BY(...) false
+#define STARTS_BY_FIRST(...) false
+#define STARTS_BY_PLATFORM(...) true
+#define STARTS_BY_PROPERTIES(...) true
+#define STARTS_BY_DEVICES(...) true
+#define STARTS_BY_LOADER true
+
+/* The version script, made from the same list, decides which of these are exported. */
+#define ENTRY(name, node, result, failure, route, ...)                                                                 \
+    __attribute__((noinline)) static result CL_API_CALL start_and_##name(KILN_PARAMETERS(__VA_ARGS__))                 \
+    {                                                                                                                  \
+        kiln_icd_start();                                                                                              \
+        return kiln_icd_loader.top->name(KILN_ARGUMENTS(__VA_ARGS__));                                                 \
+    }                                                                                                                  \
+    result CL_API_CALL name(KILN_PARAMETERS(__VA_ARGS__))                                                              \
+    {                                                                                                                  \
+        __typeof__(&name) function = (__typeof__(&name))direct_function(HANDLE_##route, KILN_SLOT_##name);             \
+        if (__builtin_expect(!function, false))                                                                        \
+            function = STARTS_##route ? start_and_##name : kiln_icd_loader.top->name;                                  \
+        return function(KILN_ARGUMENTS(__VA_ARGS__));                                                                  \
+    }
+#include "base/entry_points.def"
+#undef ENTRY
+
+kiln_function kiln_icd_export(enum kiln_slot slot)
+{
+    /* A switch, because a table would cost a relocation for each slot at start-up. */
+    switch (slot) {
+#define ENTRY(name, ...)                                                                                               \
+    case KILN_SLOT_##name:                                                                                             \
+        return (kiln_function)name;
+#include "base/entry_points.def"
+#undef ENTRY
+    default:
+        return NULL;
+    }
+}

@@ -1,0 +1,177 @@
+#include "icd/search.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "icd/icd_file.h"
+#include "icd/system.h"
+#include "icd/variables.h"
+#include "os/file.h"
+#include "os/path.h"
+
+static bool exists(const char *path)
+{
+    struct kiln_file_info info;
+    return kiln_file_inspect(path, &info) == 0;
+}
+
+static bool is_folder(const char *path)
+{
+    struct kiln_file_info info;
+    return kiln_file_inspect(path, &info) == 0 && info.kind == KILN_FILE_FOLDER;
+}
+
+static bool has_extension(const char *name, const char *extension)
+{
+    size_t length = strlen(name), tail = strlen(extension);
+    return length > tail && kiln_span_is(kiln_span_of(name + length - tail), extension);
+}
+
+/* The next item of a path list, for the caller to free. The list's separator may also be part of one real path. */
+static char *next_path(const char **cursor)
+{
+    struct kiln_span item;
+    if (*cursor && strpbrk(*cursor, KILN_PATH_LIST_SEPARATOR) && exists(*cursor)) {
+        item = kiln_span_of(*cursor);
+        *cursor += item.size;
+    } else if (!kiln_next_item(cursor, KILN_PATH_LIST_SEPARATOR, &item)) {
+        return NULL;
+    }
+    return kiln_format("%.*s", (int)item.size, (const char *)item.data);
+}
+
+static char *find_own_platform(const struct kiln_icd_search *search)
+{
+    char *path = search->locate_own_platform ? search->locate_own_platform() : NULL;
+    if (path && exists(path))
+        return path;
+    free(path);
+    return NULL;
+}
+
+static void report_library(const struct kiln_icd_search *search, const char *source, const char *library)
+{
+    /* kiln.icd is relocatable, so it has only the bare name, which need not be on the system's search path. */
+    char *own = strcmp(library, kiln_icd_system.platform_library) == 0 ? find_own_platform(search) : NULL;
+    search->on_library(search->context, source, own ? own : library, NULL);
+    free(own);
+}
+
+static void search_file(const struct kiln_icd_search *search, const char *path)
+{
+    struct kiln_reason reason;
+    char *library = kiln_icd_file_read(path, &reason);
+    if (library)
+        report_library(search, path, library);
+    else
+        search->on_library(search->context, path, NULL, reason.text);
+    free(library);
+}
+
+struct folder_search {
+    const struct kiln_icd_search *search;
+    const char *folder, *extension;
+    bool announced;
+};
+
+static void visit_name(void *context, const char *name)
+{
+    struct folder_search *in = context;
+    if (!in->announced)
+        in->search->on_place(in->search->context, in->folder, NULL);
+    in->announced = true;
+    char *path = has_extension(name, in->extension) ? kiln_path_join(in->folder, name) : NULL;
+    if (path)
+        search_file(in->search, path);
+    free(path);
+}
+
+static void search_folder(const struct kiln_icd_search *search, const char *folder, const char *extension)
+{
+    struct folder_search in = {search, folder, extension, false};
+    int error = kiln_folder_list(folder, visit_name, &in);
+    if (!in.announced)
+        search->on_place(search->context, folder, error ? strerror(error) : "the folder is empty");
+}
+
+void kiln_icd_search_folders(const struct kiln_icd_search *search, const char *folders, const char *extension)
+{
+    for (char *folder; (folder = next_path(&folders)); free(folder))
+        search_folder(search, folder, extension);
+}
+
+static void search_library_list(const struct kiln_icd_search *search, enum kiln_icd_variable variable)
+{
+    const char *list = kiln_icd_variable(variable), *name = kiln_icd_variable_names[variable];
+    if (list)
+        search->on_place(search->context, name, NULL);
+    for (char *library; (library = next_path(&list)); free(library))
+        report_library(search, name, library);
+}
+
+/* A bare file name is looked for among the registered files first. */
+static void search_named_file(const struct kiln_icd_search *search, const char *name)
+{
+    const char *folders = kiln_icd_variable(KILN_OPENCL_VENDOR_PATH);
+    if (!folders)
+        folders = kiln_icd_system.vendor_folder;
+    bool found = false, is_bare = kiln_path_name(name) == name;
+    for (char *folder; is_bare && !found && (folder = next_path(&folders)); free(folder)) {
+        char *path = kiln_path_join(folder, name);
+        found = path && exists(path);
+        if (found)
+            search_file(search, path);
+        free(path);
+    }
+    if (!found)
+        search_file(search, name);
+}
+
+static void search_chosen_vendors(const struct kiln_icd_search *search, const char *list)
+{
+    const char *name = kiln_icd_variable_names[KILN_OCL_ICD_VENDORS];
+    search->on_place(search->context, name, NULL);
+    for (char *item; (item = next_path(&list)); free(item)) {
+        if (is_folder(item))
+            search_folder(search, item, ".icd");
+        else if (has_extension(item, ".icd"))
+            search_named_file(search, item);
+        else
+            report_library(search, name, item);
+    }
+}
+
+static void search_beside_loader(const struct kiln_icd_search *search)
+{
+    char *own = find_own_platform(search);
+    search->on_place(search->context, KILN_ICD_BESIDE_LOADER, own ? NULL : "Kiln's platform is not there");
+    if (own)
+        search->on_library(search->context, KILN_ICD_BESIDE_LOADER, own, NULL);
+    free(own);
+}
+
+void kiln_icd_search_vendors(const struct kiln_icd_search *search)
+{
+    search_library_list(search, KILN_OCL_ICD_FILENAMES);
+
+    const char *chosen = kiln_icd_variable(KILN_OCL_ICD_VENDORS), *folders = kiln_icd_variable(KILN_OPENCL_VENDOR_PATH);
+    if (chosen) {
+        search_chosen_vendors(search, chosen);
+        return;
+    }
+    if (folders)
+        kiln_icd_search_folders(search, folders, ".icd");
+    else
+        kiln_icd_system_search_vendors(search);
+    search_beside_loader(search);
+}
+
+void kiln_icd_search_layers(const struct kiln_icd_search *search)
+{
+    const char *folders = kiln_icd_variable(KILN_OPENCL_LAYER_PATH);
+    if (folders)
+        kiln_icd_search_folders(search, folders, ".lay");
+    else
+        kiln_icd_system_search_layers(search);
+    search_library_list(search, KILN_OPENCL_LAYERS);
+}

@@ -1,0 +1,30 @@
+/* All that the loader does differently from one operating system to the next. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "icd/search.h"
+
+extern const struct kiln_icd_system {
+    const char *loader_library;   /* what applications link */
+    const char *loader_stem;      /* how the file name of any loader begins */
+    const char *platform_library; /* Kiln's */
+    const char *vendor_folder;    /* NULL where vendors are not registered in files */
+} kiln_icd_system;
+
+/* Report what is registered with the system. Variables are the caller's business. */
+void kiln_icd_system_search_vendors(const struct kiln_icd_search *search);
+void kiln_icd_system_search_layers(const struct kiln_icd_search *search);
+
+/* A run of readable addresses, `end` excluded. */
+struct kiln_icd_region {
+    uintptr_t start, end;
+    bool executable;
+};
+
+/* False if `address` cannot be read. A system that will not say gives one executable region that holds everything. */
+bool kiln_icd_system_region_of(uintptr_t address, struct kiln_icd_region *out_region);
+
+/* Has `finish` called when this library is unloaded or the process ends. It is told whether it may close libraries. */
+void kiln_icd_system_at_unload(void (*finish)(bool may_close_libraries));

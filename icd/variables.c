@@ -1,0 +1,57 @@
+#include "icd/variables.h"
+
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "os/environment.h"
+
+const char *const kiln_icd_variable_names[] = {
+#define NAME(name) #name,
+    KILN_ICD_VARIABLES(NAME)
+#undef NAME
+};
+
+const char *kiln_icd_variable(enum kiln_icd_variable variable)
+{
+    const char *value = kiln_environment_get(kiln_icd_variable_names[variable]);
+    return value && kiln_span_trim(kiln_span_of(value)).size ? value : NULL;
+}
+
+bool kiln_icd_variable_is(enum kiln_icd_variable variable, const char *word)
+{
+    const char *value = kiln_icd_variable(variable);
+    return value && kiln_span_is(kiln_span_trim(kiln_span_of(value)), word);
+}
+
+bool kiln_icd_flag(enum kiln_icd_variable variable)
+{
+    static const char *const words[] = {"1", "t", "true", "on", "yes"};
+    if (!kiln_icd_variable(variable))
+        return false;
+    for (size_t i = 0; i < KILN_COUNT(words); i++)
+        if (kiln_icd_variable_is(variable, words[i]))
+            return true;
+    return false;
+}
+
+static bool log_is_wanted(void)
+{
+    /* Read directly, because ocl-icd takes an empty mask as a request for warnings. */
+    const char *mask = kiln_environment_get(kiln_icd_variable_names[KILN_OCL_ICD_DEBUG]);
+    return (mask && !kiln_icd_variable_is(KILN_OCL_ICD_DEBUG, "0")) || kiln_icd_flag(KILN_OCL_ICD_ENABLE_TRACE) ||
+           kiln_log_enabled(KILN_LOG_LOADER);
+}
+
+void kiln_icd_log(const char *format, ...)
+{
+    if (!log_is_wanted())
+        return;
+    struct kiln_text line = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    kiln_text_vprintf(&line, format, arguments);
+    va_end(arguments);
+    kiln_log_always(KILN_LOG_LOADER, "%s", kiln_text_string(&line));
+    kiln_text_finish(&line);
+}
