@@ -14,7 +14,10 @@ endif()
 add_library(OpenCL SHARED answers.c bottom.c exports.c loader.c)
 target_link_libraries(OpenCL PRIVATE kiln_discovery)
 # Only exports.c is on the path of an ordinary call.
-set_source_files_properties(answers.c bottom.c loader.c PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+set_source_files_properties(answers.c loader.c PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+# These end in a jump, so they are never on the stack under a vendor, and their unwind tables would be a tenth of the file.
+set_source_files_properties(bottom.c PROPERTIES COMPILE_OPTIONS
+                            "$<$<CONFIG:Release>:-Os;-fno-asynchronous-unwind-tables>")
 target_compile_options(kiln_discovery PRIVATE $<$<CONFIG:Release>:-Os>)
 
 include(Exports.cmake)

@@ -2,11 +2,11 @@
 function(kiln_write_exports path)
     set(list "${PROJECT_SOURCE_DIR}/base/entry_points.def")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${list}")
-    file(STRINGS "${list}" rows REGEX "^ENTRY\\([A-Za-z0-9]+, [0-9]")
+    file(STRINGS "${list}" rows REGEX "^(SHARING_)?ENTRY\\([A-Za-z0-9]+, [0-9]")
 
     set(nodes "")
     foreach(row IN LISTS rows)
-        string(REGEX MATCH "^ENTRY\\(([A-Za-z0-9]+), ([0-9])_([0-9])" _ "${row}")
+        string(REGEX MATCH "ENTRY\\(([A-Za-z0-9]+), ([0-9])_([0-9])" _ "${row}")
         set(node "OPENCL_${CMAKE_MATCH_2}.${CMAKE_MATCH_3}")
         list(APPEND nodes ${node})
         string(APPEND names "    ${CMAKE_MATCH_1}\n")

@@ -7,15 +7,25 @@
 
 #include "icd/system.h"
 
-const char *kiln_icd_slot_name(enum kiln_slot slot)
-{
-    /* Rows of characters, because pointers would each need a relocation at start-up. */
-    static const char names[][48] = {
+/* The names lie end to end and are found by offset, because each pointer would need a relocation at start-up. */
+static const struct names {
+#define ENTRY(name, ...) char name[sizeof #name];
+#include "base/entry_points.def"
+#undef ENTRY
+} names = {
 #define ENTRY(name, ...) #name,
 #include "base/entry_points.def"
 #undef ENTRY
+};
+
+const char *kiln_icd_slot_name(enum kiln_slot slot)
+{
+    static const uint16_t offsets[] = {
+#define ENTRY(name, ...) offsetof(struct names, name),
+#include "base/entry_points.def"
+#undef ENTRY
     };
-    return names[slot];
+    return (const char *)&names + offsets[slot];
 }
 
 static bool holds(const struct kiln_icd_region *region, uintptr_t address)

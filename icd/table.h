@@ -21,8 +21,9 @@ static inline bool kiln_icd_is_tag(kiln_function slot)
 static inline const union kiln_dispatch *kiln_icd_table_of(const void *handle)
 {
     const struct kiln_icd_object *object = handle;
-    return kiln_icd_is_tag(object->dispatch->slots[KILN_SLOT_clGetPlatformIDs]) ? object->loader_table
-                                                                                : object->dispatch;
+    if (__builtin_expect(kiln_icd_is_tag(object->dispatch->slots[KILN_SLOT_clGetPlatformIDs]), false))
+        return object->loader_table;
+    return object->dispatch;
 }
 
 struct kiln_icd_table {
