@@ -8,6 +8,9 @@
 #include "base/strings.h"
 #include "base/text.h"
 
+/* For the source and the embedded headers together. */
+#define KILN_MAX_SOURCE_SIZE ((size_t)64 << 20)
+
 enum kiln_build_action {
     KILN_ACTION_BUILD,    /* source to code object */
     KILN_ACTION_COMPILE,  /* source to compiled object */
@@ -69,9 +72,12 @@ struct kiln_build_batch {
 /* Builds in parallel, and returns when every result is ready. */
 void kiln_build_all(const struct kiln_build_batch *batch);
 
+/* Appends one word of a command line to an option string, quoted so that it is read back as that one word. */
+void kiln_options_add_word(struct kiln_text *options, const char *word);
+
 /* What the options mean to whoever runs the kernels. */
 struct kiln_option_effects {
-    bool uniform_work_groups;
+    bool uniform_work_groups; /* by option; a kernel in OpenCL C 1.x needs them regardless */
     bool create_library;
 };
 

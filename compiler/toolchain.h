@@ -16,6 +16,9 @@ struct kiln_clang {
     char *resource_folder; /* has include/opencl-c-base.h */
     char *linker;          /* ld.lld; NULL if none was found for it */
     bool is_named;         /* by KILN_CLANG or ROCM_PATH, so it goes before all others */
+    bool is_amds;          /* from ROCm, which knows its GPUs before LLVM's release of that number does */
+    bool matches_worker;
+    bool is_only_worker; /* the worker's LLVM has no clang program here, and `path` is the worker */
 };
 
 struct kiln_device_libs {
@@ -36,9 +39,11 @@ struct kiln_survey {
 
 /*
  * Searches once for each state of the settings, and starts a process only for a named compiler whose files do not
- * show its version. The result lasts until Kiln is unloaded. NULL when memory runs out.
+ * show its version. The result lasts until kiln_toolchain_forget. NULL when memory runs out.
  */
 const struct kiln_survey *kiln_toolchain_survey(void);
+/* Frees all surveys, for a library that is being unloaded. No build may be running. */
+void kiln_toolchain_forget(void);
 
 struct kiln_toolchain {
     const struct kiln_clang *clang;
@@ -49,3 +54,17 @@ struct kiln_toolchain {
 /* The pair that builds for `target`. If there is none, `why_not` gains lines on what is missing and how to get it. */
 bool kiln_toolchain_choose(const struct kiln_target *target, struct kiln_toolchain *out_toolchain,
                            struct kiln_text *why_not);
+
+/* What a build asks of a toolchain beyond its GPU. Zero asks nothing. */
+struct kiln_toolchain_needs {
+    unsigned object_version;
+    unsigned bitcode_major; /* of the compiled objects that it links */
+};
+
+bool kiln_toolchain_choose_for(const struct kiln_target *target, struct kiln_toolchain_needs needs,
+                               struct kiln_toolchain *out_toolchain, struct kiln_text *why_not);
+
+/* The files that make a folder one of device libraries, in the order of linking. */
+extern const char *const kiln_main_libraries[3];
+/* The path that the library for `target` has, if `libs` know that GPU; for the caller to free. */
+char *kiln_isa_library(const struct kiln_device_libs *libs, const struct kiln_target *target);

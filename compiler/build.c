@@ -1,0 +1,313 @@
+/*
+ * One build, from request to result. Most programs take one step of clang and one of lld, as the driver would run them.
+ * Those that the driver gets wrong (printf, a plain `inline` function that stays a call, a kernel that calls a kernel)
+ * go the way of clCompileProgram and clLinkProgram, on which Kiln can mend the module in between.
+ */
+#include "compiler/build.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "compiler/cached_build.h"
+#include "compiler/includes.h"
+#include "compiler/recipe.h"
+#include "os/file.h"
+
+struct build {
+    enum kiln_build_action action;
+    unsigned jobs;
+    struct kiln_options options;
+    struct kiln_recipe recipe;
+    struct kiln_linkable inputs;
+    struct kiln_strings read; /* what the source included, embedded headers too */
+    struct kiln_build_result *result;
+};
+
+static bool fail(struct build *build, enum kiln_build_status status, const char *cause)
+{
+    build->result->status = status;
+    kiln_text_printf(&build->result->log, "error: %s\n", cause);
+    return false;
+}
+
+static void move_text(struct kiln_text *to, struct kiln_text *from)
+{
+    kiln_text_finish(to);
+    *to = *from;
+    *from = (struct kiln_text){0};
+}
+
+/* The user never named that folder. */
+static void add_to_log(struct kiln_text *log, const char *printed)
+{
+    static const char folder[] = KILN_PROGRAM_FOLDER "/";
+    for (const char *found; (found = strstr(printed, folder)); printed = found + strlen(folder))
+        kiln_text_append(log, printed, (size_t)(found - printed));
+    kiln_text_add(log, printed);
+}
+
+static void note_includes(struct build *build, const char *rule)
+{
+    struct kiln_strings files = {0};
+    kiln_includes_parse(rule, &files);
+    kiln_strings_finish(&build->read);
+    kiln_strings_finish(&build->result->includes);
+    for (size_t i = 0; i < files.count; i++) {
+        enum kiln_file_origin origin = kiln_recipe_origin_of(&build->recipe, files.items[i]);
+        if (origin != KILN_FROM_BUILD)
+            kiln_strings_add(&build->read, files.items[i]);
+        if (origin == KILN_FROM_USER)
+            kiln_strings_add(&build->result->includes, files.items[i]);
+    }
+    build->result->includes.failed |= files.failed || build->read.failed;
+    kiln_strings_finish(&files);
+}
+
+static enum kiln_build_status status_of(const struct kiln_job_result *job)
+{
+    const char *log = kiln_text_string(&job->log);
+    if (job->end == KILN_JOB_SUCCEEDED)
+        return KILN_BUILD_OK;
+    if (job->end == KILN_JOB_OUT_OF_MEMORY)
+        return KILN_BUILD_OUT_OF_MEMORY;
+    /* Only clang can judge the options that are passed on to it, and it does so before it reads any source. */
+    if (kiln_starts_with(log, "error: unknown argument") || kiln_starts_with(log, "error: invalid value") ||
+        kiln_starts_with(log, "clang (LLVM option parsing)"))
+        return KILN_BUILD_BAD_OPTIONS;
+    return KILN_BUILD_FAILED;
+}
+
+/* Runs the plan and finishes it. Its product becomes the result's binary. */
+static bool run(struct build *build, struct kiln_plan *plan)
+{
+    struct kiln_build_result *result = build->result;
+    struct kiln_job_result job;
+    kiln_plan_run(plan, &build->recipe, build->jobs, &job);
+    kiln_plan_finish(plan);
+
+    result->status = status_of(&job);
+    add_to_log(&result->log, kiln_text_string(&job.log));
+    if (job.outputs[KILN_OUTPUT_INCLUDES].size)
+        note_includes(build, job.outputs[KILN_OUTPUT_INCLUDES].data);
+    struct kiln_text *assembly = &job.outputs[KILN_OUTPUT_ASSEMBLY];
+    move_text(&result->binary, assembly->size ? assembly : &job.outputs[KILN_OUTPUT_RESULT]);
+    kiln_job_result_finish(&job);
+    if (result->status == KILN_BUILD_OK && !result->binary.size)
+        return fail(build, KILN_BUILD_FAILED, "the compiler ended without writing anything");
+    return result->status == KILN_BUILD_OK;
+}
+
+/* Leaves the unit's bitcode as the result's binary. */
+static bool compile_unit(struct build *build, struct kiln_unit *out_unit)
+{
+    struct kiln_plan plan = {0};
+    kiln_plan_translate(&plan, &build->recipe);
+    if (!run(build, &plan))
+        return false;
+
+    struct kiln_text module = {0};
+    *out_unit = (struct kiln_unit){.code = build->recipe.code};
+    out_unit->facts = kiln_ir_make_linkable(build->result->binary.data, &module);
+    kiln_plan_encode(&plan, kiln_span_of_text(&module));
+    plan.failed |= module.failed;
+    bool encoded = run(build, &plan);
+    out_unit->bitcode = kiln_span_of_text(&build->result->binary);
+    kiln_text_finish(&module);
+    return encoded;
+}
+
+static void compile_object(struct build *build)
+{
+    struct kiln_unit unit;
+    if (!compile_unit(build, &unit))
+        return;
+    struct kiln_text object = {0};
+    kiln_linkable_write(&(struct kiln_linkable){KILN_BINARY_OBJECT, build->recipe.target, &unit, 1}, &object);
+    move_text(&build->result->binary, &object);
+}
+
+static void compile_and_link(struct build *build)
+{
+    struct kiln_unit unit;
+    if (!compile_unit(build, &unit))
+        return;
+    struct kiln_plan plan = {0};
+    kiln_plan_link(&plan, &build->recipe, &(struct kiln_linkable){.units = &unit, .unit_count = 1},
+                   build->action == KILN_ACTION_ASSEMBLY);
+    run(build, &plan);
+}
+
+static bool longer_way_may_help(const char *log)
+{
+    static const char *const symptoms[] = {"error: undefined symbol", "error: undefined hidden symbol",
+                                           "error: undefined protected symbol", "nsupported calling convention",
+                                           "__kiln_printf"};
+    for (size_t i = 0; i < KILN_COUNT(symptoms); i++) {
+        if (strstr(log, symptoms[i]))
+            return true;
+    }
+    return false;
+}
+
+static void build_source(struct build *build, struct kiln_plan *one_step)
+{
+    if (run(build, one_step) || !longer_way_may_help(kiln_text_string(&build->result->log)))
+        return;
+    kiln_text_finish(&build->result->log);
+    compile_and_link(build);
+}
+
+static void recall_or_build(struct build *build)
+{
+    struct kiln_build_result *result = build->result;
+    const struct kiln_recipe *recipe = &build->recipe;
+    struct kiln_plan plan = {0};
+    if (build->action == KILN_ACTION_LINK)
+        kiln_plan_link(&plan, recipe, &build->inputs, false);
+    else
+        kiln_plan_build(&plan, recipe, build->action == KILN_ACTION_ASSEMBLY);
+
+    struct kiln_cached_build cached = kiln_cached_build_begin(build->action, recipe, &plan);
+    result->from_cache = kiln_cached_build_recall(&cached, result);
+    kiln_log(KILN_LOG_COMPILER, "%s: %s, with %s and %s", kiln_target_id_name(recipe->target).text,
+             result->from_cache              ? "cache hit"
+             : recipe->toolchain.uses_worker ? "building in the worker"
+                                             : "building by running clang",
+             recipe->toolchain.clang->path, recipe->toolchain.libs->folder);
+    if (!result->from_cache) {
+        if (build->action == KILN_ACTION_LINK)
+            run(build, &plan);
+        else if (build->action == KILN_ACTION_COMPILE)
+            compile_object(build);
+        else
+            build_source(build, &plan);
+        if (result->status == KILN_BUILD_OK && !result->binary.failed && !result->log.failed &&
+            !result->includes.failed)
+            kiln_cached_build_keep(&cached, &build->read, result);
+    }
+    kiln_plan_finish(&plan);
+}
+
+static void save_temp(const struct build *build, const char *suffix, struct kiln_span content)
+{
+    char *path = kiln_recipe_temp_name(&build->recipe, suffix);
+    int error = path ? kiln_file_write(path, content.data, content.size) : 0;
+    if (error)
+        kiln_text_printf(&build->result->log, "note: -save-temps cannot write %s: %s\n", path, strerror(error));
+    free(path);
+}
+
+/* Each stage is made anew, apart from the build, which therefore neither changes nor fails for it. */
+static void save_temps(const struct build *build)
+{
+    if (build->result->status == KILN_BUILD_OK && build->result->type == KILN_BINARY_EXECUTABLE &&
+        build->action != KILN_ACTION_ASSEMBLY)
+        save_temp(build, "so", kiln_span_of_text(&build->result->binary));
+
+    struct kiln_build_result stage = {0};
+    struct build aside = {KILN_ACTION_ASSEMBLY, build->jobs, build->options, build->recipe, .result = &stage};
+    struct kiln_plan plan = {0};
+    if (build->action != KILN_ACTION_LINK) {
+        save_temp(build, "cl", build->recipe.source);
+        kiln_plan_preprocess(&plan, &build->recipe);
+        if (run(&aside, &plan))
+            save_temp(build, "i", kiln_span_of_text(&stage.binary));
+    }
+    if (build->result->status == KILN_BUILD_OK && build->action != KILN_ACTION_COMPILE) {
+        if (build->action == KILN_ACTION_LINK)
+            kiln_plan_link(&plan, &build->recipe, &build->inputs, true);
+        else
+            kiln_plan_build(&plan, &build->recipe, true);
+        if (build->action == KILN_ACTION_LINK)
+            run(&aside, &plan);
+        else
+            build_source(&aside, &plan);
+        if (stage.status == KILN_BUILD_OK)
+            save_temp(build, "s", kiln_span_of_text(&stage.binary));
+    }
+    kiln_strings_finish(&aside.read);
+    kiln_build_result_finish(&stage);
+}
+
+static bool take_inputs(struct build *build, const struct kiln_build_request *request,
+                        struct kiln_toolchain_needs *needs)
+{
+    struct kiln_reason reason;
+    struct kiln_unit whole;
+    if (!kiln_linkable_gather(request->inputs, request->input_count, build->recipe.target, &build->inputs, &reason) ||
+        !kiln_linkable_summarise(&build->inputs, &whole, &reason))
+        return fail(build, KILN_BUILD_FAILED, reason.text);
+    build->recipe.code = whole.code;
+    build->recipe.target = build->inputs.target;
+    for (size_t i = 0; i < build->inputs.unit_count; i++)
+        needs->bitcode_major = KILN_MAX(needs->bitcode_major, kiln_bitcode_producer(build->inputs.units[i].bitcode));
+    return true;
+}
+
+static void carry_out(struct build *build, const struct kiln_build_request *request)
+{
+    struct kiln_build_result *result = build->result;
+    struct kiln_recipe *recipe = &build->recipe;
+    result->status = kiln_options_parse(request->action, request->options, &build->options, &result->log);
+    if (result->status == KILN_BUILD_OK)
+        result->status = kiln_recipe_init(recipe, request, &build->options, &result->log);
+    if (result->status != KILN_BUILD_OK)
+        return;
+
+    struct kiln_toolchain_needs needs = {0};
+    if (request->action == KILN_ACTION_LINK && !take_inputs(build, request, &needs))
+        return;
+    if (build->options.create_library) {
+        result->type = KILN_BINARY_LIBRARY;
+        kiln_linkable_write(&build->inputs, &result->binary);
+        return;
+    }
+
+    needs.object_version = recipe->code.object_version;
+    struct kiln_text why_not = {0};
+    if (kiln_toolchain_choose_for(recipe->target.target, needs, &recipe->toolchain, &why_not)) {
+        result->type = request->action == KILN_ACTION_COMPILE ? KILN_BINARY_OBJECT : KILN_BINARY_EXECUTABLE;
+        recall_or_build(build);
+        if (build->options.temps_prefix)
+            save_temps(build);
+    } else {
+        kiln_text_printf(&result->log, "error: no toolchain here can build this for %s.\n%s",
+                         recipe->target.target->name, kiln_text_string(&why_not));
+        /* A device that says it has a compiler must not then give CL_COMPILER_NOT_AVAILABLE. */
+        result->status =
+            kiln_compiler_available(recipe->target.target, &why_not) ? KILN_BUILD_FAILED : KILN_BUILD_NO_COMPILER;
+    }
+    kiln_text_finish(&why_not);
+}
+
+void kiln_build_within(const struct kiln_build_request *request, unsigned jobs, struct kiln_build_result *out_result)
+{
+    *out_result = (struct kiln_build_result){0};
+    struct build build = {.action = request->action, .jobs = jobs, .result = out_result};
+    carry_out(&build, request);
+
+    if (out_result->binary.failed || out_result->includes.failed || out_result->log.failed)
+        out_result->status = KILN_BUILD_OUT_OF_MEMORY;
+    if (out_result->status == KILN_BUILD_OUT_OF_MEMORY)
+        fail(&build, KILN_BUILD_OUT_OF_MEMORY, "out of memory");
+    if (out_result->status != KILN_BUILD_OK)
+        kiln_text_finish(&out_result->binary);
+
+    kiln_strings_finish(&build.read);
+    free(build.inputs.units);
+    kiln_recipe_finish(&build.recipe);
+    kiln_options_finish(&build.options);
+}
+
+void kiln_build(const struct kiln_build_request *request, struct kiln_build_result *out_result)
+{
+    kiln_build_within(request, 0, out_result);
+}
+
+void kiln_build_result_finish(struct kiln_build_result *result)
+{
+    kiln_text_finish(&result->log);
+    kiln_text_finish(&result->binary);
+    kiln_strings_finish(&result->includes);
+}

@@ -1,0 +1,140 @@
+#include "compiler/recipe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "compiler/features.h"
+#include "compiler/includes.h"
+#include "compiler/record.h"
+#include "os/file.h"
+#include "os/path.h"
+
+#define NAMELESS_SOURCE KILN_PROGRAM_FOLDER "/<source>"
+
+/* A mode that the GPU does not have is left open, so that one line of options serves a list of GPUs. */
+static bool settle_mode(const char *name, bool exists, enum kiln_mode asked, enum kiln_mode *mode,
+                        struct kiln_text *log)
+{
+    if (!exists || asked == KILN_MODE_ANY)
+        return true;
+    if (*mode != KILN_MODE_ANY && *mode != asked) {
+        kiln_text_printf(log, "error: invalid option '-m%s%s': the target has %s%c\n",
+                         asked == KILN_MODE_ON ? "" : "no-", name, name, *mode == KILN_MODE_ON ? '+' : '-');
+        return false;
+    }
+    *mode = asked;
+    return true;
+}
+
+static bool settle_target(struct kiln_recipe *recipe, struct kiln_text *log)
+{
+    const struct kiln_target *target = recipe->target.target;
+    if (kiln_flushes_denormals(target))
+        recipe->code.flags |= KILN_CODE_DENORMS_ARE_ZERO;
+    if (target->wave_size == 64)
+        recipe->code.flags &= ~(uint32_t)(KILN_CODE_WAVE64 | KILN_CODE_CU_MODE);
+    const struct kiln_options *options = recipe->options;
+    return settle_mode("xnack", target->flags & KILN_TARGET_XNACK, options->xnack, &recipe->target.xnack, log) &&
+           settle_mode("sramecc", target->flags & KILN_TARGET_SRAMECC, options->sramecc, &recipe->target.sramecc, log);
+}
+
+/* Clang skips a byte order mark only at the very start, but programs join files and put their own lines first. */
+static void drop_inner_marks(struct kiln_recipe *recipe)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    const char *start = recipe->source.data, *end = start + recipe->source.size, *copied = start;
+    for (const char *at = start; (at = memchr(at, *mark, (size_t)(end - at))); at++) {
+        bool opens_a_file = at == start || strchr("\n\r;}", at[-1]);
+        if (opens_a_file && (size_t)(end - at) >= strlen(mark) && memcmp(at, mark, strlen(mark)) == 0) {
+            kiln_text_append(&recipe->mended_source, copied, (size_t)(at - copied));
+            copied = at + strlen(mark);
+        }
+    }
+    if (copied != start) {
+        kiln_text_append(&recipe->mended_source, copied, (size_t)(end - copied));
+        recipe->source = kiln_span_of_text(&recipe->mended_source);
+    }
+}
+
+static char *working_folder(void)
+{
+    char *folder = kiln_path_resolve(".");
+    struct kiln_file_info info;
+    if (folder && kiln_file_inspect(folder, &info) == 0)
+        return folder;
+    free(folder);
+    return NULL;
+}
+
+enum kiln_build_status kiln_recipe_init(struct kiln_recipe *out_recipe, const struct kiln_build_request *request,
+                                        const struct kiln_options *options, struct kiln_text *log)
+{
+    const char *path = request->source_path;
+    *out_recipe = (struct kiln_recipe){
+        .options = options,
+        .code = options->code,
+        .target = request->target,
+        .folder = working_folder(),
+        /* Clang would take a name that begins so for an option, or for a file of options. */
+        .source_name = kiln_format("%s%s", path && strchr("-@", *path) ? "./" : "", path ? path : NAMELESS_SOURCE),
+        .source = request->source.size ? request->source : kiln_span_of(""),
+        .headers = request->headers,
+        .header_count = request->header_count,
+    };
+    if (!settle_target(out_recipe, log))
+        return KILN_BUILD_BAD_OPTIONS;
+
+    uint64_t size = request->source.size;
+    for (size_t i = 0; i < request->header_count; i++)
+        size += request->headers[i].text.size;
+    if (size > KILN_MAX_SOURCE_SIZE) {
+        kiln_text_printf(log, "error: the source is larger than the limit of %zu MiB\n", KILN_MAX_SOURCE_SIZE >> 20);
+        return KILN_BUILD_FAILED;
+    }
+    drop_inner_marks(out_recipe);
+
+    /* Many programs count on the working folder being searched, as other platforms search it. */
+    struct kiln_strings *folders = &out_recipe->include_folders;
+    if (request->header_count)
+        kiln_strings_add(folders, KILN_PROGRAM_FOLDER);
+    for (size_t i = 0; i < options->include_folders.count; i++) {
+        const char *folder = options->include_folders.items[i];
+        kiln_strings_printf(folders, "%s%s", strchr("-=", *folder) ? "./" : "", folder);
+    }
+    if (!path)
+        kiln_strings_add(folders, ".");
+    bool whole = out_recipe->source_name && !folders->failed && !out_recipe->mended_source.failed;
+    return whole ? KILN_BUILD_OK : KILN_BUILD_OUT_OF_MEMORY;
+}
+
+void kiln_recipe_finish(struct kiln_recipe *recipe)
+{
+    free(recipe->folder);
+    free(recipe->source_name);
+    kiln_text_finish(&recipe->mended_source);
+    kiln_strings_finish(&recipe->include_folders);
+}
+
+enum kiln_file_origin kiln_recipe_origin_of(const struct kiln_recipe *recipe, const char *file)
+{
+    const char *resources = recipe->toolchain.clang->resource_folder;
+    bool is_clangs = kiln_starts_with(file, resources) && strspn(file + strlen(resources), KILN_PATH_SEPARATORS);
+    if (is_clangs || strcmp(file, kiln_path_skip_dots(recipe->source_name)) == 0 || kiln_ends_with(file, "<prelude>"))
+        return KILN_FROM_BUILD;
+    if (kiln_starts_with(file, KILN_PROGRAM_FOLDER))
+        return KILN_FROM_EMBEDDED_HEADER;
+    for (size_t i = 0; i < recipe->header_count; i++) {
+        if (kiln_path_is_absolute(file) && strcmp(file, recipe->headers[i].name) == 0)
+            return KILN_FROM_EMBEDDED_HEADER;
+    }
+    return KILN_FROM_USER;
+}
+
+/* PREFIX_DIGEST_TARGET.SUFFIX: the programs and GPUs of one application do not overwrite each other's files. */
+char *kiln_recipe_temp_name(const struct kiln_recipe *recipe, const char *suffix)
+{
+    const char *prefix = *recipe->options->temps_prefix ? recipe->options->temps_prefix : "_temp";
+    struct kiln_digest digest = kiln_digest_of(recipe->source);
+    return kiln_format("%s_%02x%02x%02x%02x_%s.%s", prefix, digest.bytes[0], digest.bytes[1], digest.bytes[2],
+                       digest.bytes[3], recipe->target.target->name, suffix);
+}
