@@ -2,6 +2,8 @@ if(NOT KILN_BUILD_WORKER OR NOT KILN_OS STREQUAL posix)
     return()
 endif()
 
+option(KILN_WORKER_STATIC "Link LLVM into the worker where its archives are found: a larger file, but quicker" ON)
+
 include(FindWorkerLLVM.cmake)
 if(NOT llvm_found)
     message(STATUS "The headers and libraries of LLVM, clang and lld ${llvm_majors} were not found, so kiln-worker is "
@@ -19,15 +21,28 @@ foreach(property COMPILE_OPTIONS LINK_OPTIONS)
 endforeach()
 
 get_directory_property(supervisor_sources DIRECTORY ../jobs DEFINITION supervisor_sources)
-add_executable(kiln-worker main.cpp device_libraries.cpp ${supervisor_sources} ../../base/reason.c ../../base/strings.c
-                           ../../base/text.c)
+add_executable(kiln-worker main.cpp device_libraries.cpp warm_up.c ${supervisor_sources} ../../base/reason.c
+                           ../../base/strings.c ../../base/text.c)
 target_compile_features(kiln-worker PRIVATE cxx_std_17)
 target_compile_options(kiln-worker PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1;-fno-rtti;-fno-exceptions>")
 target_compile_definitions(kiln-worker PRIVATE NDEBUG)
 target_include_directories(kiln-worker SYSTEM PRIVATE "${llvm_include_dir}")
-target_link_libraries(kiln-worker PRIVATE ${llvm_libraries})
 set_target_properties(kiln-worker PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 kiln_add_helper(kiln-worker)
+
+# Whatever the dynamic loader leaves for later, every forked child would do again.
+target_link_options(kiln-worker PRIVATE -no-pie LINKER:-z,now $<$<CONFIG:Release>:-s>)
+target_link_libraries(kiln-worker PRIVATE -Wl,--start-group ${llvm_libraries} -Wl,--end-group ${llvm_system_libraries})
+if(EXISTS "${llvm_program_dir}/ld.lld")
+    target_link_options(kiln-worker PRIVATE -fuse-ld=lld "-B${llvm_program_dir}")
+endif()
+
+list(REMOVE_ITEM llvm_targets AMDGPU)
+foreach(target IN LISTS llvm_targets)
+    foreach(part TargetInfo Target TargetMC AsmPrinter AsmParser)
+        target_link_options(kiln-worker PRIVATE LINKER:--defsym=LLVMInitialize${target}${part}=kiln_skip_target)
+    endforeach()
+endforeach()
 
 target_compile_definitions(kiln_jobs PRIVATE KILN_LLVM_MAJOR=${llvm_major} KILN_LLVM_VERSION="${llvm_version}"
                            KILN_LLVM_RESOURCE_DIR="${llvm_resource_dir}" KILN_LLVM_PROGRAM_DIR="${llvm_program_dir}")

@@ -13,14 +13,22 @@ macro(kiln_try_llvm config)
     kiln_ask_llvm("${config}" llvm_program_dir --bindir)
     kiln_ask_llvm("${config}" llvm_include_dir --includedir)
     kiln_ask_llvm("${config}" llvm_library_dir --libdir)
+    kiln_ask_llvm("${config}" llvm_targets --targets-built)
+    separate_arguments(llvm_targets)
     string(REGEX MATCH "^[0-9]+" llvm_major "${llvm_version}")
     set(llvm_resource_dir "${llvm_library_dir}/clang/${llvm_major}")
 
-    set(llvm_libraries liblldELF.a liblldCommon.a libclang-cpp.so libLLVM-${llvm_major}.so)
+    set(llvm_libraries libclang-cpp.so libLLVM-${llvm_major}.so)
+    if(KILN_WORKER_STATIC AND EXISTS "${llvm_library_dir}/libclangCodeGen.a"
+       AND EXISTS "${llvm_library_dir}/libLLVMCore.a")
+        file(GLOB llvm_libraries RELATIVE "${llvm_library_dir}" "${llvm_library_dir}/libclang[A-Z]*.a"
+             "${llvm_library_dir}/libLLVM*.a")
+    endif()
+    list(PREPEND llvm_libraries liblldELF.a liblldCommon.a)
     list(TRANSFORM llvm_libraries PREPEND "${llvm_library_dir}/")
 
     set(llvm_found OFF)
-    if(llvm_major IN_LIST llvm_majors)
+    if(llvm_major IN_LIST llvm_majors AND AMDGPU IN_LIST llvm_targets)
         set(llvm_found ON)
     endif()
     foreach(file ${llvm_libraries} "${llvm_include_dir}/llvm/IR/Module.h" "${llvm_include_dir}/lld/Common/Driver.h"
@@ -57,11 +65,12 @@ foreach(config IN LISTS configs)
     endif()
 endforeach()
 
-# lld calls these itself, if it was built with them.
-find_library(KILN_ZLIB NAMES z libz.so.1 HINTS "${llvm_library_dir}")
-find_library(KILN_ZSTD NAMES zstd libzstd.so.1 HINTS "${llvm_library_dir}")
-foreach(library KILN_ZLIB KILN_ZSTD)
-    if(${library})
-        list(APPEND llvm_libraries "${${library}}")
+# LLVM's archives call the first two if they were built with them. Conda's are newer than the system's C++ library.
+find_library(KILN_ZLIB NAMES z libz.so.1 NAMES_PER_DIR HINTS "${llvm_library_dir}")
+find_library(KILN_ZSTD NAMES zstd libzstd.so.1 NAMES_PER_DIR HINTS "${llvm_library_dir}")
+set(llvm_system_libraries)
+foreach(library "${KILN_ZLIB}" "${KILN_ZSTD}" "${llvm_library_dir}/libstdc++.so.6")
+    if(EXISTS "${library}")
+        list(APPEND llvm_system_libraries "${library}")
     endif()
 endforeach()

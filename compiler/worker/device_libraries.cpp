@@ -207,6 +207,11 @@ bool DeviceLibraries::load(const std::string &path)
         !isDivisible(*library.module))
         return false;
 
+    // The reader's table of values is reallocated for the first body that it reads. Here that happens only once.
+    auto anyBody = find_if(*library.module, [](const Function &function) { return function.isMaterializable(); });
+    if (anyBody != library.module->end() && errorToBool(anyBody->materialize()))
+        return false;
+
     size_t position = 0;
     library.positions.reserve(static_cast<unsigned>(library.module->size()));
     for (const GlobalValue &global : library.module->global_values())

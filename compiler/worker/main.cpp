@@ -4,10 +4,11 @@
 
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/FrontendDiagnostic.h>
 #include <clang/Frontend/TextDiagnosticBuffer.h>
-#include <clang/FrontendTool/Utils.h>
 #include <lld/Common/Driver.h>
+#include <llvm/Passes/PassPlugin.h>
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
@@ -16,9 +17,23 @@
 
 extern "C" {
 #include "compiler/jobs/supervisor.h"
+#include "compiler/worker/warm_up.h"
 }
 
 LLD_HAS_DRIVER(elf)
+
+// lld sets up every target that LLVM has. The link sends those calls here, which keeps all but AMDGPU out.
+extern "C" void kiln_skip_target()
+{
+}
+
+// Nor are the plug-ins wanted that a distribution may have built into clang, such as Polly.
+#define HANDLE_EXTENSION(name)                                                                                         \
+    llvm::PassPluginLibraryInfo get##name##PluginInfo()                                                                \
+    {                                                                                                                  \
+        return {LLVM_PLUGIN_API_VERSION, #name, "", [](llvm::PassBuilder &) {}};                                       \
+    }
+#include <llvm/Support/Extension.def>
 
 namespace
 {
@@ -49,16 +64,33 @@ bool configure(clang::CompilerInstance &clang, Arguments arguments)
     return valid && !clang.getDiagnostics().hasErrorOccurred();
 }
 
-// An action that links the device libraries quickly, or null if the step has no use for one.
-std::unique_ptr<clang::FrontendAction> createQuickAction(clang::CompilerInstance &clang)
+template <typename Action> clang::FrontendAction *createCodeGenerator(clang::CompilerInstance &clang)
 {
-    clang::frontend::ActionKind kind = clang.getFrontendOpts().ProgramAction;
-    if ((kind != clang::frontend::EmitObj && kind != clang::frontend::EmitAssembly) ||
-        !deviceLibraries().takeOver(clang))
+    return new Action(deviceLibraries().takeOver(clang) ? &deviceLibraries().context() : nullptr);
+}
+
+// Clang's own choice would bring the static analyser and its solver into this program.
+clang::FrontendAction *createAction(clang::CompilerInstance &clang)
+{
+    switch (clang.getFrontendOpts().ProgramAction) {
+    case clang::frontend::EmitObj:
+        return createCodeGenerator<clang::EmitObjAction>(clang);
+    case clang::frontend::EmitAssembly:
+        return createCodeGenerator<clang::EmitAssemblyAction>(clang);
+    case clang::frontend::EmitBC:
+        return new clang::EmitBCAction;
+    case clang::frontend::EmitLLVM:
+        return new clang::EmitLLVMAction;
+    case clang::frontend::PrintPreprocessedInput:
+        return new clang::PrintPreprocessedAction;
+    case clang::frontend::RunPreprocessorOnly:
+        return new clang::PreprocessOnlyAction;
+    case clang::frontend::ParseSyntaxOnly:
+        return new clang::SyntaxOnlyAction;
+    default:
+        llvm::errs() << "error: the resident compiler cannot make this kind of output; set KILN_WORKER=0\n";
         return nullptr;
-    if (kind == clang::frontend::EmitObj)
-        return std::make_unique<clang::EmitObjAction>(&deviceLibraries().context());
-    return std::make_unique<clang::EmitAssemblyAction>(&deviceLibraries().context());
+    }
 }
 
 void applyLlvmOptions(const std::vector<std::string> &options)
@@ -83,13 +115,10 @@ bool runClang(Arguments argv)
     clang->getFrontendOpts().DisableFree = clang->getCodeGenOpts().DisableFree = true;
     llvm::ScopedFatalErrorHandler handler(reportFatalError, &clang->getDiagnostics());
 
-    std::unique_ptr<clang::FrontendAction> action = createQuickAction(*clang);
-    if (!action)
-        return clang::ExecuteCompilerInvocation(clang);
     applyLlvmOptions(clang->getFrontendOpts().LLVMArgs);
-    bool succeeded = clang->ExecuteAction(*action);
-    llvm::BuryPointer(std::move(action));
-    return succeeded;
+    clang::FrontendAction *action = createAction(*clang);
+    llvm::BuryPointer(action);
+    return action && clang->ExecuteAction(*action);
 }
 
 bool runLld(Arguments argv)
@@ -124,6 +153,7 @@ bool loadLibraries(const kiln_job *job)
 
 int main()
 {
+    kiln_tune_heap();
     llvm::install_out_of_memory_new_handler();
     LLVMInitializeAMDGPUTargetInfo();
     LLVMInitializeAMDGPUTarget();
@@ -131,7 +161,7 @@ int main()
     LLVMInitializeAMDGPUAsmPrinter();
     LLVMInitializeAMDGPUAsmParser();
 
-    const kiln_step_engine engine = {loadLibraries, nullptr, runStep};
+    const kiln_step_engine engine = {loadLibraries, kiln_touch_pages, runStep};
     // The application waits for this process to end, and has no use for LLVM's destructors.
     std::_Exit(kiln_supervise(&engine));
 }

@@ -1,0 +1,9 @@
+/* About a third of a small job's time goes to page faults. A runner can take them while it waits for its job. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Makes malloc keep what it has been given, so that pages once touched stay touched. */
+void kiln_tune_heap(void);
+/* Touches a few more pages. False once there are none left. */
+bool kiln_touch_pages(void);
