@@ -9,6 +9,7 @@ enum { EVENT_RESET = 1 };
 static struct kiln_mutex lock;
 static const struct kiln_gpu_list *watched; /* guarded by `lock`; ROCr cannot be told to forget a handler */
 static struct kiln_once listening;
+static atomic_bool saw_memory_fault;
 
 /* Each event is reported once in the life of a process, so afterwards no GPU could be waited for safely. */
 static void lose_all(const struct kiln_reason *cause)
@@ -19,15 +20,22 @@ static void lose_all(const struct kiln_reason *cause)
     kiln_mutex_unlock(&lock);
 }
 
-static void describe_memory_fault(const hsa_amd_gpu_memory_fault_info_t *fault, struct kiln_reason *cause)
+static void note_memory_event(const hsa_amd_gpu_memory_fault_info_t *fault, struct kiln_reason *out_cause)
 {
-    if (fault->fault_reason_mask & (HSA_AMD_MEMORY_FAULT_DRAMECC | HSA_AMD_MEMORY_FAULT_SRAMECC))
-        kiln_refuse(cause, "the GPU was reset after an uncorrectable memory error");
-    else if (fault->fault_reason_mask & (uint32_t)HSA_AMD_MEMORY_FAULT_HANG)
-        kiln_refuse(cause, "the GPU was reset after a hang");
-    else
-        kiln_refuse(cause, "a kernel caused a memory fault at 0x%" PRIx64 ", which is %s", fault->virtual_address,
+    if (fault->fault_reason_mask & (HSA_AMD_MEMORY_FAULT_DRAMECC | HSA_AMD_MEMORY_FAULT_SRAMECC)) {
+        kiln_refuse(out_cause, "the GPU was reset after an uncorrectable memory error");
+    } else if (fault->fault_reason_mask & (uint32_t)HSA_AMD_MEMORY_FAULT_HANG) {
+        kiln_refuse(out_cause, "the GPU was reset after a hang");
+    } else {
+        saw_memory_fault = true;
+        kiln_refuse(out_cause, "a kernel caused a memory fault at 0x%" PRIx64 ", which is %s", fault->virtual_address,
                     fault->fault_reason_mask & HSA_AMD_MEMORY_FAULT_READ_ONLY ? "read-only" : "in no buffer");
+    }
+}
+
+bool kiln_hsa_saw_memory_fault(void)
+{
+    return saw_memory_fault;
 }
 
 static hsa_status_t on_event(const hsa_amd_event_t *event, void *unused)
@@ -35,7 +43,7 @@ static hsa_status_t on_event(const hsa_amd_event_t *event, void *unused)
     (void)unused;
     struct kiln_reason cause;
     if (event->event_type == HSA_AMD_GPU_MEMORY_FAULT_EVENT)
-        describe_memory_fault(&event->memory_fault, &cause);
+        note_memory_event(&event->memory_fault, &cause);
     else if ((int)event->event_type == EVENT_RESET)
         kiln_refuse(&cause, "the GPU was reset");
     else

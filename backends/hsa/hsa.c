@@ -26,7 +26,8 @@ static void stop(void)
     for (size_t i = 0; i < list.count; i++)
         kiln_hsa_finish_copies(kiln_hsa_gpu(list.gpus[i]));
     kiln_hsa_faults_stop();
-    kiln_rocr_stop();
+    if (!kiln_hsa_saw_memory_fault())
+        kiln_rocr_stop();
     kiln_gpu_list_finish(&list);
 }
 

@@ -22,6 +22,11 @@ bool kiln_hsa_find_gpus(struct kiln_gpu_list *out_list, struct kiln_reason *reas
 /* faults.c */
 void kiln_hsa_faults_start(const struct kiln_gpu_list *list);
 void kiln_hsa_faults_stop(void);
+/*
+ * After a kernel's memory fault, ROCr (5.2 to 6.3) may have dropped the handler of the queue that it ran on.
+ * Destroying that queue would wait for the handler for ever, so it is left to the end of the process, as is ROCr.
+ */
+bool kiln_hsa_saw_memory_fault(void);
 /* Must come before any call that gives the GPU work: on a lost GPU, some of ROCr's would spin for ever. */
 enum kiln_status kiln_hsa_ready(struct kiln_hsa_gpu *gpu, struct kiln_reason *reason);
 /* Waits for `signal` to reach 0, unless the GPU is lost first or the optional `queue_error` is set. */

@@ -21,6 +21,7 @@ enum {
 
 struct outstanding {
     hsa_signal_t signal; /* 0 unless the launch ends a batch */
+    uint16_t dimensions;
     bool timed;
 };
 
@@ -105,14 +106,16 @@ static void retire_before(struct ring *ring, uint64_t end)
 void kiln_hsa_close_ring(struct kiln_ring *base)
 {
     struct ring *ring = ring_of(base);
+    bool keeps_queue = kiln_hsa_saw_memory_fault();
     if (!kiln_driver_in_child()) {
-        kiln_rocr.hsa_queue_destroy(ring->queue);
+        (keeps_queue ? kiln_rocr.hsa_queue_inactivate : kiln_rocr.hsa_queue_destroy)(ring->queue);
         retire_before(ring, ring->submitted);
         for (size_t i = 0; i < ring->spare_count; i++)
             kiln_rocr.hsa_signal_destroy(ring->spare[i]);
     }
     kiln_slots_finish(&ring->arguments);
-    free(ring);
+    if (!keeps_queue) /* or its callback may still come */
+        free(ring);
 }
 
 /* Hands the packet that was held back to the GPU. */
@@ -130,17 +133,18 @@ static void publish(struct ring *ring, bool ends_batch)
     unsigned header = HSA_PACKET_TYPE_KERNEL_DISPATCH << HSA_PACKET_HEADER_TYPE | 1 << HSA_PACKET_HEADER_BARRIER |
                       HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE |
                       release << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE;
-    __atomic_store_n(&packet->header, (uint16_t)header, __ATOMIC_RELEASE);
+    uint32_t first_word = header | (uint32_t)launch_at(ring, ticket)->dimensions << 16;
+    __atomic_store_n((uint32_t *)(void *)packet, first_word, __ATOMIC_RELEASE);
     kiln_rocr.hsa_queue_store_write_index_screlease(ring->queue, ticket + 1);
     kiln_rocr.hsa_signal_store_screlease(ring->queue->doorbell_signal, (hsa_signal_value_t)ticket);
 }
 
-/* Leaves the header as the GPU left it, invalid. */
+/* All but the first word, which HSA wants written last and in one piece. */
 static void write_packet(hsa_kernel_dispatch_packet_t *packet, const struct kiln_launch *launch, uint64_t arguments)
 {
     struct kiln_aql_dispatch body = kiln_aql_dispatch_of(launch, arguments);
     _Static_assert(sizeof body == sizeof *packet, "two declarations of one packet");
-    memcpy(&packet->setup, &body.dimensions, sizeof body - sizeof body.header);
+    memcpy((char *)packet + sizeof(uint32_t), (char *)&body + sizeof(uint32_t), sizeof body - sizeof(uint32_t));
 }
 
 /* The held-back packet always has a signal in reserve, so that publishing it cannot fail. */
@@ -174,7 +178,7 @@ enum kiln_status kiln_hsa_submit(struct kiln_ring *base, const struct kiln_launc
     if (launch->kernel->kernarg_bytes)
         memcpy(slot.host, launch->arguments, launch->kernel->kernarg_bytes);
     write_packet(packet_at(ring, ticket), launch, slot.address);
-    *launch_at(ring, ticket) = (struct outstanding){.timed = launch->timed};
+    *launch_at(ring, ticket) = (struct outstanding){.dimensions = (uint16_t)launch->dimensions, .timed = launch->timed};
     *out_ticket = ring->submitted++;
 
     /* Timestamps are kept in the signal. */

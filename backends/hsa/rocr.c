@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "amdgpu/roots.h"
@@ -89,7 +90,7 @@ enum kiln_status kiln_rocr_check(hsa_status_t answer, const char *action, struct
         return KILN_OK;
     const char *words = NULL;
     if (kiln_rocr.hsa_status_string(answer, &words) == HSA_STATUS_SUCCESS && words)
-        kiln_refuse(reason, "cannot %s: %s", action, words);
+        kiln_refuse(reason, "cannot %s: %.*s", action, (int)strcspn(words, "."), words);
     else
         kiln_refuse(reason, "cannot %s: HSA status 0x%x", action, answer);
     return answer == HSA_STATUS_ERROR_OUT_OF_RESOURCES ? KILN_OUT_OF_DEVICE_MEMORY : KILN_REFUSED;

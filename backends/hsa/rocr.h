@@ -34,6 +34,7 @@
     X(hsa_executable_destroy)                                                                                          \
     X(hsa_queue_create)                                                                                                \
     X(hsa_queue_store_write_index_screlease)                                                                           \
+    X(hsa_queue_inactivate)                                                                                            \
     X(hsa_queue_destroy)                                                                                               \
     X(hsa_signal_create)                                                                                               \
     X(hsa_signal_silent_store_relaxed)                                                                                 \
@@ -60,5 +61,5 @@ extern struct kiln_rocr kiln_rocr;
 bool kiln_rocr_start(struct kiln_reason *reason);
 void kiln_rocr_stop(void);
 
-/* Translates ROCr's answer. A failure's reason reads "cannot ACTION: ROCr's words". */
+/* Translates ROCr's answer. A failure's reason reads "cannot ACTION: ROCr's first sentence". */
 enum kiln_status kiln_rocr_check(hsa_status_t answer, const char *action, struct kiln_reason *reason);
