@@ -13,6 +13,15 @@ void test_skip(const char *what_is_missing)
     exit(EXIT_SKIPPED);
 }
 
+TCase *test_add_tests(Suite *suite, const char *name, const TTest *const *tests)
+{
+    TCase *test_case = tcase_create(name);
+    for (; *tests; tests++)
+        tcase_add_test(test_case, *tests);
+    suite_add_tcase(suite, test_case);
+    return test_case;
+}
+
 int main(void)
 {
     if (!test_scratch_create()) {

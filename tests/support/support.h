@@ -40,3 +40,7 @@ static inline uint64_t test_random(uint64_t *state)
     mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
     return mixed ^ mixed >> 31;
 }
+
+/* Adds a case of plain tests: test_add_case(suite, "name", first_test, second_test). */
+#define test_add_case(suite, name, ...) test_add_tests(suite, name, (const TTest *const[]){__VA_ARGS__, NULL})
+TCase *test_add_tests(Suite *suite, const char *name, const TTest *const *tests);
