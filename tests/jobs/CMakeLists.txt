@@ -17,3 +17,18 @@ target_compile_definitions(test_plan PUBLIC TEST_CLANG="${KILN_TEST_CLANG}" TEST
                            TEST_DEVICE_LIBS="${KILN_TEST_DEVICE_LIBS}" TEST_RESOURCE_DIR="${resource_dir}")
 
 kiln_add_suite(jobs SOURCES test_jobs.c LIBRARIES test_plan)
+
+include(Corpus.cmake)
+kiln_add_suite(hosts SOURCES test_hosts.c LIBRARIES test_plan test_corpus)
+
+kiln_add_suite(stress SOURCES test_stress.c LIBRARIES test_corpus ENVIRONMENT CK_RUN_CASE=quick LABELS concurrent)
+kiln_add_test(stress-whole COMMAND test_stress ENVIRONMENT CK_RUN_CASE=whole LABELS long TIMEOUT 3600)
+
+# The time goes to the compilers, which are not sanitized, so there is little to learn from running it twice.
+find_program(KILN_TEST_READELF NAMES llvm-readelf-19 llvm-readelf NAMES_PER_DIR HINTS "${llvm_program_dir}")
+kiln_add_suite(real_input SOURCES test_real_input.c LIBRARIES test_corpus LABELS release-only)
+target_compile_definitions(test_real_input PRIVATE TEST_READELF="${KILN_TEST_READELF}")
+foreach(target gfx900 gfx906 gfx1030 gfx1100)
+    kiln_add_test(real_input-${target} COMMAND test_real_input ENVIRONMENT CK_RUN_CASE=${target} LABELS long
+                  TIMEOUT 7200)
+endforeach()

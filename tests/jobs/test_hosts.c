@@ -1,0 +1,250 @@
+/* Jobs inside applications that do awkward things, and what is left when those applications end. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "os/environment.h"
+#include "os/thread.h"
+#include "tests/jobs/plan.h"
+#include "tests/jobs/processes.h"
+#include "tests/support/support.h"
+
+/* With a job running: the supervisor, the runner, the spare runner and, unless the runner is the compiler, clang. */
+static size_t busy_process_count(int way)
+{
+    return way == IN_WORKER ? 3 : 4;
+}
+
+static void kill_all_helpers(void)
+{
+    struct processes helpers = processes_find();
+    ck_assert_uint_gt(helpers.count, 0);
+    for (size_t i = 0; i < helpers.count; i++)
+        kill(helpers.pids[i], SIGKILL);
+}
+
+START_TEST(a_host_that_ignores_sigchld)
+{
+    signal(SIGCHLD, SIG_IGN);
+    expect_small_build(_i);
+}
+END_TEST
+
+START_TEST(a_host_that_waits_for_all_its_children)
+{
+    expect_small_build(_i);
+    ck_assert_int_eq(wait(NULL), -1);
+    ck_assert_int_eq(errno, ECHILD);
+}
+END_TEST
+
+START_TEST(a_host_without_standard_streams)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        close(fd);
+    expect_small_build(_i);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        ck_assert_int_eq(fcntl(fd, F_GETFD), -1);
+}
+END_TEST
+
+START_TEST(a_host_that_reuses_kilns_descriptor)
+{
+    int first_free = dup(STDERR_FILENO);
+    close(first_free);
+    expect_small_build(_i);
+    int file = open(test_write("own", ""), O_WRONLY), last = first_free + 32;
+    for (int fd = first_free; fd < last; fd++)
+        dup2(file, fd);
+
+    expect_small_build(_i);
+    for (int fd = first_free; fd < last; fd++)
+        ck_assert_int_eq(lseek(fd, 0, SEEK_END), 0);
+}
+END_TEST
+
+START_TEST(a_hosts_pipe_is_not_held_open)
+{
+    int ends[2];
+    ck_assert_int_eq(pipe(ends), 0);
+    expect_small_build(_i);
+    close(ends[1]);
+    ck_assert_int_eq(poll(&(struct pollfd){.fd = ends[0], .events = POLLIN}, 1, 10000), 1);
+}
+END_TEST
+
+START_TEST(a_host_with_foreign_libraries)
+{
+    test_write("lib/libc.so.6", "not a library");
+    kiln_environment_set("LD_LIBRARY_PATH", test_path("lib"));
+    kiln_environment_set("LD_PRELOAD", test_path("lib/libc.so.6"));
+    ck_assert_uint_eq(expect_small_build(_i)->log.size, 0);
+}
+END_TEST
+
+START_TEST(a_host_that_changes_folder)
+{
+    test_write("good/here.h", "");
+    test_write("bad/here.h", "#error the second folder\n");
+    static const char source[] = "#include <here.h>\n";
+    for (int i = 0; i < 2; i++) {
+        ck_assert_int_eq(chdir(test_path(i ? "bad" : "good")), 0);
+        struct plan plan;
+        plan_init(&plan, _i, source);
+        plan_add_option(&plan, "-I.");
+        plan_expect(&plan, i ? KILN_JOB_FAILED : KILN_JOB_SUCCEEDED);
+    }
+
+    ck_assert_int_eq(unlink("here.h"), 0);
+    ck_assert_int_eq(rmdir(test_path("bad")), 0);
+    expect_small_build(_i);
+}
+END_TEST
+
+static void do_nothing(int signal)
+{
+    (void)signal;
+}
+
+START_TEST(a_host_with_a_busy_timer)
+{
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 500}, {0, 500}}, NULL);
+    expect_small_build(_i);
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+}
+END_TEST
+
+START_TEST(a_host_that_forks)
+{
+    expect_small_build(_i);
+    struct processes before = processes_find();
+    pid_t child = fork();
+    expect_small_build(_i);
+    if (child == 0)
+        exit(EXIT_SUCCESS);
+
+    int status;
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    ck_assert_int_eq(status, 0);
+    expect_small_build(_i);
+    /* The child's exit has taken its own supervisor, and not its parent's. */
+    ck_assert(processes_await(2, 2));
+    struct processes after = processes_find();
+    bool survived = false;
+    for (size_t i = 0; i < before.count; i++)
+        survived |= before.pids[i] == after.pids[0] || before.pids[i] == after.pids[1];
+    ck_assert(survived);
+}
+END_TEST
+
+START_TEST(idle_helpers_are_killed)
+{
+    signal(SIGPIPE, SIG_DFL);
+    for (int round = 0; round < 3; round++) {
+        expect_small_build(_i);
+        kill_all_helpers();
+    }
+}
+END_TEST
+
+static void build_endlessly(void *way)
+{
+    struct plan plan;
+    plan_init(&plan, *(int *)way, endless_source);
+    ck_assert_contains(kiln_text_string(&plan_expect(&plan, KILN_JOB_CRASHED)->log), "killed");
+}
+
+/* Gives a runner that exists time to reach its first step, after which its job is not tried again. */
+static void await_running_job(int way)
+{
+    ck_assert(processes_await(busy_process_count(way), MAX_PROCESSES));
+    kiln_thread_sleep(300000000);
+}
+
+START_TEST(busy_helpers_are_killed)
+{
+    struct kiln_thread builder;
+    ck_assert(kiln_thread_start(&builder, build_endlessly, &(int){_i}));
+    await_running_job(_i);
+    kill_all_helpers();
+    kiln_thread_join(&builder);
+    expect_small_build(_i);
+}
+END_TEST
+
+static const int fatal_signals[] = {SIGKILL, SIGINT};
+
+START_TEST(nothing_outlives_a_killed_host)
+{
+    int way = _i % ways_to_run();
+    pid_t host = fork();
+    if (host == 0) {
+        signal(SIGINT, SIG_DFL);
+        build_endlessly(&way);
+        _exit(EXIT_FAILURE);
+    }
+    await_running_job(way);
+    kill(host, fatal_signals[_i / ways_to_run()]);
+    ck_assert_int_eq(waitpid(host, NULL, 0), host);
+    ck_assert(processes_await(0, 0));
+}
+END_TEST
+
+START_TEST(nothing_outlives_a_host_whose_child_lives_on)
+{
+    int gate[2];
+    ck_assert_int_eq(pipe(gate), 0);
+    pid_t host = fork();
+    if (host == 0) {
+        close(gate[1]);
+        expect_small_build(_i);
+        _exit(fork() == 0 ? (int)read(gate[0], &(char){0}, 1) : 0);
+    }
+    ck_assert_int_eq(waitpid(host, NULL, 0), host);
+    ck_assert(processes_await(0, 0));
+    close(gate[1]);
+}
+END_TEST
+
+START_TEST(a_stopped_job_leaves_no_process)
+{
+    struct plan plan;
+    plan_init(&plan, _i, endless_source);
+    plan.job.limits.seconds = 1;
+    plan_expect(&plan, KILN_JOB_OVER_LIMIT);
+    ck_assert(processes_await(2, 2));
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    const TTest *const tests[] = {
+        a_host_that_ignores_sigchld,
+        a_host_that_waits_for_all_its_children,
+        a_host_without_standard_streams,
+        a_host_that_reuses_kilns_descriptor,
+        a_hosts_pipe_is_not_held_open,
+        a_host_with_foreign_libraries,
+        a_host_that_changes_folder,
+        a_host_with_a_busy_timer,
+        a_host_that_forks,
+        idle_helpers_are_killed,
+        busy_helpers_are_killed,
+        nothing_outlives_a_host_whose_child_lives_on,
+        a_stopped_job_leaves_no_process,
+    };
+    TCase *cases = tcase_create("hosts");
+    tcase_add_checked_fixture(cases, processes_mark, NULL);
+    for (size_t i = 0; i < KILN_COUNT(tests); i++)
+        tcase_add_loop_test(cases, tests[i], 0, ways_to_run());
+    tcase_add_loop_test(cases, nothing_outlives_a_killed_host, 0, ways_to_run() * (int)KILN_COUNT(fatal_signals));
+    Suite *suite = suite_create("hosts");
+    suite_add_tcase(suite, cases);
+    return suite;
+}
