@@ -1,8 +1,70 @@
-pkg_check_modules(drm_amdgpu QUIET IMPORTED_TARGET libdrm_amdgpu)
-find_path(KILN_HSA_INCLUDE_DIR hsa/amd_hsa_queue.h HINTS /opt/rocm/include DOC "The folder that holds ROCr's hsa/ headers")
-if(NOT TARGET kiln_emulator OR NOT drm_amdgpu_FOUND OR NOT KILN_HSA_INCLUDE_DIR)
-    kiln_add_test(fake-gpu COMMAND sh -c "echo \"skipped: needs the emulator and the headers of libdrm and ROCr\" && exit 77")
+function(skip_test name missing)
+    kiln_add_test(${name} COMMAND sh -c "echo \"skipped: ${missing}\" && exit 77")
+endfunction()
+
+pkg_check_modules(fake_drm QUIET IMPORTED_TARGET libdrm libdrm_amdgpu)
+find_path(KILN_HSA_INCLUDE_DIR hsa/hsa_ext_amd.h HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES include)
+if(NOT TARGET kiln_emulator OR NOT fake_drm_FOUND OR NOT KILN_HSA_INCLUDE_DIR)
+    skip_test(fake-gpu "the emulator, libdrm-dev or libhsa-runtime-dev")
     return()
 endif()
-
 add_subdirectory(driver)
+
+set(on_fake_gpu "${PROJECT_SOURCE_DIR}/scripts/with-fake-gpu" gfx906)
+
+find_program(KILN_ROCMINFO rocminfo)
+if(KILN_ROCMINFO)
+    kiln_add_suite(fake-gpu-script SOURCES script_test.c LABELS release-only)
+    target_compile_definitions(test_fake-gpu-script PRIVATE TEST_ROCMINFO="${KILN_ROCMINFO}")
+else()
+    skip_test(fake-gpu-script rocminfo)
+endif()
+
+find_library(KILN_MESA_OPENCL libMesaOpenCL.so.1)
+if(KILN_MESA_OPENCL)
+    kiln_add_test_program(test_fake-gpu-mesa SOURCES mesa_test.c)
+    target_compile_definitions(test_fake-gpu-mesa PRIVATE TEST_MESA="${KILN_MESA_OPENCL}")
+    kiln_add_test(fake-gpu-mesa COMMAND ${on_fake_gpu} $<TARGET_FILE:test_fake-gpu-mesa>
+                  ENVIRONMENT MESA_SHADER_CACHE_DISABLE=true LABELS release-only)
+else()
+    skip_test(fake-gpu-mesa mesa-opencl-icd)
+endif()
+
+# Plain clang builds the clients' kernels, so that these tests do not rest on Kiln's compiler.
+find_program(KILN_TEST_CLANG NAMES clang-19 clang)
+find_library(KILN_ROCR hsa-runtime64 HINTS "${KILN_HSA_INCLUDE_DIR}/../lib")
+if(NOT KILN_TEST_CLANG OR NOT KILN_ROCR)
+    skip_test(fake-gpu-clients "clang or ROCr")
+    return()
+endif()
+set(kernels "${CMAKE_CURRENT_BINARY_DIR}/kernels.hsaco")
+add_custom_command(OUTPUT "${kernels}" DEPENDS kernels.cl
+    COMMAND "${KILN_TEST_CLANG}" -target amdgcn-amd-amdhsa -mcpu=gfx906 -mcode-object-version=4 -nogpulib -O2
+            "${CMAKE_CURRENT_SOURCE_DIR}/kernels.cl" -o "${kernels}" VERBATIM)
+add_custom_target(fake_gpu_kernels DEPENDS "${kernels}")
+
+function(add_client name)
+    add_library(${name}_client STATIC ${name}_client.c)
+    target_link_libraries(${name}_client PUBLIC ${ARGN} test_support)
+    target_include_directories(${name}_client SYSTEM PUBLIC "${KILN_HSA_INCLUDE_DIR}")
+    target_compile_definitions(${name}_client PRIVATE TEST_KERNELS="${kernels}")
+    add_dependencies(${name}_client fake_gpu fake_gpu_kernels)
+endfunction()
+add_client(drm kiln_amdgpu PkgConfig::fake_drm)
+add_client(hsa "${KILN_ROCR}")
+
+kiln_add_test_program(test_fake-gpu-devices SOURCES devices_test.c LIBRARIES drm_client)
+kiln_add_test_program(test_fake-gpu-pm4 SOURCES pm4_test.c LIBRARIES drm_client)
+kiln_add_test_program(test_fake-gpu-aql SOURCES aql_test.c LIBRARIES hsa_client)
+
+# conda-forge's ROCr brings a newer libdrm too.
+set(fetched "${PROJECT_SOURCE_DIR}/.deps/rocr/lib")
+foreach(test fake-gpu-devices fake-gpu-pm4 fake-gpu-aql)
+    kiln_add_test(${test} COMMAND ${on_fake_gpu} $<TARGET_FILE:test_${test}> LABELS concurrent)
+    if(EXISTS "${fetched}")
+        kiln_add_test(${test}-fetched COMMAND ${on_fake_gpu} $<TARGET_FILE:test_${test}>
+                      ENVIRONMENT "LD_LIBRARY_PATH=${fetched}" LABELS release-only)
+    else()
+        skip_test(${test}-fetched "conda-forge's ROCr in .deps")
+    endif()
+endforeach()
