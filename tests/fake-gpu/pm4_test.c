@@ -5,6 +5,8 @@
 
 enum { INFO_GPUVM_FAULT = 0x23, BOTTOM_OF_PIPE = 0x528, WRITE_BACK = 1 << 15, INVALIDATE_L1 = 1 << 16 };
 enum { SEND_VALUE = 1 << 29, SEND_CLOCK = 3 << 29, EQUAL_IN_MEMORY = 0x13, THROUGH_L2 = 3 << 29 | 3 << 20 };
+#define FROM_PATTERN (2U << 29)
+#define CP_SYNC (1U << 31)
 
 static void check_succeeds(void)
 {
@@ -83,7 +85,7 @@ START_TEST(the_command_processor_moves_data)
 {
     uint64_t b = client.b->address, c = client.c->address;
     PUT(DMA_DATA, THROUGH_L2, ADDRESS(client.a->address), ADDRESS(b), ITEMS * 4);
-    PUT(DMA_DATA, 2U << 29, 7, 0, ADDRESS(c), 8);
+    PUT(DMA_DATA, FROM_PATTERN | CP_SYNC, 7, 0, ADDRESS(c), 8);
     PUT(WRITE_DATA, 5 << 8, ADDRESS(c + 8), 8, 9);
     PUT(COPY_DATA, 2 | 5 << 8, ADDRESS(b + 40), ADDRESS(c + 16));
     struct buffer *called = client_allocate(BUFFER_BYTES, READ_WRITE);
@@ -179,6 +181,14 @@ START_TEST(a_copy_must_wait_for_the_kernel)
     begin_with_increment();
     PUT(DMA_DATA, THROUGH_L2, ADDRESS(client.b->address), ADDRESS(client.c->address), 4);
     check_refused("partial flush");
+}
+
+START_TEST(a_copy_must_be_waited_for)
+{
+    PUT(DMA_DATA, THROUGH_L2, ADDRESS(client.c->address), ADDRESS(client.a->address), 4);
+    if (_i)
+        begin_with_increment();
+    check_refused(_i ? "CP_SYNC on that copy" : "CP_SYNC after its last copy");
 }
 
 START_TEST(a_fence_needs_a_write_back)
@@ -339,6 +349,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, an_invalidation_before_the_flush_is_too_early);
     tcase_add_loop_test(tests, a_stale_scalar_cache_is_seen, 0, 2);
     tcase_add_test(tests, a_copy_must_wait_for_the_kernel);
+    tcase_add_loop_test(tests, a_copy_must_be_waited_for, 0, 2);
     tcase_add_test(tests, a_fence_needs_a_write_back);
     tcase_add_loop_test(tests, a_release_orders_work_once_it_is_waited_for, 0, 2);
     tcase_add_loop_test(tests, a_malformed_packet_resets_the_context, 0, KILN_COUNT(malformed));

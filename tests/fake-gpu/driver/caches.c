@@ -43,6 +43,13 @@ bool fake_caches_are_written_back(const struct fake_caches *caches)
     return caches->last_writer <= caches->written_back;
 }
 
+void fake_caches_note_copy(struct fake_caches *caches, uint64_t address, uint64_t size)
+{
+    address &= KILN_EMU_ADDRESS_MASK;
+    caches->copy_start = address / LINE_BYTES;
+    caches->copy_end = size ? KILN_DIVIDE_UP(address + size, LINE_BYTES) : 0;
+}
+
 bool fake_caches_begin_dispatch(struct fake_caches *caches, struct kiln_reason *reason)
 {
     static const char *const names[] = {"instruction", "scalar", "L1", "L2"};
@@ -54,9 +61,11 @@ bool fake_caches_begin_dispatch(struct fake_caches *caches, struct kiln_reason *
     return true;
 }
 
-/* Why a load may miss an earlier dispatch's store, or NULL. */
+/* Why a load may miss an earlier store, or NULL. */
 static const char *find_hazard(struct fake_caches *caches, uint64_t line, enum fake_access access)
 {
+    if (line >= caches->copy_start && line < caches->copy_end)
+        return "without CP_SYNC on that copy";
     uint64_t cached_by = 0;
     if (access == FAKE_SCALAR_LOAD) {
         cached_by = look_up(&caches->scalar_readers, line);
@@ -94,7 +103,7 @@ void fake_caches_observe(void *observer, uint64_t address, uint64_t size, enum f
 bool fake_caches_end_dispatch(struct fake_caches *caches, struct kiln_reason *reason)
 {
     const char *hazard = caches->hazard;
-    return !hazard || kiln_refuse(reason, "a dispatch reads what an earlier one wrote near %#" PRIx64 ", %s",
+    return !hazard || kiln_refuse(reason, "a dispatch reads what earlier work wrote near %#" PRIx64 ", %s",
                                   caches->hazard_address, hazard);
 }
 

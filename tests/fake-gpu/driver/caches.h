@@ -34,6 +34,8 @@ struct fake_caches {
     uint64_t out_of_scalar_cache;
     _Atomic uint64_t last_writer;
     unsigned stale; /* the caches that may not hold what the host has written */
+    /* The lines that the last copy without CP_SYNC may still be writing. */
+    uint64_t copy_start, copy_end;
 
     struct fake_line_table writers, scalar_readers;
     /* The first hazard of the running dispatch. */
@@ -45,6 +47,9 @@ void fake_caches_wait_for(struct fake_caches *caches, uint64_t dispatch);
 void fake_caches_invalidate(struct fake_caches *caches, unsigned which);
 void fake_caches_write_back(struct fake_caches *caches);
 bool fake_caches_are_written_back(const struct fake_caches *caches);
+
+/* A size of 0 says that all copies have ended. */
+void fake_caches_note_copy(struct fake_caches *caches, uint64_t address, uint64_t size);
 
 bool fake_caches_begin_dispatch(struct fake_caches *caches, struct kiln_reason *reason);
 /* For kiln_emu_environment.observe: called by any of the emulator's threads. */

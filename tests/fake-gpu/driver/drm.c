@@ -132,7 +132,6 @@ static int get_info(const struct fake_file *file, const struct drm_amdgpu_info *
 
 int fake_drm_ioctl(struct fake_file *file, unsigned long request, void *argument)
 {
-    /* By number alone: libdrm gives some requests another direction than the header does. */
     switch (_IOC_NR(request)) {
 #define IOCTL(name, result)                                                                                            \
     case _IOC_NR(DRM_IOCTL_##name):                                                                                    \

@@ -62,7 +62,9 @@ static bool run_commands(struct fake_engine *engine, const struct fake_job *job)
         if (!fake_pm4_run_buffer(&pm4, job->commands[i].va_start, job->commands[i].ib_bytes / sizeof(uint32_t)))
             return false;
 
-    /* The kernel's own fence writes L2 back. */
+    /* The kernel's own fence writes L2 back, but does not wait for copies. */
+    if (caches->copy_end)
+        return FAKE_PM4_REFUSE(&pm4, "a submission ends with no CP_SYNC after its last copy");
     caches->written_back = caches->issued;
     return true;
 }

@@ -1,4 +1,7 @@
-/* What the two devices do alike with an ioctl. */
+/*
+ * What the two devices do alike with an ioctl. Both know a request by its number alone, as the kernel does, because
+ * newer clients pass longer structs.
+ */
 #pragma once
 
 #include <errno.h>

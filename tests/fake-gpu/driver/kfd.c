@@ -96,9 +96,9 @@ static int acquire_vm(struct fake_kfd *kfd, const struct kfd_ioctl_acquire_vm_ar
 int fake_kfd_ioctl(unsigned long request, void *argument)
 {
     struct fake_kfd *kfd = fake_machine.kfd;
-    switch (request) {
+    switch (_IOC_NR(request)) {
 #define IOCTL(name, result)                                                                                            \
-    case AMDKFD_IOC_##name:                                                                                            \
+    case _IOC_NR(AMDKFD_IOC_##name):                                                                                      \
         return fake_ioctl_traced(#name, result)
         IOCTL(GET_VERSION, get_version(argument));
         IOCTL(GET_PROCESS_APERTURES_NEW, get_apertures(argument));

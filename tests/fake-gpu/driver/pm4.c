@@ -201,10 +201,14 @@ HANDLER(copy_data)
 
 HANDLER(dma_data)
 {
-    enum { GDS = 1, FROM_PATTERN = 2, TO_NOWHERE = 2 };
+    enum { GDS = 1, FROM_PATTERN = 2, TO_NOWHERE = 2, CP_SYNC = 31 };
     uint32_t from = fake_bits(body[0], 29, 2), to = fake_bits(body[0], 20, 2), size = fake_bits(body[5], 0, 26);
     if (from == GDS || to == GDS || fake_bits(body[5], 26, 4))
         return FAKE_PM4_REFUSE(pm4, "DMA_DATA %#x %#x does not stay within memory", body[0], body[5]);
+    if (bit(body[0], CP_SYNC))
+        fake_caches_note_copy(&pm4->engine->caches, 0, 0);
+    else if (size && to != TO_NOWHERE)
+        fake_caches_note_copy(&pm4->engine->caches, pair(&body[3]), size);
     if (size == 0)
         return true;
     if (to == TO_NOWHERE)
