@@ -72,7 +72,8 @@ START_TEST(scratch_is_asked_for_and_large_scratch_given_back)
 
 START_TEST(a_barrier_waits_for_its_signals)
 {
-    hsa_barrier_and_packet_t *barrier = client_barrier(_i ? HSA_PACKET_TYPE_BARRIER_OR : HSA_PACKET_TYPE_BARRIER_AND, 0);
+    hsa_barrier_and_packet_t *barrier =
+        client_barrier(_i ? HSA_PACKET_TYPE_BARRIER_OR : HSA_PACKET_TYPE_BARRIER_AND, 0);
     ck_assert_hsa(hsa_signal_create(1, 0, NULL, &barrier->dep_signal[1]));
     ck_assert_hsa(hsa_signal_create(_i, 0, NULL, &barrier->dep_signal[3]));
     barrier->completion_signal = client.done;
@@ -96,7 +97,8 @@ START_TEST(timestamps_fall_within_the_hosts)
     client_run();
     hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP, &after);
     ck_assert_hsa(hsa_amd_profiling_get_dispatch_time(client.gpu, client.done, &time));
-    uint64_t slack = frequency / 10; /* ROCr correlates two clocks, between whose readings a thread may be descheduled */
+    uint64_t slack =
+        frequency / 10; /* ROCr correlates two clocks, between whose readings a thread may be descheduled */
     ck_assert(before - slack <= time.start && time.start < time.end && time.end <= after + slack);
 }
 

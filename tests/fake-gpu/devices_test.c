@@ -53,7 +53,8 @@ START_TEST(two_gpus_are_told_apart)
 static const struct {
     const char *fault;
     int kfd_error, render_error;
-} ways_to_open[] = {{"", 0, 0}, {"no-kfd", ENOENT, 0}, {"no-driver", ENOENT, ENOENT}, {"no-permission", EACCES, EACCES}};
+} ways_to_open[] = {
+    {"", 0, 0}, {"no-kfd", ENOENT, 0}, {"no-driver", ENOENT, ENOENT}, {"no-permission", EACCES, EACCES}};
 
 static void check_opening(const char *path, int error)
 {
@@ -123,7 +124,8 @@ START_TEST(the_nth_allocation_fails_once)
 START_TEST(mappings_may_not_overlap)
 {
     client_open();
-    ck_assert_int_eq(amdgpu_bo_va_op(client.a->handle, 0, BUFFER_BYTES, client.b->address, 0, AMDGPU_VA_OP_MAP), -EINVAL);
+    ck_assert_int_eq(amdgpu_bo_va_op(client.a->handle, 0, BUFFER_BYTES, client.b->address, 0, AMDGPU_VA_OP_MAP),
+                     -EINVAL);
     ck_assert_violation("overlaps");
 }
 

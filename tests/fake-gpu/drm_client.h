@@ -7,7 +7,14 @@
 #include "tests/fake-gpu/client.h"
 
 enum { NOP = 0x10, DISPATCH_DIRECT = 0x15, WRITE_DATA = 0x37, WAIT_REG_MEM = 0x3c, INDIRECT_BUFFER = 0x3f };
-enum { COPY_DATA = 0x40, EVENT_WRITE = 0x46, RELEASE_MEM = 0x49, DMA_DATA = 0x50, ACQUIRE_MEM = 0x58, SET_SH_REG = 0x76 };
+enum {
+    COPY_DATA = 0x40,
+    EVENT_WRITE = 0x46,
+    RELEASE_MEM = 0x49,
+    DMA_DATA = 0x50,
+    ACQUIRE_MEM = 0x58,
+    SET_SH_REG = 0x76
+};
 enum { CODE_CACHE = 1 << 29, SCALAR_CACHE = 1 << 27, L2 = 1 << 23, L1 = 1 << 22 };
 enum { ALL_CACHES = CODE_CACHE | SCALAR_CACHE | L1 | L2 };
 enum { READ_WRITE = AMDGPU_VM_PAGE_READABLE | AMDGPU_VM_PAGE_WRITEABLE };

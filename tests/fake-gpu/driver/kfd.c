@@ -98,7 +98,7 @@ int fake_kfd_ioctl(unsigned long request, void *argument)
     struct fake_kfd *kfd = fake_machine.kfd;
     switch (_IOC_NR(request)) {
 #define IOCTL(name, result)                                                                                            \
-    case _IOC_NR(AMDKFD_IOC_##name):                                                                                      \
+    case _IOC_NR(AMDKFD_IOC_##name):                                                                                   \
         return fake_ioctl_traced(#name, result)
         IOCTL(GET_VERSION, get_version(argument));
         IOCTL(GET_PROCESS_APERTURES_NEW, get_apertures(argument));
