@@ -4,11 +4,11 @@
 
 #include "tests/support/support.h"
 
-#define SCRIPT TEST_SOURCE_DIR "/scripts/with-fake-gpu"
+static const char script[] = TEST_SOURCE_DIR "/scripts/with-fake-gpu";
 
 START_TEST(rocminfo_lists_both_gpus)
 {
-    const struct kiln_process_result *result = test_run(SCRIPT, "gfx906,gfx1030", TEST_ROCMINFO);
+    const struct kiln_process_result *result = test_run(script, "gfx906,gfx1030", TEST_ROCMINFO);
     ck_assert_msg(result->exit_code == 0, "%s%s", result->output, result->errors);
     ck_assert_contains(result->output, "amdgcn-amd-amdhsa--gfx906:sramecc-:xnack-");
     ck_assert_contains(result->output, "amdgcn-amd-amdhsa--gfx1030");
@@ -18,13 +18,13 @@ START_TEST(rocminfo_lists_both_gpus)
 START_TEST(rocminfo_misses_a_missing_driver)
 {
     setenv("FAKE_GPU_INJECT", "no-driver", 1);
-    ck_assert_contains(test_run(SCRIPT, "gfx906", TEST_ROCMINFO)->output, "NOT loaded");
+    ck_assert_contains(test_run(script, "gfx906", TEST_ROCMINFO)->output, "NOT loaded");
 }
 
 START_TEST(children_see_the_gpu_and_the_status_is_kept)
 {
     const struct kiln_process_result *result =
-        test_run(SCRIPT, "gfx900", "sh", "-c", "cat /sys/devices/virtual/kfd/kfd/topology/nodes/1/properties; exit 7");
+        test_run(script, "gfx900", "sh", "-c", "cat /sys/devices/virtual/kfd/kfd/topology/nodes/1/properties; exit 7");
     ck_assert_contains(result->output, "gfx_target_version 90000\n");
     ck_assert_int_eq(result->exit_code, 7);
 }
@@ -33,7 +33,7 @@ START_TEST(the_build_folder_may_have_a_space)
 {
     ck_assert_int_eq(symlink(TEST_BUILD_DIR, test_path("my build")), 0);
     setenv("KILN_BUILD_DIR", test_path("my build"), 1);
-    ck_assert_contains(test_run(SCRIPT, "gfx906", "cat", "/proc/modules")->output, "amdgpu");
+    ck_assert_contains(test_run(script, "gfx906", "cat", "/proc/modules")->output, "amdgpu");
 }
 
 static const struct {
@@ -49,7 +49,7 @@ static const struct {
 START_TEST(a_mistake_is_named_before_the_command_runs)
 {
     setenv(mistakes[_i].variable, mistakes[_i].value, 1);
-    const struct kiln_process_result *result = test_run(SCRIPT, mistakes[_i].targets, "echo", "ran");
+    const struct kiln_process_result *result = test_run(script, mistakes[_i].targets, "echo", "ran");
     ck_assert_int_eq(result->exit_code, 125);
     ck_assert_contains(result->errors, mistakes[_i].complaint);
     ck_assert_str_eq(result->output, "");

@@ -3,6 +3,8 @@ add_library(fake_gpu MODULE
     interpose_folders.c kfd.c kfd_events.c kfd_memory.c kfd_queues.c machine.c memory.c pm4.c pm4_dispatch.c sysfs.c
     table.c)
 target_link_libraries(fake_gpu PRIVATE kiln_emulator kiln_amdgpu kiln_base)
+# One replacement calls another, and must not go round through a sanitizer's.
+target_link_options(fake_gpu PRIVATE LINKER:-Bsymbolic-functions)
 set_target_properties(fake_gpu PROPERTIES OUTPUT_NAME fake-gpu LIBRARY_OUTPUT_DIRECTORY "${KILN_TEST_DIR}")
 
 # The kernel's kfd_ioctl.h includes drm/drm.h, which distributions ship as libdrm/drm.h.

@@ -1,14 +1,16 @@
 #include "tests/fake-gpu/driver/drm.h"
 
+#include "base/text.h"
 #include "tests/fake-gpu/driver/ioctl.h"
 
 enum { INTERFACE_MINOR = 57, INFO_GPUVM_FAULT = 0x23, REGISTER_GB_ADDR_CONFIG = 0x263e };
 
 static void give_string(const char *string, char *destination, size_t *length)
 {
+    struct kiln_span text = kiln_span_of(string);
     if (destination)
-        memcpy(destination, string, KILN_MIN(*length, strlen(string)));
-    *length = strlen(string);
+        memcpy(destination, text.data, KILN_MIN(*length, text.size));
+    *length = text.size;
 }
 
 static int get_version(struct drm_version *args)

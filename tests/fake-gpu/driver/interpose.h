@@ -9,10 +9,10 @@
 /* The function that `name` would be without the fake. */
 #define FAKE_REAL(name)                                                                                                \
     (__extension__({                                                                                                   \
-        static void *_Atomic real;                                                                                     \
+        static __typeof__(name) *_Atomic real;                                                                         \
         if (!real)                                                                                                     \
-            real = dlsym(RTLD_NEXT, #name);                                                                            \
-        (__typeof__(name) *)(void *)real;                                                                              \
+            real = (__typeof__(name) *)dlsym(RTLD_NEXT, #name);                                                        \
+        atomic_load(&real);                                                                                            \
     }))
 
 /* On a 64-bit system the large-file functions are the plain ones under a second name. */

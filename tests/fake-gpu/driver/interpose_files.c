@@ -135,7 +135,7 @@ KILN_EXPORT int fstat(int descriptor, struct stat *status)
 }
 FAKE_ALIAS(fstat64, fstat);
 
-/* Libraries built for glibc before 2.33, as conda-forge's are, call these. */
+/* Libraries built for glibc before 2.33, as conda-forge's are, call these. So does ThreadSanitizer. */
 KILN_EXPORT int __xstat64(int version, const char *path, struct stat *status)
 {
     (void)version;
