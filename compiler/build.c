@@ -109,10 +109,10 @@ static bool compile_unit(struct build *build, struct kiln_unit *out_unit)
     struct kiln_text module = {0};
     *out_unit = (struct kiln_unit){.code = build->recipe.code};
     out_unit->facts = kiln_ir_make_linkable(build->result->binary.data, &module);
-    kiln_plan_encode(&plan, kiln_span_of_text(&module));
+    kiln_plan_encode(&plan, kiln_text_span(&module));
     plan.failed |= module.failed;
     bool encoded = run(build, &plan);
-    out_unit->bitcode = kiln_span_of_text(&build->result->binary);
+    out_unit->bitcode = kiln_text_span(&build->result->binary);
     kiln_text_finish(&module);
     return encoded;
 }
@@ -203,7 +203,7 @@ static void save_temps(const struct build *build)
 {
     if (build->result->status == KILN_BUILD_OK && build->result->type == KILN_BINARY_EXECUTABLE &&
         build->action != KILN_ACTION_ASSEMBLY)
-        save_temp(build, "so", kiln_span_of_text(&build->result->binary));
+        save_temp(build, "so", kiln_text_span(&build->result->binary));
 
     struct kiln_build_result stage = {0};
     struct build aside = {KILN_ACTION_ASSEMBLY, build->jobs, build->options, build->recipe, .result = &stage};
@@ -212,7 +212,7 @@ static void save_temps(const struct build *build)
         save_temp(build, "cl", build->recipe.source);
         kiln_plan_preprocess(&plan, &build->recipe);
         if (run(&aside, &plan))
-            save_temp(build, "i", kiln_span_of_text(&stage.binary));
+            save_temp(build, "i", kiln_text_span(&stage.binary));
     }
     if (build->result->status == KILN_BUILD_OK && build->action != KILN_ACTION_COMPILE) {
         if (build->action == KILN_ACTION_LINK)
@@ -224,7 +224,7 @@ static void save_temps(const struct build *build)
         else
             build_source(&aside, &plan);
         if (stage.status == KILN_BUILD_OK)
-            save_temp(build, "s", kiln_span_of_text(&stage.binary));
+            save_temp(build, "s", kiln_text_span(&stage.binary));
     }
     kiln_strings_finish(&aside.read);
     kiln_build_result_finish(&stage);

@@ -75,7 +75,7 @@ struct kiln_cached_build kiln_cached_build_begin(enum kiln_build_action action, 
     for (size_t i = 0; i < plan->libraries.count; i++)
         put_stamp(&key, plan->libraries.items[i]);
 
-    cached.key = kiln_digest_of(kiln_span_of_text(&key));
+    cached.key = kiln_digest_of(kiln_text_span(&key));
     cached.enabled = !key.failed;
     kiln_text_finish(&key);
     return cached;
@@ -95,7 +95,7 @@ static struct header_state examine(const struct kiln_recipe *recipe, const char 
     char *path = joined ? kiln_path_join(recipe->folder, name) : kiln_format("%s", name), *data = NULL;
     size_t size;
     struct kiln_file_info info;
-    int error = path ? kiln_file_read(path, KILN_MAX_SOURCE_SIZE, &data, &size) : ENOMEM;
+    int error = path ? kiln_file_read(path, KILN_LARGEST_SOURCE, &data, &size) : ENOMEM;
     if (error == ENOENT || error == ENOTDIR || error == EISDIR) {
         state.kind = HEADER_ABSENT;
     } else if (!error && kiln_file_inspect(path, &info) == 0) {
@@ -133,7 +133,7 @@ bool kiln_cached_build_recall(const struct kiln_cached_build *cached, struct kil
     struct kiln_text entry = {0};
     struct kiln_record_reader reader;
     bool holds = cached->enabled && kiln_cache_load(cached->key, &entry) &&
-                 kiln_record_open(kiln_span_of_text(&entry), &reader) &&
+                 kiln_record_open(kiln_text_span(&entry), &reader) &&
                  next_bytes_are(&reader, (struct kiln_span){&cached->key, sizeof(cached->key)}) &&
                  headers_are_unchanged(cached->recipe, &reader);
     if (holds) {
@@ -215,11 +215,11 @@ void kiln_cached_build_keep(const struct kiln_cached_build *cached, const struct
         kiln_record_put_number(&entry, result->includes.count);
         for (size_t i = 0; i < result->includes.count; i++)
             kiln_record_put_string(&entry, result->includes.items[i]);
-        kiln_record_put_bytes(&entry, kiln_span_of_text(&result->log));
-        kiln_record_put_bytes(&entry, kiln_span_of_text(&result->binary));
+        kiln_record_put_bytes(&entry, kiln_text_span(&result->log));
+        kiln_record_put_bytes(&entry, kiln_text_span(&result->binary));
         kiln_record_seal(&entry);
         if (!entry.failed)
-            kiln_cache_store(cached->key, kiln_span_of_text(&entry));
+            kiln_cache_store(cached->key, kiln_text_span(&entry));
     } else {
         kiln_log(KILN_LOG_COMPILER, "not cached: %s", reason.text);
     }

@@ -9,7 +9,7 @@
 #include "base/text.h"
 
 /* For the source and the embedded headers together. */
-#define KILN_MAX_SOURCE_SIZE ((size_t)64 << 20)
+#define KILN_LARGEST_SOURCE ((size_t)64 << 20)
 
 enum kiln_build_action {
     KILN_ACTION_BUILD,    /* source to code object */
@@ -74,6 +74,8 @@ void kiln_build_all(const struct kiln_build_batch *batch);
 
 /* Appends one word of a command line to an option string, quoted so that it is read back as that one word. */
 void kiln_options_add_word(struct kiln_text *options, const char *word);
+/* Whether the word after this one is its value, as with -D and -I. */
+bool kiln_option_takes_value(const char *word);
 
 /* What the options mean to whoever runs the kernels. */
 struct kiln_option_effects {
@@ -88,6 +90,8 @@ bool kiln_build_check_options(enum kiln_build_action action, const char *options
 /* Whether a toolchain here builds for `target`; if not, `why_not` gains what is missing. Starts no process. */
 bool kiln_compiler_available(const struct kiln_target *target, struct kiln_text *why_not);
 
+/* Whether `binary` begins as Kiln's compiled objects and libraries do, damaged or not. */
+bool kiln_linkable_is(struct kiln_span binary);
 /* Recognises a compiled object or a library that Kiln made. */
 bool kiln_linkable_identify(struct kiln_span binary, enum kiln_binary_type *out_type, struct kiln_target_id *out_target,
                             struct kiln_reason *reason);

@@ -54,11 +54,16 @@ static bool read_unit(struct kiln_record_reader *reader, struct kiln_unit *out_u
            code->object_version <= 6 && kiln_bitcode_producer(out_unit->bitcode);
 }
 
+bool kiln_linkable_is(struct kiln_span binary)
+{
+    return binary.size >= strlen(MAGIC) && memcmp(binary.data, MAGIC, strlen(MAGIC)) == 0;
+}
+
 /* Checks all of `binary`, fills in everything but the units, and leaves `out_reader` at the first of them. */
 static bool open_linkable(struct kiln_span binary, struct kiln_linkable *out_linkable,
                           struct kiln_record_reader *out_reader, struct kiln_reason *reason)
 {
-    if (binary.size < strlen(MAGIC) || memcmp(binary.data, MAGIC, strlen(MAGIC)) != 0)
+    if (!kiln_linkable_is(binary))
         return kiln_refuse(reason, "it is not a compiled object or a library that Kiln made");
     if (!kiln_record_open(binary, out_reader))
         return kiln_refuse(reason, "the compiled object or library is damaged or cut short: its checksum is wrong");

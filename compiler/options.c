@@ -5,6 +5,7 @@
 
 #include "base/settings.h"
 #include "compiler/features.h"
+#include "compiler/obsolete_options.h"
 #include "compiler/words.h"
 
 enum form {
@@ -12,7 +13,7 @@ enum form {
     JOINED,   /* -O3 */
     SEPARATE, /* -mllvm X */
     VALUE,    /* -DX or -D X */
-    OPTIONAL, /* -save-temps or -save-temps=X */
+    MAYBE,    /* -save-temps or -save-temps=X */
 };
 
 enum calls { COMPILE = 1, LINK = 2, BOTH = COMPILE | LINK };
@@ -202,6 +203,21 @@ static const char *set_error_limit(struct parser *parser)
     return NULL;
 }
 
+static const struct option *find_option(const char *word);
+static const char *apply(struct parser *parser, const struct option *option, const char *value);
+
+/* AMD hands these to clang's driver, which Kiln stands in for. Those with two dashes were for its earlier front end. */
+static const char *pass_to_driver(struct parser *parser)
+{
+    const char *word = parser->value;
+    if (kiln_starts_with(word, "--") || strcmp(word, "-Xclang") == 0)
+        return NULL;
+    const struct option *option = find_option(word);
+    if (!option || option->handle == pass_to_driver || !(option->calls & COMPILE) || kiln_option_takes_value(word))
+        return pass_to_clang(parser);
+    return apply(parser, option, word + strlen(option->name));
+}
+
 static const struct option known_options[] = {
 #define OPTION(...) {__VA_ARGS__},
 #include "compiler/options.def"
@@ -215,10 +231,24 @@ static const struct option *find_option(const char *word)
         if (!kiln_starts_with(word, option->name))
             continue;
         char next = word[strlen(option->name)];
-        if (!next || option->form == JOINED || option->form == VALUE || (option->form == OPTIONAL && next == '='))
+        if (!next || option->form == JOINED || option->form == VALUE || (option->form == MAYBE && next == '='))
             return option;
     }
     return NULL;
+}
+
+bool kiln_option_takes_value(const char *word)
+{
+    const struct option *option = find_option(word);
+    return option && (option->form == SEPARATE || (option->form == VALUE && !word[strlen(option->name)]));
+}
+
+static const char *apply(struct parser *parser, const struct option *option, const char *value)
+{
+    parser->name = option->name;
+    parser->parameter = option->parameter;
+    parser->value = option->form == MAYBE && *value ? value + 1 : value;
+    return option->handle(parser);
 }
 
 /* Acts on the option at `*cursor` and moves past it. */
@@ -227,21 +257,17 @@ static const char *take_option(struct parser *parser, enum calls call, char ***c
     const char *word = *(*cursor)++;
     const struct option *option = find_option(word);
     if (!option)
-        return "there is no such option";
+        return kiln_option_is_obsolete(word) ? NULL : "there is no such option";
 
-    parser->name = option->name;
-    parser->parameter = option->parameter;
-    parser->value = word + strlen(option->name);
-    if (option->form == OPTIONAL && *parser->value)
-        parser->value++;
-    if (option->form == SEPARATE || (option->form == VALUE && !*parser->value)) {
+    const char *value = word + strlen(option->name);
+    if (kiln_option_takes_value(word)) {
         if (!**cursor)
             return "its value is missing";
-        parser->value = *(*cursor)++;
+        value = *(*cursor)++;
     }
     if (!(option->calls & call))
         return call == LINK ? "it is for compiling, not for linking" : "it is for linking only";
-    return option->handle(parser);
+    return apply(parser, option, value);
 }
 
 /* `origin` names the variable that the line came from, or is NULL. Sets `*out_ignore_env` if the line says so. */

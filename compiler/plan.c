@@ -14,9 +14,7 @@
 
 #define ADD(arguments, ...) add_all((arguments), (const char *const[]){__VA_ARGS__, NULL})
 
-static const char prelude[] = {
-#include "prelude.inc"
-};
+extern const char kiln_prelude[]; /* prelude.cl */
 
 static const char *const outputs[KILN_OUTPUT_COUNT] = {
     [KILN_OUTPUT_RESULT] = "<result>", [KILN_OUTPUT_ASSEMBLY] = "<assembly>", [KILN_OUTPUT_INCLUDES] = "<includes>",
@@ -176,7 +174,7 @@ static void add_debug_info(struct kiln_strings *arguments, const struct kiln_rec
 static void add_source_inputs(struct kiln_plan *plan, const struct kiln_recipe *recipe)
 {
     add_input(plan, kiln_format("%s", recipe->source_name), recipe->source);
-    add_input(plan, kiln_format(KILN_PRELUDE_NAME), (struct kiln_span){prelude, sizeof(prelude)});
+    add_input(plan, kiln_format(KILN_PRELUDE_NAME), kiln_span_of(kiln_prelude));
     for (size_t i = 0; i < recipe->header_count; i++) {
         const char *given = recipe->headers[i].name;
         char *name = kiln_format("%s%s", kiln_path_is_absolute(given) ? "" : KILN_PROGRAM_FOLDER "/", given);

@@ -52,7 +52,7 @@ static void drop_inner_marks(struct kiln_recipe *recipe)
     }
     if (copied != start) {
         kiln_text_append(&recipe->mended_source, copied, (size_t)(end - copied));
-        recipe->source = kiln_span_of_text(&recipe->mended_source);
+        recipe->source = kiln_text_span(&recipe->mended_source);
     }
 }
 
@@ -87,8 +87,8 @@ enum kiln_build_status kiln_recipe_init(struct kiln_recipe *out_recipe, const st
     uint64_t size = request->source.size;
     for (size_t i = 0; i < request->header_count; i++)
         size += request->headers[i].text.size;
-    if (size > KILN_MAX_SOURCE_SIZE) {
-        kiln_text_printf(log, "error: the source is larger than the limit of %zu MiB\n", KILN_MAX_SOURCE_SIZE >> 20);
+    if (size > KILN_LARGEST_SOURCE) {
+        kiln_text_printf(log, "error: the source is larger than the limit of %zu MiB\n", KILN_LARGEST_SOURCE >> 20);
         return KILN_BUILD_FAILED;
     }
     drop_inner_marks(out_recipe);

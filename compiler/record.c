@@ -35,7 +35,7 @@ void kiln_record_put_string(struct kiln_text *record, const char *string)
 
 void kiln_record_seal(struct kiln_text *record)
 {
-    struct kiln_digest digest = kiln_digest_of(kiln_span_of_text(record));
+    struct kiln_digest digest = kiln_digest_of(kiln_text_span(record));
     kiln_text_append(record, &digest, sizeof(digest));
 }
 

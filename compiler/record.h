@@ -29,8 +29,3 @@ bool kiln_record_open(struct kiln_span record, struct kiln_record_reader *out_re
 uint64_t kiln_record_get_number(struct kiln_record_reader *reader);
 struct kiln_span kiln_record_get_bytes(struct kiln_record_reader *reader);
 const char *kiln_record_get_string(struct kiln_record_reader *reader);
-
-static inline struct kiln_span kiln_span_of_text(const struct kiln_text *text)
-{
-    return (struct kiln_span){kiln_text_string(text), text->size};
-}
