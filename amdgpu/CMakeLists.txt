@@ -8,9 +8,11 @@ if(NOT TARGET msgpack)
 endif()
 
 add_library(kiln_amdgpu STATIC
+    arguments.c
     asic.c
     bundle.c
     code_object.c
+    descriptors.c
     driver_rules.c
     drivers.c
     elf.c
@@ -18,6 +20,7 @@ add_library(kiln_amdgpu STATIC
     metadata.c
     occupancy.c
     placement.c
+    printf.c
     roots.c
     selection.c
     target.c)

@@ -12,6 +12,8 @@ enum kiln_geometry {
     KILN_GEOMETRY_1D_ARRAY,
     KILN_GEOMETRY_2D_ARRAY,
     KILN_GEOMETRY_1D_BUFFER,
+    KILN_GEOMETRY_2D_DEPTH,
+    KILN_GEOMETRY_2D_ARRAY_DEPTH,
 };
 
 enum kiln_channel_order {
@@ -24,6 +26,7 @@ enum kiln_channel_order {
     KILN_ORDER_ARGB = 10,
     KILN_ORDER_INTENSITY = 16,
     KILN_ORDER_LUMINANCE = 17,
+    KILN_ORDER_DEPTH = 18,
 };
 
 enum kiln_channel_type {

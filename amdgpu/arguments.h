@@ -1,0 +1,29 @@
+/* Fills a kernarg segment. Every value goes where the kernel's metadata says, so one routine serves v4 and v5. */
+#pragma once
+
+#include <stdint.h>
+
+#include "amdgpu/code_object.h"
+
+/* Unused dimensions have an offset of 0 and sizes of 1. */
+struct kiln_range {
+    uint32_t dimensions;
+    uint64_t offset[3];
+    uint32_t grid[3];
+    uint16_t group[3];
+};
+
+static inline bool kiln_range_is_empty(const struct kiln_range *range)
+{
+    return range->grid[0] == 0 || range->grid[1] == 0 || range->grid[2] == 0;
+}
+
+/* Stores a number or an address, cut to the argument's size. */
+void kiln_argument_store(const struct kiln_argument_info *argument, uint64_t value, void *segment);
+
+/* Fills the hidden arguments but the printf buffer, and zeroes that and those which OpenCL has no use for. */
+void kiln_hidden_arguments_store(const struct kiln_kernel_info *kernel, const struct kiln_range *range,
+                                 uint32_t dynamic_lds_bytes, void *segment);
+
+/* NULL if the kernel cannot print. */
+const struct kiln_argument_info *kiln_printf_argument(const struct kiln_kernel_info *kernel);

@@ -1,0 +1,273 @@
+/*
+ * An entry reads "id:count:size:...:size:format", and a record is the id followed by the arguments. LLVM may have
+ * narrowed a double or widened a short vector's elements, so an element's width comes from the entry's sizes.
+ */
+#include "amdgpu/printf.h"
+
+#include <CL/cl_half.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct entry {
+    const char *sizes, *format;
+    uint32_t argument_count;
+    uint64_t argument_bytes;
+};
+
+/* %[flags][width][.precision][vN][length]letter */
+struct conversion {
+    char flags[8];
+    int width, precision; /* a precision of -1 is none */
+    uint32_t lanes;
+    uint32_t bits; /* of an integer, by the length modifier; 0 without one */
+    char letter;
+};
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool is_one_of(char c, const char *set)
+{
+    return c != '\0' && strchr(set, c);
+}
+
+/* No digits read as 0. */
+static bool read_number(const char **cursor, uint32_t limit, uint32_t *out_number)
+{
+    uint64_t number = 0;
+    for (; is_digit(**cursor); ++*cursor)
+        if ((number = number * 10 + (uint64_t)(**cursor - '0')) > limit)
+            return false;
+    *out_number = (uint32_t)number;
+    return true;
+}
+
+static bool read_field(const char **cursor, uint32_t *out_number)
+{
+    return is_digit(**cursor) && read_number(cursor, UINT32_MAX, out_number) && *(*cursor)++ == ':';
+}
+
+static bool read_entry(const char *text, uint32_t wanted_id, struct entry *out_entry)
+{
+    uint32_t id, count, size;
+    if (!read_field(&text, &id) || id != wanted_id || !read_field(&text, &count))
+        return false;
+    *out_entry = (struct entry){.sizes = text, .argument_count = count};
+    for (; count > 0; count--) {
+        if (!read_field(&text, &size))
+            return false;
+        out_entry->argument_bytes += size;
+    }
+    out_entry->format = text;
+    return true;
+}
+
+static bool find_entry(const char *const *formats, size_t count, uint32_t id, struct entry *out_entry)
+{
+    /* LLVM numbers entries from 1, so the first try nearly always hits. */
+    for (size_t i = 0; i < count; i++)
+        if (read_entry(formats[(id - 1 + i) % count], id, out_entry))
+            return true;
+    return false;
+}
+
+static uint32_t read_length(const char **cursor)
+{
+    static const struct {
+        const char *name;
+        uint32_t bits;
+    } lengths[] = {{"hh", 8}, {"hl", 32}, {"h", 16}, {"ll", 64}, {"l", 64}, {"z", 64}};
+    for (size_t i = 0; i < KILN_COUNT(lengths); i++)
+        if (kiln_starts_with(*cursor, lengths[i].name)) {
+            *cursor += strlen(lengths[i].name);
+            return lengths[i].bits;
+        }
+    return 0;
+}
+
+/* Reads what follows a percent sign, and returns its end. NULL if it is no conversion of OpenCL C. */
+static const char *read_conversion(const char *cursor, struct conversion *out)
+{
+    *out = (struct conversion){.precision = -1, .lanes = 1};
+    for (; is_one_of(*cursor, "-+ #0"); cursor++)
+        if (!strchr(out->flags, *cursor))
+            out->flags[strlen(out->flags)] = *cursor;
+
+    uint32_t number;
+    if (!read_number(&cursor, KILN_PRINTF_FIELD_LIMIT, &number))
+        return NULL;
+    out->width = (int)number;
+    if (*cursor == '.') {
+        cursor++;
+        if (!read_number(&cursor, KILN_PRINTF_FIELD_LIMIT, &number))
+            return NULL;
+        out->precision = (int)number;
+    }
+    if (*cursor == 'v') {
+        cursor++;
+        enum { VECTOR_SIZES = 1 << 2 | 1 << 3 | 1 << 4 | 1 << 8 | 1 << 16 };
+        if (!read_number(&cursor, 16, &out->lanes) || !(VECTOR_SIZES >> out->lanes & 1))
+            return NULL;
+    }
+    out->bits = read_length(&cursor);
+    out->letter = *cursor;
+    bool is_known = is_one_of(*cursor, "diouxXfFeEgGaA") || (out->lanes == 1 && is_one_of(*cursor, "csp"));
+    return is_known ? cursor + 1 : NULL;
+}
+
+static void print_padded(const struct conversion *conversion, const char *bytes, size_t size, struct kiln_text *out)
+{
+    int padding = size < (size_t)conversion->width ? conversion->width - (int)size : 0;
+    bool to_the_left = strchr(conversion->flags, '-');
+    kiln_text_printf(out, "%*s", to_the_left ? 0 : padding, "");
+    kiln_text_append(out, bytes, size);
+    kiln_text_printf(out, "%*s", to_the_left ? padding : 0, "");
+}
+
+static void print_string(const struct conversion *conversion, struct kiln_span value, struct kiln_text *out)
+{
+    if (conversion->precision >= 0)
+        value.size = KILN_MIN(value.size, (size_t)conversion->precision);
+    const char *start = value.data, *end = memchr(start, '\0', value.size);
+    print_padded(conversion, start, end ? (size_t)(end - start) : value.size, out);
+}
+
+static void print_integer(const struct conversion *conversion, uint64_t raw, size_t bytes, struct kiln_text *out)
+{
+    char format[24];
+    snprintf(format, sizeof format, "%%%s*.*ll%c", conversion->flags, conversion->letter);
+    size_t unused_bits = 64 - KILN_MIN(conversion->bits ? conversion->bits : 32, 8 * bytes);
+    raw <<= unused_bits;
+    if (is_one_of(conversion->letter, "di"))
+        kiln_text_printf(out, format, conversion->width, conversion->precision, (long long)raw >> unused_bits);
+    else
+        kiln_text_printf(out, format, conversion->width, conversion->precision, (unsigned long long)raw >> unused_bits);
+}
+
+/* The host's locale may have another decimal point, but a kernel's output must not depend on it. */
+static void restore_decimal_point(struct kiln_text *out, size_t start)
+{
+    if (out->failed)
+        return;
+    static const char neutral[] = "0123456789abcdefABCDEFxXpPinIN+- ";
+    char *point = out->data + start + strspn(out->data + start, neutral);
+    size_t length = strcspn(point, neutral);
+    if (length == 0)
+        return;
+    *point = '.';
+    memmove(point + 1, point + length, strlen(point + length) + 1);
+    out->size -= length - 1;
+}
+
+static void print_real(const struct conversion *conversion, uint64_t raw, size_t bytes, struct kiln_text *out)
+{
+    union {
+        uint64_t raw;
+        cl_half half;
+        float single;
+        double wide;
+    } as = {raw};
+    double value = bytes == sizeof as.half     ? cl_half_to_float(as.half)
+                   : bytes == sizeof as.single ? as.single
+                                               : as.wide;
+
+    char format[24];
+    snprintf(format, sizeof format, "%%%s*.*%c", conversion->flags, conversion->letter);
+    size_t start = out->size;
+    kiln_text_printf(out, format, conversion->width, conversion->precision, value);
+    restore_decimal_point(out, start);
+}
+
+static void print_element(const struct conversion *conversion, uint64_t raw, size_t bytes, struct kiln_text *out)
+{
+    char text[24];
+    if (conversion->letter == 'c')
+        print_padded(conversion, &(char){(char)raw}, 1, out);
+    else if (conversion->letter == 'p')
+        print_padded(conversion, text, (size_t)snprintf(text, sizeof text, "0x%llx", (unsigned long long)raw), out);
+    else if (is_one_of(conversion->letter, "diouxX"))
+        print_integer(conversion, raw, bytes, out);
+    else
+        print_real(conversion, raw, bytes, out);
+}
+
+/* False if the value's size does not suit the conversion. */
+static bool print_value(const struct conversion *conversion, struct kiln_span value, struct kiln_text *out)
+{
+    if (conversion->letter == 's') {
+        print_string(conversion, value, out);
+        return true;
+    }
+    size_t bytes = value.size / (conversion->lanes == 3 ? 4 : conversion->lanes);
+    if (bytes == 0 || bytes > sizeof(uint64_t))
+        return false;
+    for (uint32_t lane = 0; lane < conversion->lanes; lane++) {
+        uint64_t raw = 0;
+        memcpy(&raw, (const char *)value.data + lane * bytes, bytes);
+        if (lane > 0)
+            kiln_text_add(out, ",");
+        print_element(conversion, raw, bytes, out);
+    }
+    return true;
+}
+
+/* LLVM escapes the colon and six control characters, and leaves any other backslash as it is. */
+static const char *print_escape(const char *cursor, struct kiln_text *out)
+{
+    static const char letters[] = "abfnrv", controls[] = "\a\b\f\n\r\v";
+    if (kiln_starts_with(cursor, "\\72")) {
+        kiln_text_add(out, ":");
+        return cursor + 3;
+    }
+    if (is_one_of(cursor[1], letters)) {
+        kiln_text_append(out, &controls[strchr(letters, cursor[1]) - letters], 1);
+        return cursor + 2;
+    }
+    kiln_text_add(out, "\\");
+    return cursor + 1;
+}
+
+/* Takes an argument from `entry` and `*arguments`. What cannot be converted stays in the output as it was written. */
+static const char *print_conversion(const char *cursor, struct entry *entry, const char **arguments,
+                                    struct kiln_text *out)
+{
+    struct conversion conversion;
+    const char *end = read_conversion(cursor + 1, &conversion);
+    uint32_t size;
+    if (cursor[1] != '%' && entry->argument_count > 0 && read_field(&entry->sizes, &size)) {
+        struct kiln_span value = {*arguments, size};
+        entry->argument_count--;
+        *arguments += size;
+        if (end && print_value(&conversion, value, out))
+            return end;
+    }
+    kiln_text_add(out, "%");
+    return cursor + (cursor[1] == '%' ? 2 : 1);
+}
+
+bool kiln_printf_next(const char *const *formats, size_t format_count, struct kiln_span *records, struct kiln_text *out)
+{
+    uint32_t id;
+    struct entry entry;
+    if (records->size < sizeof id)
+        return false;
+    memcpy(&id, records->data, sizeof id);
+    if (!find_entry(formats, format_count, id, &entry) || entry.argument_bytes > records->size - sizeof id)
+        return false;
+
+    const char *arguments = (const char *)records->data + sizeof id;
+    *records = (struct kiln_span){arguments + entry.argument_bytes, records->size - sizeof id - entry.argument_bytes};
+    for (const char *cursor = entry.format; *cursor;) {
+        size_t plain = strcspn(cursor, "%\\");
+        kiln_text_append(out, cursor, plain);
+        cursor += plain;
+        if (*cursor == '\\')
+            cursor = print_escape(cursor, out);
+        else if (*cursor == '%')
+            cursor = print_conversion(cursor, &entry, &arguments, out);
+    }
+    return true;
+}

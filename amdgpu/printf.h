@@ -1,0 +1,22 @@
+/* Turns what a kernel's printf calls left in their buffer into text. Neither records nor formats are trusted. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/text.h"
+
+/* Records follow it. They must start as zeros, because LLVM does not always store a string's NUL. */
+struct kiln_printf_header {
+    uint32_t used, capacity;
+};
+
+/* A conversion with a greater width or precision is printed as it was written. C asks for 4,095. */
+enum { KILN_PRINTF_FIELD_LIMIT = 9999 };
+
+/*
+ * Takes one record from the front of `*records` and appends its text. `formats` are a code object's amdhsa.printf
+ * entries. False at the end, and at a record that is cut short or has no format.
+ */
+bool kiln_printf_next(const char *const *formats, size_t format_count, struct kiln_span *records,
+                      struct kiln_text *out);
