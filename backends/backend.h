@@ -126,7 +126,7 @@ struct kiln_backend {
      */
     enum kiln_status (*wait)(struct kiln_ring *ring, uint64_t ticket, struct kiln_interval *out_time,
                              struct kiln_reason *reason);
-    /* Optional: the library is going, so every `submit` or `wait` in progress should fail soon. */
+    /* Not called. */
     void (*interrupt)(void);
 };
 

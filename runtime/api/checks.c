@@ -1,0 +1,168 @@
+#include "runtime/api/checks.h"
+
+#include "runtime/core/error.h"
+
+cl_int kiln_check_events(const struct kiln_context *context, cl_uint count, const cl_event *events, cl_int invalid)
+{
+    for (cl_uint i = 0; i < count; i++) {
+        const struct kiln_event *event = kiln_event_from_handle(events[i]);
+        if (!event)
+            return kiln_fail_in(context, invalid, "item %u of the list is no event of this platform", i);
+        if (event->context != context)
+            return kiln_fail_in(context, CL_INVALID_CONTEXT, "event %u of the list belongs to another context", i);
+    }
+    return CL_SUCCESS;
+}
+
+cl_int kiln_check_order(cl_command_queue queue, cl_command_type type, cl_uint wait_count, const cl_event *wait_list,
+                        cl_event *out_event, struct kiln_order *out_order)
+{
+    *out_order = (struct kiln_order){kiln_queue_from_handle(queue), type, wait_count, wait_list, out_event, false};
+    if (!out_order->queue)
+        return kiln_fail_handle(CL_INVALID_COMMAND_QUEUE, queue);
+    const struct kiln_context *context = out_order->queue->context;
+    if ((wait_count > 0) != (wait_list != NULL))
+        return kiln_fail_in(context, CL_INVALID_EVENT_WAIT_LIST, "the wait list is %s, but its length is %u",
+                            wait_list ? "given" : "NULL", wait_count);
+    return kiln_check_events(context, wait_count, wait_list, CL_INVALID_EVENT_WAIT_LIST);
+}
+
+cl_int kiln_check_mem(const struct kiln_order *order, cl_mem handle, enum kiln_mem_kind kind, struct kiln_mem **out_mem)
+{
+    const struct kiln_context *context = order->queue->context;
+    struct kiln_mem *mem = *out_mem = kiln_mem_from_handle(handle);
+    if (!mem)
+        return kiln_fail_handle(CL_INVALID_MEM_OBJECT, handle);
+    if (kind != KILN_ANY_MEM && kiln_mem_is_image(mem) != (kind == KILN_AN_IMAGE))
+        return kiln_fail_in(context, CL_INVALID_MEM_OBJECT, "%p is not %s", (void *)handle,
+                            kind == KILN_AN_IMAGE ? "an image" : "a buffer");
+    if (mem->settings.context != context)
+        return kiln_fail_in(context, CL_INVALID_CONTEXT, "the memory object belongs to another context");
+    if (kind == KILN_AN_IMAGE && !kiln_device_has_images(order->queue->device))
+        return kiln_fail_in(context, CL_INVALID_OPERATION, "the queue's device has no images");
+    return CL_SUCCESS;
+}
+
+cl_int kiln_check_host_access(const struct kiln_mem *mem, cl_map_flags access)
+{
+    const struct kiln_context *context = mem->settings.context;
+    cl_map_flags plain = CL_MAP_READ | CL_MAP_WRITE;
+    if (access & ~plain && access != CL_MAP_WRITE_INVALIDATE_REGION)
+        return kiln_fail_in(context, CL_INVALID_VALUE, "0x%llx is no valid set of map flags",
+                            (unsigned long long)access);
+    if (access & CL_MAP_READ && mem->settings.flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS))
+        return kiln_fail_in(context, CL_INVALID_OPERATION, "the object's flags forbid the host to read it");
+    if (access & ~(cl_map_flags)CL_MAP_READ && mem->settings.flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS))
+        return kiln_fail_in(context, CL_INVALID_OPERATION, "the object's flags forbid the host to write it");
+    return CL_SUCCESS;
+}
+
+cl_int kiln_check_range(const struct kiln_mem *buffer, size_t offset, size_t size)
+{
+    if (offset > buffer->settings.size || size > buffer->settings.size - offset)
+        return kiln_fail_in(buffer->settings.context, CL_INVALID_VALUE,
+                            "%zu bytes at offset %zu do not fit a buffer of %zu", size, offset, buffer->settings.size);
+    return CL_SUCCESS;
+}
+
+/* Whether any row of the box meets the bytes from `start` up to `end`. */
+static bool meets(struct kiln_window box, struct kiln_extent extent, size_t start, size_t end)
+{
+    if (start < box.offset + extent.bytes)
+        return box.offset < end;
+    /* Rows lie in rising order, so only the first that ends after `start` matters. */
+    size_t beyond = start - (box.offset + extent.bytes);
+    size_t slice = extent.slices > 1 ? beyond / box.slice_pitch : 0;
+    size_t row = extent.rows > 1 ? (beyond - slice * box.slice_pitch) / box.row_pitch + 1 : 1;
+    if (row >= extent.rows) {
+        row = 0;
+        slice++;
+    }
+    return slice < extent.slices && box.offset + slice * box.slice_pitch + row * box.row_pitch < end;
+}
+
+cl_int kiln_check_apart(struct kiln_end to, struct kiln_end from, struct kiln_extent extent)
+{
+    for (size_t slice = 0; slice < extent.slices && to.mem->storage == from.mem->storage; slice++)
+        for (size_t row = 0; row < extent.rows; row++) {
+            size_t start = kiln_window_at(from.window, (size_t[]){0, row, slice}).offset;
+            if (meets(to.window, extent, start, start + extent.bytes))
+                return kiln_fail_in(to.mem->settings.context, CL_MEM_COPY_OVERLAP, "source and destination overlap");
+        }
+    return CL_SUCCESS;
+}
+
+cl_int kiln_check_mem_properties(const cl_mem_properties *properties, struct kiln_mem_settings *settings)
+{
+    if (properties && properties[0] != 0)
+        return kiln_fail_in(settings->context, CL_INVALID_PROPERTY, "0x%llx is no property of a memory object",
+                            (unsigned long long)properties[0]);
+    settings->has_property_list = properties != NULL;
+    return CL_SUCCESS;
+}
+
+static bool has_several(cl_mem_flags flags)
+{
+    return (flags & (flags - 1)) != 0;
+}
+
+cl_int kiln_check_flag_values(const struct kiln_context *context, cl_mem_flags flags)
+{
+    cl_mem_flags known =
+        KILN_MEM_DEVICE_ACCESS | KILN_MEM_HOST_ACCESS | KILN_MEM_HOST_POINTER | CL_MEM_KERNEL_READ_AND_WRITE;
+    if (flags & ~known)
+        return kiln_fail_in(context, CL_INVALID_VALUE, "unknown memory flags 0x%llx",
+                            (unsigned long long)(flags & ~known));
+    if (has_several(flags & KILN_MEM_DEVICE_ACCESS) || has_several(flags & KILN_MEM_HOST_ACCESS) ||
+        (flags & CL_MEM_USE_HOST_PTR && has_several(flags & KILN_MEM_HOST_POINTER)))
+        return kiln_fail_in(context, CL_INVALID_VALUE, "the memory flags 0x%llx contradict each other",
+                            (unsigned long long)flags);
+    return CL_SUCCESS;
+}
+
+cl_int kiln_check_mem_flags(cl_mem_flags flags, const void *host, struct kiln_mem_settings *settings)
+{
+    cl_int error = kiln_check_flag_values(settings->context, flags);
+    if (error)
+        return error;
+    if ((host != NULL) != ((flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0))
+        return kiln_fail_in(settings->context, CL_INVALID_HOST_PTR,
+                            "a host pointer goes with CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, and only with them");
+    settings->flags = flags ? flags : CL_MEM_READ_WRITE;
+    return CL_SUCCESS;
+}
+
+cl_int kiln_check_inherited_flags(cl_mem_flags flags, struct kiln_mem_settings *settings)
+{
+    cl_int error = kiln_check_flag_values(settings->context, flags);
+    if (error)
+        return error;
+    if (flags & KILN_MEM_HOST_POINTER)
+        return kiln_fail_in(settings->context, CL_INVALID_VALUE, "host pointer flags are the parent's to give");
+
+    cl_mem_flags parent = settings->parent->settings.flags;
+    cl_mem_flags device = (flags & KILN_MEM_DEVICE_ACCESS ? flags : parent) & KILN_MEM_DEVICE_ACCESS;
+    cl_mem_flags host = (flags & KILN_MEM_HOST_ACCESS ? flags : parent) & KILN_MEM_HOST_ACCESS;
+    if ((parent & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY) && !(parent & device)) ||
+        (parent & KILN_MEM_HOST_ACCESS && !(parent & host) && host != CL_MEM_HOST_NO_ACCESS))
+        return kiln_fail_in(settings->context, CL_INVALID_VALUE, "the flags 0x%llx allow more than the parent's 0x%llx",
+                            (unsigned long long)flags, (unsigned long long)parent);
+    settings->flags = device | host | (parent & KILN_MEM_HOST_POINTER);
+    return CL_SUCCESS;
+}
+
+bool kiln_context_has_images(const struct kiln_context *context)
+{
+    for (cl_uint i = 0; i < context->device_count; i++)
+        if (kiln_device_has_images(context->devices[i]))
+            return true;
+    return false;
+}
+
+uint64_t kiln_context_largest_alloc(const struct kiln_context *context)
+{
+    uint64_t largest = 0;
+    for (cl_uint i = 0; i < context->device_count; i++)
+        largest = KILN_MAX(largest, context->devices[i]->facts.largest_alloc);
+    return largest;
+}

@@ -1,0 +1,30 @@
+/* Checks that the entry points for memory objects and for commands share. Each gives the specification's code. */
+#pragma once
+
+#include "runtime/core/transfer.h"
+
+cl_int kiln_check_order(cl_command_queue queue, cl_command_type type, cl_uint wait_count, const cl_event *wait_list,
+                        cl_event *out_event, struct kiln_order *out_order);
+/* `invalid` is the code for a handle that is no event. */
+cl_int kiln_check_events(const struct kiln_context *context, cl_uint count, const cl_event *events, cl_int invalid);
+
+enum kiln_mem_kind { KILN_ANY_MEM, KILN_A_BUFFER, KILN_AN_IMAGE };
+
+/* That the order's queue can use the object. */
+cl_int kiln_check_mem(const struct kiln_order *order, cl_mem handle, enum kiln_mem_kind kind,
+                      struct kiln_mem **out_mem);
+/* `access` is in the terms of a map: CL_MAP_READ, CL_MAP_WRITE and so on. */
+cl_int kiln_check_host_access(const struct kiln_mem *mem, cl_map_flags access);
+cl_int kiln_check_range(const struct kiln_mem *buffer, size_t offset, size_t size);
+/* That a copy's two boxes share no byte. */
+cl_int kiln_check_apart(struct kiln_end to, struct kiln_end from, struct kiln_extent extent);
+
+/* Each sets what it has checked in `settings`, whose `context`, and for the last `parent`, must stand there. */
+cl_int kiln_check_mem_properties(const cl_mem_properties *properties, struct kiln_mem_settings *settings);
+cl_int kiln_check_mem_flags(cl_mem_flags flags, const void *host, struct kiln_mem_settings *settings);
+cl_int kiln_check_inherited_flags(cl_mem_flags flags, struct kiln_mem_settings *settings);
+cl_int kiln_check_flag_values(const struct kiln_context *context, cl_mem_flags flags);
+
+bool kiln_context_has_images(const struct kiln_context *context);
+/* The most that any of its devices allows. */
+uint64_t kiln_context_largest_alloc(const struct kiln_context *context);

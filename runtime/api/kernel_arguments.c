@@ -1,0 +1,138 @@
+#include <string.h>
+
+#include "runtime/core/bindings.h"
+#include "runtime/core/error.h"
+#include "runtime/core/mem.h"
+#include "runtime/core/sampler.h"
+
+/* The argument that is being set. */
+struct slot {
+    const struct kiln_kernel *kernel;
+    cl_uint index;
+    const struct kiln_argument_info *argument;
+};
+
+static cl_int refuse(struct slot slot, cl_int code, const char *complaint)
+{
+    return kiln_fail_in(slot.kernel->program->context, code, "argument %u of %s (%s) %s", slot.index,
+                        slot.kernel->signature->name, slot.argument->type_name, complaint);
+}
+
+static cl_int check_size(struct slot slot, size_t size, size_t wanted)
+{
+    if (size == wanted)
+        return CL_SUCCESS;
+    struct kiln_reason complaint;
+    kiln_refuse(&complaint, "takes %zu bytes, not %zu", wanted, size);
+    return refuse(slot, CL_INVALID_ARG_SIZE, complaint.text);
+}
+
+/* A type that goes by another name, or by none, takes any image. */
+static bool suits_type_name(const struct kiln_mem *image, const char *type_name)
+{
+    static const struct {
+        const char *name;
+        cl_mem_object_type type;
+    } types[] = {
+        {"image1d_t", CL_MEM_OBJECT_IMAGE1D},
+        {"image1d_array_t", CL_MEM_OBJECT_IMAGE1D_ARRAY},
+        {"image1d_buffer_t", CL_MEM_OBJECT_IMAGE1D_BUFFER},
+        {"image2d_t", CL_MEM_OBJECT_IMAGE2D},
+        {"image2d_depth_t", CL_MEM_OBJECT_IMAGE2D},
+        {"image2d_array_t", CL_MEM_OBJECT_IMAGE2D_ARRAY},
+        {"image2d_array_depth_t", CL_MEM_OBJECT_IMAGE2D_ARRAY},
+        {"image3d_t", CL_MEM_OBJECT_IMAGE3D},
+    };
+    for (size_t i = 0; i < KILN_COUNT(types); i++)
+        if (strcmp(types[i].name, type_name) == 0)
+            return types[i].type == image->settings.type;
+    return true;
+}
+
+static cl_int read_mem(struct slot slot, size_t size, const void *value, cl_mem *out_handle)
+{
+    cl_int error = check_size(slot, size, sizeof(cl_mem));
+    if (error)
+        return error;
+    if (value)
+        memcpy(out_handle, value, sizeof(cl_mem));
+    bool is_image = slot.argument->kind == KILN_ARGUMENT_IMAGE;
+    if (!*out_handle && !is_image)
+        return CL_SUCCESS;
+
+    const struct kiln_mem *mem = kiln_mem_from_handle(*out_handle);
+    if (!mem || kiln_mem_is_image(mem) != is_image || (is_image && !suits_type_name(mem, slot.argument->type_name)))
+        return refuse(slot, CL_INVALID_MEM_OBJECT, is_image ? "needs an image of that type" : "needs a buffer or NULL");
+    if (mem->settings.context != slot.kernel->program->context)
+        return refuse(slot, CL_INVALID_CONTEXT, "was given an object of another context");
+    enum kiln_access access = slot.argument->access;
+    if (is_image && ((access == KILN_ACCESS_READ && mem->settings.flags & CL_MEM_WRITE_ONLY) ||
+                     (access == KILN_ACCESS_WRITE && mem->settings.flags & CL_MEM_READ_ONLY)))
+        return refuse(slot, CL_INVALID_ARG_VALUE, "has an access qualifier that the image's flags forbid");
+    return CL_SUCCESS;
+}
+
+static cl_int read_sampler(struct slot slot, size_t size, const void *value, struct kiln_sampling *out_sampling)
+{
+    cl_int error = check_size(slot, size, sizeof(cl_sampler));
+    if (error)
+        return error;
+    cl_sampler handle = NULL;
+    if (value)
+        memcpy(&handle, value, sizeof(cl_sampler));
+    const struct kiln_sampler *sampler = kiln_sampler_from_handle(handle);
+    if (!sampler)
+        return refuse(slot, CL_INVALID_SAMPLER, "needs a sampler");
+    if (sampler->context != slot.kernel->program->context)
+        return refuse(slot, CL_INVALID_CONTEXT, "was given a sampler of another context");
+    *out_sampling = kiln_sampler_sampling(sampler);
+    return CL_SUCCESS;
+}
+
+static cl_int read_value(struct slot slot, size_t size, const void *value)
+{
+    if (!value)
+        return refuse(slot, CL_INVALID_ARG_VALUE, "needs a value, not NULL");
+    cl_int error = check_size(slot, size, slot.argument->size);
+    if (!error)
+        memcpy(kiln_bindings_values(slot.kernel->bindings) + slot.argument->offset, value, size);
+    return error;
+}
+
+static cl_int read_argument(struct slot slot, size_t size, const void *value, struct kiln_binding *binding)
+{
+    switch (slot.argument->kind) {
+    case KILN_ARGUMENT_BY_VALUE:
+        return read_value(slot, size, value);
+    case KILN_ARGUMENT_GLOBAL_BUFFER:
+    case KILN_ARGUMENT_IMAGE:
+        return read_mem(slot, size, value, &binding->mem);
+    case KILN_ARGUMENT_SAMPLER:
+        return read_sampler(slot, size, value, &binding->sampling);
+    case KILN_ARGUMENT_LOCAL_POINTER:
+        binding->local_bytes = size;
+        if (value)
+            return refuse(slot, CL_INVALID_ARG_VALUE, "is local, and takes a size with NULL");
+        return size > 0 ? CL_SUCCESS : refuse(slot, CL_INVALID_ARG_SIZE, "is local, and needs a size above 0");
+    case KILN_ARGUMENT_QUEUE:
+        return refuse(slot, CL_INVALID_DEVICE_QUEUE, "needs a queue on the device, and there are none");
+    default:
+        return refuse(slot, CL_INVALID_MEM_OBJECT, "needs a pipe, and there are none");
+    }
+}
+
+cl_int CL_API_CALL clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void *value)
+{
+    struct kiln_kernel *kernel = kiln_kernel_from_handle(handle);
+    if (!kernel)
+        return kiln_fail_handle(CL_INVALID_KERNEL, handle);
+    const struct kiln_kernel_info *signature = kernel->signature;
+    if (index >= signature->visible_count)
+        return kiln_fail_in(kernel->program->context, CL_INVALID_ARG_INDEX, "%s has %u arguments, so none is number %u",
+                            signature->name, signature->visible_count, index);
+    struct kiln_binding binding = {.is_set = true};
+    cl_int error = read_argument((struct slot){kernel, index, &signature->arguments[index]}, size, value, &binding);
+    if (!error)
+        kernel->bindings->items[index] = binding;
+    return error;
+}

@@ -1,0 +1,28 @@
+/* The values that clSetKernelArg has given a kernel. kernel.h declares what makes and frees them. */
+#pragma once
+
+#include "runtime/core/kernel.h"
+
+struct kiln_binding {
+    bool is_set;
+    union {
+        cl_mem mem; /* not retained, as the specification demands. NULL is a null pointer. */
+        struct kiln_sampling sampling;
+        size_t local_bytes;
+    };
+};
+
+/* One block of `size` bytes. The by-value arguments follow `items`, at their offsets in the kernel's signature. */
+struct kiln_bindings {
+    size_t size;
+    uint32_t count;
+    struct kiln_binding items[];
+};
+
+static inline char *kiln_bindings_values(const struct kiln_bindings *bindings)
+{
+    return (char *)&bindings->items[bindings->count];
+}
+
+/* Where a `local` argument of that size begins, if LDS is taken up to `*used`, which it advances. */
+uint64_t kiln_lds_place(const struct kiln_argument_info *argument, size_t size, uint64_t *used);

@@ -1,0 +1,16 @@
+#include "runtime/core/status.h"
+
+#include "base/log.h"
+#include "runtime/core/error.h"
+
+cl_int kiln_backend_result(const struct kiln_context *context, enum kiln_status status,
+                           const struct kiln_reason *reason)
+{
+    if (status == KILN_OK)
+        return CL_SUCCESS;
+    /* It belongs under both topics, but should be printed once. */
+    if (!kiln_log_enabled(KILN_LOG_API))
+        kiln_log(KILN_LOG_BACKEND, "%s", reason->text);
+    cl_int code = status == KILN_OUT_OF_HOST_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
+    return kiln_fail_in(context, code, "%s", reason->text);
+}
