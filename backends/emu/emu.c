@@ -1,0 +1,323 @@
+/* The emulated GPUs. Their memory is the host's, and a launch runs on the thread that submits it. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "amdgpu/selection.h"
+#include "backends/backend.h"
+#include "base/log.h"
+#include "base/settings.h"
+#include "emulator/emulator.h"
+#include "os/memory.h"
+#include "os/thread.h"
+
+/*
+ * Allocations lie far apart, so that an overrun faults instead of reaching a neighbour. Addresses are used again only
+ * when all have had their turn, so that a stale pointer faults too.
+ */
+#define FIRST_ADDRESS (UINT64_C(1) << 40)
+#define ADDRESS_RANGE (UINT64_C(1) << 46)
+#define GAP_BYTES (UINT64_C(1) << 26)
+enum { PLACEMENT_TRIES = 1 << 16, KERNARG_OFFSET = 256 };
+
+struct emu_gpu {
+    struct kiln_gpu base;
+    /* Made on first use, and again in a forked child, where the parent's has lost its threads. */
+    struct kiln_emu *_Atomic emu;
+    atomic_uint_fast64_t used_bytes;
+};
+
+struct emu_alloc {
+    struct kiln_alloc base;
+    struct kiln_emu *emu;
+};
+
+struct emu_module {
+    struct kiln_module base;
+    struct emu_alloc *image;
+};
+
+struct emu_ring {
+    struct kiln_ring base;
+    struct emu_alloc *launch_block; /* the packet, and at KERNARG_OFFSET the arguments */
+    uint64_t launch_count;
+};
+
+static struct emu_gpu *gpus;
+static struct kiln_gpu *gpu_list[KILN_SELECTION_CAPACITY];
+static size_t gpu_count;
+
+static struct emu_gpu *emu_gpu(struct kiln_gpu *gpu)
+{
+    return KILN_CONTAINER_OF(gpu, struct emu_gpu, base);
+}
+
+static enum kiln_status out_of_host_memory(struct kiln_reason *reason)
+{
+    kiln_refuse(reason, "out of memory");
+    return KILN_OUT_OF_HOST_MEMORY;
+}
+
+static void init_gpu(struct kiln_gpu *gpu, struct kiln_target_id id)
+{
+    const struct kiln_target *target = id.target;
+    uint64_t memory_bytes = KILN_MIN(target->board.memory_mib, kiln_memory_total() / 2 >> 20) << 20;
+    *gpu = (struct kiln_gpu){
+        .backend = &kiln_backend_emu,
+        .id = id,
+        .compute_units = kiln_processor_count(),
+        .clock_mhz = target->board.clock_mhz,
+        .memory_bus_bits = target->board.memory_bus_bits,
+        .l2_bytes = target->board.l2_kib << 10,
+        .memory_bytes = memory_bytes,
+        .largest_alloc = memory_bytes / 4,
+        .shares_host_memory = true,
+        .pci.id = target->board.pci_id,
+    };
+    snprintf(gpu->board_name, sizeof gpu->board_name, "%s (emulated)", target->board.name);
+}
+
+static void forget_parent(void)
+{
+    for (size_t i = 0; i < gpu_count; i++)
+        gpus[i].emu = NULL;
+}
+
+static bool start(struct kiln_gpu *const **out_gpus, size_t *out_count, struct kiln_reason *reason)
+{
+    const char *targets = kiln_setting_text(KILN_SETTING_TARGETS);
+    struct kiln_selection selection = {0};
+    kiln_selection_add(&selection, targets ? targets : "gfx906", NULL); /* the platform reports unknown names */
+    if (!(gpus = calloc(selection.count + 1, sizeof *gpus)))
+        return kiln_refuse(reason, "out of memory");
+
+    for (size_t i = 0; i < selection.count; i++) {
+        struct kiln_target_id id = selection.items[i].id;
+        if (kiln_emu_supports(id.target)) {
+            gpu_list[gpu_count] = &gpus[gpu_count].base;
+            init_gpu(gpu_list[gpu_count++], id);
+        } else if (!selection.items[i].by_group) {
+            kiln_log(KILN_LOG_BACKEND, "emu: %s cannot be emulated", id.target->name);
+        }
+    }
+    if (gpu_count == 0) {
+        free(gpus);
+        return kiln_refuse(reason, "KILN_TARGETS=%s names no GPU that can be emulated: gfx900 or gfx906", targets);
+    }
+    kiln_at_fork(NULL, NULL, forget_parent);
+    *out_gpus = gpu_list;
+    *out_count = gpu_count;
+    return true;
+}
+
+/* The GPUs themselves stay, as the platform's devices point at them. */
+static void stop(void)
+{
+    for (size_t i = 0; i < gpu_count; i++) {
+        struct kiln_emu *emu = atomic_exchange(&gpus[i].emu, NULL);
+        if (emu)
+            kiln_emu_destroy(emu);
+    }
+}
+
+static struct kiln_emu *emulator_of(struct emu_gpu *gpu)
+{
+    struct kiln_emu *emu = gpu->emu;
+    if (emu)
+        return emu;
+    struct kiln_emu *made = kiln_emu_create(gpu->base.id.target);
+    if (!made || atomic_compare_exchange_strong(&gpu->emu, &emu, made))
+        return made;
+    kiln_emu_destroy(made);
+    return emu;
+}
+
+static bool map_somewhere(struct kiln_emu *emu, struct kiln_emu_mapping *mapping)
+{
+    static atomic_uint_fast64_t cursor;
+    for (unsigned i = 0; i < PLACEMENT_TRIES; i++) {
+        uint64_t offset = atomic_fetch_add(&cursor, KILN_ROUND_UP(mapping->size, GAP_BYTES) + GAP_BYTES);
+        mapping->address = FIRST_ADDRESS + offset % ADDRESS_RANGE;
+        if (kiln_emu_map(emu, mapping))
+            return true;
+        if (offset < ADDRESS_RANGE) /* nothing can have been in the way */
+            break;
+    }
+    return false;
+}
+
+static void free_alloc(struct emu_gpu *gpu, struct emu_alloc *alloc)
+{
+    if (!alloc)
+        return;
+    if (alloc->base.address && alloc->emu == gpu->emu)
+        kiln_emu_unmap(alloc->emu, alloc->base.address, alloc->base.size);
+    kiln_pages_free(alloc->base.host, alloc->base.size);
+    gpu->used_bytes -= alloc->base.size;
+    free(alloc);
+}
+
+/* `mapping` gives the size, the label and the protection. */
+static enum kiln_status make_alloc(struct emu_gpu *gpu, struct kiln_emu_mapping mapping, struct emu_alloc **out_alloc,
+                                   struct kiln_reason *reason)
+{
+    struct kiln_emu *emu = emulator_of(gpu);
+    struct emu_alloc *alloc = emu ? malloc(sizeof *alloc) : NULL;
+    if (!alloc)
+        return out_of_host_memory(reason);
+    *alloc = (struct emu_alloc){.base.size = (size_t)mapping.size, .emu = emu};
+
+    uint64_t used = atomic_fetch_add(&gpu->used_bytes, mapping.size);
+    if (used + mapping.size <= gpu->base.memory_bytes)
+        alloc->base.host = mapping.host = kiln_pages_alloc(alloc->base.size);
+    if (!alloc->base.host || !map_somewhere(emu, &mapping)) {
+        kiln_refuse(reason, "the emulated GPU has no room for %zu bytes, with %llu of %llu in use", alloc->base.size,
+                    (unsigned long long)used, (unsigned long long)gpu->base.memory_bytes);
+        free_alloc(gpu, alloc);
+        return KILN_OUT_OF_DEVICE_MEMORY;
+    }
+    alloc->base.address = mapping.address;
+    *out_alloc = alloc;
+    return KILN_OK;
+}
+
+static enum kiln_status alloc_buffer(struct kiln_gpu *gpu, size_t size, enum kiln_placement placement,
+                                     struct kiln_alloc **out_alloc, struct kiln_reason *reason)
+{
+    (void)placement;
+    struct emu_alloc *alloc;
+    enum kiln_status status =
+        make_alloc(emu_gpu(gpu), (struct kiln_emu_mapping){.size = size, .label = "a buffer"}, &alloc, reason);
+    if (!status)
+        *out_alloc = &alloc->base;
+    return status;
+}
+
+static void free_buffer(struct kiln_gpu *gpu, struct kiln_alloc *alloc)
+{
+    free_alloc(emu_gpu(gpu), KILN_CONTAINER_OF(alloc, struct emu_alloc, base));
+}
+
+static void unload(struct kiln_gpu *gpu, struct kiln_module *base)
+{
+    struct emu_module *module = KILN_CONTAINER_OF(base, struct emu_module, base);
+    free_alloc(emu_gpu(gpu), module->image);
+    free(module);
+}
+
+static enum kiln_status load(struct kiln_gpu *gpu, const struct kiln_code_object *object,
+                             struct kiln_module **out_module, struct kiln_reason *reason)
+{
+    struct emu_module *module = calloc(1, sizeof *module);
+    if (!module)
+        return out_of_host_memory(reason);
+    struct kiln_emu_mapping mapping = {.size = kiln_code_object_image_size(object), .label = "a program"};
+    enum kiln_status status = make_alloc(emu_gpu(gpu), mapping, &module->image, reason);
+    if (!status) {
+        module->base.base = module->image->base.address;
+        if (!kiln_code_object_place(object, module->base.base, module->image->base.host, reason))
+            status = KILN_REFUSED;
+    }
+    if (status)
+        unload(gpu, &module->base);
+    else
+        *out_module = &module->base;
+    return status;
+}
+
+static enum kiln_status open_ring(struct kiln_gpu *gpu, struct kiln_ring **out_ring, struct kiln_reason *reason)
+{
+    struct emu_ring *ring = malloc(sizeof *ring);
+    if (!ring)
+        return out_of_host_memory(reason);
+    *ring = (struct emu_ring){.base.gpu = gpu};
+    *out_ring = &ring->base;
+    return KILN_OK;
+}
+
+static void close_ring(struct kiln_ring *base)
+{
+    struct emu_ring *ring = KILN_CONTAINER_OF(base, struct emu_ring, base);
+    free_alloc(emu_gpu(base->gpu), ring->launch_block);
+    free(ring);
+}
+
+static enum kiln_status write_launch_block(struct emu_ring *ring, const struct kiln_launch *launch,
+                                           struct kiln_reason *reason)
+{
+    struct emu_gpu *gpu = emu_gpu(ring->base.gpu);
+    size_t size = KILN_ROUND_UP(KERNARG_OFFSET + (size_t)launch->kernel->kernarg_bytes, 4096);
+    if (!ring->launch_block || ring->launch_block->base.size < size) {
+        free_alloc(gpu, ring->launch_block);
+        ring->launch_block = NULL;
+        struct kiln_emu_mapping mapping = {.size = size, .read_only = true, .label = "the kernel's arguments"};
+        enum kiln_status status = make_alloc(gpu, mapping, &ring->launch_block, reason);
+        if (status)
+            return status;
+    }
+
+    enum { KERNEL_DISPATCH_PACKET = 2 };
+    const struct kiln_alloc *block = &ring->launch_block->base;
+    *(struct kiln_emu_packet *)block->host = (struct kiln_emu_packet){
+        .header = KERNEL_DISPATCH_PACKET,
+        .dimensions = (uint16_t)launch->dimensions,
+        .group_size = {launch->group[0], launch->group[1], launch->group[2]},
+        .grid_size = {launch->grid[0], launch->grid[1], launch->grid[2]},
+        .scratch_bytes = launch->scratch_bytes,
+        .lds_bytes = launch->lds_bytes,
+        .descriptor = launch->module->base + launch->kernel->descriptor_address,
+        .arguments = block->address + KERNARG_OFFSET,
+    };
+    memcpy((char *)block->host + KERNARG_OFFSET, launch->arguments, launch->kernel->kernarg_bytes);
+    return KILN_OK;
+}
+
+/* So that the report names the work-item as get_global_id() does. */
+static void add_global_offset(const struct kiln_launch *launch, struct kiln_emu_fault *fault)
+{
+    for (uint32_t i = 0; i < launch->kernel->argument_count; i++) {
+        const struct kiln_argument_info *argument = &launch->kernel->arguments[i];
+        unsigned axis = argument->kind - KILN_ARGUMENT_HIDDEN_GLOBAL_OFFSET_X;
+        uint64_t offset;
+        if (axis < 3 && argument->size == sizeof offset) {
+            memcpy(&offset, (const char *)launch->arguments + argument->offset, sizeof offset);
+            fault->global_id[axis] += offset;
+        }
+    }
+}
+
+static enum kiln_status submit(struct kiln_ring *base, const struct kiln_launch *launch, uint64_t *out_ticket,
+                               struct kiln_reason *reason)
+{
+    struct emu_ring *ring = KILN_CONTAINER_OF(base, struct emu_ring, base);
+    enum kiln_status status = write_launch_block(ring, launch, reason);
+    if (status)
+        return status;
+    struct kiln_emu *emu = ring->launch_block->emu;
+    if (KILN_CONTAINER_OF(launch->module, struct emu_module, base)->image->emu != emu) {
+        kiln_refuse(reason, "the program first ran before fork() and stays with the parent; build it again");
+        return KILN_REFUSED;
+    }
+
+    *out_ticket = ring->launch_count++;
+    struct kiln_emu_launch request = {.packet = ring->launch_block->base.address, .dispatch_id = *out_ticket};
+    struct kiln_emu_fault fault;
+    if (kiln_emu_launch(emu, &request, &fault))
+        return KILN_OK;
+    add_global_offset(launch, &fault);
+    kiln_emu_fault_describe(&fault, launch->kernel->name, reason);
+    return fault.kind == KILN_EMU_OUT_OF_MEMORY ? KILN_OUT_OF_HOST_MEMORY : KILN_FAULT;
+}
+
+const struct kiln_backend kiln_backend_emu = {
+    .name = "EMU",
+    .start = start,
+    .stop = stop,
+    .alloc = alloc_buffer,
+    .free = free_buffer,
+    .load = load,
+    .unload = unload,
+    .open_ring = open_ring,
+    .close_ring = close_ring,
+    .submit = submit,
+};
