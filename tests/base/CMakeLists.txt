@@ -1,0 +1,1 @@
+kiln_add_suite(base SOURCES test_base.c)
