@@ -1,0 +1,43 @@
+#include "tests/amdgpu/exercise.h"
+
+#include <stdlib.h>
+
+#include "amdgpu/bundle.h"
+#include "amdgpu/drivers.h"
+#include "amdgpu/occupancy.h"
+
+static void use(const struct kiln_code_object *object)
+{
+    for (size_t i = 0; i < object->kernel_count; i++) {
+        struct kiln_occupancy occupancy = kiln_occupancy_of(object->target.target, &object->kernels[i]);
+        if (occupancy.waves < 1 || occupancy.waves > occupancy.most_waves)
+            abort();
+    }
+    size_t size = kiln_code_object_image_size(object);
+    void *image = size <= 1 << 20 ? malloc(size) : NULL;
+    if (image && !kiln_code_object_place(object, 1 << 30, image, NULL))
+        abort();
+    free(image);
+}
+
+bool exercise_binary(struct kiln_span file)
+{
+    struct kiln_reason reason = {""};
+    struct kiln_target_id device = {kiln_target_find("gfx906"), KILN_MODE_ON, KILN_MODE_OFF};
+    if (kiln_bundle_is(file) && !kiln_bundle_pick(file, device, &file, &reason) && !*reason.text)
+        abort();
+
+    struct kiln_verdict verdict;
+    kiln_driver_judge(kiln_drivers[0], (struct kiln_target_id){0}, file, &verdict);
+    kiln_driver_judge(kiln_drivers[kiln_driver_count - 1], device, file, &verdict);
+
+    reason.text[0] = '\0';
+    struct kiln_code_object *object = kiln_code_object_read(file, &reason);
+    bool was_read = object != NULL;
+    if (was_read)
+        use(object);
+    else if (!*reason.text)
+        abort();
+    kiln_code_object_free(object);
+    return was_read;
+}
