@@ -1,0 +1,33 @@
+if(NOT TARGET cjson)
+    pkg_check_modules(cjson REQUIRED IMPORTED_TARGET GLOBAL libcjson)
+    add_library(cjson ALIAS PkgConfig::cjson)
+endif()
+
+# The commands are a library because the reference pages are generated from their tables.
+add_library(kiln_commands STATIC
+    arguments.c
+    cache.c
+    check.c
+    compile/budget.c
+    compile/depfile.c
+    compile/embed.c
+    compile/outputs.c
+    compile/report.c
+    compile/request.c
+    compile/run.c
+    files.c
+    help.c
+    inspect.c
+    json.c
+    kernel_report.c
+    messages.c
+    style.c
+    targets.c)
+kiln_embed_text(kiln_commands embed_header_template compile/embed_header.in)
+kiln_embed_text(kiln_commands embed_source_template compile/embed_source.in)
+target_link_libraries(kiln_commands PUBLIC kiln_compiler kiln_amdgpu cjson)
+include(doctor.cmake OPTIONAL)
+
+add_executable(kiln main.c)
+target_link_libraries(kiln PRIVATE kiln_commands)
+install(TARGETS kiln COMPONENT platform)

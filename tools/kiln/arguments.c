@@ -1,0 +1,69 @@
+/* Not getopt_long, which cannot take compiler-style options such as -MF or pass on those it does not know. */
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "tools/kiln/cli.h"
+
+/* What follows one of the option's names in `argument`; NULL if it is another option. */
+static const char *after_name(const struct cli_option *option, const char *argument)
+{
+    const char *names = option->names;
+    for (struct kiln_span name; kiln_next_item(&names, " ", &name);) {
+        if (strncmp(argument, name.data, name.size) != 0)
+            continue;
+        const char *rest = argument + name.size;
+        if (!*rest || (option->value && (*rest == '=' || argument[1] != '-')))
+            return rest;
+    }
+    return NULL;
+}
+
+static int take_option(struct cli_arguments *arguments, const char *argument, const char **out_value)
+{
+    const struct cli_command *command = arguments->command;
+    for (size_t i = 0; i < command->option_count; i++) {
+        const struct cli_option *option = &command->options[i];
+        const char *rest = after_name(option, argument);
+        if (!rest)
+            continue;
+        if (option->value) {
+            *out_value = *rest ? rest + (*rest == '=') : *arguments->rest ? *arguments->rest++ : "";
+            if (!**out_value)
+                cli_usage_error(arguments, "%s needs its %s", argument, option->value);
+        }
+        return (int)i;
+    }
+    if (!arguments->takes_unlisted || argument[1] == '-')
+        cli_usage_error(arguments, "unknown option %s", argument);
+    return CLI_UNLISTED;
+}
+
+int cli_next(struct cli_arguments *arguments, const char **out_value)
+{
+    if (*arguments->rest && !arguments->only_operands && strcmp(*arguments->rest, "--") == 0) {
+        arguments->only_operands = true;
+        arguments->rest++;
+    }
+    if (!*arguments->rest)
+        return CLI_END;
+
+    const char *argument = *out_value = *arguments->rest++;
+    if (arguments->only_operands || argument[0] != '-' || !argument[1])
+        return CLI_OPERAND;
+    if (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0) {
+        cli_print_help(arguments->command);
+        exit(CLI_EXIT_OK);
+    }
+    return take_option(arguments, argument, out_value);
+}
+
+unsigned cli_number(const struct cli_arguments *arguments, const char *option, const char *value)
+{
+    char *end;
+    long long number = strtoll(value, &end, 10);
+    if (*end || number < 1 || number > INT_MAX)
+        cli_usage_error(arguments, "%s takes a whole number above 0, not \"%s\"", option, value);
+    return (unsigned)number;
+}

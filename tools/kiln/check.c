@@ -1,0 +1,171 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "amdgpu/bundle.h"
+#include "amdgpu/code_object.h"
+#include "amdgpu/drivers.h"
+#include "amdgpu/elf.h"
+#include "amdgpu/selection.h"
+#include "tools/kiln/cli.h"
+#include "tools/kiln/files.h"
+#include "tools/kiln/json.h"
+#include "tools/kiln/style.h"
+
+enum { DRIVER, DEVICE, JSON };
+static const struct cli_option options[] = {
+    [DRIVER] = {"--driver", "DRIVER", "rocm:VERSION, as in rocm:5.7, or windows. Without it, every driver."},
+    [DEVICE] = {"--device", "TARGET",
+                "The customer's GPU, with its modes if known: gfx906:sramecc+:xnack-. Without it, the GPU that the "
+                "binary is for."},
+    [JSON] = {"--json", NULL, "Print JSON."},
+};
+
+struct check {
+    const struct kiln_driver *drivers;
+    size_t driver_count;
+    struct kiln_target_id device;
+    cJSON *verdicts; /* NULL unless JSON is wanted */
+};
+
+static void add_json(cJSON *verdicts, const char *drivers, const struct kiln_verdict *verdict)
+{
+    cJSON *item = cli_json_append(verdicts);
+    cJSON_AddStringToObject(item, "target", verdict->built_for.text);
+    cJSON_AddStringToObject(item, "driver", drivers);
+    cJSON_AddBoolToObject(item, "loads", verdict->loads);
+    cJSON *findings = cJSON_AddArrayToObject(item, "findings");
+    for (const struct kiln_finding *finding = verdict->findings; finding < verdict->findings + verdict->count;
+         finding++) {
+        cJSON *entry = cli_json_append(findings);
+        cJSON_AddStringToObject(entry, "rule", finding->rule);
+        cJSON_AddBoolToObject(entry, "refuses", finding->refuses);
+        cli_json_add_text(entry, "cause", finding->cause.text);
+        cJSON_AddStringToObject(entry, "fix", finding->fix);
+        cJSON_AddStringToObject(entry, "evidence", finding->was_tried ? "tried" : "read");
+    }
+}
+
+static void print_verdict(const char *drivers, const struct kiln_verdict *verdict)
+{
+    printf("%s%s%s: %s%s%s\n", verdict->built_for.text, *verdict->built_for.text ? " on " : "", drivers,
+           cli_style(stdout, verdict->loads ? CLI_GREEN : CLI_RED), verdict->loads ? "will load" : "will not load",
+           cli_style(stdout, CLI_PLAIN));
+    for (const struct kiln_finding *finding = verdict->findings; finding < verdict->findings + verdict->count;
+         finding++)
+        printf("  %s %s (%s)\n  fix:     %s\n", finding->refuses ? "cause:  " : "caution:", finding->cause.text,
+               finding->was_tried ? "tried on AMD's runtime" : "read in AMD's source", finding->fix);
+}
+
+static bool verdicts_agree(const struct kiln_verdict *a, const struct kiln_verdict *b)
+{
+    bool agree = a->count == b->count;
+    for (size_t i = 0; agree && i < a->count; i++)
+        agree = strcmp(a->findings[i].cause.text, b->findings[i].cause.text) == 0;
+    return agree;
+}
+
+/* Returns whether any of the drivers loads it. Neighbours that agree share a line. */
+static bool check_object(const struct check *check, struct kiln_span code)
+{
+    struct kiln_verdict verdict, previous;
+    struct kiln_text drivers = {0};
+    bool loads = false;
+    for (size_t i = 0; i < check->driver_count; i++, previous = verdict) {
+        kiln_driver_judge(check->drivers[i], check->device, code, &verdict);
+        loads |= verdict.loads;
+        struct kiln_driver_name name = kiln_driver_name(check->drivers[i]);
+        if (check->verdicts) {
+            add_json(check->verdicts, name.text, &verdict);
+            continue;
+        }
+        if (drivers.size && !verdicts_agree(&previous, &verdict)) {
+            print_verdict(drivers.data, &previous);
+            kiln_text_finish(&drivers);
+        }
+        kiln_text_printf(&drivers, "%s%s", drivers.size ? ", " : "", name.text);
+    }
+    if (drivers.size)
+        print_verdict(drivers.data, &verdict);
+    kiln_text_finish(&drivers);
+    return loads;
+}
+
+static int check_file(const struct check *check, const char *name, struct kiln_span file)
+{
+    struct kiln_bundle bundle;
+    struct kiln_reason reason;
+    if (!kiln_bundle_is(file) && !kiln_elf_is(file))
+        return cli_error(CLI_EXIT_FAILED, "%s is not an ELF code object, so no driver will load it", name);
+    if (!kiln_bundle_read_any(file, &bundle, &reason))
+        return cli_error(CLI_EXIT_FAILED, "%s: %s", name, reason.text);
+
+    if (kiln_bundle_is(file) && check->device.target) {
+        if (!kiln_bundle_pick(file, check->device, &bundle.entries[0].code, &reason))
+            return cli_error(CLI_EXIT_FAILED, "%s: %s", name, reason.text);
+        bundle.count = 1;
+    }
+    if (kiln_bundle_is(file))
+        cli_warning("%s is a bundle. AMD's drivers take one of its code objects, never the bundle itself", name);
+
+    bool loads = true;
+    for (size_t i = 0; i < bundle.count; i++)
+        loads &= check_object(check, bundle.entries[i].code);
+    return loads ? CLI_EXIT_OK : CLI_EXIT_FAILED;
+}
+
+static bool parse_device(const char *text, struct kiln_target_id *out_device, struct kiln_reason *reason)
+{
+    struct kiln_selection selection = {0};
+    if (!kiln_selection_add(&selection, text, reason))
+        return false;
+    *out_device = selection.items[0].id;
+    return selection.count == 1 || kiln_refuse(reason, "--device takes one GPU, and \"%s\" is not one", text);
+}
+
+static int run(struct cli_arguments *arguments)
+{
+    struct check check = {.drivers = kiln_drivers, .driver_count = kiln_driver_count};
+    struct kiln_driver driver;
+    struct kiln_reason reason;
+    const char *path = NULL, *value;
+    bool json = false;
+    for (int option; (option = cli_next(arguments, &value)) != CLI_END;) {
+        if ((option == DRIVER && !kiln_driver_parse(value, &driver, &reason)) ||
+            (option == DEVICE && !parse_device(value, &check.device, &reason)))
+            return cli_error(CLI_EXIT_USAGE, "%s", reason.text);
+        if (option == DRIVER) {
+            check.drivers = &driver;
+            check.driver_count = 1;
+        }
+        if (option == CLI_OPERAND && path)
+            cli_usage_error(arguments, "it checks one file at a time");
+        path = option == CLI_OPERAND ? value : path;
+        json |= option == JSON;
+    }
+    if (!path)
+        cli_usage_error(arguments, "no file to check");
+
+    struct kiln_text file;
+    if (!cli_read(path, KILN_LARGEST_BINARY, &file))
+        return CLI_EXIT_FILE_ERROR;
+    cJSON *document = json ? cli_need(cJSON_CreateObject()) : NULL;
+    check.verdicts = json ? cli_need(cJSON_AddArrayToObject(document, "verdicts")) : NULL;
+    int status = check_file(&check, cli_input_name(path), kiln_text_span(&file));
+    if (json)
+        cli_json_print(document);
+    kiln_text_finish(&file);
+    return status;
+}
+
+const struct cli_command cli_check = {
+    .name = "check",
+    .operands = "FILE",
+    .summary = "Say which of AMD's drivers will load a binary",
+    .description = "Says whether AMD's own driver will load a code object, or those in a bundle, from any compiler. If "
+                   "not, it gives the cause and the fix, and exits with 1. Without --driver it goes through the "
+                   "drivers, and exits with 1 only if none will.\n"
+                   "Each rule was either tried on AMD's runtime with no GPU, or only read in its source.",
+    .options = options,
+    .option_count = KILN_COUNT(options),
+    .run = run,
+};

@@ -1,0 +1,38 @@
+#include "amdgpu/occupancy.h"
+#include "tools/kiln/compile/unit.h"
+
+static void check_kernel(struct compile_budget budget, const char *source, const struct kiln_target *target,
+                         const struct kiln_kernel_info *kernel, struct kiln_text *log)
+{
+    struct kiln_occupancy occupancy = kiln_occupancy_of(target, kernel);
+    if (budget.most_vgprs && kernel->vgprs > budget.most_vgprs)
+        kiln_text_printf(log, "%s: error: kernel %s uses %u VGPRs on %s; --max-vgprs allows %u\n", source, kernel->name,
+                         kernel->vgprs, target->name, budget.most_vgprs);
+    if (occupancy.waves < budget.least_occupancy)
+        kiln_text_printf(log,
+                         "%s: error: kernel %s has an occupancy of %u on %s, limited by %s; --min-occupancy asks "
+                         "for %u\n",
+                         source, kernel->name, occupancy.waves, target->name,
+                         occupancy.waves < occupancy.most_waves ? occupancy.limit : "the GPU", budget.least_occupancy);
+    if (budget.no_spills && (kernel->vgpr_spills || kernel->sgpr_spills))
+        kiln_text_printf(log, "%s: error: kernel %s spills %u VGPRs and %u SGPRs on %s; --no-spills allows none\n",
+                         source, kernel->name, kernel->vgpr_spills, kernel->sgpr_spills, target->name);
+}
+
+enum cli_exit compile_check_budget(struct compile_budget budget, const char *source, struct kiln_build_result *result)
+{
+    if (!budget.most_vgprs && !budget.least_occupancy && !budget.no_spills)
+        return CLI_EXIT_OK;
+
+    struct kiln_reason reason;
+    struct kiln_code_object *object = kiln_code_object_read(kiln_text_span(&result->binary), &reason);
+    if (!object) {
+        kiln_text_printf(&result->log, "%s: error: the budgets cannot be checked: %s\n", source, reason.text);
+        return CLI_EXIT_FAILED;
+    }
+    size_t log_size = result->log.size;
+    for (size_t i = 0; i < object->kernel_count; i++)
+        check_kernel(budget, source, object->target.target, &object->kernels[i], &result->log);
+    kiln_code_object_free(object);
+    return result->log.size > log_size || result->log.failed ? CLI_EXIT_OVER_BUDGET : CLI_EXIT_OK;
+}

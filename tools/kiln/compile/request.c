@@ -1,0 +1,222 @@
+#include "tools/kiln/compile/request.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/settings.h"
+#include "compiler/compiler.h"
+#include "compiler/words.h"
+#include "os/console.h"
+#include "tools/kiln/files.h"
+
+enum { DEEPEST_RESPONSE_FILE = 16, MOST_RESPONSE_FILES = 1000, LARGEST_RESPONSE_FILE = 16 << 20 };
+
+enum { TARGETS, FOLDER, OUTPUT, JOBS, ASSEMBLY, BUNDLE, EMBED, MD, MF, MT, MP, VGPRS, OCCUPANCY, NO_SPILLS, JSON };
+static const struct cli_option options[] = {
+    [TARGETS] = {"-t --targets --target", "LIST",
+                 "The GPUs, separated by commas: gfx906, gfx906:xnack-, a family (gfx9, rdna3), a code name, a "
+                 "product (\"Radeon VII\") or all. May be repeated. The default is KILN_TARGETS."},
+    [FOLDER] = {"--out-dir", "DIR", "Where the outputs go; it is created. The default is the current folder."},
+    [OUTPUT] = {"-o --output", "FILE", "The name of the output, when there is only one. - is standard output."},
+    [JOBS] = {"-j --jobs", "N", "The most compilers to run at once. The default is one for each processor."},
+    [ASSEMBLY] = {"-S", NULL, "Write assembly, as STEM.TARGET.s."},
+    [BUNDLE] = {"--bundle", NULL, "Write all targets into one offload bundle, STEM.bundle."},
+    [EMBED] = {"--embed", NULL,
+               "Write STEM_cl.c and STEM_cl.h, which hold the binaries and the function STEM_cl_build. -o NAME.c "
+               "gives NAME.h and NAME_build."},
+    [MD] = {"-MD -MMD", NULL, "Write a depfile beside each output, ending in .d."},
+    [MF] = {"-MF", "FILE", "Write one depfile for all outputs."},
+    [MT] = {"-MT", "NAME", "Name the depfile's rule this, instead of after the outputs."},
+    [MP] = {"-MP", NULL, "Add an empty rule for each header, so that make survives its removal."},
+    [VGPRS] = {"--max-vgprs", "N", "Fail if a kernel uses more vector registers."},
+    [OCCUPANCY] = {"--min-occupancy", "N", "Fail if a SIMD holds fewer waves of a kernel."},
+    [NO_SPILLS] = {"--no-spills", NULL, "Fail if a kernel spills registers."},
+    [JSON] = {"--json", NULL, "Print each build's status, log, output and kernels as JSON."},
+};
+
+const struct cli_command cli_compile = {
+    .name = "compile",
+    .operands = "[BUILD-OPTION]... FILE...",
+    .summary = "Compile OpenCL C for AMD GPUs",
+    .description = "Compiles each FILE for each target, to STEM.TARGET.co: a code object that AMD's driver takes in "
+                   "clCreateProgramWithBinary. No GPU is needed.\n"
+                   "OpenCL build options such as -D, -I and -cl-std= may stand anywhere. - is standard input, and "
+                   "@FILE reads more arguments from a file.",
+    .options = options,
+    .option_count = KILN_COUNT(options),
+    .run = compile_run,
+};
+
+static void expand(char *const *words, unsigned depth, unsigned *files_read, struct kiln_strings *expanded)
+{
+    for (; words && *words; words++) {
+        const char *path = *words + 1;
+        if (**words != '@' || !*path) {
+            kiln_strings_add(expanded, *words);
+            continue;
+        }
+        if (depth == DEEPEST_RESPONSE_FILE || ++*files_read > MOST_RESPONSE_FILES)
+            exit(cli_error(CLI_EXIT_USAGE, "%s: response files nest more than %d deep or number more than %d", path,
+                           DEEPEST_RESPONSE_FILE, MOST_RESPONSE_FILES));
+        struct kiln_text content;
+        if (!cli_read_text(path, LARGEST_RESPONSE_FILE, &content))
+            exit(CLI_EXIT_FILE_ERROR);
+        struct kiln_strings inner = {0};
+        if (!kiln_split_words(kiln_text_string(&content), &inner))
+            exit(cli_error(CLI_EXIT_USAGE, "%s: a double quote is never closed", path));
+        expanded->failed |= inner.failed;
+        expand(inner.items, depth + 1, files_read, expanded);
+        kiln_strings_finish(&inner);
+        kiln_text_finish(&content);
+    }
+}
+
+static void add_targets(struct compile_request *request, const char *list)
+{
+    struct kiln_reason reason;
+    if (!kiln_selection_add(&request->targets, list, &reason))
+        exit(cli_error(CLI_EXIT_USAGE, "%s", reason.text));
+}
+
+static void set_form(struct cli_arguments *arguments, struct compile_request *request, enum compile_form form)
+{
+    if (request->form != FORM_CODE_OBJECTS && request->form != form)
+        cli_usage_error(arguments, "-S, --bundle and --embed exclude each other");
+    request->form = form;
+}
+
+static bool takes_next_word(const char *word)
+{
+    static const char *const names[] = {"-D", "-I", "-U", "-x", "-include", "-isystem", "-iquote", "-Xclang", "-mllvm"};
+    for (size_t i = 0; i < KILN_COUNT(names); i++)
+        if (strcmp(word, names[i]) == 0)
+            return true;
+    return false;
+}
+
+static void add_build_option(struct cli_arguments *arguments, struct compile_request *request, const char *word)
+{
+    kiln_options_add_word(&request->build_options, word);
+    if (takes_next_word(word) && *arguments->rest)
+        kiln_options_add_word(&request->build_options, *arguments->rest++);
+}
+
+static void take(struct cli_arguments *arguments, struct compile_request *request, int option, const char *value)
+{
+    switch (option) {
+    case CLI_OPERAND:
+        kiln_strings_add(&request->sources, value);
+        break;
+    case TARGETS:
+        add_targets(request, value);
+        break;
+    case FOLDER:
+        request->folder = value;
+        break;
+    case OUTPUT:
+        request->output = value;
+        break;
+    case JOBS:
+        request->jobs = cli_number(arguments, "-j", value);
+        break;
+    case ASSEMBLY:
+    case BUNDLE:
+    case EMBED:
+        set_form(arguments, request,
+                 option == ASSEMBLY ? FORM_ASSEMBLY
+                 : option == BUNDLE ? FORM_BUNDLE
+                                    : FORM_EMBEDDED);
+        break;
+    case MF:
+        request->depfile.path = value;
+        /* fall through */
+    case MD:
+        request->depfile.wanted = true;
+        break;
+    case MT:
+        request->depfile.rule_target = value;
+        break;
+    case MP:
+        request->depfile.phony_headers = true;
+        break;
+    case VGPRS:
+        request->budget.most_vgprs = cli_number(arguments, options[option].names, value);
+        break;
+    case OCCUPANCY:
+        request->budget.least_occupancy = cli_number(arguments, options[option].names, value);
+        break;
+    case NO_SPILLS:
+        request->budget.no_spills = true;
+        break;
+    case JSON:
+        request->json = true;
+        break;
+    default:
+        add_build_option(arguments, request, value);
+    }
+}
+
+static void check_output(const struct cli_arguments *arguments, const struct compile_request *request)
+{
+    if (request->folder)
+        cli_usage_error(arguments, "-o and --out-dir exclude each other");
+    if (request->sources.count > 1)
+        cli_usage_error(arguments, "-o names one output, and there are %zu sources; use --out-dir",
+                        request->sources.count);
+    if (compile_has_file_per_target(request) && request->targets.count > 1)
+        cli_usage_error(arguments, "-o names one output, and there are %zu targets; use --out-dir or --bundle",
+                        request->targets.count);
+    if (strcmp(request->output, "-") != 0)
+        return;
+    if (request->json || request->form == FORM_EMBEDDED || (request->depfile.wanted && !request->depfile.path))
+        cli_usage_error(arguments, "`-o -` does not go with --json, --embed or -MD");
+    if (request->form != FORM_ASSEMBLY && kiln_console_is_terminal(stdout))
+        cli_usage_error(arguments, "a binary is not written to a terminal; name a file, or use -S");
+}
+
+static void check(const struct cli_arguments *arguments, const struct compile_request *request)
+{
+    const struct compile_budget *budget = &request->budget;
+    if (!request->sources.count)
+        cli_usage_error(arguments, "no source file");
+    if (!request->targets.count)
+        cli_usage_error(arguments, "no target; name one, as in -t gfx906");
+    if (request->form == FORM_ASSEMBLY && (budget->most_vgprs || budget->least_occupancy || budget->no_spills))
+        cli_usage_error(arguments, "budgets are checked on code objects, so they do not go with -S");
+    if (request->output)
+        check_output(arguments, request);
+
+    struct kiln_option_effects effects;
+    struct kiln_text log = {0};
+    if (!kiln_build_check_options(KILN_ACTION_BUILD, kiln_text_string(&request->build_options), &effects, &log)) {
+        const char *line = kiln_text_string(&log), *error = strstr(line, "error: ");
+        line = error ? error + strlen("error: ") : line;
+        cli_usage_error(arguments, "%.*s", (int)strcspn(line, "\n"), line);
+    }
+    kiln_text_finish(&log);
+}
+
+void compile_request_read(struct cli_arguments *arguments, struct compile_request *out_request)
+{
+    *out_request = (struct compile_request){0};
+    expand(arguments->rest, 0, &(unsigned){0}, &out_request->words);
+    arguments->rest = out_request->words.count ? out_request->words.items : &(char *){NULL};
+    arguments->takes_unlisted = true;
+
+    const char *value;
+    for (int option; (option = cli_next(arguments, &value)) != CLI_END;)
+        take(arguments, out_request, option, value);
+    arguments->rest = NULL;
+    if (!out_request->targets.count)
+        add_targets(out_request, kiln_setting_text(KILN_SETTING_TARGETS));
+    if (out_request->words.failed || out_request->sources.failed || out_request->build_options.failed)
+        cli_need(NULL);
+    check(arguments, out_request);
+}
+
+void compile_request_finish(struct compile_request *request)
+{
+    kiln_strings_finish(&request->words);
+    kiln_strings_finish(&request->sources);
+    kiln_text_finish(&request->build_options);
+}

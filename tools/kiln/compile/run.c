@@ -1,0 +1,154 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "os/file.h"
+#include "tools/kiln/compile/unit.h"
+#include "tools/kiln/files.h"
+
+struct session {
+    struct compile_request request;
+    struct compile_unit *units;
+    size_t units_reported, builds_done, build_count;
+};
+
+/* A target that was named must build. One that came with a family or "all" is left out, with a warning. */
+static enum cli_exit keep_buildable(struct kiln_selection *targets)
+{
+    struct kiln_text left_out = {0}, why_not = {0};
+    enum cli_exit status = CLI_EXIT_OK;
+    size_t kept = 0;
+    for (size_t i = 0; i < targets->count && !status; i++) {
+        const struct kiln_target *target = targets->items[i].id.target;
+        kiln_text_finish(&why_not);
+        if (kiln_compiler_available(target, &why_not))
+            targets->items[kept++] = targets->items[i];
+        else if (targets->items[i].by_group && (kept || i + 1 < targets->count))
+            kiln_text_printf(&left_out, "%s%s", left_out.size ? ", " : "", target->name);
+        else
+            status = CLI_EXIT_NO_COMPILER;
+    }
+    struct kiln_span why = kiln_span_trim(kiln_text_span(&why_not));
+    if (status)
+        cli_error((int)status, "%.*s", (int)why.size, (const char *)why.data);
+    else if (left_out.size)
+        cli_warning("left out, as no toolchain here builds them: %s (see `kiln targets`)", left_out.data);
+    targets->count = kept;
+    kiln_text_finish(&left_out);
+    kiln_text_finish(&why_not);
+    return status;
+}
+
+static enum cli_exit prepare(struct session *session)
+{
+    struct compile_request *request = &session->request;
+    for (size_t i = 0; i < request->sources.count; i++) {
+        struct compile_unit *unit = &session->units[i];
+        unit->path = request->sources.items[i];
+        if (!cli_read_text(unit->path, KILN_MAX_SOURCE_SIZE, &unit->source))
+            return CLI_EXIT_FILE_ERROR;
+    }
+    enum cli_exit status = keep_buildable(&request->targets);
+    if (!status)
+        status = compile_name_outputs(request, session->units);
+    int error = !status && request->folder ? kiln_folder_create(request->folder) : 0;
+    if (error) {
+        cli_error(CLI_EXIT_FILE_ERROR, "cannot create the folder %s: %s", request->folder, strerror(error));
+        return CLI_EXIT_FILE_ERROR;
+    }
+    return status;
+}
+
+static enum cli_exit status_of(const struct compile_request *request, const char *path,
+                               struct kiln_build_result *result)
+{
+    switch (result->status) {
+    case KILN_BUILD_OK:
+        return compile_check_budget(request->budget, cli_input_name(path), result);
+    case KILN_BUILD_BAD_OPTIONS:
+        return CLI_EXIT_USAGE;
+    case KILN_BUILD_NO_COMPILER:
+        return CLI_EXIT_NO_COMPILER;
+    default:
+        return CLI_EXIT_FAILED;
+    }
+}
+
+/* Logs come out in the order of the command line, as soon as every file before has been reported. */
+static void on_result(void *context, size_t index)
+{
+    struct session *session = context;
+    const struct compile_request *request = &session->request;
+    struct compile_unit *unit = &session->units[index / request->targets.count];
+    size_t target = index % request->targets.count;
+    unit->statuses[target] = status_of(request, unit->path, &unit->results[target]);
+    unit->pending--;
+
+    for (; session->units_reported < request->sources.count; session->units_reported++) {
+        if (session->units[session->units_reported].pending)
+            break;
+        if (!request->json)
+            compile_print_logs(request, &session->units[session->units_reported]);
+    }
+    compile_print_progress(++session->builds_done, session->build_count);
+}
+
+static void build(struct session *session, struct kiln_build_result *results)
+{
+    const struct compile_request *request = &session->request;
+    size_t target_count = request->targets.count;
+    struct kiln_build_request *builds = cli_need(calloc(session->build_count, sizeof *builds));
+    for (size_t i = 0; i < session->build_count; i++) {
+        struct compile_unit *unit = &session->units[i / target_count];
+        unit->results = &results[i - i % target_count];
+        unit->pending = target_count;
+        builds[i] = (struct kiln_build_request){
+            .action = request->form == FORM_ASSEMBLY ? KILN_ACTION_ASSEMBLY : KILN_ACTION_BUILD,
+            .target = request->targets.items[i % target_count].id,
+            .options = kiln_text_string(&request->build_options),
+            .source = kiln_text_span(&unit->source),
+            .source_path = strcmp(unit->path, "-") == 0 ? NULL : unit->path,
+        };
+    }
+    compile_print_progress(0, session->build_count);
+    kiln_build_all(
+        &(struct kiln_build_batch){builds, results, session->build_count, request->jobs, on_result, session});
+    free(builds);
+}
+
+static enum cli_exit build_and_write(struct session *session)
+{
+    const struct compile_request *request = &session->request;
+    session->build_count = request->sources.count * request->targets.count;
+    struct kiln_build_result *results = cli_need(calloc(session->build_count, sizeof *results));
+    build(session, results);
+
+    enum cli_exit status = compile_write_outputs(request, session->units) ? CLI_EXIT_OK : CLI_EXIT_FILE_ERROR;
+    if (request->json && !status)
+        compile_print_json(request, session->units);
+    for (size_t i = 0; i < session->build_count; i++) {
+        if (!status)
+            status = session->units[i / request->targets.count].statuses[i % request->targets.count];
+        kiln_build_result_finish(&results[i]);
+    }
+    free(results);
+    return status;
+}
+
+int compile_run(struct cli_arguments *arguments)
+{
+    struct session session = {0};
+    compile_request_read(arguments, &session.request);
+    session.units = cli_need(calloc(session.request.sources.count, sizeof *session.units));
+
+    enum cli_exit status = prepare(&session);
+    if (!status)
+        status = build_and_write(&session);
+
+    for (size_t i = 0; i < session.request.sources.count; i++) {
+        kiln_text_finish(&session.units[i].source);
+        kiln_strings_finish(&session.units[i].outputs);
+    }
+    free(session.units);
+    compile_request_finish(&session.request);
+    return (int)status;
+}

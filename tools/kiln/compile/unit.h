@@ -1,0 +1,29 @@
+/* One source file with its builds, and the steps that it goes through. */
+#pragma once
+
+#include "compiler/compiler.h"
+#include "tools/kiln/compile/request.h"
+
+struct compile_unit {
+    const char *path;
+    struct kiln_text source;
+    /* One for each target; or the bundle; or the C source and its header. */
+    struct kiln_strings outputs;
+    struct kiln_build_result *results; /* one for each target, borrowed */
+    enum cli_exit statuses[KILN_SELECTION_CAPACITY];
+    size_t pending;
+};
+
+/* outputs.c. These report their own failures. */
+enum cli_exit compile_name_outputs(const struct compile_request *request, struct compile_unit *units);
+bool compile_write_outputs(const struct compile_request *request, const struct compile_unit *units);
+/* The output that holds that target's build; NULL if a failure keeps it from being written. */
+const char *compile_output_of(const struct compile_request *request, const struct compile_unit *unit, size_t target);
+
+/* budget.c: adds a line to the result's log for each breach. */
+enum cli_exit compile_check_budget(struct compile_budget budget, const char *source, struct kiln_build_result *result);
+
+/* report.c */
+void compile_print_progress(size_t done, size_t total);
+void compile_print_logs(const struct compile_request *request, const struct compile_unit *unit);
+void compile_print_json(const struct compile_request *request, const struct compile_unit *units);
