@@ -1,0 +1,7 @@
+add_subdirectory(kiln)
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/trace/CMakeLists.txt")
+    add_subdirectory(trace)
+endif()
+if(NOT CMAKE_CROSSCOMPILING)
+    add_subdirectory(reference)
+endif()
