@@ -1,0 +1,6 @@
+kiln_add_suite(tools SOURCES main.c test_compile.c test_embed.c test_reports.c LIBRARIES cjson)
+add_dependencies(test_tools kiln)
+target_compile_definitions(test_tools PRIVATE KILN_COMMAND="$<TARGET_FILE:kiln>")
+
+kiln_add_test(settings_page COMMAND sh -c "\"$0\" settings | diff -u \"$1\" -" $<TARGET_FILE:kiln-reference>
+              "${PROJECT_SOURCE_DIR}/docs/settings.md")

@@ -1,0 +1,46 @@
+#include "tests/tools/cases.h"
+
+/* A stand-in for AMD's driver: it names its device as told, and saves the binary that it is given. */
+static const char driver[] =
+    "#include <stdio.h>\n#include <string.h>\n#include \"2 kernels.h\"\n"
+    "cl_int clGetDeviceInfo(cl_device_id d, cl_device_info, size_t, void *out, size_t *)\n"
+    "{ strcpy((char *)out, (char *)d); return 0; }\n"
+    "cl_program clCreateProgramWithBinary(cl_context, cl_uint, const cl_device_id *, const size_t *size,\n"
+    "                                     const unsigned char **bytes, cl_int *, cl_int *error)\n"
+    "{ FILE *f = fopen(\"given.co\", \"wb\"); fwrite(*bytes, 1, *size, f); *error = fclose(f); return (cl_program)1; "
+    "}\n"
+    "cl_int clBuildProgram(cl_program, cl_uint, const cl_device_id *, const char *, void (*)(cl_program, void *), void "
+    "*)\n"
+    "{ return 0; }\n"
+    "int main(int, char **argv) { cl_program p; return -cl_2_kernels_build(0, (cl_device_id)argv[1], 0, &p); }\n";
+
+START_TEST(embedded_code_picks_by_name_and_modes_without_kiln)
+{
+    const char *targets = "gfx906,gfx906:xnack+,gfx90a:xnack-,gfx1030";
+    expect_silence(kiln("compile", "-t", targets, "saxpy.cl"));
+    expect_silence(kiln("compile", "-t", targets, "--embed", "-o", "2 kernels.c", "saxpy.cl"));
+    expect_silence(test_run("cc", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wconversion", "-c", "2 kernels.c"));
+    expect_silence(test_run("c++", test_write("driver.cpp", driver), "2 kernels.o", "-o", "program"));
+
+    static const char *const picks[][2] = {
+        {"gfx906:sramecc+:xnack-", "saxpy.gfx906.co"},
+        {"gfx906:sramecc+:xnack+", "saxpy.gfx906:xnack+.co"},
+        {"gfx906", "saxpy.gfx906.co"},
+        {"gfx90a:sramecc+:xnack-", "saxpy.gfx90a:xnack-.co"},
+        {"gfx1030", "saxpy.gfx1030.co"},
+    };
+    for (size_t i = 0; i < sizeof picks / sizeof picks[0]; i++) {
+        expect_silence(test_run("./program", picks[i][0]));
+        expect_same_bytes("given.co", picks[i][1]);
+    }
+    enum { INVALID_BINARY = 42 };
+    expect_exit(INVALID_BINARY, test_run("./program", "gfx90a:sramecc+:xnack+"));
+    expect_exit(INVALID_BINARY, test_run("./program", "gfx103"));
+}
+END_TEST
+
+void add_embed_cases(Suite *suite)
+{
+    TCase *embed = test_add_case(suite, "embed", embedded_code_picks_by_name_and_modes_without_kiln);
+    tcase_add_checked_fixture(embed, enter_scratch_folder, NULL);
+}
