@@ -39,4 +39,4 @@ if(KILN_BUILD_BENCHMARKS)
     add_subdirectory(bench)
 endif()
 
-include(Packaging OPTIONAL)
+add_subdirectory(packaging)

@@ -1,0 +1,34 @@
+/* Loads a binary that was built from saxpy.cl, runs it and checks the answer. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "saxpy.h"
+
+int main(int argc, char **argv)
+{
+    if (argc != 2) {
+        fprintf(stderr, "usage: run-saxpy BINARY\n");
+        return EXIT_FAILURE;
+    }
+    FILE *file = fopen(argv[1], "rb");
+    if (!file) {
+        perror(argv[1]);
+        return EXIT_FAILURE;
+    }
+    static unsigned char content[1 << 20];
+    const unsigned char *binary = content;
+    size_t size = fread(content, 1, sizeof content, file);
+    fclose(file);
+
+    cl_device_id device;
+    cl_context context = open_first_gpu(&device);
+    cl_int error;
+    cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, &error);
+    expect_success(error, "clCreateProgramWithBinary");
+    expect_success(clBuildProgram(program, 1, &device, NULL, NULL, NULL), "clBuildProgram");
+
+    int status = run_saxpy(context, device, program);
+    clReleaseProgram(program);
+    clReleaseContext(context);
+    return status;
+}
