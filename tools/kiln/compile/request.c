@@ -85,19 +85,10 @@ static void set_form(struct cli_arguments *arguments, struct compile_request *re
     request->form = form;
 }
 
-static bool takes_next_word(const char *word)
-{
-    static const char *const names[] = {"-D", "-I", "-U", "-x", "-include", "-isystem", "-iquote", "-Xclang", "-mllvm"};
-    for (size_t i = 0; i < KILN_COUNT(names); i++)
-        if (strcmp(word, names[i]) == 0)
-            return true;
-    return false;
-}
-
 static void add_build_option(struct cli_arguments *arguments, struct compile_request *request, const char *word)
 {
     kiln_options_add_word(&request->build_options, word);
-    if (takes_next_word(word) && *arguments->rest)
+    if (kiln_option_takes_value(word) && *arguments->rest)
         kiln_options_add_word(&request->build_options, *arguments->rest++);
 }
 

@@ -44,7 +44,7 @@ static enum cli_exit prepare(struct session *session)
     for (size_t i = 0; i < request->sources.count; i++) {
         struct compile_unit *unit = &session->units[i];
         unit->path = request->sources.items[i];
-        if (!cli_read_text(unit->path, KILN_MAX_SOURCE_SIZE, &unit->source))
+        if (!cli_read_text(unit->path, KILN_LARGEST_SOURCE, &unit->source))
             return CLI_EXIT_FILE_ERROR;
     }
     enum cli_exit status = keep_buildable(&request->targets);
