@@ -4,8 +4,7 @@ add_library(kiln_platform MODULE
     core/build.c core/context.c core/device.c core/error.c core/kernel.c core/object.c core/platform.c core/program.c)
 include(execution.cmake OPTIONAL)
 set_source_files_properties(api/unwritten.c PROPERTIES COMPILE_OPTIONS -fvisibility=default)
-add_library(kiln_unbuilt STATIC api/unbuilt.c)
-target_link_libraries(kiln_platform PRIVATE kiln_backends kiln_compiler kiln_amdgpu kiln_base kiln_unbuilt)
+target_link_libraries(kiln_platform PRIVATE kiln_backends kiln_compiler kiln_amdgpu kiln_base)
 set_target_properties(kiln_platform PROPERTIES OUTPUT_NAME kiln)
 
 if(WIN32)
@@ -16,8 +15,10 @@ else()
     # With nodelete, dlclose leaves the library in place: queues' threads and drivers' callbacks keep their code, and
     # the next dlopen finds the same platform instead of making another.
     set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-    target_link_options(kiln_platform PRIVATE LINKER:-Bsymbolic LINKER:-z,nodelete "LINKER:--version-script=${exports}"
-                                              $<$<NOT:$<BOOL:${KILN_SANITIZE}>>:LINKER:--no-undefined>)
+    target_link_options(kiln_platform PRIVATE LINKER:-Bsymbolic LINKER:-z,nodelete "LINKER:--version-script=${exports}")
+    if(NOT KILN_SANITIZE)
+        target_link_options(kiln_platform PRIVATE LINKER:--no-undefined)
+    endif()
     set_target_properties(kiln_platform PROPERTIES LINK_DEPENDS "${exports}")
 endif()
 

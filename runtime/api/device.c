@@ -112,10 +112,10 @@ static cl_int reply_arithmetic(const struct kiln_device *device, cl_device_info 
 {
     const cl_device_fp_config ieee =
         CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
-    (void)device;
+    const cl_device_fp_config flushed = kiln_flushes_denormals(kiln_device_target(device)) ? CL_FP_DENORM : 0;
     switch (name) {
     case CL_DEVICE_SINGLE_FP_CONFIG:
-        return KILN_REPLY(query, cl_device_fp_config, ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+        return KILN_REPLY(query, cl_device_fp_config, (ieee & ~flushed) | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
     case CL_DEVICE_HALF_FP_CONFIG:
     case CL_DEVICE_DOUBLE_FP_CONFIG:
         return KILN_REPLY(query, cl_device_fp_config, ieee);

@@ -203,10 +203,8 @@ cl_int kiln_program_build(struct kiln_program *program, const struct kiln_build_
     if (!code)
         code = claim_variants(&build);
     if (!code) {
-        /* Without options, a binary is taken as it was built, and not as OpenCL C 1.2. */
-        bool from_binaries = program->origin == KILN_FROM_BINARIES;
-        build.uniform_groups = (!from_binaries || order->options[0]) && options_forbid_partial_groups(order);
-        if (from_binaries)
+        build.uniform_groups = options_forbid_partial_groups(order);
+        if (program->origin == KILN_FROM_BINARIES)
             accept_binaries(&build);
         else
             run_compiler(&build);

@@ -93,7 +93,7 @@ cl_int kiln_variant_set_binary(struct kiln_variant *variant, struct kiln_span bi
 {
     if (kiln_bundle_is(binary) && !kiln_bundle_pick(binary, variant->device->facts.id, &binary, reason))
         return CL_INVALID_BINARY;
-    if (kiln_linkable_identify(binary, &(enum kiln_binary_type){0}, &(struct kiln_target_id){0}, NULL))
+    if (kiln_linkable_is(binary))
         return set_linkable(variant, binary, reason);
     return set_executable(variant, binary, reason);
 }
