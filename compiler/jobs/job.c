@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compiler/jobs/launch.h"
+#include "os/memory.h"
 #include "os/thread.h"
 
 static struct {
@@ -94,12 +95,16 @@ static enum kiln_job_end explain(const struct kiln_job *job, const struct kiln_l
 void kiln_job_run(const struct kiln_job *job, struct kiln_job_result *out_result)
 {
     *out_result = (struct kiln_job_result){0};
+    /* A limit that the machine cannot honour would protect nothing. */
+    struct kiln_job bounded = *job;
+    bounded.limits.memory = KILN_MIN(job->limits.memory, kiln_memory_total() / 4 * 3);
+
     struct kiln_launch_outcome outcome;
     take_turn(job->limits.running_jobs);
-    kiln_job_launch(job, out_result, &outcome);
+    kiln_job_launch(&bounded, out_result, &outcome);
     end_turn();
 
-    out_result->end = explain(job, &outcome, &out_result->log);
+    out_result->end = explain(&bounded, &outcome, &out_result->log);
     bool complete = !out_result->log.failed;
     for (size_t i = 0; i < job->output_count; i++)
         complete = complete && !out_result->outputs[i].failed;

@@ -1,9 +1,8 @@
 /* Files, logs, limits and failures of single jobs. */
+#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "os/file.h"
 #include "tests/jobs/plan.h"
 #include "tests/support/support.h"
 
@@ -56,6 +55,37 @@ START_TEST(inputs_stand_among_real_files)
     const char *includes = kiln_text_string(&plan_expect(&plan, KILN_JOB_SUCCEEDED)->outputs[OUTPUT_INCLUDES]);
     ck_assert_contains(includes, " dir/beside.h");
     ck_assert_lacks(includes, "/proc");
+}
+END_TEST
+
+START_TEST(links_lead_where_they_do_for_plain_clang)
+{
+    test_write("real/parent.h", "#define A 1\n");
+    test_write("real/include/child.h", "#include \"../parent.h\"\n");
+    ck_assert_int_eq(symlink("real/include", test_path("link")), 0);
+    struct plan plan;
+    plan_init(&plan, _i, "#include <child.h>\nkernel void k(global int *a) { *a = A; }");
+    plan_add_option(&plan, "-Ilink");
+    plan.job.folder = test_path("");
+    plan_expect(&plan, KILN_JOB_SUCCEEDED);
+}
+END_TEST
+
+START_TEST(thousands_of_inputs)
+{
+    enum { COUNT = 3000 };
+    static struct kiln_job_input inputs[COUNT + 1];
+    static char names[COUNT][16];
+    struct plan plan;
+    plan_init(&plan, _i, "#include \"2999.h\"\n");
+    inputs[COUNT] = plan.inputs[0];
+    for (int i = 0; i < COUNT; i++) {
+        snprintf(names[i], sizeof names[i], "dir/%d.h", i);
+        inputs[i] = (struct kiln_job_input){names[i], kiln_span_of(small_kernel)};
+    }
+    plan.job.inputs = inputs;
+    plan.job.input_count = KILN_COUNT(inputs);
+    plan_expect(&plan, KILN_JOB_SUCCEEDED);
 }
 END_TEST
 
@@ -179,6 +209,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(cases, the_same_bytes_come_either_way_from_any_folder, 0,
                         KILN_COUNT(varied_sources) * KILN_COUNT(varied_options));
     tcase_add_loop_test(cases, inputs_stand_among_real_files, 0, ways_to_run());
+    tcase_add_loop_test(cases, links_lead_where_they_do_for_plain_clang, 0, ways_to_run());
+    tcase_add_loop_test(cases, thousands_of_inputs, 0, ways_to_run());
     tcase_add_loop_test(cases, logs_use_the_plans_names, 0, ways_to_run());
     tcase_add_loop_test(cases, the_back_end_reports_the_source_line, 0, ways_to_run());
     tcase_add_loop_test(cases, a_crash_costs_one_job, 0, ways_to_run());
