@@ -22,7 +22,7 @@ static struct corpus_program *add_program(struct corpus *corpus, char *path)
     corpus->programs = programs;
     struct corpus_program *program = &programs[corpus->count];
     *program = (struct corpus_program){.path = path};
-    if (kiln_file_read(path, KILN_MAX_SOURCE_SIZE, &program->source.data, &program->source.size) != 0) {
+    if (kiln_file_read(path, INT32_MAX, &program->source.data, &program->source.size) != 0) {
         free(path);
         return NULL;
     }
@@ -154,7 +154,9 @@ void corpus_driver_command(const struct corpus_program *program, const char *tar
                            const struct kiln_toolchain *toolchain, const char *output, struct kiln_strings *out_argv)
 {
     kiln_strings_add(out_argv, toolchain->clang->path);
-    add_words(out_argv, "-target amdgcn-amd-amdhsa -O3 -mcode-object-version=4");
+    add_words(out_argv, "-target amdgcn-amd-amdhsa -mcode-object-version=4 -D__IMAGE_SUPPORT__=1");
+    /* The driver lets -O3 overrule -cl-opt-disable, which the specification does not. */
+    kiln_strings_add(out_argv, kiln_strings_contain(&program->options, "-cl-opt-disable") ? "-O0" : "-O3");
     kiln_strings_printf(out_argv, "-mcpu=%s", target);
     kiln_strings_printf(out_argv, "--rocm-device-lib-path=%s", toolchain->libs->folder);
     if (program->is_hashcat) {

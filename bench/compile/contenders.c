@@ -1,0 +1,132 @@
+#include "bench/compile/contenders.h"
+
+#include <CL/cl.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "bench/compile/comgr.h"
+#include "os/clock.h"
+#include "os/environment.h"
+#include "os/file.h"
+#include "os/path.h"
+#include "os/process.h"
+
+#define TARGET "gfx906"
+#define EIGHT_TARGETS "gfx900,gfx902,gfx904,gfx906,gfx1010,gfx1030,gfx1031,gfx1032"
+
+static cl_context context;
+static struct kiln_toolchain toolchain;
+static const char *output_folder;
+static char *output, *cache;
+
+bool contenders_init(const char *scratch)
+{
+    output_folder = scratch;
+    output = kiln_path_join(scratch, "output.co");
+    cache = kiln_path_join(scratch, "cache");
+    kiln_environment_set("KILN_CACHE_DIR", cache);
+    kiln_environment_set("KILN_CACHE", "0");
+    kiln_environment_set("OCL_ICD_VENDORS", BENCH_PLATFORM);
+
+    kiln_environment_set("KILN_TARGETS", TARGET);
+    cl_platform_id platform;
+    cl_device_id device;
+    if (clGetPlatformIDs(1, &platform, NULL) == CL_SUCCESS &&
+        clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL) == CL_SUCCESS)
+        context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    kiln_environment_set("KILN_TARGETS", NULL);
+    return context && kiln_toolchain_choose(kiln_target_find(TARGET), &toolchain, &(struct kiln_text){0});
+}
+
+static double since(uint64_t start, bool succeeded)
+{
+    return succeeded ? (double)(kiln_clock_now() - start) / KILN_NS_PER_MS : NAN;
+}
+
+double by_kiln(const struct corpus_program *program)
+{
+    char *options = corpus_option_string(program);
+    const char *source = program->source.data;
+    uint64_t start = kiln_clock_now();
+    cl_program built = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    bool succeeded = clBuildProgram(built, 0, NULL, options, NULL, NULL) == CL_SUCCESS;
+    clReleaseProgram(built);
+    free(options);
+    return since(start, succeeded);
+}
+
+double by_kiln_cache_hit(const struct corpus_program *program)
+{
+    kiln_environment_set("KILN_CACHE", "1");
+    double time = by_kiln(program);
+    kiln_environment_set("KILN_CACHE", "0");
+    return time;
+}
+
+double by_kiln_cache_miss(const struct corpus_program *program)
+{
+    kiln_folder_remove(cache);
+    return by_kiln_cache_hit(program);
+}
+
+double by_comgr(const struct corpus_program *program)
+{
+    struct kiln_text binary = {0};
+    uint64_t start = kiln_clock_now();
+    bool built =
+        comgr_build((struct kiln_span){program->source.data, program->source.size}, &program->options, &binary);
+    kiln_text_finish(&binary);
+    return since(start, built);
+}
+
+static double time_command(const char *const *argv, const char *variable)
+{
+    struct kiln_process process = {.argv = argv, .environment = (const char *const[]){variable, NULL}};
+    struct kiln_process_result result;
+    uint64_t start = kiln_clock_now();
+    bool succeeded = kiln_process_run(&process, &result) == 0 && result.exit_code == 0;
+    double time = since(start, succeeded);
+    kiln_process_result_finish(&result);
+    return time;
+}
+
+double by_comgr_process(const struct corpus_program *program)
+{
+    return time_command((const char *const[]){BENCH_COMGR_COMPILE, program->path, output, NULL}, NULL);
+}
+
+double by_driver(const struct corpus_program *program)
+{
+    struct kiln_strings argv = {0};
+    corpus_driver_command(program, TARGET, &toolchain, output, &argv);
+    double time = time_command((const char *const *)argv.items, NULL);
+    kiln_strings_finish(&argv);
+    return time;
+}
+
+static double by_kiln_command(const struct corpus_program *program, const char *targets, const char *variable)
+{
+    const char *const words[] = {BENCH_KILN, "compile", "-t", targets, "--out-dir", output_folder, program->path};
+    struct kiln_strings argv = {0};
+    for (size_t i = 0; i < KILN_COUNT(words); i++)
+        kiln_strings_add(&argv, words[i]);
+    kiln_strings_extend(&argv, &program->options);
+    double time = time_command((const char *const *)argv.items, variable);
+    kiln_strings_finish(&argv);
+    return time;
+}
+
+double by_kiln_process(const struct corpus_program *program)
+{
+    return by_kiln_command(program, TARGET, NULL);
+}
+
+double by_kiln_one_job(const struct corpus_program *program)
+{
+    return by_kiln_command(program, EIGHT_TARGETS, "KILN_JOBS=1");
+}
+
+double by_kiln_two_jobs(const struct corpus_program *program)
+{
+    return by_kiln_command(program, EIGHT_TARGETS, "KILN_JOBS=2");
+}

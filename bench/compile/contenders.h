@@ -1,0 +1,14 @@
+/* The ways to build a program for gfx906. Each returns the milliseconds that it took, or NAN if it failed. */
+#pragma once
+
+#include "tests/jobs/corpus.h"
+
+typedef double contender(const struct corpus_program *program);
+
+/* Processes write into `scratch`, and so does Kiln's cache. */
+bool contenders_init(const char *scratch);
+
+contender by_kiln, by_comgr, by_driver, by_kiln_process, by_comgr_process;
+contender by_kiln_cache_miss, by_kiln_cache_hit;
+/* These two build for eight targets. */
+contender by_kiln_one_job, by_kiln_two_jobs;
