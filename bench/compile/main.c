@@ -42,7 +42,8 @@ static void race(const char *what, contender *kiln, contender *peer, const char 
         theirs[kept] = peer(&programs[i * stride]);
         ratios[kept] = theirs[kept] / ours[kept];
         complete = complete && !isnan(ours[kept]);
-        kept += !isnan(ratios[kept]);
+        if (!isnan(ratios[kept]))
+            kept++;
     }
     complete = complete && kept > 0;
     printf("%-28s %9.2f ms  %-9s %9.2f ms  %8.2fx  %s\n", what, median(ours, kept), peer_name, median(theirs, kept),

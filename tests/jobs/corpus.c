@@ -22,7 +22,7 @@ static struct corpus_program *add_program(struct corpus *corpus, char *path)
     corpus->programs = programs;
     struct corpus_program *program = &programs[corpus->count];
     *program = (struct corpus_program){.path = path};
-    if (kiln_file_read(path, INT32_MAX, &program->source.data, &program->source.size) != 0) {
+    if (kiln_file_read(path, KILN_LARGEST_SOURCE, &program->source.data, &program->source.size) != 0) {
         free(path);
         return NULL;
     }
