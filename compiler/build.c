@@ -99,10 +99,10 @@ static bool run(struct build *build, struct kiln_plan *plan)
 }
 
 /* Leaves the unit's bitcode as the result's binary. */
-static bool compile_unit(struct build *build, struct kiln_unit *out_unit)
+static bool compile_unit(struct build *build, bool gnu_inline, struct kiln_unit *out_unit)
 {
     struct kiln_plan plan = {0};
-    kiln_plan_translate(&plan, &build->recipe);
+    kiln_plan_translate(&plan, &build->recipe, gnu_inline);
     if (!run(build, &plan))
         return false;
 
@@ -120,17 +120,18 @@ static bool compile_unit(struct build *build, struct kiln_unit *out_unit)
 static void compile_object(struct build *build)
 {
     struct kiln_unit unit;
-    if (!compile_unit(build, &unit))
+    if (!compile_unit(build, false, &unit))
         return;
     struct kiln_text object = {0};
     kiln_linkable_write(&(struct kiln_linkable){KILN_BINARY_OBJECT, build->recipe.target, &unit, 1}, &object);
     move_text(&build->result->binary, &object);
 }
 
-static void compile_and_link(struct build *build)
+static void compile_and_link(struct build *build, bool gnu_inline)
 {
+    kiln_text_finish(&build->result->log);
     struct kiln_unit unit;
-    if (!compile_unit(build, &unit))
+    if (!compile_unit(build, gnu_inline, &unit))
         return;
     struct kiln_plan plan = {0};
     kiln_plan_link(&plan, &build->recipe, &(struct kiln_linkable){.units = &unit, .unit_count = 1},
@@ -138,13 +139,13 @@ static void compile_and_link(struct build *build)
     run(build, &plan);
 }
 
-static bool longer_way_may_help(const char *log)
+static bool another_way_may_help(const struct kiln_build_result *result)
 {
     static const char *const symptoms[] = {"error: undefined symbol", "error: undefined hidden symbol",
                                            "error: undefined protected symbol", "nsupported calling convention",
                                            "__kiln_printf"};
     for (size_t i = 0; i < KILN_COUNT(symptoms); i++) {
-        if (strstr(log, symptoms[i]))
+        if (result->status == KILN_BUILD_FAILED && strstr(kiln_text_string(&result->log), symptoms[i]))
             return true;
     }
     return false;
@@ -152,10 +153,12 @@ static bool longer_way_may_help(const char *log)
 
 static void build_source(struct build *build, struct kiln_plan *one_step)
 {
-    if (run(build, one_step) || !longer_way_may_help(kiln_text_string(&build->result->log)))
-        return;
-    kiln_text_finish(&build->result->log);
-    compile_and_link(build);
+    run(build, one_step);
+    if (another_way_may_help(build->result))
+        compile_and_link(build, false);
+    /* Only under GNU's rules does clang give a body to a plain `inline` function that is also `noinline`. */
+    if (another_way_may_help(build->result))
+        compile_and_link(build, true);
 }
 
 static void recall_or_build(struct build *build)

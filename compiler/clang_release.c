@@ -87,14 +87,8 @@ bool kiln_clang_release_by_asking(struct kiln_clang *clang, struct kiln_reason *
 {
     static const char *const outputs[] = {"<version>", "<includes>"};
     static const char *const arguments[] = {
-        "-cc1",       "-E",
-        "-P",         "-o",
-        "<version>",  "-dependency-file",
-        "<includes>", "-MT",
-        "question",   "-sys-header-deps",
-        "-x",         "c",
-        "<question>",
-    };
+        "-cc1", "-triple",  "amdgcn-amd-amdhsa", "-E", "-P", "-o",        "<version>", "-dependency-file", "<includes>",
+        "-MT",  "question", "-sys-header-deps",  "-x", "c",  "<question>"};
     struct kiln_job_step step = {.tool = KILN_TOOL_CLANG};
     for (size_t i = 0; i < KILN_COUNT(arguments); i++)
         kiln_strings_add(&step.arguments, arguments[i]);

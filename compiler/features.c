@@ -18,6 +18,7 @@ const struct kiln_feature kiln_features[] = {
     EXTENSION(cl_khr_int64_extended_atomics, 0),
     EXTENSION(cl_khr_subgroups, 0),
     EXTENSION(cl_khr_3d_image_writes, KILN_TARGET_IMAGES),
+    EXTENSION(cl_khr_depth_images, KILN_TARGET_IMAGES),
     EXTENSION(cl_amd_media_ops, 0),
     EXTENSION(cl_amd_media_ops2, 0),
 

@@ -277,7 +277,7 @@ void kiln_plan_preprocess(struct kiln_plan *plan, const struct kiln_recipe *reci
     ADD(add_source_step(plan, recipe, recipe->code.level), "-E", "-o", outputs[KILN_OUTPUT_RESULT]);
 }
 
-void kiln_plan_translate(struct kiln_plan *plan, const struct kiln_recipe *recipe)
+void kiln_plan_translate(struct kiln_plan *plan, const struct kiln_recipe *recipe, bool gnu_inline)
 {
     /* At -O0 clang would leave out the bodies of plain `inline` functions. No pass runs here at either level. */
     bool unoptimised = recipe->code.level == '0';
@@ -285,6 +285,8 @@ void kiln_plan_translate(struct kiln_plan *plan, const struct kiln_recipe *recip
     struct kiln_strings *arguments = add_source_step(plan, recipe, unoptimised ? '1' : recipe->code.level);
     if (unoptimised)
         ADD(arguments, "-U__OPTIMIZE__", "-disable-lifetime-markers");
+    if (gnu_inline)
+        ADD(arguments, "-fgnu89-inline");
     ADD(arguments, "-disable-llvm-passes", "-emit-llvm", "-o", outputs[KILN_OUTPUT_RESULT]);
 }
 

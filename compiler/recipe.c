@@ -38,6 +38,13 @@ static bool settle_target(struct kiln_recipe *recipe, struct kiln_text *log)
            settle_mode("sramecc", target->flags & KILN_TARGET_SRAMECC, options->sramecc, &recipe->target.sramecc, log);
 }
 
+/* Some editors on Windows still end a file with Ctrl-Z. */
+static void drop_end_mark(struct kiln_span *source)
+{
+    if (source->size && ((const char *)source->data)[source->size - 1] == '\x1a')
+        source->size--;
+}
+
 /* Clang skips a byte order mark only at the very start, but programs join files and put their own lines first. */
 static void drop_inner_marks(struct kiln_recipe *recipe)
 {
@@ -91,6 +98,7 @@ enum kiln_build_status kiln_recipe_init(struct kiln_recipe *out_recipe, const st
         kiln_text_printf(log, "error: the source is larger than the limit of %zu MiB\n", KILN_LARGEST_SOURCE >> 20);
         return KILN_BUILD_FAILED;
     }
+    drop_end_mark(&out_recipe->source);
     drop_inner_marks(out_recipe);
 
     /* Many programs count on the working folder being searched, as other platforms search it. */

@@ -142,12 +142,15 @@ static void keep_clang(struct search *search, struct kiln_clang *clang)
     clangs[survey->clang_count++] = *clang;
 }
 
-static bool is_same_file(const char *a, const char *b)
+/* Whether the program itself is there, and not merely a link to it. */
+static bool lies_in(const char *program, const char *folder)
 {
-    char *resolved_a = kiln_path_resolve(a), *resolved_b = kiln_path_resolve(b);
-    bool same = resolved_a && resolved_b && strcmp(resolved_a, resolved_b) == 0;
-    free(resolved_a);
-    free(resolved_b);
+    char *real_program = kiln_path_resolve(program), *real_folder = kiln_path_resolve(folder);
+    char *parent = real_program ? kiln_path_parent(real_program) : NULL;
+    bool same = parent && real_folder && strcmp(parent, real_folder) == 0;
+    free(parent);
+    free(real_folder);
+    free(real_program);
     return same;
 }
 
@@ -169,7 +172,8 @@ static void consider_clang(struct search *search, const char *path)
     }
 
     const struct kiln_worker_info *worker = kiln_worker_find();
-    clang.matches_worker = from_files && worker && is_same_file(clang.resource_folder, worker->resource_folder);
+    clang.matches_worker =
+        from_files && worker && clang.major == worker->llvm_major && lies_in(clang.path, worker->program_folder);
     char *amdclang = program_beside(clang.path, "amdclang", 0);
     clang.is_amds = amdclang && !clang.matches_worker;
     free(amdclang);
