@@ -1,7 +1,8 @@
 /*
  * One build, from request to result. Most programs take one step of clang and one of lld, as the driver would run them.
- * Those that the driver gets wrong (printf, a plain `inline` function that stays a call, a kernel that calls a kernel)
- * go the way of clCompileProgram and clLinkProgram, on which Kiln can mend the module in between.
+ * Those that the driver gets wrong (printf, a plain `inline` function that stays a call, a kernel that calls a kernel,
+ * a built-in that the libraries name differently) go the way of clCompileProgram and clLinkProgram, on which Kiln can
+ * mend the module in between.
  */
 #include "compiler/build.h"
 
@@ -9,6 +10,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "compiler/bitcode.h"
 #include "compiler/cached_build.h"
 #include "compiler/includes.h"
 #include "compiler/recipe.h"
@@ -108,8 +110,11 @@ static bool compile_unit(struct build *build, bool gnu_inline, struct kiln_unit 
 
     struct kiln_text module = {0};
     *out_unit = (struct kiln_unit){.code = build->recipe.code};
-    out_unit->facts = kiln_ir_make_linkable(build->result->binary.data, &module);
-    kiln_plan_encode(&plan, kiln_text_span(&module));
+    const struct kiln_toolchain *toolchain = &build->recipe.toolchain;
+    bool older_mangling = toolchain->clang->major >= KILN_FIRST_LLVM_WITH_NEW_MANGLING &&
+                          toolchain->libs->llvm_major < KILN_FIRST_LLVM_WITH_NEW_MANGLING;
+    out_unit->facts = kiln_ir_mend(build->result->binary.data, older_mangling, &module);
+    kiln_plan_encode(&plan, &build->recipe, kiln_text_span(&module));
     plan.failed |= module.failed;
     bool encoded = run(build, &plan);
     out_unit->bitcode = kiln_text_span(&build->result->binary);

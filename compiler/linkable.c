@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/bitcode.h"
 #include "compiler/record.h"
 
 #define MAGIC "KILNLINK"

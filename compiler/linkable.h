@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "compiler/bitcode.h"
+#include "compiler/ir.h"
 #include "compiler/options.h"
 
 struct kiln_unit {

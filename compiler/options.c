@@ -65,6 +65,12 @@ static const char *to_back_end(struct parser *parser)
     return NULL;
 }
 
+static const char *to_both_ends(struct parser *parser)
+{
+    to_front_end(parser);
+    return to_back_end(parser);
+}
+
 static const char *define(struct parser *parser)
 {
     return strchr("-=", *parser->value) ? "it needs the name of a macro" : to_front_end(parser);

@@ -251,6 +251,9 @@ static void add_code_generation(struct kiln_plan *plan, const struct kiln_recipe
     find_libraries(plan, recipe);
     for (size_t i = 0; i < plan->libraries.count; i++)
         ADD(arguments, "-mlink-builtin-bitcode", plan->libraries.items[i]);
+    /* These releases keep a callable copy of each kernel, and then warn if it uses local memory. */
+    if (recipe->toolchain.clang->major >= 21)
+        ADD(arguments, "-mllvm", "-amdgpu-internalize-symbols");
     kiln_strings_extend(arguments, &recipe->options->back_end);
 
     if (with_assembly) {
@@ -277,6 +280,13 @@ void kiln_plan_preprocess(struct kiln_plan *plan, const struct kiln_recipe *reci
     ADD(add_source_step(plan, recipe, recipe->code.level), "-E", "-o", outputs[KILN_OUTPUT_RESULT]);
 }
 
+/* With its default, opaque pointers, LLVM 15 cannot find printf's format and drops the call. */
+static void keep_printf_readable(struct kiln_strings *arguments, const struct kiln_recipe *recipe)
+{
+    if (recipe->toolchain.clang->major == 15)
+        ADD(arguments, "-no-opaque-pointers");
+}
+
 void kiln_plan_translate(struct kiln_plan *plan, const struct kiln_recipe *recipe, bool gnu_inline)
 {
     /* At -O0 clang would leave out the bodies of plain `inline` functions. No pass runs here at either level. */
@@ -285,15 +295,18 @@ void kiln_plan_translate(struct kiln_plan *plan, const struct kiln_recipe *recip
     struct kiln_strings *arguments = add_source_step(plan, recipe, unoptimised ? '1' : recipe->code.level);
     if (unoptimised)
         ADD(arguments, "-U__OPTIMIZE__", "-disable-lifetime-markers");
+    keep_printf_readable(arguments, recipe);
     if (gnu_inline)
         ADD(arguments, "-fgnu89-inline");
     ADD(arguments, "-disable-llvm-passes", "-emit-llvm", "-o", outputs[KILN_OUTPUT_RESULT]);
 }
 
-void kiln_plan_encode(struct kiln_plan *plan, struct kiln_span module)
+void kiln_plan_encode(struct kiln_plan *plan, const struct kiln_recipe *recipe, struct kiln_span module)
 {
-    ADD(add_step(plan, KILN_TOOL_CLANG), "-disable-llvm-passes", "-emit-llvm-bc", "-o", outputs[KILN_OUTPUT_RESULT],
-        "-x", "ir", add_input(plan, kiln_format(KILN_PROGRAM_FOLDER "/<module>"), module));
+    struct kiln_strings *arguments = add_step(plan, KILN_TOOL_CLANG);
+    keep_printf_readable(arguments, recipe);
+    ADD(arguments, "-disable-llvm-passes", "-emit-llvm-bc", "-o", outputs[KILN_OUTPUT_RESULT], "-x", "ir",
+        add_input(plan, kiln_format(KILN_PROGRAM_FOLDER "/<module>"), module));
 }
 
 void kiln_plan_link(struct kiln_plan *plan, const struct kiln_recipe *recipe, const struct kiln_linkable *linkable,
@@ -314,6 +327,7 @@ void kiln_plan_link(struct kiln_plan *plan, const struct kiln_recipe *recipe, co
 
     /* printf is lowered once all units are together, as that numbers the formats, and before the libraries come. */
     if (calls_printf) {
+        keep_printf_readable(arguments, recipe);
         ADD(arguments, "-emit-llvm-bc", "-o", outputs[KILN_OUTPUT_LOWERED], "-x", "cl", empty);
         arguments = add_opencl_step(plan, recipe, recipe->code.level);
         ADD(arguments, "-mlink-bitcode-file", outputs[KILN_OUTPUT_LOWERED]);

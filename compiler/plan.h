@@ -30,7 +30,7 @@ void kiln_plan_build(struct kiln_plan *plan, const struct kiln_recipe *recipe, b
 void kiln_plan_preprocess(struct kiln_plan *plan, const struct kiln_recipe *recipe);
 /* Source to the text of a module that is not optimised yet, and such a text to bitcode. */
 void kiln_plan_translate(struct kiln_plan *plan, const struct kiln_recipe *recipe, bool gnu_inline);
-void kiln_plan_encode(struct kiln_plan *plan, struct kiln_span module);
+void kiln_plan_encode(struct kiln_plan *plan, const struct kiln_recipe *recipe, struct kiln_span module);
 /* Units to code object. */
 void kiln_plan_link(struct kiln_plan *plan, const struct kiln_recipe *recipe, const struct kiln_linkable *linkable,
                     bool with_assembly);

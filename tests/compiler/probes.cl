@@ -164,6 +164,7 @@ kernel void probe___opencl_c_atomic_order_seq_cst(global atomic_uint *p, local a
 {
     uint expected = atomic_flag_test_and_set(flag);
     atomic_compare_exchange_strong(p, &expected, atomic_fetch_add(l, 1));
+    atomic_compare_exchange_weak_explicit(p, &expected, 2, memory_order_seq_cst, memory_order_relaxed);
 }
 #endif
 

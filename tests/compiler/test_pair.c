@@ -8,7 +8,9 @@
     "__attribute__((noinline)) inline float root(float x) { return sqrt(x) + exp(x); }\n"                              \
     "kernel void k(global uint *p, read_only image2d_t in, write_only image2d_t out) {\n"                              \
     "    write_imageui(out, (int2)0, read_imageui(in, (int2)1) + amd_bitalign(p[0], p[1], p[2]));\n"                   \
-    "    printf(\"%f\", root(p[3]));\n"                                                                                \
+    "    local uint shared[64];\n"                                                                                     \
+    "    shared[p[4]] = p[5];\n"                                                                                       \
+    "    printf(\"%f\", root(shared[p[3]]));\n"                                                                        \
     "}\n"
 
 static const char *const options[] = {"-Werror -cl-denorms-are-zero", "-Werror -cl-opt-disable -cl-std=CL3.0"};
