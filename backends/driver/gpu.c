@@ -6,7 +6,7 @@
 
 #include "base/log.h"
 
-static atomic_bool in_child, interrupted;
+static atomic_bool in_child;
 
 struct kiln_gpu *kiln_gpu_list_add(struct kiln_gpu_list *list, size_t size, struct kiln_reason *reason)
 {
@@ -42,8 +42,6 @@ enum kiln_status kiln_driver_check(struct kiln_driver_gpu *gpu, struct kiln_reas
         kiln_refuse(reason, "this process was forked after OpenCL started, and the GPU stays with its parent");
     else if (gpu->lost)
         kiln_refuse(reason, "%s", gpu->loss.text);
-    else if (interrupted)
-        kiln_refuse(reason, "Kiln is being unloaded");
     else
         return KILN_OK;
     return KILN_DEVICE_LOST;
@@ -73,11 +71,6 @@ void kiln_driver_watch_forks(void)
 bool kiln_driver_in_child(void)
 {
     return in_child;
-}
-
-void kiln_driver_interrupt(void)
-{
-    interrupted = true;
 }
 
 enum kiln_status kiln_driver_out_of_host_memory(struct kiln_reason *reason)

@@ -57,7 +57,7 @@ void kiln_gpu_list_finish(struct kiln_gpu_list *list);
 /* Sets `memory_bytes`, and `largest_alloc` to what leaves room for the driver and a desktop. */
 void kiln_driver_set_memory(struct kiln_gpu *gpu, uint64_t total, uint64_t drivers_limit);
 
-/* KILN_OK, or KILN_DEVICE_LOST if the GPU is lost, the process is a forked child, or the library is going. */
+/* KILN_OK, or KILN_DEVICE_LOST if the GPU is lost or the process is a forked child. */
 enum kiln_status kiln_driver_check(struct kiln_driver_gpu *gpu, struct kiln_reason *reason);
 /* The first cause is the one that is kept. */
 void kiln_driver_lose(struct kiln_driver_gpu *gpu, const struct kiln_reason *cause);
@@ -67,7 +67,6 @@ void kiln_driver_watch_forks(void);
 bool kiln_driver_in_child(void);
 
 /* The hooks of these names in struct kiln_backend. */
-void kiln_driver_interrupt(void);
 enum kiln_status kiln_driver_read(struct kiln_gpu *gpu, struct kiln_alloc *alloc, size_t offset, void *host,
                                   size_t size, struct kiln_reason *reason);
 enum kiln_status kiln_driver_write(struct kiln_gpu *gpu, struct kiln_alloc *alloc, size_t offset, const void *host,

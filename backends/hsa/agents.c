@@ -156,8 +156,8 @@ bool kiln_hsa_find_gpus(struct kiln_gpu_list *out_list, struct kiln_reason *reas
     if (kiln_rocr.hsa_iterate_agents(find_host_memory, &search) != HSA_STATUS_INFO_BREAK)
         return kiln_refuse(reason, "ROCr offers no host memory for kernel arguments");
 
-    kiln_refuse(reason, "ROCr lists no GPU: check ROCR_VISIBLE_DEVICES, the permissions of /dev/dri/renderD*, and that "
-                        "this ROCr is new enough for the GPU");
+    kiln_refuse(reason, "ROCr lists no GPU: it is an unknown GPU to this ROCr, ROCR_VISIBLE_DEVICES hides it, or its "
+                        "node in /dev/dri does not open");
     kiln_rocr.hsa_iterate_agents(add_gpu, &search);
     *out_list = search.found;
     return search.found.count > 0;

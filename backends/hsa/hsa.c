@@ -48,5 +48,4 @@ const struct kiln_backend kiln_backend_hsa = {
     .close_ring = kiln_hsa_close_ring,
     .submit = kiln_hsa_submit,
     .wait = kiln_hsa_wait,
-    .interrupt = kiln_driver_interrupt,
 };

@@ -10,6 +10,9 @@
 #include "base/log.h"
 #include "os/library.h"
 
+/* Under Windows' subsystem for Linux, ROCr reaches the GPU through this instead. */
+#define WSL_GPU_PATH "/dev/dxg"
+
 struct kiln_rocr kiln_rocr;
 
 static const struct kiln_symbol symbols[] = {
@@ -48,29 +51,28 @@ static bool load(struct kiln_reason *reason)
     return loaded;
 }
 
-/* hsa_init has one answer for every failure, so the usual causes are looked for here. */
-static bool explain_init(hsa_status_t answer, struct kiln_reason *reason)
+/*
+ * hsa_init has one answer for every failure, so the usual causes are looked for first. That also spares a machine with
+ * no GPU the loading of ROCr, which takes longer than all the rest of Kiln's start.
+ */
+static bool find_driver(struct kiln_reason *reason)
 {
-    int kfd = open(KILN_KFD_PATH, O_RDWR | O_CLOEXEC);
-    if (kfd < 0) {
-        kiln_driver_explain_node(KILN_KFD_PATH, errno, reason);
-        return kiln_refuse(reason, "hsa_init failed: %s", reason->text);
-    }
-    close(kfd);
-    return kiln_refuse(reason,
-                       "hsa_init failed with status 0x%x although " KILN_KFD_PATH
-                       " opens: this ROCr may be too old for "
-                       "the GPU, or /dev/dri/renderD* may not open; see what `rocminfo` says",
-                       answer);
+    int kfd = open(KILN_KFD_PATH, O_RDWR | O_CLOEXEC), error = errno;
+    if (kfd >= 0)
+        close(kfd);
+    return kfd >= 0 || access(WSL_GPU_PATH, F_OK) == 0 || kiln_driver_explain_node(KILN_KFD_PATH, error, reason);
 }
 
 bool kiln_rocr_start(struct kiln_reason *reason)
 {
-    if (!load(reason))
+    if (!find_driver(reason) || !load(reason))
         return false;
     hsa_status_t answer = kiln_rocr.hsa_init();
     if (answer)
-        return explain_init(answer, reason);
+        return kiln_refuse(
+            reason,
+            "hsa_init failed with status 0x%x: this ROCr may not suit the kernel or the GPU; see what `rocminfo` says",
+            answer);
 
     kiln_rocr.hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &kiln_rocr.hertz);
     if (kiln_rocr.hertz)

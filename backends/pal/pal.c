@@ -42,5 +42,4 @@ const struct kiln_backend kiln_backend_pal = {
     .close_ring = kiln_pal_close_ring,
     .submit = kiln_pal_submit,
     .wait = kiln_pal_wait,
-    .interrupt = kiln_driver_interrupt,
 };
