@@ -1,6 +1,9 @@
 /* The PAL backend: PM4 commands go to a compute ring through a render node, as AMD's PAL sends them on Linux. */
 #include "backends/pal/pal.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 static struct kiln_gpu_list list;
 
 static void stop(void)
@@ -15,6 +18,8 @@ static void stop(void)
 
 static bool start(struct kiln_gpu *const **out_gpus, size_t *out_count, struct kiln_reason *reason)
 {
+    if (access(DRM_DIR_NAME, F_OK) != 0)
+        return kiln_driver_explain_node(DRM_DIR_NAME, errno, reason);
     if (!kiln_drm_load(reason))
         return false;
     if (!kiln_pal_open_gpus(&list, reason)) {
