@@ -42,14 +42,14 @@ static uint32_t data_format(const struct kiln_image_view *view)
     return formats[orders[view->order].channels / 2][types[view->type].bytes / 2];
 }
 
-static uint32_t pixel_bytes(const struct kiln_image_view *view)
+uint32_t kiln_image_pixel_bytes(const struct kiln_image_view *view)
 {
     return orders[view->order].channels * types[view->type].bytes;
 }
 
 static void describe_buffer(const struct kiln_image_view *view, uint32_t *words)
 {
-    uint32_t stride = pixel_bytes(view);
+    uint32_t stride = kiln_image_pixel_bytes(view);
     uint32_t index_stride = stride & 3; /* has no effect without swizzling, but ROCr sets it so */
     words[0] = (uint32_t)view->address;
     words[1] = (uint32_t)(view->address >> 32 & 0xffff) | stride << 16;
@@ -69,7 +69,7 @@ static void describe_texture(const struct kiln_image_view *view, uint32_t *words
         [KILN_GEOMETRY_2D_DEPTH] = 9,
         [KILN_GEOMETRY_2D_ARRAY_DEPTH] = 13,
     };
-    uint32_t pitch = view->row_pitch / pixel_bytes(view);
+    uint32_t pitch = view->row_pitch / kiln_image_pixel_bytes(view);
     words[0] = (uint32_t)(view->address >> 8);
     words[1] = (uint32_t)(view->address >> 40 & 0xff) | data_format(view) << 20 | types[view->type].num_format << 26;
     words[2] = (view->width - 1) | (view->height - 1) << 14;

@@ -73,5 +73,7 @@ struct kiln_sampling {
     enum kiln_addressing addressing;
 };
 
+uint32_t kiln_image_pixel_bytes(const struct kiln_image_view *view);
+
 void kiln_gfx9_describe_image(const struct kiln_image_view *view, uint32_t out_words[KILN_IMAGE_DESCRIPTOR_WORDS]);
 void kiln_gfx9_describe_sampler(struct kiln_sampling sampling, uint32_t out_words[KILN_SAMPLER_DESCRIPTOR_WORDS]);
