@@ -14,6 +14,7 @@
 #include <llvm/Support/TargetSelect.h>
 
 #include "compiler/worker/device_libraries.hpp"
+#include "compiler/worker/target_machines.hpp"
 
 extern "C" {
 #include "compiler/jobs/supervisor.h"
@@ -96,8 +97,11 @@ clang::FrontendAction *createAction(clang::CompilerInstance &clang)
 void applyLlvmOptions(const std::vector<std::string> &options)
 {
     std::vector<const char *> argv = {"clang (LLVM option parsing)"};
-    for (const std::string &option : options)
+    for (const std::string &option : options) {
         argv.push_back(option.c_str());
+        if (!llvm::StringRef(option).starts_with("--amdhsa-code-object-version="))
+            kiln::forgetTargetMachines();
+    }
     if (!options.empty())
         llvm::cl::ParseCommandLineOptions(static_cast<int>(argv.size()), argv.data());
 }
@@ -137,16 +141,31 @@ int runStep(kiln_job_tool tool, const kiln_strings *argv, uint64_t memory)
     return W_EXITCODE(succeeded ? EXIT_SUCCESS : EXIT_FAILURE, 0);
 }
 
-bool loadLibraries(const kiln_job *job)
+// Guessing is enough here: a child checks what it inherits against what clang really asks for.
+bool prepareStep(Arguments arguments)
 {
-    bool loadedAny = false;
-    for (const kiln_job_step &step : llvm::ArrayRef(job->steps, job->step_count)) {
-        char *const *items = step.arguments.items;
-        for (size_t i = 1; i < step.arguments.count; i++)
-            if (llvm::StringRef(items[i - 1]) == "-mlink-builtin-bitcode" && items[i][0] == '/')
-                loadedAny |= deviceLibraries().load(items[i]);
+    bool changed = false;
+    std::string cpu;
+    std::vector<std::string> features;
+    llvm::StringRef option;
+    for (llvm::StringRef value : arguments) {
+        if (option == "-mlink-builtin-bitcode" && value.starts_with("/"))
+            changed |= deviceLibraries().load(value.str());
+        else if (option == "-target-cpu")
+            cpu = value;
+        else if (option == "-target-feature")
+            features.emplace_back(value);
+        option = value;
     }
-    return loadedAny;
+    return (!cpu.empty() && kiln::prepareTargetMachine(cpu, features)) || changed;
+}
+
+bool prepareJob(const kiln_job *job)
+{
+    bool changed = false;
+    for (const kiln_job_step &step : llvm::ArrayRef(job->steps, job->step_count))
+        changed |= prepareStep({step.arguments.items, step.arguments.count});
+    return changed;
 }
 
 } // namespace
@@ -160,8 +179,9 @@ int main()
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUAsmPrinter();
     LLVMInitializeAMDGPUAsmParser();
+    kiln::interceptTargetMachines();
 
-    const kiln_step_engine engine = {loadLibraries, kiln_touch_pages, runStep};
+    const kiln_step_engine engine = {prepareJob, kiln_touch_pages, runStep};
     // The application waits for this process to end, and has no use for LLVM's destructors.
     std::_Exit(kiln_supervise(&engine));
 }
