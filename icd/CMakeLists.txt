@@ -13,12 +13,16 @@ endif()
 
 add_library(OpenCL SHARED answers.c bottom.c exports.c loader.c)
 target_link_libraries(OpenCL PRIVATE kiln_discovery)
-# Only exports.c is on the path of an ordinary call.
-set_source_files_properties(answers.c loader.c PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
-# These end in a jump, so they are never on the stack under a vendor, and their unwind tables would be a tenth of the file.
-set_source_files_properties(bottom.c PROPERTIES COMPILE_OPTIONS
-                            "$<$<CONFIG:Release>:-Os;-fno-asynchronous-unwind-tables>")
-target_compile_options(kiln_discovery PRIVATE $<$<CONFIG:Release>:-Os>)
+
+# Only exports.c is on the path of an ordinary call. Most of its functions fit a cache line, and are a tenth slower
+# across two. The functions of bottom.c end in a jump, so no vendor's stack trace needs their unwind tables.
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+    target_compile_options(kiln_discovery PRIVATE -Os)
+    set_source_files_properties(answers.c loader.c PROPERTIES COMPILE_OPTIONS -Os)
+    set_source_files_properties(bottom.c PROPERTIES COMPILE_OPTIONS "-Os;-fno-asynchronous-unwind-tables")
+    set_source_files_properties(exports.c PROPERTIES COMPILE_OPTIONS
+                                "$<$<C_COMPILER_ID:GNU>:-fno-align-jumps>;-falign-functions=64")
+endif()
 
 include(Exports.cmake)
 if(WIN32)
@@ -27,8 +31,9 @@ if(WIN32)
     set_target_properties(OpenCL PROPERTIES PREFIX "")
 else()
     set(exports "${CMAKE_CURRENT_BINARY_DIR}/OpenCL.map")
-    set_source_files_properties(exports.c PROPERTIES COMPILE_OPTIONS -fvisibility=default)
-    target_link_options(OpenCL PRIVATE "LINKER:--version-script=${exports}" LINKER:-Bsymbolic)
+    set_property(SOURCE exports.c APPEND PROPERTY COMPILE_OPTIONS -fvisibility=default)
+    target_link_options(OpenCL PRIVATE "LINKER:--version-script=${exports}" LINKER:-Bsymbolic
+                                       LINKER:-z,noseparate-code)
     set_target_properties(OpenCL PROPERTIES VERSION 1.0.0 SOVERSION 1 LINK_DEPENDS "${exports}")
 endif()
 kiln_write_exports("${exports}")

@@ -5,8 +5,8 @@
 
 static inline kiln_function direct_function(const void *handle, enum kiln_slot slot)
 {
-    bool direct = atomic_load_explicit(&kiln_icd_loader.direct[slot], memory_order_acquire);
-    return __builtin_expect(direct && handle, true) ? kiln_icd_table_of(handle)->slots[slot] : NULL;
+    uint32_t mask = atomic_load_explicit(&kiln_icd_loader.direct_masks[slot], memory_order_acquire);
+    return __builtin_expect(((uintptr_t)handle & mask) != 0, true) ? kiln_icd_table_of(handle)->slots[slot] : NULL;
 }
 
 /* The handle that leads straight to the vendor, if the route has one. */
@@ -27,7 +27,7 @@ static inline kiln_function direct_function(const void *handle, enum kiln_slot s
 
 /* The version script, made from the same list, decides which of these are exported. */
 #define ENTRY(name, node, result, failure, route, ...)                                                                 \
-    __attribute__((noinline)) static result CL_API_CALL start_and_##name(KILN_PARAMETERS(__VA_ARGS__))                 \
+    __attribute__((cold, noinline)) static result CL_API_CALL start_and_##name(KILN_PARAMETERS(__VA_ARGS__))           \
     {                                                                                                                  \
         kiln_icd_start();                                                                                              \
         return kiln_icd_loader.top->name(KILN_ARGUMENTS(__VA_ARGS__));                                                 \
@@ -42,7 +42,7 @@ static inline kiln_function direct_function(const void *handle, enum kiln_slot s
 #include "base/entry_points.def"
 #undef ENTRY
 
-kiln_function kiln_icd_export(enum kiln_slot slot)
+__attribute__((cold)) kiln_function kiln_icd_export(enum kiln_slot slot)
 {
     /* A switch, because a table would cost a relocation for each slot at start-up. */
     switch (slot) {

@@ -109,7 +109,7 @@ static void route_calls(void)
         bool direct = top->slots[slot] == kiln_icd_bottom.slots[slot];
         for (size_t i = 0; i < vendors.platform_count; i++)
             direct = direct && !vendors.platforms[i].table.unsafe[slot];
-        atomic_store_explicit(&kiln_icd_loader.direct[slot], direct, memory_order_release);
+        atomic_store_explicit(&kiln_icd_loader.direct_masks[slot], direct ? UINT32_MAX : 0, memory_order_release);
     }
 }
 

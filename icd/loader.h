@@ -17,7 +17,11 @@
 
 /* Written during start-up, and constant from then on until the loader is unloaded. */
 extern struct kiln_icd_loader {
-    atomic_bool direct[KILN_SLOT_COUNT]; /* no layer takes this call, and every vendor's slot for it is sound */
+    /*
+     * All ones if no layer takes the call and every vendor's slot for it is sound; otherwise zero. As a mask, it is
+     * tested together with the handle for NULL. The rare handle whose low half is zero only goes the long way.
+     */
+    _Atomic uint32_t direct_masks[KILN_SLOT_COUNT];
     _Atomic(const union kiln_dispatch *) top;
 
     /* What applications see. Empty until every vendor has started. */

@@ -7,10 +7,12 @@
 #include "icd/search.h"
 
 extern const struct kiln_icd_system {
-    const char *loader_library;   /* what applications link */
-    const char *loader_stem;      /* how the file name of any loader begins */
-    const char *platform_library; /* Kiln's */
-    const char *vendor_folder;    /* NULL where vendors are not registered in files */
+    const char *loader_library;        /* what applications link */
+    const char *loader_stem;           /* how the file name of any loader begins */
+    const char *platform_library;      /* Kiln's */
+    const char *trace_library;         /* Kiln's trace layer */
+    const char *library_path_variable; /* the folders that programs take libraries from */
+    const char *vendor_folder;         /* NULL where vendors are not registered in files */
 } kiln_icd_system;
 
 /* Report what is registered with the system. Variables are the caller's business. */

@@ -8,6 +8,8 @@ const struct kiln_icd_system kiln_icd_system = {
     .loader_library = "libOpenCL.so.1",
     .loader_stem = "libOpenCL.so",
     .platform_library = "libkiln.so",
+    .trace_library = "libkiln-trace.so",
+    .library_path_variable = "LD_LIBRARY_PATH",
     .vendor_folder = "/etc/OpenCL/vendors",
 };
 

@@ -99,9 +99,12 @@ void kiln_icd_table_copy(struct kiln_icd_table *table, const union kiln_dispatch
     struct kiln_icd_region memory = {0}, code = {0};
     enum kiln_slot slot = 0;
     for (kiln_function function; slot < KILN_SLOT_COUNT && peek(original, slot, &memory, &function); slot++) {
-        if (function && !(find_region(&code, (uintptr_t)function) && code.executable))
+        bool is_sound = !function || (find_region(&code, (uintptr_t)function) && code.executable);
+        /* Every table has the slots of OpenCL 1.0, so a stray value among them spoils only its own. */
+        if (!is_sound && slot >= KILN_SLOT_clSetEventCallback)
             break;
-        table->functions.slots[slot] = function;
+        table->functions.slots[slot] = is_sound ? function : NULL;
+        table->unsafe[slot] = !is_sound;
     }
     for (; slot < KILN_SLOT_COUNT; slot++)
         table->unsafe[slot] = true;
