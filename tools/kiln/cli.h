@@ -38,7 +38,7 @@ struct cli_command {
 };
 
 /* X(name) stands for `const struct cli_command cli_NAME`. */
-#define CLI_COMMANDS(X) X(compile) X(inspect) X(check) X(targets) X(cache)
+#define CLI_COMMANDS(X) X(compile) X(inspect) X(check) X(targets) X(doctor) X(cache) X(run)
 
 #define DECLARE(name) extern const struct cli_command cli_##name;
 CLI_COMMANDS(DECLARE)

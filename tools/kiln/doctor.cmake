@@ -1,0 +1,12 @@
+target_sources(kiln_commands PRIVATE
+    doctor/command.c
+    doctor/drivers_${KILN_OS}.c
+    doctor/load_error_${KILN_OS}.c
+    doctor/nodes_${KILN_OS}.c
+    doctor/own_state.c
+    doctor/print.c
+    doctor/probe.c
+    doctor/registry.c
+    doctor/report.c
+    run.c)
+target_link_libraries(kiln_commands PUBLIC kiln_discovery)

@@ -1,0 +1,145 @@
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "amdgpu/selection.h"
+#include "base/layout.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "icd/system.h"
+#include "icd/variables.h"
+#include "os/environment.h"
+#include "os/file.h"
+#include "os/path.h"
+#include "os/process.h"
+#include "tools/kiln/cli.h"
+
+enum { TRACE, EMULATE };
+static const struct cli_option options[] = {
+    [TRACE] = {"--trace", NULL, "Print each OpenCL call on standard error, with its arguments, result and time."},
+    [EMULATE] = {"--emulate", "TARGET", "Show the program Kiln's platform alone, with this GPU emulated."},
+};
+
+/* As shells have them, because any lower status may be the program's own. */
+enum { EXIT_CANNOT_START = 126, EXIT_NOT_FOUND = 127 };
+
+/* The path of one of Kiln's libraries, or NULL if this installation lacks it. */
+static char *find_library(const char *name)
+{
+    char *path = cli_need(kiln_layout_library(name));
+    struct kiln_file_info info;
+    if (kiln_file_inspect(path, &info) == 0)
+        return path;
+    free(path);
+    return NULL;
+}
+
+static void set(const char *name, const char *value)
+{
+    if (!kiln_environment_set(name, value))
+        cli_need(NULL);
+}
+
+static void add_to_list(const char *name, const char *item, bool in_front)
+{
+    const char *old = kiln_environment_get(name);
+    if (!old || !*old) {
+        set(name, item);
+        return;
+    }
+    char *list =
+        cli_need(kiln_format("%s" KILN_PATH_LIST_SEPARATOR "%s", in_front ? item : old, in_front ? old : item));
+    set(name, list);
+    free(list);
+}
+
+/* Kiln's loader finds the platform beside it. Without it, the most that can be done is to offer the platform. */
+static void use_kiln(const char *platform)
+{
+    char *loader = find_library(kiln_icd_system.loader_library);
+    if (loader) {
+        char *folder = cli_need(kiln_path_parent(loader));
+        add_to_list(kiln_icd_system.library_path_variable, folder, true);
+        free(folder);
+    } else if (platform) {
+        add_to_list(kiln_icd_variable_names[KILN_OCL_ICD_FILENAMES], platform, false);
+    }
+    free(loader);
+}
+
+/* The program may bring a loader of its own. Khronos' takes a library from one variable, and ocl-icd from the other. */
+static void use_emulator(const char *platform, const char *targets)
+{
+    set(kiln_settings[KILN_SETTING_BACKEND].name, "emu");
+    set(kiln_settings[KILN_SETTING_TARGETS].name, targets);
+    set(kiln_icd_variable_names[KILN_OCL_ICD_FILENAMES], platform);
+    set(kiln_icd_variable_names[KILN_OCL_ICD_VENDORS], platform);
+    set(kiln_icd_variable_names[KILN_OCL_ICD_DEFAULT_PLATFORM], NULL);
+}
+
+static void check_targets(const struct cli_arguments *arguments, const char *targets)
+{
+    struct kiln_selection selection = {0};
+    struct kiln_reason reason;
+    if (!kiln_selection_add(&selection, targets, &reason))
+        cli_usage_error(arguments, "%s", reason.text);
+    if (!selection.count)
+        cli_usage_error(arguments, "--emulate needs a GPU, such as gfx906");
+}
+
+static int prepare(bool trace, const char *targets)
+{
+    char *platform = find_library(kiln_icd_system.platform_library),
+         *layer = find_library(kiln_icd_system.trace_library);
+    int code = CLI_EXIT_OK;
+    if (targets && !platform) {
+        code = cli_error(CLI_EXIT_FILE_ERROR, "%s is missing from this installation", kiln_icd_system.platform_library);
+    } else if (trace && !layer) {
+        code = cli_error(CLI_EXIT_FILE_ERROR, "%s is missing from this installation; it is built where libffi is found",
+                         kiln_icd_system.trace_library);
+    } else {
+        use_kiln(platform);
+        if (targets)
+            use_emulator(platform, targets);
+        /* The last layer is called first, so the trace shows the calls as the program makes them. */
+        if (trace)
+            add_to_list(kiln_icd_variable_names[KILN_OPENCL_LAYERS], layer, false);
+    }
+    free(layer);
+    free(platform);
+    return code;
+}
+
+static int run(struct cli_arguments *arguments)
+{
+    bool trace = false;
+    const char *value, *targets = NULL;
+    for (int option; (option = cli_next(arguments, &value)) != CLI_OPERAND;) {
+        if (option == CLI_END)
+            cli_usage_error(arguments, "no program to run");
+        if (option == TRACE)
+            trace = true;
+        else
+            check_targets(arguments, targets = value);
+    }
+    int code = prepare(trace, targets);
+    if (code != CLI_EXIT_OK)
+        return code;
+
+    const char *const *program = (const char *const *)arguments->rest - 1;
+    int error = kiln_process_become(program);
+    return cli_error(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_START, "cannot run %s: %s", *program,
+                     strerror(error));
+}
+
+const struct cli_command cli_run = {
+    .name = "run",
+    .operands = "-- PROGRAM [ARGUMENT]...",
+    .summary = "Run a program on Kiln's loader and platform",
+    .description = "Runs an unchanged program on Kiln's loader, which lists Kiln's platform beside the registered "
+                   "vendors.\n"
+                   "The exit status is the program's; 127 if it is not found, and 126 if it cannot start.",
+    .options = options,
+    .option_count = KILN_COUNT(options),
+    .run = run,
+};
