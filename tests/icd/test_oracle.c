@@ -1,0 +1,159 @@
+/*
+ * Kiln's loader beside the one that ORACLE names. They may differ only where docs/loader.md says so, and only in the
+ * ways that are written here.
+ */
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "os/clock.h"
+#include "tests/icd/fixtures.h"
+
+static const char *oracle;
+
+/* Lines of icd_caller that an oracle may print in place of Kiln's. */
+static const char *const other_answers[] = {
+    /* Khronos' loader has no default platform here... */
+    "clGetPlatformInfo with NULL: gave -32",
+    "clGetDeviceIDs with NULL: gave -32",
+    "clUnloadPlatformCompiler with NULL: gave -32",
+    "clGetExtensionFunctionAddressForPlatform with NULL: gave 0x0",
+    /* ...and ocl-icd has none here. */
+    "clGetGLContextInfoKHR with NULL: gave -32",
+};
+
+static bool is_other_answer(const char *line)
+{
+    for (size_t i = 0; i < KILN_COUNT(other_answers); i++)
+        if (strcmp(line, other_answers[i]) == 0)
+            return true;
+    return false;
+}
+
+static int count_lines(const char *text)
+{
+    int count = 0;
+    for (; (text = strchr(text, '\n')); text++)
+        count++;
+    return count;
+}
+
+START_TEST(every_call_arrives_and_returns_alike)
+{
+    const char *vendor = register_vendor("a.icd", "good");
+    const struct kiln_process_result *ours = test_run(TEST_CALLER, TEST_LOADER, vendor);
+    const struct kiln_process_result *theirs = test_run(TEST_CALLER, oracle, vendor);
+    ck_assert_int_eq(ours->exit_code, 0);
+    ck_assert_int_eq(theirs->exit_code, 0);
+
+    /* Two lines for each export but clGetPlatformIDs, found by its version node. The smallest peer has 123. */
+    ck_assert_int_eq(count_lines(ours->output), 2 * (134 - 1));
+    ck_assert_int_ge(count_lines(theirs->output), 2 * (123 - 1));
+    ck_assert_msg(!strchr(ours->output, '?'), "an argument was changed on its way");
+
+    const char *cursor = theirs->output, *our_lines = format("\n%s", ours->output);
+    for (struct kiln_span item; kiln_next_item(&cursor, "\n", &item);) {
+        const char *line = format("%.*s", (int)item.size, (const char *)item.data);
+        ck_assert_msg(strstr(our_lines, format("\n%s\n", line)) || is_other_answer(line), "only the oracle has: %s",
+                      line);
+    }
+}
+END_TEST
+
+START_TEST(calls_to_a_2_0_vendor_go_as_the_others_do)
+{
+    const char *classic = test_run(TEST_CALLER, TEST_LOADER, register_vendor("a.icd", "good"))->output;
+    ck_assert(strcmp(test_run(TEST_CALLER, TEST_LOADER, register_vendor("a.icd", "icd2"))->output, classic) == 0);
+}
+END_TEST
+
+#define HANGS "hangs"
+
+/* In `file` and `value`, %s is the path of the vendor `subject`. A vendor called "gpu" is registered beside it. */
+static const struct discovery_case {
+    const char *subject, *file, *variable, *value;
+    const char *kiln, *others[2]; /* the platforms listed; an oracle gives Kiln's or one of the others */
+} cases[] = {
+    {"a", "%s\n", .kiln = "a gpu"},
+    {"a", "%s", .kiln = "a gpu"},
+    {"twins", "%s\n", .kiln = "gpu twins twins"},
+    {"none", "%s\n", .kiln = "gpu"},
+    {"nosuffix", "%s\n", .kiln = "gpu"},
+    {"a", "/absent%s\n", .kiln = "gpu"},
+    {"a", TEST_NEEDY_LIBRARY "\n", .kiln = "gpu"},
+    {"a", TEST_LATE_LIBRARY "\n", .kiln = "gpu"},
+    {"a", "%s\r\n", .kiln = "a gpu", .others = {"gpu"}},
+    {"a", "\xef\xbb\xbf%s\n", .kiln = "a gpu", .others = {"gpu"}},
+    {"a", " %s \n", .kiln = "a gpu", .others = {"gpu"}},
+    {"a", "\n%s\n", .kiln = "a gpu", .others = {"gpu"}},
+    {"a", "%s\n\n", .kiln = "a gpu", .others = {"gpu"}},
+    {"a", "", .kiln = "gpu", .others = {HANGS}},
+    {"lax", "%s\n", .kiln = "gpu lax", .others = {"gpu"}},
+    {"gpu", "%s\n", .kiln = "gpu", .others = {"gpu gpu"}},
+    {"reentrant", "%s\n", .kiln = "gpu reentrant", .others = {HANGS}},
+    {"a", NULL, "OCL_ICD_FILENAMES", "%s", .kiln = "a gpu", .others = {"gpu"}},
+    {"a", NULL, "OCL_ICD_FILENAMES", ":%s", .kiln = "a gpu", .others = {"gpu", HANGS}},
+    {"a", NULL, "OCL_ICD_VENDORS", "%s", .kiln = "a", .others = {"-1001"}},
+    {"a", NULL, "OCL_ICD_VENDORS", "/absent", .kiln = "-1001"},
+};
+
+static const char *fill(const char *pattern, const char *path)
+{
+    const char *mark = strstr(pattern, "%s");
+    return mark ? format("%.*s%s%s", (int)(mark - pattern), pattern, path, mark + 2) : pattern;
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* In alphabetical order, because the peers' order is the file system's. */
+static const char *listed_by(const char *loader, unsigned seconds)
+{
+    const char *const argv[] = {TEST_CLIENT, loader, "list", NULL};
+    struct kiln_process_result result;
+    struct kiln_process process = {.argv = argv, .time_limit = seconds * KILN_NS_PER_SECOND};
+    ck_assert_int_eq(kiln_process_run(&process, &result), 0);
+
+    const char *names[8], *cursor = result.output, *line = "";
+    size_t count = 0;
+    for (struct kiln_span name; count < KILN_COUNT(names) && kiln_next_item(&cursor, " \n", &name);)
+        names[count++] = format("%.*s", (int)name.size, (const char *)name.data);
+    qsort(names, count, sizeof *names, by_text);
+    for (size_t i = 0; i < count; i++)
+        line = format("%s%s%s", line, i ? " " : "", names[i]);
+    line = result.timed_out ? HANGS : line;
+    kiln_process_result_finish(&result);
+    return line;
+}
+
+START_TEST(discovery_differs_only_as_documented)
+{
+    const struct discovery_case *one = &cases[_i];
+    register_vendor("gpu.icd", "gpu");
+    const char *subject = make_vendor(one->subject);
+    if (one->file)
+        test_write("vendors/subject.icd", fill(one->file, subject));
+    if (one->variable)
+        set(one->variable, fill(one->value, subject));
+
+    ck_assert_str_eq(listed_by(TEST_LOADER, 60), one->kiln);
+    const char *first = one->others[0] ? one->others[0] : one->kiln, *second = one->others[1] ? one->others[1] : first;
+    const char *theirs = listed_by(oracle, strcmp(second, HANGS) == 0 ? 2 : 60);
+    ck_assert_msg(strcmp(theirs, one->kiln) == 0 || strcmp(theirs, first) == 0 || strcmp(theirs, second) == 0,
+                  "the oracle lists \"%s\", and Kiln \"%s\"", theirs, one->kiln);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    oracle = getenv("ORACLE");
+    if (!oracle || kiln_ends_with(oracle, "-NOTFOUND"))
+        test_skip("another OpenCL loader, such as ocl-icd");
+    Suite *suite = suite_create(oracle);
+    TCase *tests = add_case(suite, "oracle");
+    tcase_add_test(tests, every_call_arrives_and_returns_alike);
+    tcase_add_test(tests, calls_to_a_2_0_vendor_go_as_the_others_do);
+    tcase_add_loop_test(tests, discovery_differs_only_as_documented, 0, KILN_COUNT(cases));
+    return suite;
+}
