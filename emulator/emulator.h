@@ -36,8 +36,10 @@ bool kiln_emu_map(struct kiln_emu *emu, const struct kiln_emu_mapping *mapping);
 void kiln_emu_unmap(struct kiln_emu *emu, uint64_t address, uint64_t size);
 /* Where the host sees a range, for a command processor. NULL unless one mapping holds all of it. */
 void *kiln_emu_translate(struct kiln_emu *emu, uint64_t address, uint64_t size);
-/* Like an instruction cache, decoded code goes stale when mapped code is overwritten. Cheap; unmapping implies it. */
+/* Like an instruction cache, decoded code goes stale when mapped code is overwritten. Unmapping implies this. */
 void kiln_emu_invalidate_code(struct kiln_emu *emu);
+
+enum kiln_emu_access { KILN_EMU_LOAD, KILN_EMU_SCALAR_LOAD, KILN_EMU_STORE };
 
 /* What a kernel's surroundings are, however it is started. */
 struct kiln_emu_environment {
@@ -48,8 +50,13 @@ struct kiln_emu_environment {
      * With no slots, the emulator supplies the scratch memory itself; only kiln_emu_launch() can ask for that.
      */
     uint32_t scratch_slots, scratch_wave_bytes;
+    /* The hardware lets a barrier go once the other waves have ended. OpenCL calls that an error, and so does this. */
+    bool strict_barriers;
     /* Optional. Once it is true the dispatch soon ends, with KILN_EMU_CANCELLED. */
     const atomic_bool *cancel;
+    /* Optional, for a model of the caches. Any thread calls it before an access to mapped memory other than scratch. */
+    void (*observe)(void *observer, uint64_t address, uint64_t size, enum kiln_emu_access access);
+    void *observer;
 };
 
 /* The registers that DISPATCH_DIRECT reads. */
@@ -66,7 +73,7 @@ struct kiln_emu_dispatch {
 
 /* What the firmware knows when it meets an AQL kernel dispatch packet. */
 struct kiln_emu_launch {
-    uint64_t packet; /* the GPU address of the 64-byte packet */
+    uint64_t packet; /* the GPU address of a struct kiln_aql_dispatch */
     uint64_t queue;  /* of the amd_queue_t; passed to the kernel, and not read */
     uint64_t dispatch_id;
     uint32_t scratch_descriptor[4]; /* unused without scratch slots */
@@ -112,12 +119,3 @@ bool kiln_emu_launch(struct kiln_emu *emu, const struct kiln_emu_launch *launch,
 
 /* One sentence with kernel, work-item, instruction and nearest buffer. `kernel_name` may be NULL. */
 void kiln_emu_fault_describe(const struct kiln_emu_fault *fault, const char *kernel_name, struct kiln_reason *reason);
-
-/* hsa_kernel_dispatch_packet_t, for callers that have no HSA headers. */
-struct kiln_emu_packet {
-    uint16_t header, dimensions;
-    uint16_t group_size[3], reserved0;
-    uint32_t grid_size[3];
-    uint32_t scratch_bytes, lds_bytes;
-    uint64_t descriptor, arguments, reserved1, completion_signal;
-};

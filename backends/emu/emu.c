@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "amdgpu/aql.h"
 #include "amdgpu/selection.h"
 #include "backends/backend.h"
 #include "base/log.h"
@@ -258,11 +259,11 @@ static enum kiln_status write_launch_block(struct emu_ring *ring, const struct k
 
     enum { KERNEL_DISPATCH_PACKET = 2 };
     const struct kiln_alloc *block = &ring->launch_block->base;
-    *(struct kiln_emu_packet *)block->host = (struct kiln_emu_packet){
+    *(struct kiln_aql_dispatch *)block->host = (struct kiln_aql_dispatch){
         .header = KERNEL_DISPATCH_PACKET,
         .dimensions = (uint16_t)launch->dimensions,
-        .group_size = {launch->group[0], launch->group[1], launch->group[2]},
-        .grid_size = {launch->grid[0], launch->grid[1], launch->grid[2]},
+        .group = {launch->group[0], launch->group[1], launch->group[2]},
+        .grid = {launch->grid[0], launch->grid[1], launch->grid[2]},
         .scratch_bytes = launch->scratch_bytes,
         .lds_bytes = launch->lds_bytes,
         .descriptor = launch->module->base + launch->kernel->descriptor_address,
@@ -300,7 +301,8 @@ static enum kiln_status submit(struct kiln_ring *base, const struct kiln_launch 
     }
 
     *out_ticket = ring->launch_count++;
-    struct kiln_emu_launch request = {.packet = ring->launch_block->base.address, .dispatch_id = *out_ticket};
+    struct kiln_emu_launch request = {
+        .packet = ring->launch_block->base.address, .dispatch_id = *out_ticket, .environment.strict_barriers = true};
     struct kiln_emu_fault fault;
     if (kiln_emu_launch(emu, &request, &fault))
         return KILN_OK;

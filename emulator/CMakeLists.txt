@@ -1,0 +1,28 @@
+add_library(kiln_emulator STATIC
+    device.c dispatch.c fault.c group_run.c group_start.c launch.c pool.c space.c worker.c
+    isa/gfx9_decode.c isa/gfx9_opcodes.c isa/print.c
+    operations/atomic.c operations/cross_lane.c operations/scalar.c operations/scalar_memory.c
+    translate/builder.c translate/code.c translate/memory.c translate/vector.c)
+target_link_libraries(kiln_emulator PUBLIC kiln_base kiln_os m)
+# gcc warns that TSan cannot follow a fence. Ours only order the accesses of emulated kernels.
+target_compile_options(kiln_emulator PRIVATE $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
+
+# The loops over a wave's lanes, built for one kind of processor. A product is fused only where the source says so,
+# which is why every variant gives the same bits.
+function(kiln_add_vector_steps variant)
+    set(target kiln_emulator_${variant})
+    add_library(${target} OBJECT operations/float.c operations/image.c operations/integer.c operations/memory.c
+                                 operations/texel.c operations/transfer.c operations/vector.c)
+    target_compile_definitions(${target} PRIVATE KILN_VARIANT=${variant})
+    target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
+                                             $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed> ${ARGN})
+    target_sources(kiln_emulator PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+kiln_add_vector_steps(portable $<$<CONFIG:Release>:-ftree-vectorize>)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+    # On Windows gcc spills AVX registers to a stack that it has not aligned for them.
+    kiln_add_vector_steps(avx2 -mavx2 -mfma $<$<CONFIG:Release>:-O3>
+                          $<$<BOOL:${MINGW}>:-Wa,-muse-unaligned-vector-move>)
+    target_compile_definitions(kiln_emulator PRIVATE KILN_HAS_AVX2_STEPS)
+endif()

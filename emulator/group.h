@@ -1,0 +1,35 @@
+/* A work-group's waves, which take turns on one thread. */
+#pragma once
+
+#include "emulator/job.h"
+
+struct kiln_group {
+    struct kiln_group *next;
+    uint32_t id[3], size[3], wave_count;
+    uint32_t seat;        /* which of the job's scratch slots it uses */
+    bool has_seat;        /* it keeps one for the whole job */
+    uint32_t long_rounds; /* rounds that ended with a wave still wanting to run */
+    uint64_t stuck_since; /* 0 unless it has been spinning with a wave at a barrier */
+    uint64_t progress_seen;
+
+    char *scratch;
+    size_t scratch_bytes;
+    uint32_t numbered_size[3]; /* the group size that `local_ids` were worked out for */
+    alignas(64) uint32_t local_ids[3][KILN_MAX_GROUP_ITEMS];
+    char lds[KILN_MAX_LDS_BYTES];
+    struct kiln_wave waves[KILN_MAX_GROUP_WAVES];
+};
+
+enum kiln_group_outcome {
+    KILN_GROUP_BUSY,
+    KILN_GROUP_WAITING, /* for memory to change, it seems, so another group may need to run */
+    KILN_GROUP_DONE,
+    KILN_GROUP_FAULTED, /* the worker has the record */
+};
+
+struct kiln_group *kiln_group_create(void);
+void kiln_group_destroy(struct kiln_group *group);
+/* Sets the waves up as the job's group number `index`. False if memory ran out. */
+bool kiln_group_start(struct kiln_group *group, struct kiln_worker *worker, uint64_t index);
+/* Gives each wave that can run one turn. */
+enum kiln_group_outcome kiln_group_advance(struct kiln_group *group, struct kiln_worker *worker);

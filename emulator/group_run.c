@@ -1,0 +1,150 @@
+#include "emulator/group.h"
+#include "os/clock.h"
+
+enum {
+    STEPS_PER_TURN = 4096,
+    ROUNDS_PER_PROBE = 16,
+    /* A loop that counts its tries cannot be told from work, so a long-running group counts as waiting now and then. */
+    ROUNDS_PER_DOUBT = 4096,
+    LONGEST_SPIN_LOOP = 64, /* in blocks */
+};
+
+/* Time for the host or another dispatch to do whatever a spinning wave waits for. */
+#define BARRIER_PATIENCE (2 * KILN_NS_PER_SECOND)
+
+/* Gives a measure of the work done. */
+KILN_INLINE uint32_t run_block(struct kiln_wave *wave, struct kiln_code *code)
+{
+    const struct kiln_block *block = kiln_code_next(code, wave);
+    if (!block)
+        return 0;
+    wave->pc = block->end;
+    for (const struct kiln_step *step = block->steps, *end = step + block->step_count; step != end; step++)
+        step->run(wave, step);
+    return block->step_count + 1;
+}
+
+static bool wants_to_run(const struct kiln_wave *wave)
+{
+    return wave->status == KILN_WAVE_RUNNING || wave->status == KILN_WAVE_YIELDED;
+}
+
+static uint32_t take_turn(struct kiln_wave *wave, struct kiln_code *code)
+{
+    uint32_t steps = 0;
+    wave->status = KILN_WAVE_RUNNING;
+    while (wave->status == KILN_WAVE_RUNNING && steps < STEPS_PER_TURN)
+        steps += run_block(wave, code);
+    return steps;
+}
+
+static uint64_t fingerprint(const struct kiln_wave *wave, unsigned vgpr_count)
+{
+    uint64_t sum = 0, factor = 1;
+    for (unsigned i = 0; i < KILN_SGPR_COUNT; i++)
+        sum = sum * 0x100000001b3 + wave->sgprs[i];
+    for (unsigned row = 0; row < vgpr_count; row++) {
+        for (unsigned lane = 0; lane < KILN_LANES; lane++)
+            sum += wave->rows[row][lane] * (factor += 0x9e3779b97f4a7c16);
+    }
+    return sum;
+}
+
+/* Runs the wave on, to see whether it comes round to the same place with the same registers. */
+static bool is_spinning(struct kiln_wave *wave, const struct kiln_job *job)
+{
+    unsigned vgpr_count = 4 * ((job->dispatch.rsrc1 & 63) + 1);
+    uint64_t start = wave->pc, before = fingerprint(wave, vgpr_count);
+    for (unsigned blocks = 0; blocks < LONGEST_SPIN_LOOP && wants_to_run(wave); blocks++) {
+        run_block(wave, job->code);
+        if (wave->pc == start)
+            return wants_to_run(wave) && fingerprint(wave, vgpr_count) == before;
+    }
+    return false;
+}
+
+static struct kiln_wave *first_with(struct kiln_group *group, enum kiln_wave_status status)
+{
+    for (uint32_t i = 0; i < group->wave_count; i++) {
+        if (group->waves[i].status == status)
+            return &group->waves[i];
+    }
+    return NULL;
+}
+
+static enum kiln_group_outcome blame(const struct kiln_group *group, const struct kiln_wave *wave,
+                                     const struct kiln_emu_dispatch *dispatch)
+{
+    struct kiln_emu_fault *fault = wave->fault;
+    fault->in_wave = true;
+    fault->entry = dispatch->entry;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        fault->group[axis] = group->id[axis];
+        fault->local_id[axis] = group->local_ids[axis][wave->index * KILN_LANES + wave->faulting_lane];
+        fault->global_id[axis] = (uint64_t)group->id[axis] * dispatch->group_size[axis] + fault->local_id[axis];
+    }
+    return KILN_GROUP_FAULTED;
+}
+
+static enum kiln_group_outcome blame_barrier(struct kiln_group *group, const struct kiln_job *job, const char *why)
+{
+    struct kiln_wave *wave = first_with(group, KILN_WAVE_AT_BARRIER);
+    kiln_wave_fault(wave, wave->last_barrier, kiln_first_lane(kiln_exec(wave)), KILN_EMU_STUCK_BARRIER,
+                    "waits at a barrier that cannot complete, because others of its group %s", why);
+    return blame(group, wave, &job->dispatch);
+}
+
+/* Whether nothing in the whole job has got anywhere for a long time. */
+static bool has_lost_patience(struct kiln_group *group, const struct kiln_job *job)
+{
+    uint64_t now = kiln_clock_now(), progress = job->signs_of_life + KILN_MIN(job->next_group, job->group_count);
+    if (!group->stuck_since || progress != group->progress_seen) {
+        group->stuck_since = now;
+        group->progress_seen = progress;
+    }
+    return now - group->stuck_since > BARRIER_PATIENCE;
+}
+
+static enum kiln_group_outcome probe(struct kiln_group *group, struct kiln_job *job)
+{
+    for (uint32_t i = 0; i < group->wave_count; i++) {
+        struct kiln_wave *wave = &group->waves[i];
+        if (!wants_to_run(wave) || is_spinning(wave, job))
+            continue;
+        if (wave->status == KILN_WAVE_FAULTED)
+            return blame(group, wave, &job->dispatch);
+        job->signs_of_life++;
+        return group->long_rounds % ROUNDS_PER_DOUBT ? KILN_GROUP_BUSY : KILN_GROUP_WAITING;
+    }
+    if (first_with(group, KILN_WAVE_AT_BARRIER) && has_lost_patience(group, job))
+        return blame_barrier(group, job, "are in an endless loop");
+    return KILN_GROUP_WAITING;
+}
+
+enum kiln_group_outcome kiln_group_advance(struct kiln_group *group, struct kiln_worker *worker)
+{
+    struct kiln_job *job = worker->job;
+    uint32_t ended = 0, waiting = 0;
+    for (uint32_t i = 0; i < group->wave_count; i++) {
+        struct kiln_wave *wave = &group->waves[i];
+        if (wants_to_run(wave))
+            worker->steps_run += take_turn(wave, job->code);
+        if (wave->status == KILN_WAVE_FAULTED)
+            return blame(group, wave, &job->dispatch);
+        ended += wave->status == KILN_WAVE_ENDED;
+        waiting += wave->status == KILN_WAVE_AT_BARRIER;
+    }
+    if (ended == group->wave_count)
+        return KILN_GROUP_DONE;
+    if (ended + waiting < group->wave_count)
+        return ++group->long_rounds % ROUNDS_PER_PROBE ? KILN_GROUP_BUSY : probe(group, job);
+    if (ended && job->dispatch.environment.strict_barriers)
+        return blame_barrier(group, job, "have ended without reaching it");
+
+    for (uint32_t i = 0; i < group->wave_count; i++) {
+        if (group->waves[i].status == KILN_WAVE_AT_BARRIER)
+            group->waves[i].status = KILN_WAVE_RUNNING;
+    }
+    group->stuck_since = 0;
+    return KILN_GROUP_BUSY;
+}

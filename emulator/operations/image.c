@@ -1,0 +1,358 @@
+/*
+ * Images, samplers and typed buffers: "Vega" Instruction Set Architecture, sections 8.1 to 8.4. Every image is taken
+ * to be linear, with one mip level.
+ */
+#include "emulator/operations/texel.h"
+
+enum { AXES = 3 };
+enum image_type { TYPE_1D = 8, TYPE_2D, TYPE_3D, TYPE_CUBE, TYPE_1D_ARRAY, TYPE_2D_ARRAY };
+enum addressing { WRAP, MIRROR, EDGE, MIRROR_ONCE_EDGE, HALF_BORDER, MIRROR_ONCE_HALF, BORDER, MIRROR_ONCE_BORDER };
+enum border { TRANSPARENT_BLACK, OPAQUE_BLACK, OPAQUE_WHITE };
+
+struct image {
+    char *texels;
+    uint64_t address;
+    struct kiln_texel_format format;
+    unsigned axes, filtered_axes;        /* an array's layer is an axis, but is not filtered */
+    uint32_t sizes[AXES], strides[AXES]; /* in texels */
+};
+
+/* For each lane, a texel's number and a mask that is all ones if it is inside the image. */
+struct places {
+    alignas(32) kiln_row numbers, inside;
+};
+
+static unsigned word_field(const uint32_t *words, unsigned word, unsigned first, unsigned width)
+{
+    return (unsigned)kiln_field(words[word], first, width);
+}
+
+static bool refuse_descriptor(struct kiln_wave *wave, const struct kiln_step *step, const char *what, unsigned value)
+{
+    kiln_wave_fault(wave, step->instruction, kiln_first_lane(kiln_exec(wave)), KILN_EMU_BAD_INSTRUCTION,
+                    "used a descriptor with an invalid or unimplemented %s (%u)", what, value);
+    return false;
+}
+
+static bool read_shape(struct kiln_wave *wave, const struct kiln_step *step, struct image *image)
+{
+    const uint32_t *words = &wave->sgprs[step->instruction->resource.number];
+    enum image_type type = (enum image_type)word_field(words, 3, 28, 4);
+    if (type < TYPE_1D || type > TYPE_2D_ARRAY || type == TYPE_CUBE)
+        return refuse_descriptor(wave, step, "image type", type);
+    uint32_t width = word_field(words, 2, 0, 14) + 1, height = word_field(words, 2, 14, 14) + 1;
+    uint32_t depth = word_field(words, 4, 0, 13) + 1, pitch = KILN_MAX(word_field(words, 4, 13, 16) + 1, width);
+    bool has_layers = type >= TYPE_1D_ARRAY && step->instruction->da;
+    image->filtered_axes = type == TYPE_3D ? 3 : type == TYPE_2D || type == TYPE_2D_ARRAY ? 2 : 1;
+    image->axes = image->filtered_axes + has_layers;
+    memcpy(image->sizes, (uint32_t[]){width, type == TYPE_1D_ARRAY ? depth : height, depth}, sizeof image->sizes);
+    memcpy(image->strides, (uint32_t[]){1, pitch, pitch * height}, sizeof image->strides);
+    return true;
+}
+
+/* Checks the whole image once, so that no texel needs checking. False if there is nothing to do. */
+static bool open_image(struct kiln_wave *wave, const struct kiln_step *step, bool is_write, struct image *image)
+{
+    const uint32_t *words = &wave->sgprs[step->instruction->resource.number];
+    if (wave->status == KILN_WAVE_FAULTED || !kiln_exec(wave) || !read_shape(wave, step, image))
+        return false;
+    if (!kiln_texel_format_init(&image->format, word_field(words, 1, 20, 6), word_field(words, 1, 26, 4), words[3]))
+        return refuse_descriptor(wave, step, "image format", word_field(words, 1, 20, 10));
+    uint64_t count = 1;
+    for (unsigned axis = 0; axis < image->axes; axis++)
+        count += (uint64_t)(image->sizes[axis] - 1) * image->strides[axis];
+    if (count > UINT32_MAX)
+        return refuse_descriptor(wave, step, "image depth", image->sizes[2]);
+
+    uint64_t address = kiln_join(words[0], words[1] & 0xff) << 8, size = count * image->format.bytes;
+    const struct kiln_emu_mapping *mapping = kiln_view_find(wave->view, address);
+    bool is_mapped = mapping && address - mapping->address + size <= mapping->size;
+    if (is_mapped && !(is_write && mapping->read_only)) {
+        image->texels = (char *)mapping->host + (address - mapping->address);
+        image->address = address;
+        return true;
+    }
+    struct kiln_bad_access access = {is_mapped ? KILN_EMU_READ_ONLY : KILN_EMU_BAD_ADDRESS, address, size, is_write};
+    kiln_wave_fault_at(wave, step->instruction, kiln_first_lane(kiln_exec(wave)), access);
+    return false;
+}
+
+static void locate(const struct image *image, const uint32_t *const coordinates[AXES], struct places *out)
+{
+    KILN_EACH (lane) {
+        out->numbers[lane] = 0;
+        out->inside[lane] = UINT32_MAX;
+    }
+    for (unsigned axis = 0; axis < image->axes; axis++) {
+        const uint32_t *along = coordinates[axis], size = image->sizes[axis], stride = image->strides[axis];
+        KILN_EACH (lane) {
+            out->inside[lane] &= along[lane] < size ? UINT32_MAX : 0;
+            out->numbers[lane] = (out->numbers[lane] + along[lane] * stride) & out->inside[lane];
+        }
+    }
+}
+
+static void locate_sources(const struct kiln_wave *wave, const struct kiln_step *step, const struct image *image,
+                           struct places *out)
+{
+    const uint32_t *x = kiln_source_row(wave, step, 0);
+    locate(image, (const uint32_t *[]){x, x + KILN_LANES, x + 2 * KILN_LANES}, out);
+}
+
+/* Gives the active lanes whose texels exist. */
+static uint64_t observe(const struct kiln_wave *wave, const struct image *image, const struct places *places,
+                        enum kiln_emu_access access)
+{
+    uint64_t lanes = kiln_exec(wave), bytes = image->format.bytes;
+    KILN_EACH_FLAGGED_LANE(lanes, flag &= places->inside[lane]);
+    for (uint64_t rest = wave->environment->observe ? lanes : 0; rest; rest &= rest - 1)
+        kiln_observe(wave, image->address + places->numbers[kiln_first_lane(rest)] * bytes, bytes, access);
+    return lanes;
+}
+
+KILN_INLINE void gather(const char *texels, const struct places *places, size_t bytes, struct kiln_texels *out_words)
+{
+    for (size_t at = 0; at < bytes; at += 4) {
+        KILN_EACH (lane) {
+            uint32_t word = 0;
+            memcpy(&word, texels + places->numbers[lane] * bytes + at, KILN_MIN(bytes, 4));
+            out_words->rows[at / 4][lane] = word & places->inside[lane];
+        }
+    }
+}
+
+static void fetch(const struct kiln_wave *wave, const struct image *image, const struct places *places,
+                  enum border border, struct kiln_texels *out_channels)
+{
+    struct kiln_texels words;
+    if (wave->environment->observe)
+        observe(wave, image, places, KILN_EMU_LOAD);
+    if (image->format.bytes == 1)
+        gather(image->texels, places, 1, &words);
+    else if (image->format.bytes == 2)
+        gather(image->texels, places, 2, &words);
+    else if (image->format.bytes == 4)
+        gather(image->texels, places, 4, &words);
+    else
+        gather(image->texels, places, image->format.bytes & ~3U, &words);
+    kiln_texels_unpack(&image->format, &words, out_channels);
+
+    unsigned first_lit = border == OPAQUE_WHITE ? 0 : border == OPAQUE_BLACK ? 3 : KILN_CHANNELS;
+    uint32_t one = kiln_texel_one(&image->format);
+    for (unsigned i = first_lit; i < KILN_CHANNELS && image->format.widths[i]; i++) {
+        KILN_EACH (lane)
+            out_channels->rows[i][lane] |= one & ~places->inside[lane];
+    }
+}
+
+static void load(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    struct image image;
+    struct places places;
+    struct kiln_texels channels;
+    if (!open_image(wave, step, false, &image))
+        return;
+    locate_sources(wave, step, &image, &places);
+    fetch(wave, &image, &places, TRANSPARENT_BLACK, &channels);
+    kiln_texels_return(wave, step, &image.format, &channels);
+}
+
+KILN_INLINE void scatter(char *texels, const struct places *places, size_t bytes, const struct kiln_texels *words,
+                         uint64_t lanes)
+{
+    for (; lanes; lanes &= lanes - 1) {
+        unsigned lane = kiln_first_lane(lanes);
+        for (size_t at = 0; at < bytes; at += 4)
+            memcpy(texels + places->numbers[lane] * bytes + at, &words->rows[at / 4][lane], KILN_MIN(bytes, 4));
+    }
+}
+
+static void store(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    struct image image;
+    struct places places;
+    struct kiln_texels words;
+    if (!open_image(wave, step, true, &image))
+        return;
+    locate_sources(wave, step, &image, &places);
+    kiln_texels_pack(wave, step, &image.format, &words);
+    uint64_t lanes = observe(wave, &image, &places, KILN_EMU_STORE);
+    if (image.format.bytes == 1)
+        scatter(image.texels, &places, 1, &words, lanes);
+    else if (image.format.bytes == 2)
+        scatter(image.texels, &places, 2, &words, lanes);
+    else
+        scatter(image.texels, &places, image.format.bytes & ~3U, &words, lanes);
+}
+
+/* Along one axis: the texel below each lane's coordinate, the one above it, and the weight of the second. */
+struct taps {
+    alignas(32) kiln_row texels[2];
+    float weights[KILN_LANES];
+};
+
+/* Leaves a texel that the border stands for outside 0..size-1. */
+static void address(enum addressing mode, int32_t size, uint32_t *texels)
+{
+    if (mode == WRAP || mode == MIRROR) {
+        int32_t period = mode == MIRROR ? 2 * size : size;
+        KILN_EACH (lane) {
+            int32_t texel = (int32_t)texels[lane];
+            texel -= (int32_t)floor((double)texel / period) * period;
+            texels[lane] = (uint32_t)(texel < size ? texel : period - 1 - texel);
+        }
+        return;
+    }
+    int32_t mirrors = mode % 2 ? -1 : 0, margin = mode >= HALF_BORDER;
+    KILN_EACH (lane) {
+        int32_t texel = (int32_t)texels[lane];
+        texel ^= texel >> 31 & mirrors;
+        texels[lane] = (uint32_t)KILN_MAX(KILN_MIN(texel, size - 1 + margin), -margin);
+    }
+}
+
+/* The texel at `coordinate * scale + bias`, and how far into it that is. */
+static void find_taps(const uint32_t *coordinates, double scale, double bias, struct taps *out)
+{
+    KILN_EACH (lane) {
+        double position = kiln_bounded(kiln_f32(coordinates[lane]), -0x1p30F, 0x1p30F) * scale + bias;
+        position = KILN_MAX(KILN_MIN(position, 0x1p30), -0x1p30);
+        out->texels[0][lane] = (uint32_t)(int32_t)floor(position);
+        out->texels[1][lane] = out->texels[0][lane] + 1;
+        out->weights[lane] = (float)(position - floor(position));
+    }
+}
+
+/* A texel with no weight adds nothing, even if it is infinite. */
+static void add_weighted(const struct kiln_texel_format *format, const struct kiln_texels *channels,
+                         const float *weights, struct kiln_texels *sums)
+{
+    for (unsigned i = 0; i < KILN_CHANNELS && format->widths[i]; i++) {
+        KILN_EACH (lane) {
+            float part = weights[lane] * kiln_f32(channels->rows[i][lane]);
+            float sum = kiln_f32(sums->rows[i][lane]) + (weights[lane] == 0 ? 0 : part);
+            sums->rows[i][lane] = kiln_f32_bits(isnan(sum) ? NAN : sum);
+        }
+    }
+}
+
+/* Bit N of `corner` chooses the tap on axis N. */
+static void fetch_corner(const struct kiln_wave *wave, const struct image *image, const struct taps *taps,
+                         unsigned corner, enum border border, struct kiln_texels *out_channels)
+{
+    struct places places;
+    const uint32_t *coordinates[AXES];
+    for (unsigned axis = 0; axis < AXES; axis++)
+        coordinates[axis] = taps[axis].texels[corner >> axis & 1];
+    locate(image, coordinates, &places);
+    fetch(wave, image, &places, border, out_channels);
+}
+
+static void interpolate(const struct kiln_wave *wave, const struct image *image, const struct taps *taps,
+                        enum border border, struct kiln_texels *out_channels)
+{
+    memset(out_channels, 0, sizeof *out_channels);
+    for (unsigned corner = 0; corner < 1U << image->filtered_axes; corner++) {
+        struct kiln_texels channels;
+        float weights[KILN_LANES];
+        KILN_EACH (lane)
+            weights[lane] = 1;
+        for (unsigned axis = 0; axis < image->filtered_axes; axis++) {
+            KILN_EACH (lane)
+                weights[lane] *= corner >> axis & 1 ? taps[axis].weights[lane] : 1 - taps[axis].weights[lane];
+        }
+        fetch_corner(wave, image, taps, corner, border, &channels);
+        add_weighted(&image->format, &channels, weights, out_channels);
+    }
+}
+
+static void sample(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    struct image image;
+    if (!open_image(wave, step, false, &image))
+        return;
+    const uint32_t *sampler = &wave->sgprs[step->instruction->auxiliary.number];
+    bool is_normalised = !word_field(sampler, 0, 15, 1) && !step->instruction->unorm;
+    bool is_linear = word_field(sampler, 2, 20, 1) && !kiln_texels_are_integers(&image.format);
+    enum border border = (enum border)word_field(sampler, 3, 30, 2);
+    /*
+     * Unless TRUNC_COORD is set, the hardware rounds to 1/256 of a texel before it picks the nearest. AMD's device
+     * library counts on that: it passes texel * (1 / size), which may fall just short of the texel's edge.
+     */
+    double bias = is_linear ? -0.5 : word_field(sampler, 0, 27, 1) ? 0 : 0x1p-9;
+
+    struct taps taps[AXES];
+    for (unsigned axis = 0; axis < image.axes; axis++) {
+        bool is_layer = axis == image.filtered_axes;
+        enum addressing mode = is_layer ? EDGE : (enum addressing)word_field(sampler, 0, 3 * axis, 3);
+        find_taps(wave->rows[step->sources[0] + axis], is_normalised && !is_layer ? image.sizes[axis] : 1,
+                  is_layer ? 0.5 : bias, &taps[axis]);
+        for (unsigned tap = 0; tap <= is_linear; tap++)
+            address(mode, (int32_t)image.sizes[axis], taps[axis].texels[tap]);
+    }
+    struct kiln_texels channels;
+    if (is_linear)
+        interpolate(wave, &image, taps, border, &channels);
+    else
+        fetch_corner(wave, &image, taps, 0, border, &channels);
+    kiln_texels_return(wave, step, &image.format, &channels);
+}
+
+static void measure(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    struct image image;
+    if (!read_shape(wave, step, &image))
+        return;
+    const struct kiln_texel_format format = {16, {32, 32, 32, 32}, {4, 5, 6, 7}, KILN_NUMBER_UINT};
+    struct kiln_texels sizes;
+    for (unsigned i = 0; i < KILN_CHANNELS; i++) {
+        KILN_EACH (lane)
+            sizes.rows[i][lane] = i < AXES ? image.sizes[i] : 1;
+    }
+    kiln_texels_return(wave, step, &format, &sizes);
+}
+
+/* An untyped access of the texel's size, through temporary rows. */
+static void access_typed_buffer(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    static const enum kiln_type types[] = {
+        [1] = KILN_U8, [2] = KILN_U16, [4] = KILN_U32, [8] = KILN_U64, [12] = KILN_B96, [16] = KILN_B128};
+    const uint32_t *words = &wave->sgprs[step->instruction->resource.number];
+    struct kiln_texel_format format;
+    if (!kiln_texel_format_init(&format, word_field(words, 3, 15, 4), word_field(words, 3, 12, 3), words[3])) {
+        refuse_descriptor(wave, step, "buffer format", word_field(words, 3, 12, 7));
+        return;
+    }
+    struct kiln_texels *staging = (struct kiln_texels *)(wave->rows + KILN_VGPR_COUNT), channels;
+    struct kiln_step untyped = *step;
+    untyped.type = types[format.bytes];
+    untyped.transfer = step->transfer == KILN_OP_LOAD_FORMAT ? KILN_OP_LOAD : KILN_OP_STORE;
+    untyped.result = untyped.sources[1] = KILN_VGPR_COUNT;
+
+    if (untyped.transfer == KILN_OP_STORE)
+        kiln_texels_pack(wave, step, &format, staging);
+    kiln_memory_step(KILN_OP_ACCESS_BUFFER)(wave, &untyped);
+    if (untyped.transfer == KILN_OP_LOAD) {
+        kiln_texels_unpack(&format, staging, &channels);
+        kiln_texels_return(wave, step, &format, &channels);
+    }
+}
+
+kiln_step_function *kiln_image_step(enum kiln_operation operation)
+{
+    switch (operation) {
+    case KILN_OP_IMAGE_LOAD:
+        return load;
+    case KILN_OP_IMAGE_STORE:
+        return store;
+    case KILN_OP_IMAGE_SAMPLE:
+        return sample;
+    case KILN_OP_IMAGE_SIZE:
+        return measure;
+    case KILN_OP_LOAD_FORMAT:
+    case KILN_OP_STORE_FORMAT:
+        return access_typed_buffer;
+    default:
+        return NULL;
+    }
+}

@@ -1,0 +1,79 @@
+/* For the files that are built once for each kind of host processor, with KILN_VARIANT naming it. */
+#pragma once
+
+#include <string.h>
+
+#include "emulator/operations/steps.h"
+
+#define KILN_PASTE(a, b) a##_##b
+#define KILN_SUFFIXED(name, suffix) KILN_PASTE(name, suffix)
+#define KILN_OF_VARIANT(name) KILN_SUFFIXED(name, KILN_VARIANT)
+
+#define kiln_integer_step KILN_OF_VARIANT(kiln_integer_step)
+#define kiln_float_step KILN_OF_VARIANT(kiln_float_step)
+#define kiln_memory_step KILN_OF_VARIANT(kiln_memory_step)
+#define kiln_image_step KILN_OF_VARIANT(kiln_image_step)
+kiln_step_finder kiln_integer_step, kiln_float_step, kiln_memory_step, kiln_image_step;
+
+/* A result may share its row with a source, but no lane depends on another. */
+#ifdef __clang__
+#define KILN_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define KILN_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+#define KILN_EACH(lane) KILN_INDEPENDENT for (size_t lane = 0; lane < KILN_LANES; lane++)
+
+/* A table, because not every host can shift each element of a vector by its own amount. */
+#define KILN_FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
+static const uint32_t kiln_lane_bits[32] = {KILN_FOUR_BITS(0),  KILN_FOUR_BITS(4),  KILN_FOUR_BITS(8),
+                                            KILN_FOUR_BITS(12), KILN_FOUR_BITS(16), KILN_FOUR_BITS(20),
+                                            KILN_FOUR_BITS(24), KILN_FOUR_BITS(28)};
+
+/* Runs the statements for each `lane` with `flag` as its bit of `mask`, and keeps what they leave there. */
+#define KILN_EACH_FLAGGED_LANE(mask, ...)                                                                              \
+    do {                                                                                                               \
+        uint32_t halves[2] = {(uint32_t)(mask), (uint32_t)((mask) >> 32)};                                             \
+        for (size_t half = 0; half < 2; half++) {                                                                      \
+            uint32_t before = halves[half], after = 0;                                                                 \
+            KILN_INDEPENDENT for (size_t bit = 0; bit < 32; bit++)                                                     \
+            {                                                                                                          \
+                size_t lane = 32 * half + bit;                                                                         \
+                uint32_t flag = (before & kiln_lane_bits[bit]) != 0;                                                   \
+                __VA_ARGS__;                                                                                           \
+                after |= kiln_lane_bits[bit] & -flag;                                                                  \
+            }                                                                                                          \
+            halves[half] = after;                                                                                      \
+        }                                                                                                              \
+        (mask) = kiln_join(halves[0], halves[1]);                                                                      \
+    } while (0)
+
+/* Writes the lanes that EXEC names. */
+KILN_INLINE void kiln_write_active(struct kiln_wave *wave, unsigned row, const uint32_t *values)
+{
+    uint64_t lanes = kiln_exec(wave);
+    uint32_t *out = wave->rows[row];
+    if (lanes == KILN_ALL_LANES)
+        memcpy(out, values, sizeof(kiln_row));
+    else
+        KILN_EACH_FLAGGED_LANE(lanes, out[lane] = (values[lane] & -flag) | (out[lane] & (flag - 1)));
+}
+
+/* Saturating, with NaN as 0. */
+KILN_INLINE int32_t kiln_i32_from_f32(float value)
+{
+    float bounded = value > -0x1p31F ? value : -0x1p31F;
+    int32_t integer = (int32_t)(bounded < 0x1p31F ? bounded : 0);
+    return isnan(value) ? 0 : bounded < 0x1p31F ? integer : INT32_MAX;
+}
+
+/* With NaN as 0. */
+KILN_INLINE float kiln_bounded(float value, float low, float high)
+{
+    value = isnan(value) ? 0 : value;
+    value = value > low ? value : low;
+    return value < high ? value : high;
+}
+
+/* A comparison holds if its step's condition has the outcome. */
+#define KILN_COMPARE(a, b) (((a) < (b) ? if_less : 0) | ((a) == (b) ? if_equal : 0) | ((a) > (b) ? if_greater : 0))

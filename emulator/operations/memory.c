@@ -1,0 +1,258 @@
+/* The first half of a memory access: finding where each lane's address lies on the host, or that it lies nowhere. */
+#include "emulator/operations/transfer.h"
+
+/* Scratch interleaves the lanes word by word. */
+enum { SCRATCH_WORD = 4, LARGEST_TRANSFER = 16 };
+
+static const kiln_row zeros;
+
+KILN_INLINE uint64_t active_lanes(const struct kiln_wave *wave)
+{
+    return wave->status == KILN_WAVE_FAULTED ? 0 : kiln_exec(wave);
+}
+
+__attribute__((cold)) static void refuse(struct kiln_wave *wave, const struct kiln_step *step, unsigned lane,
+                                         enum kiln_emu_fault_kind kind, uint64_t address)
+{
+    struct kiln_bad_access access = {kind, address, kiln_type_bytes(step->type), step->transfer != KILN_OP_LOAD};
+    kiln_wave_fault_at(wave, step->instruction, lane, access);
+}
+
+static void observe(const struct kiln_wave *wave, const struct kiln_step *step, uint64_t base, const uint32_t *offsets,
+                    uint64_t lanes)
+{
+    for (; lanes; lanes &= lanes - 1) {
+        uint64_t address = base + offsets[kiln_first_lane(lanes)];
+        if (step->transfer != KILN_OP_STORE)
+            kiln_observe(wave, address, kiln_type_bytes(step->type), KILN_EMU_LOAD);
+        if (step->transfer != KILN_OP_LOAD)
+            kiln_observe(wave, address, kiln_type_bytes(step->type), KILN_EMU_STORE);
+    }
+}
+
+/* Addresses are `displacement` plus high:low. Takes one mapping at a time, with every lane that falls in it. */
+static void access_mapped(struct kiln_wave *wave, const struct kiln_step *step, const uint32_t *low,
+                          const uint32_t *high, uint64_t displacement, uint64_t lanes)
+{
+    uint32_t size = kiln_type_bytes(step->type);
+    while (lanes && wave->status != KILN_WAVE_FAULTED) {
+        unsigned first = kiln_first_lane(lanes);
+        uint64_t address = (kiln_join(low[first], high[first]) + displacement) & KILN_EMU_ADDRESS_MASK;
+        const struct kiln_emu_mapping *mapping = kiln_view_find(wave->view, address);
+        if (!mapping || address - mapping->address + size > mapping->size) {
+            refuse(wave, step, first, KILN_EMU_BAD_ADDRESS, address);
+            return;
+        }
+        if (mapping->read_only && step->transfer != KILN_OP_LOAD) {
+            refuse(wave, step, first, KILN_EMU_READ_ONLY, address);
+            return;
+        }
+
+        /* Of a huge mapping, the part around this address that 31-bit offsets reach. */
+        uint64_t skipped = KILN_MAX(address - mapping->address, INT32_MAX / 2) - INT32_MAX / 2;
+        uint32_t last_offset = (uint32_t)KILN_MIN(mapping->size - skipped - size, INT32_MAX);
+        uint64_t origin = mapping->address + skipped - displacement;
+        uint32_t origin_low = (uint32_t)origin, origin_high = (uint32_t)(origin >> 32);
+
+        alignas(32) kiln_row offsets;
+        uint64_t inside = 0;
+        KILN_EACH_FLAGGED_LANE(inside, {
+            offsets[lane] = low[lane] - origin_low;
+            uint32_t offset_high = high[lane] - origin_high - (low[lane] < origin_low);
+            flag = (offset_high << 16 == 0) & (offsets[lane] <= last_offset);
+        });
+        if (wave->environment->observe)
+            observe(wave, step, mapping->address + skipped, offsets, lanes & inside);
+        kiln_transfer(wave, step, (char *)mapping->host + skipped, offsets, lanes & inside);
+        lanes &= ~inside;
+    }
+}
+
+/* Adds the step's offset and `displacement`. False, with a fault, unless every access ends within `limit`. */
+KILN_INLINE bool bounded_offsets(struct kiln_wave *wave, const struct kiln_step *step, const uint32_t *addresses,
+                                 uint32_t displacement, uint32_t limit, enum kiln_emu_fault_kind kind, uint64_t lanes,
+                                 uint32_t *offsets)
+{
+    uint32_t size = kiln_type_bytes(step->type), starts = limit < size ? 0 : limit - size + 1, highest = 0;
+    displacement += (uint32_t)step->offset;
+    KILN_EACH (lane) {
+        offsets[lane] = addresses[lane] + displacement;
+        highest = KILN_MAX(highest, offsets[lane]);
+    }
+    if (highest < starts)
+        return true;
+    uint64_t outside = 0;
+    KILN_EACH_FLAGGED_LANE(outside, flag = offsets[lane] >= starts);
+    outside &= lanes;
+    if (outside)
+        refuse(wave, step, kiln_first_lane(outside), kind, offsets[kiln_first_lane(outside)]);
+    return !outside;
+}
+
+static void access_local(struct kiln_wave *wave, const struct kiln_step *step, uint64_t lanes)
+{
+    alignas(32) kiln_row offsets;
+    if (bounded_offsets(wave, step, kiln_source_row(wave, step, 0), 0, wave->lds_bytes, KILN_EMU_BAD_LDS_ADDRESS, lanes,
+                        offsets))
+        kiln_transfer(wave, step, wave->lds, offsets, lanes);
+}
+
+KILN_INLINE uint32_t interleaved(uint32_t offset, size_t lane)
+{
+    return (offset / SCRATCH_WORD * KILN_LANES + (uint32_t)lane) * SCRATCH_WORD + offset % SCRATCH_WORD;
+}
+
+/* For accesses that span words, and so are not contiguous in scratch. */
+static void transfer_scattered(struct kiln_wave *wave, const struct kiln_step *step, char *slot,
+                               const uint32_t *offsets, uint64_t lanes)
+{
+    alignas(8) char staging[KILN_LANES][LARGEST_TRANSFER];
+    kiln_row places;
+    uint32_t size = kiln_type_bytes(step->type);
+    for (uint64_t rest = lanes; rest; rest &= rest - 1) {
+        unsigned lane = kiln_first_lane(rest);
+        places[lane] = lane * LARGEST_TRANSFER;
+        for (uint32_t i = 0; i < size; i++)
+            staging[lane][i] = slot[interleaved(offsets[lane] + i, lane)];
+    }
+    kiln_transfer(wave, step, (char *)staging, places, lanes);
+    for (uint64_t rest = step->transfer == KILN_OP_LOAD ? 0 : lanes; rest; rest &= rest - 1) {
+        unsigned lane = kiln_first_lane(rest);
+        for (uint32_t i = 0; i < size; i++)
+            slot[interleaved(offsets[lane] + i, lane)] = staging[lane][i];
+    }
+}
+
+/* `address` is that of the wave's slot. NULL, with a fault, if the slot is not there. */
+static char *scratch_slot(struct kiln_wave *wave, const struct kiln_step *step, uint64_t address, uint64_t lanes)
+{
+    if (wave->own_scratch)
+        return wave->own_scratch;
+    address &= KILN_EMU_ADDRESS_MASK;
+    uint32_t size = wave->environment->scratch_wave_bytes;
+    const struct kiln_emu_mapping *mapping = kiln_view_find(wave->view, address);
+    if (mapping && !mapping->read_only && address - mapping->address + size <= mapping->size)
+        return (char *)mapping->host + (address - mapping->address);
+    kiln_wave_fault_at(wave, step->instruction, kiln_first_lane(lanes),
+                       (struct kiln_bad_access){KILN_EMU_BAD_ADDRESS, address, size, step->transfer != KILN_OP_LOAD});
+    return NULL;
+}
+
+static void access_private(struct kiln_wave *wave, const struct kiln_step *step, uint64_t slot_address,
+                           uint32_t displacement, uint64_t lanes)
+{
+    alignas(32) kiln_row offsets, places;
+    uint32_t lane_bytes = wave->environment->scratch_wave_bytes / sizeof(kiln_row) * SCRATCH_WORD;
+    if (!lanes || !bounded_offsets(wave, step, kiln_source_row(wave, step, 0), displacement, lane_bytes,
+                                   KILN_EMU_SCRATCH_OVERFLOW, lanes, offsets))
+        return;
+    char *slot = scratch_slot(wave, step, slot_address, lanes);
+    if (!slot)
+        return;
+    uint32_t size = kiln_type_bytes(step->type);
+    uint64_t spanning = 0;
+    KILN_EACH_FLAGGED_LANE(spanning, {
+        places[lane] = interleaved(offsets[lane], lane);
+        flag = offsets[lane] % SCRATCH_WORD + size > SCRATCH_WORD;
+    });
+    if (spanning & lanes)
+        transfer_scattered(wave, step, slot, offsets, lanes);
+    else
+        kiln_transfer(wave, step, slot, places, lanes);
+}
+
+static void access_lds(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    access_local(wave, step, active_lanes(wave));
+}
+
+static void access_global(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    const struct kiln_operand *base = &step->instruction->resource;
+    const uint32_t *low = kiln_source_row(wave, step, 0);
+    uint64_t displacement = (uint64_t)step->offset + (base->kind ? kiln_sgpr_pair(wave, base->number) : 0);
+    access_mapped(wave, step, low, base->kind ? zeros : low + KILN_LANES, displacement, active_lanes(wave));
+}
+
+static void access_scratch(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    const struct kiln_operand *base = &step->instruction->resource;
+    access_private(wave, step, kiln_sgpr_pair(wave, KILN_FLAT_SCRATCH), base->kind ? wave->sgprs[base->number] : 0,
+                   active_lanes(wave));
+}
+
+static void access_flat(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    const uint32_t *low = kiln_source_row(wave, step, 0), *high = low + KILN_LANES;
+    uint32_t shared_aperture = (uint32_t)(wave->environment->shared_aperture >> 32);
+    uint32_t private_aperture = (uint32_t)(wave->environment->private_aperture >> 32);
+    uint64_t shared = 0, private = 0;
+    KILN_EACH_FLAGGED_LANE(shared, flag = high[lane] == shared_aperture);
+    KILN_EACH_FLAGGED_LANE(private, flag = high[lane] == private_aperture);
+    if (shared)
+        access_local(wave, step, active_lanes(wave) & shared);
+    access_private(wave, step, kiln_sgpr_pair(wave, KILN_FLAT_SCRATCH), 0, active_lanes(wave) & private & ~shared);
+    access_mapped(wave, step, low, high, (uint64_t)step->offset, active_lanes(wave) & ~shared & ~private);
+}
+
+/* Past a buffer's last record, reads give zero and writes are dropped. */
+static void access_nothing(struct kiln_wave *wave, const struct kiln_step *step, uint64_t lanes)
+{
+    for (; lanes; lanes &= lanes - 1) {
+        alignas(8) char nothing[LARGEST_TRANSFER] = {0};
+        kiln_transfer(wave, step, nothing, zeros, lanes & -lanes);
+    }
+}
+
+static void access_records(struct kiln_wave *wave, const struct kiln_step *step, struct kiln_buffer buffer)
+{
+    const struct kiln_instruction *instruction = step->instruction;
+    const uint32_t *address = kiln_source_row(wave, step, 0);
+    const uint32_t *indices = instruction->idxen ? address : zeros;
+    const uint32_t *offsets = instruction->offen ? address + (instruction->idxen ? KILN_LANES : 0) : zeros;
+    uint32_t size = kiln_type_bytes(step->type), scalar_offset = kiln_scalar_offset(wave, instruction);
+    bool is_structured = buffer.stride && (instruction->idxen || buffer.adds_lane);
+
+    alignas(32) kiln_row low, high;
+    uint64_t in_range = 0, lanes = active_lanes(wave);
+    KILN_EACH_FLAGGED_LANE(in_range, {
+        uint32_t index = indices[lane] + (buffer.adds_lane ? (uint32_t)lane : 0);
+        uint64_t offset = (uint64_t)index * buffer.stride + (offsets[lane] + (uint32_t)step->offset) + scalar_offset;
+        low[lane] = (uint32_t)offset;
+        high[lane] = (uint32_t)(offset >> 32);
+        flag = is_structured ? index < buffer.records : offset + size <= buffer.records;
+    });
+    access_mapped(wave, step, low, high, buffer.base, lanes & in_range);
+    access_nothing(wave, step, lanes & ~in_range);
+}
+
+static void access_buffer(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    const struct kiln_instruction *instruction = step->instruction;
+    struct kiln_buffer buffer = kiln_buffer_of(wave, instruction);
+    if (!buffer.swizzled)
+        access_records(wave, step, buffer);
+    else if (buffer.adds_lane && !instruction->idxen) /* The scalar offset is a stack pointer, for the whole wave. */
+        access_private(wave, step, buffer.base, kiln_scalar_offset(wave, instruction) / KILN_LANES, active_lanes(wave));
+    else
+        kiln_wave_fault(wave, instruction, kiln_first_lane(kiln_exec(wave)), KILN_EMU_BAD_INSTRUCTION,
+                        "used a swizzled buffer that is not scratch, which the emulator does not implement");
+}
+
+kiln_step_function *kiln_memory_step(enum kiln_operation operation)
+{
+    switch (operation) {
+    case KILN_OP_ACCESS_GLOBAL:
+        return access_global;
+    case KILN_OP_ACCESS_FLAT:
+        return access_flat;
+    case KILN_OP_ACCESS_SCRATCH:
+        return access_scratch;
+    case KILN_OP_ACCESS_BUFFER:
+        return access_buffer;
+    case KILN_OP_ACCESS_LDS:
+        return access_lds;
+    default:
+        return NULL;
+    }
+}

@@ -1,0 +1,153 @@
+/*
+ * What floats and doubles have in common. float.c includes this once for each, with REAL as the type, BITS as an
+ * integer of its size, and PICK choosing between a float's value and a double's.
+ */
+
+#define OF_REAL(name) KILN_SUFFIXED(name, REAL)
+#define TO_BITS PICK(kiln_f32_bits, kiln_f64_bits)
+#define FROM_BITS PICK(kiln_f32, kiln_f64)
+#define MAGNITUDE PICK(fabsf, fabs)
+#define FMA PICK(fmaf, fma)
+#define FRACTION_BITS PICK(23, 52)
+#define QUIET_BIT ((BITS)1 << (FRACTION_BITS - 1))
+#define SIGN_BIT ((BITS)1 << PICK(31, 63))
+#define SMALLEST_NORMAL PICK(FLT_MIN, DBL_MIN)
+#define DIVISION_SCALE PICK(0x1p64F, 0x1p128)
+
+KILN_INLINE int32_t OF_REAL(biased_exponent)(REAL value)
+{
+    return (int32_t)((TO_BITS(value) & ~SIGN_BIT) >> FRACTION_BITS);
+}
+
+KILN_INLINE REAL OF_REAL(quiet)(REAL nan)
+{
+    return FROM_BITS(TO_BITS(nan) | QUIET_BIT);
+}
+
+KILN_INLINE bool OF_REAL(is_signalling)(REAL value)
+{
+    return isnan(value) & !(TO_BITS(value) & QUIET_BIT);
+}
+
+/* The first NaN source made quiet, or else the negative NaN that the manual gives for invalid operations. */
+KILN_INLINE REAL OF_REAL(nan_from)(REAL a, REAL b, REAL c)
+{
+    return OF_REAL(quiet)(isnan(a) ? a : isnan(b) ? b : isnan(c) ? c : -(REAL)INFINITY);
+}
+
+/* `ordered` is the answer when neither is a NaN. */
+KILN_INLINE REAL OF_REAL(unless_nan)(REAL a, REAL b, REAL ordered, bool ieee)
+{
+    REAL result = isnan(a) ? b : isnan(b) ? a : ordered;
+    result = ieee & OF_REAL(is_signalling)(b) ? OF_REAL(quiet)(b) : result;
+    return ieee & OF_REAL(is_signalling)(a) ? OF_REAL(quiet)(a) : result;
+}
+
+/* Equal values can differ only in the sign of zero, and -0 is the lesser. */
+KILN_INLINE REAL OF_REAL(minimum)(REAL a, REAL b, bool ieee)
+{
+    return OF_REAL(unless_nan)(a, b, a == b ? FROM_BITS(TO_BITS(a) | TO_BITS(b)) : KILN_MIN(a, b), ieee);
+}
+
+KILN_INLINE REAL OF_REAL(maximum)(REAL a, REAL b, bool ieee)
+{
+    return OF_REAL(unless_nan)(a, b, a == b ? FROM_BITS(TO_BITS(a) & TO_BITS(b)) : KILN_MAX(a, b), ieee);
+}
+
+KILN_INLINE REAL OF_REAL(clamp)(REAL value, bool nan_is_zero)
+{
+    return isnan(value) & !nan_is_zero ? value : value > 1 ? 1 : value > 0 ? value : 0;
+}
+
+KILN_INLINE REAL OF_REAL(fraction)(REAL value, REAL below_one)
+{
+    REAL fraction = value - PICK(floorf, floor)(value);
+    return fraction > below_one ? below_one : fraction;
+}
+
+/* The one bit of V_CMP_CLASS's mask that describes the value. */
+KILN_INLINE uint32_t OF_REAL(class)(REAL value, REAL smallest_normal)
+{
+    REAL size = MAGNITUDE(value);
+    uint32_t distance = size == 0 ? 0 : size < smallest_normal ? 1 : size < INFINITY ? 2 : 3;
+    uint32_t number = TO_BITS(value) & SIGN_BIT ? 5 - distance : 6 + distance;
+    return 1U << (isnan(value) ? !OF_REAL(is_signalling)(value) : number);
+}
+
+/*
+ * V_DIV_SCALE, for a `value` that is the numerator or the denominator. The flag says that only one of the two is
+ * scaled. Where both the reciprocal and the quotient are denormal the manual scales the denominator up, which would
+ * overflow; it has to go down.
+ */
+KILN_INLINE REAL OF_REAL(scale_for_division)(REAL value, REAL denominator, REAL numerator, uint32_t *flag)
+{
+    const REAL up = DIVISION_SCALE, down = 1 / DIVISION_SCALE;
+    int32_t numerator_exponent = OF_REAL(biased_exponent)(numerator);
+    bool huge_quotient = numerator_exponent - OF_REAL(biased_exponent)(denominator) >= PICK(96, 768);
+    bool tiny_quotient = MAGNITUDE(numerator / denominator) < SMALLEST_NORMAL;
+    bool tiny_denominator = MAGNITUDE(denominator) < SMALLEST_NORMAL;
+    bool huge_denominator = MAGNITUDE(denominator) > 1 / SMALLEST_NORMAL;
+    bool has_zero = (numerator == 0) | (denominator == 0), is_denominator = value == denominator;
+
+    /* From the weakest rule to the strongest. */
+    REAL factor = numerator_exponent <= PICK(23, 53) ? up : 1;
+    factor = tiny_quotient ? (is_denominator ? 1 : up) : factor;
+    factor = huge_denominator ? (tiny_quotient & !is_denominator ? 1 : down) : factor;
+    factor = tiny_denominator ? up : factor;
+    factor = huge_quotient ? (is_denominator ? up : 1) : factor;
+    *flag = (huge_quotient | tiny_quotient) & !has_zero;
+    return has_zero | isnan(value) ? OF_REAL(nan_from)(value, 0, 0) : value * factor;
+}
+
+/* (a * b + c) / DIVISION_SCALE, rounded once even if it is denormal. `a * b` is a correction, small beside `c`. */
+static REAL OF_REAL(scaled_down_sum)(REAL a, REAL b, REAL c)
+{
+    const REAL tiniest = PICK(FLT_TRUE_MIN, DBL_TRUE_MIN);
+    REAL sum = FMA(a, b, c), scaled = sum / DIVISION_SCALE;
+    REAL dropped = sum - scaled * DIVISION_SCALE, error = FMA(a, b, c - sum);
+    bool false_tie = MAGNITUDE(dropped) == tiniest * DIVISION_SCALE / 2 && error != 0 && (error < 0) == (dropped < 0);
+    return false_tie ? scaled + (dropped < 0 ? -tiniest : tiniest) : scaled;
+}
+
+/* V_DIV_FMAS. The size of the quotient so far shows which way it was scaled. */
+KILN_INLINE REAL OF_REAL(finish_division)(REAL a, REAL b, REAL quotient, bool was_scaled)
+{
+    REAL result = FMA(a, b, quotient);
+    if (was_scaled)
+        result = MAGNITUDE(quotient) >= 1 ? result * DIVISION_SCALE : OF_REAL(scaled_down_sum)(a, b, quotient);
+    return isnan(result) ? OF_REAL(nan_from)(a, b, quotient) : result;
+}
+
+/* V_DIV_FIXUP. */
+KILN_INLINE REAL OF_REAL(fix_quotient)(REAL quotient, REAL denominator, REAL numerator)
+{
+    REAL above = MAGNITUDE(numerator), below = MAGNITUDE(denominator);
+    bool underflows = OF_REAL(biased_exponent)(above) - OF_REAL(biased_exponent)(below) < PICK(-150, -1075);
+    bool is_invalid = isunordered(above, below) | ((above == below) & ((above == 0) | (above == INFINITY)));
+
+    /* An overflow on the way leaves a NaN. */
+    REAL size = isnan(quotient) ? INFINITY : MAGNITUDE(quotient);
+    size = underflows | (below == INFINITY) | (above == 0) ? 0 : size;
+    size = (below == 0) | (above == INFINITY) ? INFINITY : size;
+    REAL result = FROM_BITS(TO_BITS(size) | ((TO_BITS(numerator) ^ TO_BITS(denominator)) & SIGN_BIT));
+    return is_invalid ? OF_REAL(nan_from)(numerator, denominator, 0) : result;
+}
+
+/* Which NaN the host gives depends on how its compiler ordered the operands, so the rare ones are made again. */
+__attribute__((noinline, cold)) static void OF_REAL(replace_nans)(const struct kiln_wave *wave,
+                                                                  const struct kiln_step *step, unsigned source_count,
+                                                                  REAL *results)
+{
+    for (size_t lane = 0; lane < KILN_LANES; lane++) {
+        if (!isnan(results[lane]))
+            continue;
+        REAL sources[3] = {0};
+        for (unsigned i = 0; i < source_count; i++)
+            sources[i] = PICK(READ_F32, READ_F64)(kiln_source_row(wave, step, i));
+        results[lane] = OF_REAL(nan_from)(sources[0], sources[1], sources[2]);
+    }
+}
+
+#undef REAL
+#undef BITS
+#undef PICK

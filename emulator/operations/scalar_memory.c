@@ -1,0 +1,65 @@
+#include <stdatomic.h>
+#include <string.h>
+
+#include "emulator/operations/steps.h"
+
+/* Compilers widen scalar loads past the end of an object, so only the first byte has to be mapped. */
+static void load_words(struct kiln_wave *wave, const struct kiln_step *step, uint64_t address, size_t size)
+{
+    size_t whole_size = kiln_type_bytes(step->type);
+    char *out = (char *)&wave->sgprs[step->result];
+    address &= KILN_EMU_ADDRESS_MASK & ~UINT64_C(3);
+    if (size) {
+        const struct kiln_emu_mapping *mapping = kiln_view_find(wave->view, address);
+        if (!mapping) {
+            kiln_wave_fault_at(wave, step->instruction, kiln_first_lane(kiln_exec(wave)),
+                               (struct kiln_bad_access){KILN_EMU_BAD_ADDRESS, address, size, false});
+            return;
+        }
+        uint64_t offset = address - mapping->address;
+        size = KILN_MIN(size, mapping->size - offset);
+        kiln_observe(wave, address, size, KILN_EMU_SCALAR_LOAD);
+        memcpy(out, (const char *)mapping->host + offset, size);
+    }
+    if (size < whole_size)
+        memset(out + size, 0, whole_size - size);
+}
+
+static uint64_t offset_of(const struct kiln_wave *wave, const struct kiln_step *step)
+{
+    return (uint64_t)step->offset + kiln_scalar_offset(wave, step->instruction);
+}
+
+static void load(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    uint64_t base = kiln_sgpr_pair(wave, step->instruction->resource.number);
+    load_words(wave, step, base + offset_of(wave, step), kiln_type_bytes(step->type));
+}
+
+static void load_from_buffer(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    struct kiln_buffer buffer = kiln_buffer_of(wave, step->instruction);
+    uint64_t offset = offset_of(wave, step), limit = (uint64_t)buffer.records * KILN_MAX(buffer.stride, 1);
+    uint64_t room = offset < limit ? limit - offset : 0;
+    load_words(wave, step, buffer.base + offset, KILN_MIN(room, kiln_type_bytes(step->type)));
+}
+
+static void fence(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    (void)wave, (void)step;
+    atomic_thread_fence(memory_order_seq_cst);
+}
+
+kiln_step_function *kiln_scalar_memory_step(enum kiln_operation operation)
+{
+    switch (operation) {
+    case KILN_OP_SCALAR_LOAD:
+        return load;
+    case KILN_OP_SCALAR_BUFFER_LOAD:
+        return load_from_buffer;
+    case KILN_OP_FENCE:
+        return fence;
+    default:
+        return NULL;
+    }
+}

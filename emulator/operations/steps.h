@@ -1,0 +1,39 @@
+/* The functions that carry operations out. */
+#pragma once
+
+#include "emulator/wave.h"
+
+/* Each of these gives NULL for an operation that is not its own. */
+typedef kiln_step_function *kiln_step_finder(enum kiln_operation operation);
+
+kiln_step_finder kiln_scalar_step, kiln_scalar_memory_step, kiln_cross_lane_step;
+
+/* Whatever loops over 64 lanes is built twice from one source, and gives the same bits either way. */
+kiln_step_finder kiln_vector_step_portable, kiln_vector_step_avx2;
+
+/* A buffer resource descriptor: "Vega" Instruction Set Architecture, section 8.1.8. */
+struct kiln_buffer {
+    uint64_t base;
+    uint32_t stride, records;
+    bool swizzled, adds_lane;
+};
+
+KILN_INLINE struct kiln_buffer kiln_buffer_of(const struct kiln_wave *wave, const struct kiln_instruction *instruction)
+{
+    const uint32_t *words = &wave->sgprs[instruction->resource.number];
+    return (struct kiln_buffer){.base = kiln_join(words[0], words[1] & 0xffff),
+                                .stride = words[1] >> 16 & 0x3fff,
+                                .swizzled = words[1] >> 31,
+                                .records = words[2],
+                                .adds_lane = words[3] >> 23 & 1};
+}
+
+KILN_INLINE uint32_t kiln_scalar_offset(const struct kiln_wave *wave, const struct kiln_instruction *instruction)
+{
+    const struct kiln_operand *offset = &instruction->auxiliary;
+    return offset->kind == KILN_SGPR ? wave->sgprs[offset->number] : (uint32_t)offset->value;
+}
+
+/* `lanes` transfer between their registers and `base + offsets[lane]`, which has been checked. */
+void kiln_transfer_atomically(struct kiln_wave *wave, const struct kiln_step *step, char *base, const uint32_t *offsets,
+                              uint64_t lanes);

@@ -1,0 +1,151 @@
+#include "emulator/translate/code.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "emulator/translate/builder.h"
+
+enum { CHUNK_BYTES = 60 << 10, CACHE_LINE = 64 };
+
+struct kiln_chunk {
+    struct kiln_chunk *previous;
+    size_t used;
+    char bytes[CHUNK_BYTES];
+};
+
+_Static_assert(sizeof(struct kiln_block) + KILN_MAX_STEPS * sizeof(struct kiln_step) + CACHE_LINE <= CHUNK_BYTES,
+               "the longest block must fit a chunk");
+
+struct kiln_code *kiln_code_create(const struct kiln_target *target, kiln_step_finder *find_vector_step)
+{
+    struct kiln_code *code = calloc(1, sizeof *code);
+    struct kiln_builder *builder = malloc(sizeof *builder);
+    if (!code || !builder) {
+        free(code);
+        free(builder);
+        return NULL;
+    }
+    atomic_init(&code->references, 1);
+    code->target = target;
+    code->find_vector_step = find_vector_step;
+    code->builder = builder;
+    return code;
+}
+
+void kiln_code_release(struct kiln_code *code)
+{
+    if (!code || --code->references)
+        return;
+    for (struct kiln_chunk *chunk; (chunk = code->chunks); free(chunk))
+        code->chunks = chunk->previous;
+    free(code->builder);
+    free(code);
+}
+
+void *kiln_code_alloc(struct kiln_code *code, size_t size)
+{
+    size_t alignment = size >= CACHE_LINE ? CACHE_LINE : sizeof(uint64_t);
+    struct kiln_chunk *chunk = code->chunks;
+    if (!chunk || chunk->used + alignment + size > CHUNK_BYTES) {
+        if (!(chunk = malloc(sizeof *chunk)))
+            return NULL;
+        chunk->previous = code->chunks;
+        chunk->used = 0;
+        code->chunks = chunk;
+    }
+    size_t start = chunk->used + (-(uintptr_t)&chunk->bytes[chunk->used] & (alignment - 1));
+    chunk->used = start + size;
+    return &chunk->bytes[start];
+}
+
+/* Gives the count of bytes that were there to read. */
+static size_t fetch(struct kiln_view *view, uint64_t pc, uint32_t words[2])
+{
+    const struct kiln_emu_mapping *mapping = kiln_view_find(view, pc);
+    words[0] = words[1] = 0;
+    if (!mapping)
+        return 0;
+    size_t size = KILN_MIN(mapping->size - (pc - mapping->address), 2 * sizeof *words);
+    memcpy(words, (const char *)mapping->host + (pc - mapping->address), size);
+    atomic_store_explicit(&KILN_CONTAINER_OF(mapping, struct kiln_region, mapping)->holds_code, true,
+                          memory_order_relaxed);
+    return size;
+}
+
+static void refuse_instruction(struct kiln_wave *wave)
+{
+    uint32_t words[2];
+    unsigned lane = kiln_first_lane(kiln_exec(wave));
+    if (fetch(wave->view, wave->pc, words)) {
+        kiln_wave_fault(wave, NULL, lane, KILN_EMU_BAD_INSTRUCTION,
+                        "met an unknown instruction (0x%08" PRIx32 " 0x%08" PRIx32 ")", words[0], words[1]);
+        return;
+    }
+    kiln_wave_fault(wave, NULL, lane, KILN_EMU_BAD_ADDRESS, "jumped to 0x%" PRIx64 ", outside every allocation",
+                    wave->pc);
+    wave->fault->address = wave->pc;
+    wave->fault->nearest = kiln_space_nearest(wave->view->space, wave->pc);
+}
+
+static bool writes_exec(const struct kiln_instruction *instruction)
+{
+    const struct kiln_operand *result = &instruction->result, *mask = &instruction->mask_result;
+    return instruction->opcode->writes_exec || (mask->kind && mask->number + mask->dwords > KILN_EXEC) ||
+           (result->kind == KILN_SGPR && result->number + result->dwords > KILN_EXEC);
+}
+
+/* Adds steps until something that they take for granted may have changed. Gives the address after the last. */
+static uint64_t translate_run(struct kiln_builder *builder, struct kiln_view *view, uint64_t pc)
+{
+    bool exec_is_known = true;
+    while (builder->count + KILN_MAX_STEPS_PER_INSTRUCTION <= KILN_MAX_STEPS) {
+        uint32_t words[2];
+        struct kiln_instruction instruction;
+        size_t available = fetch(view, pc, words);
+        if (!kiln_gfx9_decode(builder->code->target, words, pc, &instruction) || instruction.size > available)
+            break;
+        if (!exec_is_known && instruction.opcode->encoding >= KILN_VALU)
+            break;
+        kiln_translate(builder, &instruction);
+        pc += instruction.size;
+        exec_is_known &= !writes_exec(&instruction);
+        bool may_move_index = builder->state >> KILN_STATE_M0_SHIFT && instruction.result.kind == KILN_SGPR;
+        if (instruction.opcode->ends_block || may_move_index)
+            break;
+    }
+    return pc;
+}
+
+static const struct kiln_block *translate_block(struct kiln_code *code, struct kiln_wave *wave, uint32_t state)
+{
+    struct kiln_builder *builder = code->builder;
+    kiln_builder_init(builder, code, state);
+    uint64_t end = translate_run(builder, wave->view, wave->pc);
+    if (end == wave->pc) {
+        refuse_instruction(wave);
+        return NULL;
+    }
+    size_t steps_size = builder->count * sizeof *builder->steps;
+    struct kiln_block *block = builder->failed ? NULL : kiln_code_alloc(code, sizeof *block + steps_size);
+    if (!block) {
+        kiln_wave_fault(wave, NULL, 0, KILN_EMU_OUT_OF_MEMORY, "ran out of host memory for translated code");
+        return NULL;
+    }
+    _Atomic(const struct kiln_block *) *bucket = &code->buckets[kiln_code_bucket(wave->pc)];
+    *block = (struct kiln_block){
+        .pc = wave->pc, .end = end, .state = state, .step_count = builder->count, .next_in_bucket = *bucket};
+    memcpy(block->steps, builder->steps, steps_size);
+    atomic_store_explicit(bucket, block, memory_order_release);
+    return block;
+}
+
+const struct kiln_block *kiln_code_add(struct kiln_code *code, struct kiln_wave *wave, uint32_t state)
+{
+    kiln_mutex_lock(&code->lock);
+    const struct kiln_block *block = kiln_code_find(code, wave->pc, state);
+    if (!block)
+        block = translate_block(code, wave, state);
+    kiln_mutex_unlock(&code->lock);
+    return block;
+}

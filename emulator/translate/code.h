@@ -1,0 +1,64 @@
+/* Translated code: each run of instructions is decoded once for each state that a wave reaches it in. */
+#pragma once
+
+#include "emulator/operations/steps.h"
+
+/* What a block's steps take for granted: the low bits of MODE, and these. */
+enum {
+    KILN_STATE_MODE = 0x3ff,
+    KILN_STATE_ALL_LANES = 1 << 10,
+    KILN_STATE_M0_SHIFT = 16, /* while VGPRs are indexed, the index and the operands that it applies to */
+};
+
+struct kiln_block {
+    uint64_t pc, end;
+    uint32_t state, step_count;
+    const struct kiln_block *next_in_bucket;
+    struct kiln_step steps[];
+};
+
+enum { KILN_CODE_BUCKETS = 1 << 14, KILN_CONSTANT_ROW_BITS = 8 };
+
+/* Blocks are only ever added, so finding one takes no lock. Invalidating code means starting a new one of these. */
+struct kiln_code {
+    atomic_uint references;
+    const struct kiln_target *target;
+    kiln_step_finder *find_vector_step;
+    _Atomic(const struct kiln_block *) buckets[KILN_CODE_BUCKETS];
+
+    struct kiln_mutex lock; /* for translating, and for what follows */
+    struct kiln_chunk *chunks;
+    struct kiln_builder *builder;
+    const uint32_t *constant_rows[1 << KILN_CONSTANT_ROW_BITS];
+};
+
+struct kiln_code *kiln_code_create(const struct kiln_target *target, kiln_step_finder *find_vector_step);
+void kiln_code_release(struct kiln_code *code);
+/* Memory that lasts as long as the code, aligned to a cache line if it fills one. NULL if there is none. */
+void *kiln_code_alloc(struct kiln_code *code, size_t size);
+
+/* NULL after faulting the wave. */
+const struct kiln_block *kiln_code_add(struct kiln_code *code, struct kiln_wave *wave, uint32_t state);
+
+static inline size_t kiln_code_bucket(uint64_t pc)
+{
+    return pc / 4 % KILN_CODE_BUCKETS;
+}
+
+static inline const struct kiln_block *kiln_code_find(struct kiln_code *code, uint64_t pc, uint32_t state)
+{
+    const struct kiln_block *block = atomic_load_explicit(&code->buckets[kiln_code_bucket(pc)], memory_order_acquire);
+    while (block && (block->pc != pc || block->state != state))
+        block = block->next_in_bucket;
+    return block;
+}
+
+/* The block that the wave runs next, or NULL after faulting it. */
+static inline const struct kiln_block *kiln_code_next(struct kiln_code *code, struct kiln_wave *wave)
+{
+    uint32_t state = (wave->mode & KILN_STATE_MODE) | (kiln_exec(wave) == KILN_ALL_LANES ? KILN_STATE_ALL_LANES : 0);
+    if (wave->mode & KILN_MODE_INDEXING)
+        state |= wave->sgprs[KILN_M0] << KILN_STATE_M0_SHIFT;
+    const struct kiln_block *block = kiln_code_find(code, wave->pc, state);
+    return block ? block : kiln_code_add(code, wave, state);
+}

@@ -1,0 +1,124 @@
+/* Vector memory instructions. Their steps look at EXEC for themselves. */
+#include "emulator/translate/builder.h"
+
+/* One access: an instruction with two offsets makes two, and a buffer access makes one for each word. */
+struct piece {
+    struct kiln_value result, sources[3];
+    enum kiln_type type;
+    int32_t offset;
+};
+
+static enum kiln_operation addressing_of(const struct kiln_opcode *opcode)
+{
+    static const enum kiln_operation by_encoding[] = {[KILN_DS] = KILN_OP_ACCESS_LDS,
+                                                      [KILN_FLAT] = KILN_OP_ACCESS_FLAT,
+                                                      [KILN_SCRATCH] = KILN_OP_ACCESS_SCRATCH,
+                                                      [KILN_GLOBAL] = KILN_OP_ACCESS_GLOBAL,
+                                                      [KILN_MUBUF] = KILN_OP_ACCESS_BUFFER};
+    return opcode->operation >= KILN_OP_LOAD_FORMAT ? opcode->operation : by_encoding[opcode->encoding];
+}
+
+static void emit_piece(struct kiln_builder *builder, const struct piece *piece)
+{
+    const struct kiln_opcode *opcode = builder->instruction->opcode;
+    struct kiln_step *step = kiln_emit(builder, addressing_of(opcode), piece->result, piece->sources);
+    step->transfer = opcode->operation;
+    step->type = piece->type;
+    step->offset = piece->offset;
+    step->instruction = kiln_keep_instruction(builder);
+}
+
+/* A copy, if the first piece of a load could overwrite the address that the next one needs. */
+static struct kiln_value lasting_address(struct kiln_builder *builder, struct kiln_value value)
+{
+    const struct kiln_operand *address = &builder->instruction->sources[0], *result = &builder->instruction->result;
+    if (!address->kind || address->number >= result->number + result->dwords - 1 ||
+        result->number >= address->number + address->dwords)
+        return value;
+    struct kiln_value copy = kiln_temporary_rows(builder, address->dwords);
+    for (unsigned i = 0; i < address->dwords; i++)
+        KILN_EMIT(builder, MOVE, kiln_register(copy.number + i), kiln_register(address->number + i));
+    return copy;
+}
+
+static void emit_pair(struct kiln_builder *builder, struct piece piece)
+{
+    const struct kiln_instruction *instruction = builder->instruction;
+    int32_t size = (int32_t)kiln_type_bytes(piece.type), unit = size * instruction->opcode->pair_stride;
+    piece.sources[0] = lasting_address(builder, piece.sources[0]);
+    piece.offset = (instruction->offset & 0xff) * unit;
+    emit_piece(builder, &piece);
+
+    piece.offset = (instruction->offset >> 8) * unit;
+    piece.result.number += (unsigned)size / 4;
+    piece.sources[1] = piece.sources[2];
+    emit_piece(builder, &piece);
+}
+
+/* A buffer's range is checked word by word, and scratch keeps a lane's words apart. */
+static void emit_words(struct kiln_builder *builder, struct piece piece)
+{
+    unsigned count = kiln_type_bytes(piece.type) / 4;
+    piece.sources[0] = lasting_address(builder, piece.sources[0]);
+    piece.type = KILN_U32;
+    for (; count; count--, piece.offset += 4, piece.result.number++, piece.sources[1].number++)
+        emit_piece(builder, &piece);
+}
+
+static void emit_half_load(struct kiln_builder *builder, struct piece piece)
+{
+    struct kiln_value target = piece.result;
+    piece.result = kiln_temporary_rows(builder, 1);
+    emit_piece(builder, &piece);
+    enum kiln_part part = builder->instruction->opcode->high_half ? KILN_WORD_1 : KILN_WORD_0;
+    kiln_commit(builder, target.number, 1, kiln_insert(builder, piece.result, part, target), KILN_EXEC);
+}
+
+/* These are DS instructions, but they leave LDS alone. */
+static void emit_permutation(struct kiln_builder *builder, const struct piece *piece)
+{
+    struct kiln_value moved = kiln_temporary_rows(builder, 1);
+    kiln_emit(builder, builder->instruction->opcode->operation, moved, piece->sources)->offset = piece->offset;
+    kiln_commit(builder, piece->result.number, 1, moved, KILN_EXEC);
+}
+
+static struct piece whole_access(struct kiln_builder *builder, const struct kiln_instruction *instruction)
+{
+    const struct kiln_opcode *opcode = instruction->opcode;
+    const struct kiln_operand *data = &instruction->sources[1], *second = &instruction->sources[2];
+    struct piece piece = {
+        .result =
+            instruction->result.kind ? kiln_register(instruction->result.number) : kiln_temporary_rows(builder, 4),
+        .sources = {kiln_row_operand(builder, &instruction->sources[0]),
+                    kiln_register((opcode->reversed ? second : data)->number),
+                    kiln_register((opcode->reversed ? data : second)->number)},
+        .type = opcode->sources[1] ? opcode->sources[1] : opcode->result,
+        .offset = instruction->offset,
+    };
+    if (opcode->operation == KILN_OP_STORE && opcode->high_half)
+        piece.sources[1] = kiln_extract(builder, piece.sources[1], KILN_WORD_1, false);
+    return piece;
+}
+
+void kiln_translate_memory(struct kiln_builder *builder, const struct kiln_instruction *instruction)
+{
+    const struct kiln_opcode *opcode = instruction->opcode;
+    enum kiln_operation operation = opcode->operation;
+    struct piece piece = whole_access(builder, instruction);
+    bool is_load = operation == KILN_OP_LOAD, is_plain = is_load || operation == KILN_OP_STORE;
+
+    /* An atomic load must not pass the stores before it, as it could on the host. */
+    if (is_load && instruction->glc)
+        KILN_EMIT(builder, FENCE, kiln_register(0), {0});
+
+    if (operation == KILN_OP_SWIZZLE || operation == KILN_OP_PUSH_TO_LANE || operation == KILN_OP_PULL_FROM_LANE)
+        emit_permutation(builder, &piece);
+    else if (opcode->pair_stride)
+        emit_pair(builder, piece);
+    else if (is_load && (opcode->low_half || opcode->high_half))
+        emit_half_load(builder, piece);
+    else if (is_plain && opcode->encoding == KILN_MUBUF && kiln_type_bytes(piece.type) > 4)
+        emit_words(builder, piece);
+    else
+        emit_piece(builder, &piece);
+}

@@ -1,0 +1,137 @@
+/* A wavefront's state, and the steps that translated code applies to it. */
+#pragma once
+
+#include <stdalign.h>
+
+#include "emulator/bits.h"
+#include "emulator/emulator.h"
+#include "emulator/isa/instruction.h"
+#include "emulator/space.h"
+
+#define KILN_ALL_LANES UINT64_MAX
+
+enum {
+    KILN_LANES = 64,
+    KILN_MAX_STEPS_PER_INSTRUCTION = 128,
+    /* Past the real registers lie the ones that the steps of one instruction pass values in. Few are ever touched. */
+    KILN_TEMPORARY_ROWS = KILN_MAX_STEPS_PER_INSTRUCTION,
+    KILN_TEMPORARY_SGPRS = 32,
+};
+
+/* The MODE register. */
+enum {
+    KILN_MODE_ROUND_32 = 0, /* the positions of four 2-bit fields */
+    KILN_MODE_ROUND_16_64 = 2,
+    KILN_MODE_DENORMALS_32 = 4,
+    KILN_MODE_DENORMALS_16_64 = 6,
+    KILN_MODE_DX10_CLAMP = 1 << 8,
+    KILN_MODE_IEEE = 1 << 9,
+    KILN_MODE_INDEXING = 1 << 27,
+};
+
+/* One vector register. */
+typedef uint32_t kiln_row[KILN_LANES];
+
+enum kiln_wave_status {
+    KILN_WAVE_RUNNING,
+    KILN_WAVE_YIELDED,
+    KILN_WAVE_AT_BARRIER,
+    KILN_WAVE_ENDED,
+    KILN_WAVE_FAULTED,
+};
+
+struct kiln_wave {
+    uint32_t sgprs[KILN_SGPR_COUNT + KILN_TEMPORARY_SGPRS];
+    uint64_t pc; /* while a block runs, already the address after it */
+    uint32_t mode;
+    bool scc;
+    enum kiln_wave_status status;
+    const struct kiln_instruction *last_barrier;
+
+    uint32_t index, slot; /* in the work-group, and among the dispatch's resident waves */
+    char *lds;
+    uint32_t lds_bytes;
+    char *own_scratch; /* NULL if scratch is in the address space */
+    const struct kiln_emu_environment *environment;
+    struct kiln_view *view;
+    struct kiln_emu_fault *fault;
+    unsigned faulting_lane;
+
+    alignas(64) kiln_row rows[KILN_VGPR_COUNT + KILN_TEMPORARY_ROWS];
+};
+
+struct kiln_step;
+typedef void kiln_step_function(struct kiln_wave *wave, const struct kiln_step *step);
+
+/*
+ * One operation with its operands. Arithmetic on rows ignores EXEC and the mode, and writes all 64 lanes: the
+ * translator adds steps where those matter. A fault does not cut a block short, but no later step touches memory.
+ */
+struct kiln_step {
+    kiln_step_function *run;
+    const uint32_t *constants[3]; /* each, unless NULL, stands for that source */
+    uint16_t result, sources[3];  /* rows or SGPRs, as the operation has it */
+    uint8_t mask_source, mask_result;
+    uint8_t condition;
+    enum kiln_type type; /* this and the next two are a memory access's */
+    enum kiln_operation transfer;
+    int32_t offset;
+    const struct kiln_instruction *instruction; /* for steps that may fault, or need more of it */
+};
+
+KILN_INLINE const uint32_t *kiln_source_row(const struct kiln_wave *wave, const struct kiln_step *step, unsigned index)
+{
+    return step->constants[index] ? step->constants[index] : (const uint32_t *)(wave->rows + step->sources[index]);
+}
+
+KILN_INLINE const uint32_t *kiln_source_sgprs(const struct kiln_wave *wave, const struct kiln_step *step,
+                                              unsigned index)
+{
+    return step->constants[index] ? step->constants[index] : wave->sgprs + step->sources[index];
+}
+
+KILN_INLINE uint32_t *kiln_result_row(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    return (uint32_t *)(wave->rows + step->result);
+}
+
+KILN_INLINE uint64_t kiln_sgpr_pair(const struct kiln_wave *wave, unsigned first)
+{
+    return kiln_join(wave->sgprs[first], wave->sgprs[first + 1]);
+}
+
+KILN_INLINE uint64_t kiln_set_sgpr_pair(struct kiln_wave *wave, unsigned first, uint64_t value)
+{
+    __builtin_memcpy(&wave->sgprs[first], &value, sizeof value);
+    return value;
+}
+
+KILN_INLINE uint64_t kiln_exec(const struct kiln_wave *wave)
+{
+    return kiln_sgpr_pair(wave, KILN_EXEC);
+}
+
+/* Lane 0 if there is none. */
+KILN_INLINE unsigned kiln_first_lane(uint64_t lanes)
+{
+    return lanes ? (unsigned)__builtin_ctzll(lanes) : 0;
+}
+
+KILN_INLINE void kiln_observe(const struct kiln_wave *wave, uint64_t address, uint64_t size,
+                              enum kiln_emu_access access)
+{
+    if (wave->environment->observe)
+        wave->environment->observe(wave->environment->observer, address, size, access);
+}
+
+/* Both stop the wave, and do nothing if it has already faulted. `instruction` may be NULL. */
+void kiln_wave_fault(struct kiln_wave *wave, const struct kiln_instruction *instruction, unsigned lane,
+                     enum kiln_emu_fault_kind kind, const char *format, ...) KILN_PRINTF(5);
+
+struct kiln_bad_access {
+    enum kiln_emu_fault_kind kind;
+    uint64_t address, size;
+    bool is_write;
+};
+void kiln_wave_fault_at(struct kiln_wave *wave, const struct kiln_instruction *instruction, unsigned lane,
+                        struct kiln_bad_access access);
