@@ -18,6 +18,7 @@
 
 struct build {
     enum kiln_build_action action;
+    bool wants_assembly;
     unsigned jobs;
     struct kiln_options options;
     struct kiln_recipe recipe;
@@ -140,7 +141,7 @@ static void compile_and_link(struct build *build, bool gnu_inline)
         return;
     struct kiln_plan plan = {0};
     kiln_plan_link(&plan, &build->recipe, &(struct kiln_linkable){.units = &unit, .unit_count = 1},
-                   build->action == KILN_ACTION_ASSEMBLY);
+                   build->wants_assembly);
     run(build, &plan);
 }
 
@@ -156,9 +157,24 @@ static bool another_way_may_help(const struct kiln_build_result *result)
     return false;
 }
 
-static void build_source(struct build *build, struct kiln_plan *one_step)
+/* The plan that the cache knows a build by. For all but a compiled object it is also the first to run. */
+static void make_plan(const struct build *build, struct kiln_plan *plan)
 {
-    run(build, one_step);
+    if (build->action == KILN_ACTION_LINK)
+        kiln_plan_link(plan, &build->recipe, &build->inputs, build->wants_assembly);
+    else
+        kiln_plan_build(plan, &build->recipe, build->wants_assembly);
+}
+
+static void produce(struct build *build, struct kiln_plan *plan)
+{
+    if (build->action == KILN_ACTION_COMPILE) {
+        compile_object(build);
+        return;
+    }
+    run(build, plan);
+    if (build->action == KILN_ACTION_LINK)
+        return;
     if (another_way_may_help(build->result))
         compile_and_link(build, false);
     /* Only under GNU's rules does clang give a body to a plain `inline` function that is also `noinline`. */
@@ -166,32 +182,27 @@ static void build_source(struct build *build, struct kiln_plan *one_step)
         compile_and_link(build, true);
 }
 
-static void recall_or_build(struct build *build)
+static bool ran_out_of_memory(const struct kiln_build_result *result)
+{
+    return result->status == KILN_BUILD_OUT_OF_MEMORY || result->binary.failed || result->log.failed ||
+           result->includes.failed;
+}
+
+static void recall_or_produce(struct build *build)
 {
     struct kiln_build_result *result = build->result;
     const struct kiln_recipe *recipe = &build->recipe;
     struct kiln_plan plan = {0};
-    if (build->action == KILN_ACTION_LINK)
-        kiln_plan_link(&plan, recipe, &build->inputs, false);
-    else
-        kiln_plan_build(&plan, recipe, build->action == KILN_ACTION_ASSEMBLY);
-
+    make_plan(build, &plan);
     struct kiln_cached_build cached = kiln_cached_build_begin(build->action, recipe, &plan);
     result->from_cache = kiln_cached_build_recall(&cached, result);
+
+    const char *way = recipe->toolchain.uses_worker ? "building in the worker" : "building by running clang";
     kiln_log(KILN_LOG_COMPILER, "%s: %s, with %s and %s", kiln_target_id_name(recipe->target).text,
-             result->from_cache              ? "cache hit"
-             : recipe->toolchain.uses_worker ? "building in the worker"
-                                             : "building by running clang",
-             recipe->toolchain.clang->path, recipe->toolchain.libs->folder);
+             result->from_cache ? "cache hit" : way, recipe->toolchain.clang->path, recipe->toolchain.libs->folder);
     if (!result->from_cache) {
-        if (build->action == KILN_ACTION_LINK)
-            run(build, &plan);
-        else if (build->action == KILN_ACTION_COMPILE)
-            compile_object(build);
-        else
-            build_source(build, &plan);
-        if (result->status == KILN_BUILD_OK && !result->binary.failed && !result->log.failed &&
-            !result->includes.failed)
+        produce(build, &plan);
+        if (result->status == KILN_BUILD_OK && !ran_out_of_memory(result))
             kiln_cached_build_keep(&cached, &build->read, result);
     }
     kiln_plan_finish(&plan);
@@ -206,15 +217,15 @@ static void save_temp(const struct build *build, const char *suffix, struct kiln
     free(path);
 }
 
-/* Each stage is made anew, apart from the build, which therefore neither changes nor fails for it. */
+/* The stages are made again on the side, so that the build itself neither changes nor fails for them. */
 static void save_temps(const struct build *build)
 {
-    if (build->result->status == KILN_BUILD_OK && build->result->type == KILN_BINARY_EXECUTABLE &&
-        build->action != KILN_ACTION_ASSEMBLY)
-        save_temp(build, "so", kiln_text_span(&build->result->binary));
-
     struct kiln_build_result stage = {0};
-    struct build aside = {KILN_ACTION_ASSEMBLY, build->jobs, build->options, build->recipe, .result = &stage};
+    struct build aside = *build;
+    aside.wants_assembly = true;
+    aside.read = (struct kiln_strings){0};
+    aside.result = &stage;
+
     struct kiln_plan plan = {0};
     if (build->action != KILN_ACTION_LINK) {
         save_temp(build, "cl", build->recipe.source);
@@ -222,15 +233,10 @@ static void save_temps(const struct build *build)
         if (run(&aside, &plan))
             save_temp(build, "i", kiln_text_span(&stage.binary));
     }
-    if (build->result->status == KILN_BUILD_OK && build->action != KILN_ACTION_COMPILE) {
-        if (build->action == KILN_ACTION_LINK)
-            kiln_plan_link(&plan, &build->recipe, &build->inputs, true);
-        else
-            kiln_plan_build(&plan, &build->recipe, true);
-        if (build->action == KILN_ACTION_LINK)
-            run(&aside, &plan);
-        else
-            build_source(&aside, &plan);
+    if (build->result->status == KILN_BUILD_OK && build->action != KILN_ACTION_COMPILE && !build->wants_assembly) {
+        save_temp(build, "so", kiln_text_span(&build->result->binary));
+        make_plan(&aside, &plan);
+        produce(&aside, &plan);
         if (stage.status == KILN_BUILD_OK)
             save_temp(build, "s", kiln_text_span(&stage.binary));
     }
@@ -276,7 +282,7 @@ static void carry_out(struct build *build, const struct kiln_build_request *requ
     struct kiln_text why_not = {0};
     if (kiln_toolchain_choose_for(recipe->target.target, needs, &recipe->toolchain, &why_not)) {
         result->type = request->action == KILN_ACTION_COMPILE ? KILN_BINARY_OBJECT : KILN_BINARY_EXECUTABLE;
-        recall_or_build(build);
+        recall_or_produce(build);
         if (build->options.temps_prefix)
             save_temps(build);
     } else {
@@ -292,12 +298,13 @@ static void carry_out(struct build *build, const struct kiln_build_request *requ
 void kiln_build_within(const struct kiln_build_request *request, unsigned jobs, struct kiln_build_result *out_result)
 {
     *out_result = (struct kiln_build_result){0};
-    struct build build = {.action = request->action, .jobs = jobs, .result = out_result};
+    struct build build = {.action = request->action,
+                          .wants_assembly = request->action == KILN_ACTION_ASSEMBLY,
+                          .jobs = jobs,
+                          .result = out_result};
     carry_out(&build, request);
 
-    if (out_result->binary.failed || out_result->includes.failed || out_result->log.failed)
-        out_result->status = KILN_BUILD_OUT_OF_MEMORY;
-    if (out_result->status == KILN_BUILD_OUT_OF_MEMORY)
+    if (ran_out_of_memory(out_result))
         fail(&build, KILN_BUILD_OUT_OF_MEMORY, "out of memory");
     if (out_result->status != KILN_BUILD_OK)
         kiln_text_finish(&out_result->binary);

@@ -20,17 +20,8 @@
 /* Changes with the entry's layout, and with any change to a build that the first plan does not show. */
 #define ENTRY_FORMAT "Kiln " KILN_VERSION " cache 1"
 
-/* A search that finds nothing is in no dependency file, so a program that can ask is never cached. */
-static bool asks_for_headers(struct kiln_span text)
-{
-    static const char word[] = "__has_include";
-    const char *at = text.data, *end = at + text.size;
-    while ((size_t)(end - at) >= strlen(word) && (at = memchr(at, '_', (size_t)(end - at) - strlen(word) + 1))) {
-        if (memcmp(at++, word, strlen(word)) == 0)
-            return true;
-    }
-    return false;
-}
+/* A search that finds nothing is in no dependency file, so a program that can ask for a header is never cached. */
+#define HAS_INCLUDE "__has_include"
 
 static void put_digest(struct kiln_text *record, struct kiln_span bytes)
 {
@@ -100,7 +91,8 @@ static struct header_state examine(const struct kiln_recipe *recipe, const char 
         state.kind = HEADER_ABSENT;
     } else if (!error && kiln_file_inspect(path, &info) == 0) {
         struct kiln_span content = {data, size};
-        state = (struct header_state){HEADER_PRESENT, kiln_digest_of(content), asks_for_headers(content), info.changed};
+        state = (struct header_state){HEADER_PRESENT, kiln_digest_of(content), kiln_span_mentions(content, HAS_INCLUDE),
+                                      info.changed};
     }
     free(data);
     free(path);
@@ -152,16 +144,6 @@ bool kiln_cached_build_recall(const struct kiln_cached_build *cached, struct kil
     return holds;
 }
 
-static bool request_asks_for_headers(const struct kiln_recipe *recipe)
-{
-    bool asks = recipe->source.size && asks_for_headers(recipe->source);
-    for (size_t i = 0; i < recipe->header_count; i++)
-        asks |= recipe->headers[i].text.size && asks_for_headers(recipe->headers[i].text);
-    for (size_t i = 0; i < recipe->options->front_end.count; i++)
-        asks |= asks_for_headers(kiln_span_of(recipe->options->front_end.items[i]));
-    return asks;
-}
-
 static bool put_header(const struct kiln_cached_build *cached, const char *path, bool was_read, struct kiln_text *entry,
                        struct kiln_reason *reason)
 {
@@ -169,7 +151,7 @@ static bool put_header(const struct kiln_cached_build *cached, const char *path,
     if (state.kind == HEADER_UNREADABLE || (was_read && state.kind == HEADER_ABSENT))
         return kiln_refuse(reason, "%s cannot be read", path);
     if (was_read && state.asks_for_headers)
-        return kiln_refuse(reason, "%s uses __has_include", path);
+        return kiln_refuse(reason, "%s uses " HAS_INCLUDE, path);
     if (state.changed >= cached->began && state.changed <= kiln_clock_calendar())
         return kiln_refuse(reason, "%s changed during the build", path);
     kiln_record_put_string(entry, path);
@@ -181,8 +163,8 @@ static bool put_headers(const struct kiln_cached_build *cached, const struct kil
                         const struct kiln_strings *includes, struct kiln_text *entry, struct kiln_reason *reason)
 {
     const struct kiln_recipe *recipe = cached->recipe;
-    if (request_asks_for_headers(recipe))
-        return kiln_refuse(reason, "the program uses __has_include");
+    if (kiln_recipe_mentions(recipe, HAS_INCLUDE))
+        return kiln_refuse(reason, "the program uses " HAS_INCLUDE);
 
     /* -include looks in the working folder first. */
     struct kiln_strings folders = {0}, candidates = {0};

@@ -145,6 +145,13 @@ static void add_macros(struct kiln_strings *arguments, const struct kiln_recipe 
     }
 }
 
+/* Declaring them takes a tenth of a small build, and most programs plainly have no use for them. */
+static bool may_use_media_ops(const struct kiln_recipe *recipe)
+{
+    return kiln_recipe_mentions(recipe, "amd_") || kiln_recipe_mentions(recipe, "include") ||
+           kiln_recipe_mentions(recipe, "##");
+}
+
 static int shortest_first(const void *left, const void *right)
 {
     const char *a = *(char *const *)left, *b = *(char *const *)right;
@@ -193,6 +200,8 @@ static struct kiln_strings *add_source_step(struct kiln_plan *plan, const struct
         "-finclude-default-header", "-fdeclare-opencl-builtins", "-include", KILN_PRELUDE_NAME, "-ferror-limit", "19",
         "-dependency-file", outputs[KILN_OUTPUT_INCLUDES], "-MT", "program", "-sys-header-deps");
     add_macros(arguments, recipe);
+    if (may_use_media_ops(recipe))
+        ADD(arguments, "-DKILN_MEDIA_OPS");
     for (size_t i = 0; i < recipe->include_folders.count; i++)
         kiln_strings_printf(arguments, "-I%s", recipe->include_folders.items[i]);
     if (recipe->code.flags & KILN_CODE_DEBUG)

@@ -35,7 +35,7 @@
 /* Older headers declare printf only from OpenCL C 1.2 on; AMD's runtime always has. */
 #if __OPENCL_C_VERSION__ < 120
 #pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable
-int printf(__constant const char *format, ...);
+int printf(__constant const char *, ...);
 #pragma OPENCL EXTENSION __cl_clang_variadic_functions : disable
 #endif
 
@@ -44,12 +44,12 @@ int printf(__constant const char *format, ...);
  * nothing. In a one-step build it gets a name that does not link, which sends the program the longer way.
  */
 #ifdef KILN_ONE_STEP
-int printf(__constant const char *format, ...) __asm__("__kiln_printf");
+int printf(__constant const char *, ...) __asm__("__kiln_printf");
 #undef KILN_ONE_STEP
 #endif
 
 /* cl_amd_media_ops and cl_amd_media_ops2, which clang declares by itself only from version 22 on. */
-#if __clang_major__ < 22
+#if defined(KILN_MEDIA_OPS) && __clang_major__ < 22
 #define KILN_ONE(result, name, ...) result __attribute__((overloadable)) name(__VA_ARGS__);
 #define KILN_1(n, result, name, a) KILN_ONE(result##n, name, a##n)
 #define KILN_2(n, result, name, a, b) KILN_ONE(result##n, name, a##n, b##n)
@@ -92,3 +92,4 @@ KILN_SAME(uint, amd_sadw)
 #undef KILN_SAME
 #undef KILN_NUMBERS
 #endif
+#undef KILN_MEDIA_OPS

@@ -123,6 +123,27 @@ void kiln_recipe_finish(struct kiln_recipe *recipe)
     kiln_strings_finish(&recipe->include_folders);
 }
 
+bool kiln_span_mentions(struct kiln_span text, const char *word)
+{
+    const char *bytes = text.data;
+    size_t size = strlen(word);
+    for (size_t at = 0; at + size <= text.size; at++) {
+        if (bytes[at] == *word && memcmp(bytes + at, word, size) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool kiln_recipe_mentions(const struct kiln_recipe *recipe, const char *word)
+{
+    bool found = kiln_span_mentions(recipe->source, word);
+    for (size_t i = 0; !found && i < recipe->header_count; i++)
+        found = kiln_span_mentions(recipe->headers[i].text, word);
+    for (size_t i = 0; !found && i < recipe->options->front_end.count; i++)
+        found = strstr(recipe->options->front_end.items[i], word);
+    return found;
+}
+
 enum kiln_file_origin kiln_recipe_origin_of(const struct kiln_recipe *recipe, const char *file)
 {
     const char *resources = recipe->toolchain.clang->resource_folder;

@@ -27,6 +27,10 @@ enum kiln_build_status kiln_recipe_init(struct kiln_recipe *out_recipe, const st
                                         const struct kiln_options *options, struct kiln_text *log);
 void kiln_recipe_finish(struct kiln_recipe *recipe);
 
+bool kiln_span_mentions(struct kiln_span text, const char *word);
+/* Whether the source, an embedded header or a preprocessor option does. */
+bool kiln_recipe_mentions(const struct kiln_recipe *recipe, const char *word);
+
 enum kiln_file_origin {
     KILN_FROM_BUILD, /* the source itself, and the headers of Kiln and clang */
     KILN_FROM_EMBEDDED_HEADER,
