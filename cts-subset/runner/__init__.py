@@ -1,0 +1,1 @@
+"""The conformance runner behind cts-subset/run."""

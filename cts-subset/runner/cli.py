@@ -1,0 +1,138 @@
+"""The command line, and one run from its choice of tests to its exit status."""
+import argparse
+import os
+import signal
+import sys
+import tempfile
+from pathlib import Path
+from typing import Mapping, Sequence
+
+from . import junit, khronos, lists, piglit, report, spec, vendor
+from .execute import Executor
+from .model import Outcome, Result, Test, UsageError
+
+HERE = Path(__file__).resolve().parent.parent
+EXIT_UNEXPECTED, EXIT_USAGE, EXIT_INTERRUPTED = 1, 2, 130
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="cts-subset/run", description="Runs OpenCL conformance tests.")
+    add = parser.add_argument_group("tests").add_argument
+    add("patterns", nargs="*", metavar="TEST",
+        help="a suite (spec, piglit, khronos), a group (khronos/api) or a test, with wildcards; by default spec, "
+             "piglit and, given --cts, khronos")
+    add("-x", "--exclude", action="append", default=[], metavar="TEST", help="leave these out")
+    add("--quick", action="store_true", help="only the slice in quick.txt")
+    add("--list", action="store_true", help="name the tests and run none")
+    add("--cts", type=Path, metavar="DIR", help="a build of Khronos' OpenCL-CTS")
+    add("--piglit", type=Path, metavar="DIR", help="piglit's installation (default: the system's)")
+
+    add = parser.add_argument_group("device").add_argument
+    add("--backend", type=str.lower, choices=vendor.BACKENDS, default=os.getenv("KILN_BACKEND") or "emu",
+        help="how Kiln runs kernels (default: KILN_BACKEND, or emu)")
+    add("--target", default="gfx906", help="the GPU of emu and offline (default: %(default)s)")
+    add("--vendor", help="test this vendor instead of Kiln: a registered name (pocl), an .icd file or a library")
+    add("--build-dir", type=Path, default=Path(os.getenv("KILN_BUILD_DIR") or HERE.parent / "build"), metavar="DIR",
+        help="Kiln's build tree (default: KILN_BUILD_DIR, or build)")
+    add("--system-loader", action="store_true", help="use the system's libOpenCL instead of Kiln's")
+
+    add = parser.add_argument_group("running and results").add_argument
+    add("-j", "--jobs", type=positive, default=len(os.sched_getaffinity(0)), metavar="N",
+        help="tests at once (default: %(default)s)")
+    add("--timeout", type=positive, default=600, metavar="SECONDS", help="for each test (default: %(default)s)")
+    add("--expected", type=Path, metavar="FILE", help="expected failures (default: expected/VENDOR.txt)")
+    add("--junit", type=Path, metavar="FILE", help="write the results as JUnit XML")
+    add("--logs", type=Path, metavar="DIR", help="keep each test's output")
+    return parser.parse_intermixed_args(arguments)
+
+
+def make_environment(options: argparse.Namespace, registry: Path) -> dict[str, str]:
+    loader = None if options.system_loader else vendor.built_library(options.build_dir, "libOpenCL.so.1")
+    if options.vendor:
+        return vendor.environment_for(vendor.other_library(options.vendor), loader, registry)
+    environment = vendor.environment_for(vendor.kiln_library(options.build_dir), loader, registry)
+    return environment | vendor.kiln_settings(options.backend, options.target)
+
+
+def choose_tests(options: argparse.Namespace, environment: Mapping[str, str]) -> list[Test]:
+    patterns = options.patterns or ["spec", "piglit", *(["khronos"] if options.cts else [])]
+
+    def wanted(group: str) -> bool:
+        heads = ["/".join(pattern.split("/")[:group.count("/") + 1]) for pattern in patterns]
+        return lists.matches(group, heads) and not lists.matches(group, options.exclude)
+
+    tests = []
+    if wanted("spec"):
+        tests += spec.find_tests(options.build_dir.resolve(), environment)
+    if wanted("piglit"):
+        tests += piglit.find_tests(options.piglit)
+    if wanted("khronos") and options.cts:
+        tests += khronos.find_tests(options.cts, HERE / "khronos.ini", environment, wanted)
+
+    for pattern in patterns:
+        if not any(lists.matches(test.name, [pattern]) for test in tests):
+            hint = "give --cts" if pattern.lower().startswith("khronos") and not options.cts else "--list names them"
+            raise UsageError(f"there is no test like {pattern}: {hint}")
+    tests = [test for test in tests if lists.matches(test.name, patterns)
+             and not lists.matches(test.name, options.exclude)]
+    if options.quick:
+        quick = [line for _, line in lists.numbered_lines(HERE / "quick.txt")]
+        tests = [test for test in tests if lists.matches(test.name, quick)]
+    return tests
+
+
+def load_expectations(options: argparse.Namespace) -> list[lists.Expectation]:
+    usual = HERE / "expected" / f"{Path(options.vendor or 'kiln').stem}.txt"
+    return lists.read_expectations(options.expected or usual) if options.expected or usual.is_file() else []
+
+
+def run(options: argparse.Namespace, tests: Sequence[Test], environment: Mapping[str, str]) -> int:
+    expectations = load_expectations(options)
+    if options.junit:
+        options.junit.parent.mkdir(parents=True, exist_ok=True)
+    progress = report.Progress(len(tests), sys.stderr)
+    verdicts = []
+
+    def on_result(result: Result) -> None:
+        verdicts.append(lists.verdict_on(result, expectations))
+        progress.add(verdicts[-1])
+        if options.logs:
+            report.write_log(options.logs, verdicts[-1])
+
+    try:
+        Executor(environment, options.jobs, options.timeout).run(tests, on_result)
+    finally:
+        # An interrupted run still reports the tests that ended.
+        progress.finish()
+        verdicts.sort(key=lambda verdict: verdict.result.test.name.split("/"))
+        print(report.surprises(verdicts) + report.summary(verdicts), end="", flush=True)
+        if options.junit:
+            junit.write(options.junit, verdicts)
+
+    if all(verdict.result.outcome is Outcome.SKIP for verdict in verdicts):
+        raise UsageError("no test ran on a device; `kiln doctor` says which devices there are")
+    return EXIT_UNEXPECTED if any(verdict.surprise for verdict in verdicts) else 0
+
+
+def main(arguments: Sequence[str]) -> int:
+    options = parse(arguments)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with tempfile.TemporaryDirectory(prefix="kiln-cts-") as registry:
+            environment = make_environment(options, Path(registry))
+            tests = choose_tests(options, environment)
+            if not options.list:
+                return run(options, tests, environment)
+            print("\n".join(test.name for test in tests))
+            return 0
+    except KeyboardInterrupt:
+        return EXIT_INTERRUPTED
+    except (UsageError, OSError) as error:
+        print(f"cts-subset/run: {error}", file=sys.stderr)
+        return EXIT_USAGE

@@ -1,0 +1,51 @@
+"""The environment in which a test finds one vendor and no other."""
+import os
+from pathlib import Path
+from typing import Optional
+
+from .lists import numbered_lines
+from .model import UsageError
+
+BACKENDS = ("emu", "offline", "hsa", "pal", "auto")
+
+
+def built_library(build: Path, name: str) -> Optional[Path]:
+    found = [*build.glob(f"lib*/{name}"), *build.glob(f"lib/*/{name}")]
+    return found[0].resolve() if found else None
+
+
+def kiln_library(build: Path) -> str:
+    library = built_library(build, "libkiln.so")
+    if not library:
+        raise UsageError(f"{build} has no libkiln.so: build Kiln, or give --build-dir")
+    return str(library)
+
+
+def other_library(vendor: str) -> str:
+    """`vendor` is a library, an .icd file, or the name of one among the system's."""
+    registered = Path("/etc/OpenCL/vendors", vendor.removesuffix(".icd") + ".icd")
+    path = Path(vendor) if Path(vendor).is_file() else registered
+    if not path.is_file():
+        raise UsageError(f"--vendor: there is neither {vendor} nor {registered}")
+    if path.suffix.lower() != ".icd":
+        return str(path.resolve())
+    for _, line in numbered_lines(path):
+        return line
+    raise UsageError(f"{path} names no library")
+
+
+def kiln_settings(backend: str, target: str) -> dict[str, str]:
+    if backend == "offline":
+        # A real GPU would come first, and be the one tested.
+        return {"KILN_BACKEND": "auto", "KILN_TARGETS": target, "GPU_DEVICE_ORDINAL": "none"}
+    return {"KILN_BACKEND": backend, "KILN_TARGETS": target if backend == "emu" else ""}
+
+
+def environment_for(library: str, loader: Optional[Path], registry: Path) -> dict[str, str]:
+    """`registry` is an empty folder. Every loader reads a folder of .icd files, if its name ends in a slash."""
+    (registry / "tested.icd").write_bytes(os.fsencode(library) + b"\n")
+    environment = {name: value for name, value in os.environ.items() if name != "OCL_ICD_FILENAMES"}
+    environment["OCL_ICD_VENDORS"] = f"{registry}/"
+    if loader:
+        environment["LD_LIBRARY_PATH"] = ":".join(filter(None, [str(loader.parent), os.getenv("LD_LIBRARY_PATH")]))
+    return environment
