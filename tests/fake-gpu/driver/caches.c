@@ -62,12 +62,12 @@ bool fake_caches_begin_dispatch(struct fake_caches *caches, struct kiln_reason *
 }
 
 /* Why a load may miss an earlier store, or NULL. */
-static const char *find_hazard(struct fake_caches *caches, uint64_t line, enum fake_access access)
+static const char *find_hazard(struct fake_caches *caches, uint64_t line, enum kiln_emu_access access)
 {
     if (line >= caches->copy_start && line < caches->copy_end)
         return "without CP_SYNC on that copy";
     uint64_t cached_by = 0;
-    if (access == FAKE_SCALAR_LOAD) {
+    if (access == KILN_EMU_SCALAR_LOAD) {
         cached_by = look_up(&caches->scalar_readers, line);
         if (cached_by <= caches->out_of_scalar_cache)
             remember(&caches->scalar_readers, line, cached_by = caches->issued);
@@ -77,17 +77,17 @@ static const char *find_hazard(struct fake_caches *caches, uint64_t line, enum f
         return NULL;
     if (writer > caches->finished)
         return "without a barrier bit or a partial flush to wait for it";
-    if (access == FAKE_SCALAR_LOAD)
+    if (access == KILN_EMU_SCALAR_LOAD)
         return writer >= cached_by ? "without an invalidation of the scalar cache" : NULL;
     return writer > caches->in_l1 ? "without an invalidation of L1 after it ended" : NULL;
 }
 
-void fake_caches_observe(void *observer, uint64_t address, uint64_t size, enum fake_access access)
+void fake_caches_observe(void *observer, uint64_t address, uint64_t size, enum kiln_emu_access access)
 {
     struct fake_caches *caches = observer;
     address &= KILN_EMU_ADDRESS_MASK;
     for (uint64_t line = address / LINE_BYTES; line * LINE_BYTES < address + size; line++) {
-        if (access == FAKE_STORE) {
+        if (access == KILN_EMU_STORE) {
             if (look_up(&caches->writers, line) == caches->issued)
                 continue;
             remember(&caches->writers, line, caches->issued);

@@ -9,8 +9,6 @@
 #include "base/reason.h"
 #include "emulator/emulator.h"
 
-enum fake_access { FAKE_LOAD, FAKE_SCALAR_LOAD, FAKE_STORE };
-
 enum fake_cache {
     FAKE_CACHE_CODE = 1 << 0,
     FAKE_CACHE_SCALAR = 1 << 1,
@@ -53,7 +51,7 @@ void fake_caches_note_copy(struct fake_caches *caches, uint64_t address, uint64_
 
 bool fake_caches_begin_dispatch(struct fake_caches *caches, struct kiln_reason *reason);
 /* For kiln_emu_environment.observe: called by any of the emulator's threads. */
-void fake_caches_observe(void *caches, uint64_t address, uint64_t size, enum fake_access access);
+void fake_caches_observe(void *caches, uint64_t address, uint64_t size, enum kiln_emu_access access);
 bool fake_caches_end_dispatch(struct fake_caches *caches, struct kiln_reason *reason);
 
 /* Whether the command processor, which reads through L2, is sure to see what dispatches wrote to the range. */

@@ -80,6 +80,8 @@ static bool begin(struct fake_engine *engine, struct kiln_emu_environment *envir
         return fake_engine_fail(engine, FAKE_FAILED_PACKET, "%s", reason.text);
 
     environment->cancel = &engine->stop;
+    environment->observe = fake_caches_observe;
+    environment->observer = &engine->caches;
     return true;
 }
 
