@@ -1,0 +1,28 @@
+kiln_add_suite(printf_records SOURCES printf_records.c LIBRARIES kiln_amdgpu)
+kiln_add_fuzzer(printf_records SOURCES fuzz_printf_records.c LIBRARIES kiln_amdgpu)
+
+if(NOT TARGET OpenCL)
+    return()
+endif()
+
+# One body of tests for every backend: it runs on the first device that its environment gives. Its cases can be left
+# out by tag (CK_EXCLUDE_TAGS): `two-devices` needs a second device, and `emulated` needs what only the emulator
+# promises, such as carrying on after a fault.
+kiln_add_test_program(test_execution LIBRARIES OpenCL kiln_base
+    SOURCES fixture.c buffers.c devices.c faults.c images.c launches.c printing.c queues.c)
+add_dependencies(test_execution kiln_platform)
+
+if(KILN_ENABLE_EMU)
+    set(emulated KILN_BACKEND=emu "OCL_ICD_VENDORS=$<TARGET_FILE:kiln_platform>")
+    kiln_add_test(execution COMMAND test_execution
+                  ENVIRONMENT ${emulated} KILN_TARGETS=gfx906,gfx900,gfx1030 CK_EXCLUDE_TAGS=concurrent)
+    kiln_add_test(execution_concurrent COMMAND test_execution LABELS concurrent
+                  ENVIRONMENT ${emulated} KILN_TARGETS=gfx900,gfx906 CK_INCLUDE_TAGS=concurrent)
+    foreach(target gfx900 gfx906)
+        kiln_add_test(pyopencl_${target} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/with-pyopencl"
+                                              "${CMAKE_CURRENT_SOURCE_DIR}/pyopencl_routines.py"
+                      ENVIRONMENT ${emulated} KILN_TARGETS=${target} PYOPENCL_NO_CACHE=1
+                                  "XDG_CACHE_HOME=${KILN_TEST_DIR}/cache-${target}"
+                      LABELS long release-only)
+    endforeach()
+endif()

@@ -1,0 +1,189 @@
+/* Kernels that go wrong, and processes that fork, exit or run for long. */
+#include <malloc.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+#include "os/file.h"
+#include "os/thread.h"
+#include "tests/execution/fixture.h"
+
+static void launch_past_the_end(cl_kernel kernel, cl_event *out_event)
+{
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, XYZ(4), XYZ(1), NULL, 0, NULL, out_event));
+}
+
+START_TEST(a_fault_fails_its_event_and_those_that_wait_for_it)
+{
+    cl_uint numbers[4] = {0};
+    cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers);
+    cl_kernel kernel = make_step_kernel(buffer);
+    cl_event events[2];
+    launch_past_the_end(kernel, &events[0]);
+    OK(clEnqueueTask(queue, kernel, 1, &events[0], &events[1]));
+    EXPECT(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, clWaitForEvents(2, events));
+    EXPECT(CL_OUT_OF_RESOURCES, status_of(KEEP(event, events[0])));
+    EXPECT(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, status_of(KEEP(event, events[1])));
+    ck_assert_contains(last_reason, "work-item (4, 0, 0)");
+    ck_assert_contains(last_reason, "load_dword");
+    ck_assert_contains(last_reason, "a buffer");
+
+    launch(queue, kernel, 4, NULL);
+    read_buffer(buffer, numbers, sizeof numbers);
+    ck_assert_mem_eq(numbers, ((cl_uint[]){1, 1, 1, 1}), sizeof numbers);
+}
+END_TEST
+
+START_TEST(a_fault_that_nobody_saw_is_reported_once)
+{
+    cl_uint number;
+    cl_mem buffer = make_buffer(0, sizeof number, NULL);
+    cl_kernel kernel = make_step_kernel(buffer);
+    launch_past_the_end(kernel, NULL);
+    EXPECT(CL_OUT_OF_RESOURCES, clFinish(queue));
+    OK(clFinish(queue));
+
+    cl_event ignored;
+    launch_past_the_end(kernel, &ignored);
+    OK(clReleaseEvent(ignored));
+    OK(clFinish(queue));
+    EXPECT(CL_OUT_OF_RESOURCES, clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof number, &number, NO_EVENTS));
+    read_buffer(buffer, &number, sizeof number);
+}
+END_TEST
+
+START_TEST(device_memory_runs_out_and_comes_back)
+{
+    size_t size = (size_t)INFO(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    size_t count = (size_t)INFO(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_SIZE) / size;
+    cl_mem last = clCreateBuffer(context, 0, size, NULL, NULL);
+    for (size_t i = 1; i < count; i++)
+        make_buffer(0, size, NULL);
+    REFUSES(CL_MEM_OBJECT_ALLOCATION_FAILURE, clCreateBuffer, context, 0, size, NULL);
+    OK(clReleaseMemObject(last));
+    make_buffer(0, size, NULL);
+}
+END_TEST
+
+static void expect_clean_exit(pid_t child)
+{
+    int status;
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    ck_assert_int_eq(status, 0);
+}
+
+START_TEST(a_forked_child_is_refused_what_stays_with_the_parent)
+{
+    cl_uint number = 0;
+    cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof number, &number);
+    cl_event gate = make_user_event(), pending;
+    OK(clEnqueueMarkerWithWaitList(queue, 1, &gate, &pending));
+    KEEP(event, pending);
+
+    pid_t child = fork();
+    if (child == 0) {
+        EXPECT(CL_OUT_OF_RESOURCES, clFinish(queue));
+        EXPECT(CL_OUT_OF_RESOURCES, clEnqueueBarrier(queue));
+        OK(clSetUserEventStatus(gate, CL_COMPLETE));
+        EXPECT(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, clWaitForEvents(1, &pending));
+        queue = make_queue(device, 0);
+        EXPECT(CL_OUT_OF_RESOURCES, clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof number, &number, NO_EVENTS));
+        ck_assert_contains(last_reason, "fork()");
+        OK(clEnqueueBarrier(queue));
+        OK(clFinish(queue));
+        _exit(0);
+    }
+    expect_clean_exit(child);
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(clWaitForEvents(1, &pending));
+}
+END_TEST
+
+START_TEST(a_forked_child_runs_kernels_and_exits_during_one)
+{
+    cl_uint number = 0;
+    launch(queue, make_step_kernel(make_buffer(0, 4096, NULL)), 1024, NULL);
+    OK(clFinish(queue));
+    cl_kernel endless = make_kernel("kernel void k(volatile global uint *n) { while (*n); }", NULL);
+    cl_kernel step = make_step_kernel(NULL);
+
+    pid_t child = fork();
+    if (child == 0) {
+        queue = make_queue(device, 0);
+        cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof number, &number);
+        SET_ARGUMENT(step, 0, cl_mem, buffer);
+        launch(queue, step, 1, NULL);
+        read_buffer(buffer, &number, sizeof number);
+        ck_assert_uint_eq(number, 1);
+
+        cl_event event;
+        SET_ARGUMENT(endless, 0, cl_mem, buffer);
+        launch(queue, endless, 1024, &event);
+        while (status_of(event) > CL_RUNNING)
+            kiln_thread_sleep(KILN_NS_PER_MS);
+        exit(0);
+    }
+    expect_clean_exit(child);
+}
+END_TEST
+
+static void count_entry(void *count, const char *name)
+{
+    (void)name;
+    ++*(size_t *)count;
+}
+
+static size_t count_threads(void)
+{
+    size_t count = 0;
+    OK(kiln_folder_list("/proc/self/task", count_entry, &count));
+    return count;
+}
+
+START_TEST(workers_end_with_the_last_queue)
+{
+    size_t with_queue = count_threads();
+    release_kept();
+    while (count_threads() >= with_queue)
+        kiln_thread_sleep(KILN_NS_PER_MS);
+}
+END_TEST
+
+START_TEST(many_enqueues_leave_memory_flat)
+{
+    enum { ENQUEUES = 100000, ALLOWANCE = 8 << 20 };
+    cl_kernel kernel = make_step_kernel(make_buffer(0, 4, NULL));
+    launch(queue, kernel, 1, NULL);
+    OK(clFinish(queue));
+
+    size_t before = mallinfo2().uordblks;
+    cl_int error = CL_SUCCESS;
+    for (int i = 0; i < ENQUEUES; i++) {
+        cl_event event;
+        error |= clEnqueueTask(queue, kernel, 0, NULL, &event);
+        error |= clReleaseEvent(event);
+    }
+    OK(error);
+    ck_assert_uint_le(mallinfo2().uordblks, before + ALLOWANCE);
+    OK(clFinish(queue));
+    ck_assert_uint_le(mallinfo2().uordblks, before + ENQUEUES);
+}
+END_TEST
+
+void add_fault_tests(Suite *suite)
+{
+    tcase_add_test(add_case(suite, "fork", NULL), a_forked_child_is_refused_what_stays_with_the_parent);
+
+    TCase *tests = add_case(suite, "faults", "emulated");
+    tcase_add_test(tests, a_fault_fails_its_event_and_those_that_wait_for_it);
+    tcase_add_test(tests, a_fault_that_nobody_saw_is_reported_once);
+    tcase_add_test(tests, device_memory_runs_out_and_comes_back);
+    tcase_add_test(tests, a_forked_child_runs_kernels_and_exits_during_one);
+    tcase_add_test(tests, workers_end_with_the_last_queue);
+#ifndef __SANITIZE_ADDRESS__ /* whose allocator does not show in mallinfo2(), and which finds leaks by itself */
+    tcase_add_test(tests, many_enqueues_leave_memory_flat);
+#else
+    (void)many_enqueues_leave_memory_flat;
+#endif
+}

@@ -1,0 +1,109 @@
+#include <stdio.h>
+
+#include "amdgpu/printf.h"
+#include "tests/support/support.h"
+
+/* Prints the record that `words` make under an entry whose id is 1. NULL if it is refused. */
+static const char *print(const char *entry, const void *words, size_t size)
+{
+    static struct kiln_text text;
+    kiln_text_finish(&text);
+    struct kiln_span records = {words, size};
+    return kiln_printf_next(&entry, 1, &records, &text) ? kiln_text_string(&text) : NULL;
+}
+
+#define PRINT(entry, ...) print((entry), (uint32_t[]){1, __VA_ARGS__}, sizeof((uint32_t[]){1, __VA_ARGS__}))
+
+START_TEST(an_elements_width_comes_from_the_entry)
+{
+    ck_assert_str_eq(PRINT("1:1:8:%v2hhd", 0xffffffff, 2), "-1,2");
+    ck_assert_str_eq(PRINT("1:1:4:%v3hhu", 0xaa0302ff), "255,2,3");
+    ck_assert_str_eq(PRINT("1:1:4:%.1v2hf", 0xc0003e00), "1.5,-2.0");
+    ck_assert_str_eq(PRINT("1:2:4:8:%g %g", 0x3fc00000, 0, 0x40040000), "1.5 2.5");
+    ck_assert_str_eq(PRINT("1:1:4:%5F", 0x7f800000), "  INF");
+    ck_assert_str_eq(PRINT("1:1:8:%p", 0x10, 1), "0x100000010");
+}
+END_TEST
+
+START_TEST(llvms_escapes_are_undone)
+{
+    ck_assert_str_eq(PRINT("1:0:a\\72b\\n\\a\\q\\", 0), "a:b\n\a\\q\\");
+    ck_assert_str_eq(PRINT("1:1:4:[%s]", 0xffffff00), "[]");
+}
+END_TEST
+
+START_TEST(what_cannot_be_converted_stays_as_written)
+{
+    ck_assert_str_eq(PRINT("1:2:4:4:%n %d", 1, 2), "%n 2");
+    ck_assert_str_eq(PRINT("1:1:4:%99999999999d", 1), "%99999999999d");
+    ck_assert_str_eq(PRINT("1:1:4:%v5d", 1), "%v5d");
+    ck_assert_str_eq(PRINT("1:1:4:%v16d", 1), "%v16d");
+    ck_assert_str_eq(PRINT("1:1:4:%d %d %", 1), "1 %d %");
+}
+END_TEST
+
+START_TEST(a_damaged_record_ends_the_output)
+{
+    ck_assert_ptr_null(PRINT("1:1:8:%ld", 1));
+    ck_assert_ptr_null(PRINT("2:1:4:%d", 1));
+    ck_assert_ptr_null(PRINT("1:2:4:%d", 1));
+    ck_assert_ptr_null(PRINT("1:2:4294967295:5:%s%s", 1));
+}
+END_TEST
+
+static char pick(const char *choices, uint64_t *seed)
+{
+    return choices[test_random(seed) % strlen(choices)];
+}
+
+START_TEST(random_conversions_agree_with_the_c_library)
+{
+    uint64_t seed = 1;
+    for (int round = 0; round < 5000; round++) {
+        char format[32], entry[48], expected[512], letter = pick("diouxXfFeEgGaA", &seed);
+        bool is_real = !strchr("diouxX", letter);
+        snprintf(format, sizeof format, "<%%%c%c%c.%c%s%c>", pick("-+ #0", &seed), pick("-+ #0", &seed),
+                 pick("123456789", &seed), pick("0123456789", &seed), is_real ? "" : "l", letter);
+        snprintf(entry, sizeof entry, "1:1:8:%s", format);
+
+        union {
+            uint64_t bits;
+            double real;
+        } value = {test_random(&seed) >> (is_real ? 0 : round % 64)};
+        if (is_real)
+            snprintf(expected, sizeof expected, format, value.real);
+        else
+            snprintf(expected, sizeof expected, format, value.bits);
+        ck_assert_str_eq(PRINT(entry, (uint32_t)value.bits, (uint32_t)(value.bits >> 32)), expected);
+    }
+}
+END_TEST
+
+START_TEST(any_format_takes_exactly_its_record)
+{
+    uint64_t seed = 2;
+    for (int round = 0; round < 5000; round++) {
+        char entry[48] = "1:3:4:16:8:";
+        for (size_t i = strlen(entry); i + 1 < sizeof entry; i++)
+            entry[i] = pick("%%%%\\72.v3416hhllsdfcpn-# ", &seed);
+        uint32_t words[9] = {1};
+        for (size_t i = 1; i < KILN_COUNT(words); i++)
+            words[i] = (uint32_t)test_random(&seed);
+
+        struct kiln_span records = {words, sizeof words};
+        struct kiln_text text = {0};
+        ck_assert(kiln_printf_next((const char *[]){entry}, 1, &records, &text));
+        ck_assert_ptr_eq(records.data, &words[8]);
+        kiln_text_finish(&text);
+    }
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("printf records");
+    test_add_case(suite, "records", an_elements_width_comes_from_the_entry, llvms_escapes_are_undone,
+                  what_cannot_be_converted_stays_as_written, a_damaged_record_ends_the_output,
+                  random_conversions_agree_with_the_c_library, any_format_takes_exactly_its_record);
+    return suite;
+}
