@@ -1,0 +1,5 @@
+if(TARGET OpenCL AND KILN_ENABLE_EMU)
+    add_executable(bench_execution main.c)
+    target_link_libraries(bench_execution PRIVATE OpenCL kiln_base)
+    add_dependencies(bench_execution kiln_platform)
+endif()
