@@ -1,9 +1,8 @@
 add_library(kiln_platform MODULE
     api/absent.c api/build.c api/context.c api/device.c api/devices.c api/dispatch.c api/kernel.c api/kernel_info.c
-    api/platform.c api/program.c api/query.c api/unwritten.c api/versions.c
+    api/platform.c api/program.c api/query.c api/versions.c
     core/build.c core/context.c core/device.c core/error.c core/kernel.c core/object.c core/platform.c core/program.c)
-include(execution.cmake OPTIONAL)
-set_source_files_properties(api/unwritten.c PROPERTIES COMPILE_OPTIONS -fvisibility=default)
+include(execution.cmake)
 target_link_libraries(kiln_platform PRIVATE kiln_backends kiln_compiler kiln_amdgpu kiln_base)
 set_target_properties(kiln_platform PROPERTIES OUTPUT_NAME kiln)
 

@@ -44,3 +44,11 @@ struct kiln_target_id kiln_device_build_target(const struct kiln_device *device)
     /* A binary from a real GPU should fit every other of its kind. An offline device has modes only by request. */
     return device->gpu ? (struct kiln_target_id){.target = kiln_device_target(device)} : device->facts.id;
 }
+
+bool kiln_device_has_images(const struct kiln_device *device)
+{
+    const struct kiln_target *target = kiln_device_target(device);
+    /* Kiln writes gfx9's descriptors itself. To run with another generation's, it needs the backend's. */
+    bool describable = target->major == 9 || !kiln_device_can_run(device) || device->facts.backend->describe_image;
+    return (target->flags & KILN_TARGET_IMAGES) && describable;
+}

@@ -47,10 +47,7 @@ static inline const struct kiln_target *kiln_device_target(const struct kiln_dev
     return device->facts.id.target;
 }
 
-static inline bool kiln_device_has_images(const struct kiln_device *device)
-{
-    return kiln_device_target(device)->flags & KILN_TARGET_IMAGES;
-}
+bool kiln_device_has_images(const struct kiln_device *device);
 
 /* Whether `gpu` may be given work. If not, `facts.cannot_run` says why. */
 static inline bool kiln_device_can_run(const struct kiln_device *device)
