@@ -1,4 +1,5 @@
 /* Right and wrong packets, through the real ROCr. */
+#include <hsa/amd_hsa_queue.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -60,14 +61,14 @@ START_TEST(rocr_copies_and_fills_with_its_own_kernels)
 
 START_TEST(scratch_is_asked_for_and_large_scratch_given_back)
 {
-    uint64_t live = COUNTER(live_allocations);
     hsa_kernel_dispatch_packet_t *packet = client_dispatch("through_scratch", client.b, client.a, FENCED);
     if (_i)
         packet->private_segment_size = 65536;
     client_run();
     for (uint32_t i = 0; i < ITEMS; i++)
         ck_assert_uint_eq(client.b[i], i + i % GROUP_SIZE);
-    ck_assert_uint_eq(COUNTER(live_allocations), _i ? live : live + 1);
+    bool has_scratch = ((const amd_queue_t *)client.queue)->scratch_wave64_lane_byte_size != 0;
+    ck_assert_int_eq(has_scratch, !_i);
 }
 
 START_TEST(a_barrier_waits_for_its_signals)
@@ -208,6 +209,7 @@ START_TEST(destroying_a_queue_stops_its_kernel)
     WAIT_UNTIL(__atomic_load_n(client.b, __ATOMIC_ACQUIRE));
     ck_assert_hsa(hsa_queue_destroy(client.queue));
     ck_assert_uint_eq(COUNTER(live_queues), queues - 1);
+    ck_assert_hsa(hsa_signal_destroy(client.done));
     ck_assert_hsa(hsa_shut_down());
     ck_assert_uint_eq(COUNTER(live_queues), 0);
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "emulator/emulator.h"
 #include "os/clock.h"
 #include "tests/fake-gpu/driver/inject.h"
 #include "tests/fake-gpu/driver/memory.h"
@@ -185,6 +186,8 @@ static void start(void)
         add_device(name, large_bar);
 
     fake_sysfs_build();
+    /* A fork must take the machine's lock before the emulator's, so the emulator has to register its handlers first. */
+    kiln_emu_destroy(kiln_emu_create(kiln_target_find("gfx906")));
     kiln_at_fork(fake_lock, fake_unlock, start_afresh_in_child);
 }
 
