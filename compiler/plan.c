@@ -161,6 +161,7 @@ static int shortest_first(const void *left, const void *right)
 /* Files are named from the folder that they were found in, so that no path of this machine is in the binary. */
 static void add_debug_info(struct kiln_strings *arguments, const struct kiln_recipe *recipe)
 {
+    const char *name = kiln_path_name(recipe->source_name);
     struct kiln_strings folders = {0};
     kiln_strings_adopt(&folders, kiln_path_parent(recipe->source_name));
     kiln_strings_extend(&folders, &recipe->include_folders);
@@ -170,6 +171,7 @@ static void add_debug_info(struct kiln_strings *arguments, const struct kiln_rec
         qsort(folders.items, folders.count, sizeof(*folders.items), shortest_first);
 
     ADD(arguments, "-debug-info-kind=constructor", "-dwarf-version=5", "-debugger-tuning=gdb");
+    ADD(arguments, "-main-file-name", *name == '@' ? "<source>" : name);
     for (size_t i = 0; i < folders.count; i++) {
         const char *folder = folders.items[i];
         if (!strchr(folder, '='))

@@ -1,5 +1,7 @@
 /* Clang reads this between its own header and the program. The build defines the KILN_ macros, which end here. */
 #pragma clang system_header
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Weverything"
 
 /* The same source gives the same binary, wherever it lies and whenever it is built. */
 #undef __FILE__
@@ -93,3 +95,5 @@ KILN_SAME(uint, amd_sadw)
 #undef KILN_NUMBERS
 #endif
 #undef KILN_MEDIA_OPS
+
+#pragma clang diagnostic pop

@@ -4,8 +4,11 @@
 #include "compiler/options.h"
 #include "compiler/toolchain.h"
 
-/* A folder that only clang sees. It holds the embedded headers, and a source that came from no file. */
-#define KILN_PROGRAM_FOLDER "<program>"
+/*
+ * A folder that only clang sees. It holds the embedded headers, and a source that came from no file. It is deep so that
+ * #include "../name.h" does not climb from it into the working folder.
+ */
+#define KILN_PROGRAM_FOLDER "<program>/<program>/<program>/<program>"
 #define KILN_PRELUDE_NAME KILN_PROGRAM_FOLDER "/<prelude>"
 
 struct kiln_recipe {

@@ -67,7 +67,7 @@ static const char *const accepted[] = {
     "-Os -fno-bin-source -fno-bin-llvmir -fno-bin-amdil -fbin-exe -legacy -m64 -frontend=edg -fsc-use-mubuf -Wh,x",
     "-Og -x clc++ -fno-alias -mfast-fmaf -wgs=64,1,1 --sr-threshold=4 -Wf,--force_disable_spir -fuse-native",
     "-O -Wall -Wextra -Wno-unused -Werror=shadow -pedantic -ferror-limit=3 -ffp-contract=off -fno-unroll-loops",
-    "-Wconversion -Wb,-amdgpu-early-inline-all -mllvm -inline-threshold=9 -Wf,-Xclang -Wf,-fno-signed-char",
+    "-Wsystem-headers -Wb,-amdgpu-early-inline-all -mllvm -inline-threshold=9 -Wf,-Xclang -Wf,-fno-signed-char",
     "-mwavefrontsize64 -mcumode -mno-xnack -mno-sramecc",
 };
 

@@ -1,5 +1,6 @@
 /* One clang (CLANG_RELEASE) with one set of device libraries (LIBRARIES, older or newer), on the driver's traps. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "os/environment.h"
 #include "tests/compiler/building.h"
@@ -24,6 +25,15 @@ START_TEST(the_pair_builds)
 }
 END_TEST
 
+START_TEST(a_path_upwards_starts_from_a_real_folder)
+{
+    test_write("name.h", "#define NAME above\n");
+    test_write("below/name.h", "#define NAME below\n");
+    ck_assert_int_eq(chdir("below"), 0);
+    kernel_named(code_of(build("", "#include \"../name.h\"\nkernel void NAME() {}")), "above");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     const char *release = kiln_environment_get("CLANG_RELEASE"), *age = kiln_environment_get("LIBRARIES");
@@ -35,6 +45,8 @@ Suite *test_suite(void)
     kiln_environment_set("KILN_DEVICE_LIBS", libs);
 
     Suite *suite = suite_create("pair");
-    tcase_add_loop_test(add_case(suite, "traps"), the_pair_builds, 0, KILN_COUNT(options));
+    TCase *tests = add_case(suite, "traps");
+    tcase_add_loop_test(tests, the_pair_builds, 0, KILN_COUNT(options));
+    tcase_add_test(tests, a_path_upwards_starts_from_a_real_folder);
     return suite;
 }

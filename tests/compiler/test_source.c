@@ -121,15 +121,6 @@ START_TEST(media_operations_are_declared_however_they_are_named)
 }
 END_TEST
 
-START_TEST(a_path_upwards_starts_from_a_real_folder)
-{
-    test_write("name.h", "#define NAME above\n");
-    test_write("below/name.h", "#define NAME below\n");
-    ck_assert_int_eq(chdir("below"), 0);
-    kernel_named(code_of(build("", "#include \"../name.h\"\nkernel void NAME() {}")), "above");
-}
-END_TEST
-
 START_TEST(arguments_always_have_names)
 {
     ck_assert_str_eq(code_of(build("", ONE_LINE))->kernels[0].arguments[0].name, "p");
@@ -244,7 +235,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, source_may_be_saved_in_any_way, 0, KILN_COUNT(saved_forms));
     tcase_add_test(tests, oversized_source_is_refused);
     tcase_add_test(tests, media_operations_are_declared_however_they_are_named);
-    tcase_add_test(tests, a_path_upwards_starts_from_a_real_folder);
     tcase_add_test(tests, arguments_always_have_names);
     tcase_add_loop_test(tests, plain_inline_links, 0, KILN_COUNT(levels));
     tcase_add_loop_test(tests, a_kernel_may_call_a_kernel, 0, KILN_COUNT(levels));
