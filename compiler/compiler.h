@@ -87,7 +87,7 @@ struct kiln_option_effects {
 bool kiln_build_check_options(enum kiln_build_action action, const char *options,
                               struct kiln_option_effects *out_effects, struct kiln_text *log);
 
-/* Whether a toolchain here builds for `target`; if not, `why_not` gains what is missing. Starts no process. */
+/* Whether a toolchain here builds for `target`; if not, `why_not` gains what is missing. Builds nothing. */
 bool kiln_compiler_available(const struct kiln_target *target, struct kiln_text *why_not);
 
 /* Whether `binary` begins as Kiln's compiled objects and libraries do, damaged or not. */

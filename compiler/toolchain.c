@@ -35,13 +35,6 @@ struct kept_survey {
     struct kept_survey *next;
 };
 
-static void free_kept(struct kept_survey *kept)
-{
-    kiln_survey_finish(&kept->survey);
-    free(kept->settings);
-    free(kept);
-}
-
 static char *describe_settings(void)
 {
     static const enum kiln_setting settings[] = {KILN_SETTING_CLANG, KILN_SETTING_DEVICE_LIBS, KILN_SETTING_ROCM_PATH,
@@ -57,30 +50,25 @@ static char *describe_settings(void)
 const struct kiln_survey *kiln_toolchain_survey(void)
 {
     char *settings = describe_settings();
-    struct kept_survey *kept = settings ? atomic_load(&kept_surveys) : NULL;
-    while (kept && strcmp(kept->settings, settings) != 0)
-        kept = kept->next;
-    if (kept || !settings || !(kept = calloc(1, sizeof(*kept)))) {
-        free(settings);
-        return kept ? &kept->survey : NULL;
+    if (!settings)
+        return NULL;
+    for (struct kept_survey *kept = atomic_load(&kept_surveys); kept; kept = kept->next) {
+        if (strcmp(kept->settings, settings) == 0) {
+            free(settings);
+            return &kept->survey;
+        }
     }
 
-    kept->settings = settings;
-    if (!kiln_survey_make(&kept->survey)) {
-        free_kept(kept);
+    struct kept_survey *kept = calloc(1, sizeof(*kept));
+    if (!kept || !kiln_survey_make(&kept->survey)) {
+        free(settings);
+        free(kept);
         return NULL;
     }
+    kept->settings = settings;
     while (!atomic_compare_exchange_weak(&kept_surveys, &kept->next, kept))
         continue;
     return &kept->survey;
-}
-
-void kiln_toolchain_forget(void)
-{
-    for (struct kept_survey *kept = atomic_exchange(&kept_surveys, NULL), *next; kept; kept = next) {
-        next = kept->next;
-        free_kept(kept);
-    }
 }
 
 char *kiln_isa_library(const struct kiln_device_libs *libs, const struct kiln_target *target)

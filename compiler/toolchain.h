@@ -39,11 +39,9 @@ struct kiln_survey {
 
 /*
  * Searches once for each state of the settings, and starts a process only for a named compiler whose files do not
- * show its version. The result lasts until kiln_toolchain_forget. NULL when memory runs out.
+ * show its version. The result is never freed. NULL when memory runs out.
  */
 const struct kiln_survey *kiln_toolchain_survey(void);
-/* Frees all surveys, for a library that is being unloaded. No build may be running. */
-void kiln_toolchain_forget(void);
 
 struct kiln_toolchain {
     const struct kiln_clang *clang;

@@ -63,7 +63,6 @@ START_TEST(a_hit_runs_nothing_and_a_new_compiler_is_a_miss)
     set_variable("KILN_CLANG", "llvm/bin/clang");
 
     assert_builds("", ONE_LINE, "k", false);
-    kiln_toolchain_forget();
     assert_builds("", ONE_LINE, "k", true);
     ck_assert_str_eq(test_read("runs", NULL), "x");
     kiln_file_touch("llvm/bin/clang");
