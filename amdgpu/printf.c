@@ -15,6 +15,18 @@ struct entry {
     uint64_t argument_bytes;
 };
 
+/*
+ * Newer LLVMs count a word for the NUL of a string whose length is a multiple of 4, and then do not store it. The later
+ * arguments move up, and the record ends in a blank word. Those words tell how many strings were cut so.
+ */
+struct reader {
+    struct entry entry; /* its sizes are those of the arguments that are left */
+    const char *next;
+    size_t cut_strings, long_strings; /* among those left */
+};
+
+enum { WORD = 4 };
+
 /* %[flags][width][.precision][vN][length]letter */
 struct conversion {
     char flags[8];
@@ -230,17 +242,70 @@ static const char *print_escape(const char *cursor, struct kiln_text *out)
     return cursor + 1;
 }
 
-/* Takes an argument from `entry` and `*arguments`. What cannot be converted stays in the output as it was written. */
-static const char *print_conversion(const char *cursor, struct entry *entry, const char **arguments,
-                                    struct kiln_text *out)
+static bool next_size(struct entry *entry, uint32_t *out_size)
 {
-    struct conversion conversion;
-    const char *end = read_conversion(cursor + 1, &conversion);
+    if (entry->argument_count == 0)
+        return false;
+    entry->argument_count--;
+    return read_field(&entry->sizes, out_size);
+}
+
+static bool is_long_string(const struct conversion *conversion, uint32_t size)
+{
+    return conversion->letter == 's' && size >= 2 * WORD;
+}
+
+static struct reader start_reading(struct entry entry, const char *arguments)
+{
+    struct reader reader = {.entry = entry, .next = arguments};
+    size_t padding = 0;
     uint32_t size;
-    if (cursor[1] != '%' && entry->argument_count > 0 && read_field(&entry->sizes, &size)) {
-        struct kiln_span value = {*arguments, size};
-        entry->argument_count--;
-        *arguments += size;
+    for (const char *at = entry.format; (at = strchr(at, '%')); at += at[1] == '%' ? 2 : 1) {
+        struct conversion conversion;
+        if (at[1] != '%' && next_size(&entry, &size) && read_conversion(at + 1, &conversion)) {
+            reader.long_strings += is_long_string(&conversion, size);
+            padding = conversion.lanes == 3 ? size / 4 : 0; /* which is blank too */
+        }
+    }
+    size_t blanks = 0;
+    while (blanks < entry.argument_bytes && arguments[entry.argument_bytes - 1 - blanks] == (char)KILN_PRINTF_BLANK)
+        blanks++;
+    reader.cut_strings = blanks > padding ? (blanks - padding) / WORD : 0;
+    return reader;
+}
+
+/* Whether the word at which a long string should end is in fact the next argument's. */
+static bool is_cut(const struct reader *reader, const unsigned char word[WORD])
+{
+    size_t length = 0;
+    while (length < WORD && word[length] != '\0')
+        length++;
+    if (length == WORD || memcmp(word + length, "\0\0\0", WORD - length) != 0)
+        return true;
+    bool looks_like_text = word[0] >= ' ' || word[0] == '\t' || word[0] == '\n';
+    return reader->cut_strings >= (looks_like_text ? reader->long_strings : 1);
+}
+
+static struct kiln_span take_value(struct reader *reader, uint32_t size, bool may_be_cut)
+{
+    struct kiln_span value = {reader->next, size};
+    if (may_be_cut && is_cut(reader, (const unsigned char *)reader->next + size - WORD)) {
+        value.size -= WORD;
+        reader->cut_strings -= reader->cut_strings > 0;
+    }
+    reader->long_strings -= may_be_cut;
+    reader->next += value.size;
+    return value;
+}
+
+/* What cannot be converted stays in the output as it was written. */
+static const char *print_conversion(const char *cursor, struct reader *reader, struct kiln_text *out)
+{
+    uint32_t size;
+    if (cursor[1] != '%' && next_size(&reader->entry, &size)) {
+        struct conversion conversion;
+        const char *end = read_conversion(cursor + 1, &conversion);
+        struct kiln_span value = take_value(reader, size, end && is_long_string(&conversion, size));
         if (end && print_value(&conversion, value, out))
             return end;
     }
@@ -260,6 +325,7 @@ bool kiln_printf_next(const char *const *formats, size_t format_count, struct ki
 
     const char *arguments = (const char *)records->data + sizeof id;
     *records = (struct kiln_span){arguments + entry.argument_bytes, records->size - sizeof id - entry.argument_bytes};
+    struct reader reader = start_reading(entry, arguments);
     for (const char *cursor = entry.format; *cursor;) {
         size_t plain = strcspn(cursor, "%\\");
         kiln_text_append(out, cursor, plain);
@@ -267,7 +333,7 @@ bool kiln_printf_next(const char *const *formats, size_t format_count, struct ki
         if (*cursor == '\\')
             cursor = print_escape(cursor, out);
         else if (*cursor == '%')
-            cursor = print_conversion(cursor, &entry, &arguments, out);
+            cursor = print_conversion(cursor, &reader, out);
     }
     return true;
 }

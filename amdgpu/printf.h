@@ -6,10 +6,12 @@
 
 #include "base/text.h"
 
-/* Records follow it. They must start as zeros, because LLVM does not always store a string's NUL. */
+/* Records follow it. Their room must be filled with KILN_PRINTF_BLANK, which shows what a kernel left unwritten. */
 struct kiln_printf_header {
     uint32_t used, capacity;
 };
+
+enum { KILN_PRINTF_BLANK = 0xfb };
 
 /* A conversion with a greater width or precision is printed as it was written. C asks for 4,095. */
 enum { KILN_PRINTF_FIELD_LIMIT = 9999 };

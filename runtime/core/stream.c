@@ -37,7 +37,7 @@ bool kiln_stream_has_room(const struct kiln_stream *stream, const struct kiln_la
            stream->descriptors_used + launch->descriptor_count <= KILN_STREAM_DESCRIPTORS;
 }
 
-/* Adds one of the stream's allocations to the launch. It is made, as zeros, the first time. */
+/* Adds one of the stream's allocations to the launch. It is made the first time, blank as printf needs it. */
 static enum kiln_status lend(struct kiln_stream *stream, struct kiln_alloc **alloc, size_t size,
                              struct kiln_launch_command *launch, struct kiln_reason *reason)
 {
@@ -47,7 +47,7 @@ static enum kiln_status lend(struct kiln_stream *stream, struct kiln_alloc **all
         enum kiln_status status = gpu->backend->alloc(gpu, size, KILN_PLACE_SHARED, &made, reason);
         if (status)
             return status;
-        memset(made->host, 0, size);
+        memset(made->host, KILN_PRINTF_BLANK, size);
         *alloc = made;
     }
     launch->allocs[launch->launch.alloc_count++] = *alloc;
@@ -100,7 +100,7 @@ static void print_records(struct kiln_stream *stream, const struct kiln_code_obj
             write_out(&text);
     write_out(&text);
     fflush(stdout);
-    memset(header + 1, 0, used);
+    memset(header + 1, KILN_PRINTF_BLANK, used);
 }
 
 static enum kiln_status submit(struct kiln_stream *stream, struct kiln_launch_command *launch,

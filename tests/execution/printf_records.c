@@ -32,6 +32,20 @@ START_TEST(llvms_escapes_are_undone)
 }
 END_TEST
 
+START_TEST(a_string_may_lack_its_last_word)
+{
+    const uint32_t four = 0x72756f66, blank = 0xfbfbfbfb;
+    ck_assert_str_eq(PRINT("1:1:8:%s", four, blank), "four");
+    ck_assert_str_eq(PRINT("1:2:8:4:%s %d", four, 's', blank), "four 115");
+    ck_assert_str_eq(PRINT("1:2:8:4:%s %d", four, 0, blank), "four 0");
+    ck_assert_str_eq(PRINT("1:2:8:4:%s %d", four, 's', 7), "fours 7");
+    ck_assert_str_eq(PRINT("1:2:8:4:%s %d", four, 0, 7), "four 7");
+    ck_assert_str_eq(PRINT("1:3:8:8:4:%s %s %d", four, 's', four, 's', blank), "fours four 115");
+    ck_assert_str_eq(PRINT("1:3:8:4:8:%s %d %s", four, 7, four, 's', blank), "four 7 fours");
+    ck_assert_str_eq(PRINT("1:2:8:16:%s %v3hld", four, 's', 1, 2, 3, blank), "fours 1,2,3");
+}
+END_TEST
+
 START_TEST(what_cannot_be_converted_stays_as_written)
 {
     ck_assert_str_eq(PRINT("1:2:4:4:%n %d", 1, 2), "%n 2");
@@ -103,7 +117,8 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("printf records");
     test_add_case(suite, "records", an_elements_width_comes_from_the_entry, llvms_escapes_are_undone,
-                  what_cannot_be_converted_stays_as_written, a_damaged_record_ends_the_output,
-                  random_conversions_agree_with_the_c_library, any_format_takes_exactly_its_record);
+                  a_string_may_lack_its_last_word, what_cannot_be_converted_stays_as_written,
+                  a_damaged_record_ends_the_output, random_conversions_agree_with_the_c_library,
+                  any_format_takes_exactly_its_record);
     return suite;
 }
