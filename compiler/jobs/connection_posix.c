@@ -92,27 +92,25 @@ static ino_t inode_of(int fd)
     return fstat(fd, &file) == 0 && S_ISSOCK(file.st_mode) ? file.st_ino : 0;
 }
 
-static bool start(struct kiln_connection *connection, struct kiln_reason *reason)
+static bool start(struct kiln_connection *connection, char *program, struct kiln_reason *reason)
 {
     int ours, theirs;
     if (!kiln_socket_pair(SOCK_SEQPACKET, &ours, &theirs))
         return kiln_refuse(reason, "no socket for %s: %s", connection->helper, strerror(errno));
 
     pid_t pid = 0;
-    char *program = kiln_layout_helper(connection->helper);
-    int error = program ? spawn(program, theirs, &pid) : ENOMEM;
+    int error = spawn(program, theirs, &pid);
     close(theirs);
     if (error) {
-        kiln_refuse(reason, "%s: %s", program ? program : connection->helper, strerror(error));
         close(ours);
-    } else {
-        kiln_log(KILN_LOG_COMPILER, "started %s", program);
-        /* It forks and exits at once, leaving the host no child. The host may have reaped it first, which is fine. */
-        TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
-        *connection = (struct kiln_connection){connection->helper, true, ours, inode_of(ours), getpid()};
+        return kiln_refuse(reason, "%s: %s", program, strerror(error));
     }
-    free(program);
-    return !error;
+
+    kiln_log(KILN_LOG_COMPILER, "started %s", program);
+    /* It forks and exits at once, leaving the host no child. The host may have reaped it first, which is fine. */
+    TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
+    *connection = (struct kiln_connection){connection->helper, true, ours, inode_of(ours), getpid()};
+    return true;
 }
 
 static bool is_ours(const struct kiln_connection *connection)
@@ -130,8 +128,14 @@ bool kiln_connection_send(struct kiln_connection *connection, const struct kiln_
             return kiln_refuse(reason, "cannot reach %s: %s", connection->helper, strerror(errno));
     }
     kiln_connection_close(connection);
-    return start(connection, reason) && (kiln_bundle_send(connection->socket, bundle) ||
-                                         kiln_refuse(reason, "%s ended as soon as it started", connection->helper));
+
+    char *program = kiln_layout_helper(connection->helper);
+    if (!program)
+        return kiln_refuse(reason, "cannot find %s: Kiln was moved or replaced while it ran", connection->helper);
+    bool started = start(connection, program, reason);
+    free(program);
+    return started && (kiln_bundle_send(connection->socket, bundle) ||
+                       kiln_refuse(reason, "%s ended as soon as it started", connection->helper));
 }
 
 void kiln_connection_close(struct kiln_connection *connection)

@@ -24,13 +24,14 @@ static void watch_for_forks(void)
     kiln_at_fork(NULL, NULL, forget_parents_turns);
 }
 
-static void take_turn(unsigned most_running)
+static void take_turn(unsigned allowed)
 {
     static struct kiln_once once;
     kiln_once(&once, watch_for_forks);
 
+    unsigned capacity = kiln_launch_capacity(), most_running = allowed ? KILN_MIN(allowed, capacity) : capacity;
     kiln_mutex_lock(&turns.lock);
-    while (most_running && turns.running >= most_running)
+    while (turns.running >= most_running)
         kiln_condition_wait(&turns.freed, &turns.lock);
     turns.running++;
     kiln_mutex_unlock(&turns.lock);

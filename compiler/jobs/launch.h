@@ -19,6 +19,9 @@ struct kiln_launch_outcome {
     struct kiln_reason reason;
 };
 
+/* The most jobs that this process has the means to run at once; at least 1. */
+unsigned kiln_launch_capacity(void);
+
 /* Runs the job within its limits of time, memory and log size. Fills the log and, on success, the outputs. */
 void kiln_job_launch(const struct kiln_job *job, struct kiln_job_result *result,
                      struct kiln_launch_outcome *out_outcome);

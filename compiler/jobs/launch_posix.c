@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -268,6 +269,16 @@ static bool has_programs(const struct kiln_job *job)
         if (!job->programs[job->steps[i].tool])
             return false;
     return true;
+}
+
+unsigned kiln_launch_capacity(void)
+{
+    /* On a machine with very many processors, jobs could otherwise take all of the application's descriptors. */
+    enum { DESCRIPTORS_PER_JOB = KILN_BUNDLE_OUTPUTS + KILN_JOB_MAX_OUTPUTS };
+    struct rlimit files = {0};
+    getrlimit(RLIMIT_NOFILE, &files);
+    /* A runner that has reported keeps its place with the supervisor until it has exited. */
+    return (unsigned)KILN_MIN(files.rlim_cur / 2 / DESCRIPTORS_PER_JOB + 1, KILN_MAX_RUNNERS / 2);
 }
 
 void kiln_job_launch(const struct kiln_job *job, struct kiln_job_result *result,

@@ -7,6 +7,8 @@
 #include "base/reason.h"
 #include "compiler/jobs/job.h"
 
+#define KILN_MAX_RUNNERS 1024
+
 enum kiln_bundle_slot {
     KILN_BUNDLE_REPORTS, /* a socket for kiln_report packets; the application cancels the job by hanging up */
     KILN_BUNDLE_REQUEST, /* a file with the encoded job */

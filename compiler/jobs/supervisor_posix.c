@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { APPLICATION = STDIN_FILENO, MAX_RUNNERS = 1024 };
+enum { APPLICATION = STDIN_FILENO, STACK_SIZE = 64 << 20 };
 
 struct runner {
     pid_t pid;
@@ -24,7 +24,7 @@ struct supervisor {
     int signals;
     /* Forked ahead of the next job, which then need not wait for it. Its pid is 0 if there is none. */
     struct runner spare;
-    struct runner busy[MAX_RUNNERS];
+    struct runner busy[KILN_MAX_RUNNERS];
     size_t busy_count;
 };
 
@@ -95,7 +95,7 @@ static void start_job(struct supervisor *self, struct kiln_bundle *bundle)
     if (prepare(self->engine, bundle))
         dismiss_spare(self);
 
-    if (self->busy_count == MAX_RUNNERS) {
+    if (self->busy_count == KILN_MAX_RUNNERS) {
         kiln_report_send(*reports, KILN_REPORT_REFUSED, 0, "too many builds are running at once");
     } else if (ensure_spare(self) && kiln_bundle_send(self->spare.socket, bundle)) {
         self->busy[self->busy_count++] = (struct runner){self->spare.pid, *reports};
@@ -140,7 +140,7 @@ static void reap(struct supervisor *self)
 static bool serve(struct supervisor *self)
 {
     enum { JOBS, SIGNALS, RUNNERS };
-    struct pollfd watched[RUNNERS + MAX_RUNNERS];
+    struct pollfd watched[RUNNERS + KILN_MAX_RUNNERS];
     watched[JOBS] = (struct pollfd){APPLICATION, POLLIN | POLLRDHUP, 0};
     watched[SIGNALS] = (struct pollfd){self->signals, POLLIN, 0};
     for (size_t i = 0; i < self->busy_count; i++)
@@ -197,13 +197,20 @@ static int listen_for_signals(void)
     return signalfd(-1, &signals, SFD_CLOEXEC);
 }
 
+static void set_soft_limit(unsigned resource, rlim_t wanted)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) == 0)
+        setrlimit(resource, &(struct rlimit){KILN_MIN(wanted, limit.rlim_max), limit.rlim_max});
+}
+
 static void set_inherited_limits(void)
 {
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    set_soft_limit(RLIMIT_CORE, 0);
     /* Each of a job's inputs takes a descriptor. */
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    set_soft_limit(RLIMIT_NOFILE, RLIM_INFINITY);
+    /* Clang recurses as deep as a program nests, and the limit on memory does not count the stack. */
+    set_soft_limit(RLIMIT_STACK, STACK_SIZE);
 }
 
 int kiln_supervise(const struct kiln_step_engine *engine)

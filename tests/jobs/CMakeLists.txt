@@ -20,6 +20,8 @@ kiln_add_suite(jobs SOURCES test_jobs.c LIBRARIES test_plan)
 
 include(Corpus.cmake)
 kiln_add_suite(hosts SOURCES test_hosts.c LIBRARIES test_plan test_corpus)
+target_compile_definitions(test_hosts PRIVATE TEST_KILN="$<TARGET_FILE:kiln>" TEST_HELPER_DIR="${KILN_HELPER_DIR}")
+add_dependencies(test_hosts kiln)
 
 kiln_add_suite(stress SOURCES test_stress.c LIBRARIES test_corpus ENVIRONMENT CK_RUN_CASE=quick LABELS concurrent)
 kiln_add_test(stress-whole COMMAND test_stress ENVIRONMENT CK_RUN_CASE=whole LABELS long TIMEOUT 3600)

@@ -4,6 +4,8 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -120,6 +122,30 @@ START_TEST(a_host_with_a_busy_timer)
 }
 END_TEST
 
+static void build_small(void *way)
+{
+    struct plan plan;
+    plan_init(&plan, *(int *)way, "kernel void k(void) {}");
+    struct kiln_job_result result;
+    kiln_job_run(&plan.job, &result);
+    ck_assert_msg(result.end == KILN_JOB_SUCCEEDED, "%s", kiln_text_string(&result.log));
+    kiln_job_result_finish(&result);
+    plan_finish(&plan);
+}
+
+START_TEST(a_host_with_more_threads_than_descriptors_allow)
+{
+    struct rlimit files;
+    ck_assert_int_eq(getrlimit(RLIMIT_NOFILE, &files), 0);
+    ck_assert_int_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){40, files.rlim_max}), 0);
+    struct kiln_thread threads[8];
+    for (size_t i = 0; i < KILN_COUNT(threads); i++)
+        ck_assert(kiln_thread_start(&threads[i], build_small, &_i));
+    for (size_t i = 0; i < KILN_COUNT(threads); i++)
+        kiln_thread_join(&threads[i]);
+}
+END_TEST
+
 START_TEST(a_host_that_forks)
 {
     expect_small_build(_i);
@@ -222,6 +248,31 @@ START_TEST(a_stopped_job_leaves_no_process)
 }
 END_TEST
 
+static const char *install(const char *relative, const char *original)
+{
+    size_t size;
+    const char *content = test_read(original, &size);
+    const char *path = test_write_bytes(relative, content, size);
+    ck_assert_int_eq(chmod(path, 0755), 0);
+    return path;
+}
+
+START_TEST(a_worker_that_cannot_start_is_done_without)
+{
+    const char *kiln = install("bin/kiln", TEST_KILN);
+    install(TEST_HELPER_DIR "/kiln-supervisor", TEST_BUILD_DIR "/" TEST_HELPER_DIR "/kiln-supervisor");
+    install(TEST_HELPER_DIR "/kiln-worker", "/bin/false");
+    kiln_environment_set("KILN_CACHE", "0");
+    kiln_environment_set("KILN_LOG", "compiler");
+    kiln_environment_set("KILN_DEVICE_LIBS", TEST_DEVICE_LIBS);
+    const struct kiln_process_result *run =
+        test_run(kiln, "compile", "-t", "gfx906", "--out-dir", test_path("out"), test_write("k.cl", small_kernel));
+    ck_assert_msg(run->exit_code == 0, "%s", run->errors);
+    ck_assert_contains(run->errors, "kiln-worker ended");
+    ck_assert(kiln_starts_with(test_read(test_path("out/k.gfx906.co"), NULL), "\177ELF"));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     const TTest *const tests[] = {
@@ -233,6 +284,7 @@ Suite *test_suite(void)
         a_host_with_foreign_libraries,
         a_host_that_changes_folder,
         a_host_with_a_busy_timer,
+        a_host_with_more_threads_than_descriptors_allow,
         a_host_that_forks,
         idle_helpers_are_killed,
         busy_helpers_are_killed,
@@ -244,6 +296,8 @@ Suite *test_suite(void)
     for (size_t i = 0; i < KILN_COUNT(tests); i++)
         tcase_add_loop_test(cases, tests[i], 0, ways_to_run());
     tcase_add_loop_test(cases, nothing_outlives_a_killed_host, 0, ways_to_run() * (int)KILN_COUNT(fatal_signals));
+    if (kiln_worker_find())
+        tcase_add_test(cases, a_worker_that_cannot_start_is_done_without);
     Suite *suite = suite_create("hosts");
     suite_add_tcase(suite, cases);
     return suite;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "compiler/jobs/protocol.h"
 #include "tests/jobs/plan.h"
 #include "tests/support/support.h"
 
@@ -75,7 +76,7 @@ START_TEST(thousands_of_inputs)
 {
     enum { COUNT = 3000 };
     static struct kiln_job_input inputs[COUNT + 1];
-    static char names[COUNT][16];
+    static char names[COUNT][24];
     struct plan plan;
     plan_init(&plan, _i, "#include \"2999.h\"\n");
     inputs[COUNT] = plan.inputs[0];
@@ -203,6 +204,27 @@ START_TEST(a_silent_failure_is_explained)
 }
 END_TEST
 
+START_TEST(a_request_is_read_whole_or_not_at_all)
+{
+    struct plan plan;
+    plan_init(&plan, SPAWNED, small_kernel);
+    int fd = kiln_request_write(&plan.job);
+    struct kiln_request request;
+    ck_assert(kiln_request_read(fd, &request));
+    ck_assert_str_eq(request.job.programs[KILN_TOOL_LLD], TEST_LLD);
+    ck_assert_str_eq(request.job.inputs[0].content.data, small_kernel);
+    ck_assert_uint_eq(request.job.steps[0].arguments.count, plan.steps[0].arguments.count);
+    kiln_request_finish(&request);
+    plan_finish(&plan);
+
+    for (off_t size = lseek(fd, 0, SEEK_END); size-- > 0;) {
+        ck_assert_int_eq(ftruncate(fd, size), 0);
+        ck_assert(!kiln_request_read(fd, &request));
+        kiln_request_finish(&request);
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *cases = tcase_create("jobs");
@@ -220,6 +242,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(cases, a_library_that_changes_is_read_again, 0, ways_to_run());
     tcase_add_test(cases, a_missing_program_is_named);
     tcase_add_test(cases, a_silent_failure_is_explained);
+    tcase_add_test(cases, a_request_is_read_whole_or_not_at_all);
     Suite *suite = suite_create("jobs");
     suite_add_tcase(suite, cases);
     return suite;

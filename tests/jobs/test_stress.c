@@ -90,6 +90,16 @@ static void keep_killing(void)
     }
 }
 
+/* A supervisor and its spare runner, and a second pair if a job fell back on spawning. */
+static bool helpers_are_idle(void)
+{
+    struct processes helpers = processes_find();
+    for (size_t i = 0; i < helpers.count; i++)
+        if (count_descriptors(helpers.pids[i]) > 8)
+            return false;
+    return helpers.count == 2 || helpers.count == 4;
+}
+
 static void fail_on_file(void *unused, const char *name)
 {
     (void)unused;
@@ -127,12 +137,9 @@ static void stress(int builds, const char *use_worker)
     ck_assert_int_eq(interrupted, 0);
     ck_assert_int_eq(wrong, 0);
 
-    /* What remains is an idle supervisor and its spare runner; a second pair if a job fell back on spawning. */
-    ck_assert(processes_await(1, 4));
+    for (int patience = 1000; !helpers_are_idle(); kiln_thread_sleep(10 * KILN_NS_PER_MS))
+        ck_assert_msg(patience-- > 0, "a helper, or a descriptor of one, was leaked");
     ck_assert_uint_le(count_descriptors(getpid()), descriptors + 1);
-    struct processes helpers = processes_find();
-    for (size_t i = 0; i < helpers.count; i++)
-        ck_assert_uint_le(count_descriptors(helpers.pids[i]), 16);
     ck_assert_int_eq(kiln_folder_list(test_path("tmp"), fail_on_file, NULL), 0);
 }
 
