@@ -5,17 +5,30 @@
 
 static hsa_ext_image_descriptor_t shape_of(const struct kiln_image_view *view)
 {
-    bool is_3d = view->geometry == KILN_GEOMETRY_3D;
-    bool is_array = view->geometry == KILN_GEOMETRY_1D_ARRAY || view->geometry == KILN_GEOMETRY_2D_ARRAY;
-    bool has_rows = is_3d || view->geometry == KILN_GEOMETRY_2D || view->geometry == KILN_GEOMETRY_2D_ARRAY;
+    bool is_array = view->geometry == KILN_GEOMETRY_1D_ARRAY || view->geometry == KILN_GEOMETRY_2D_ARRAY ||
+                    view->geometry == KILN_GEOMETRY_2D_ARRAY_DEPTH;
     return (hsa_ext_image_descriptor_t){
         .geometry = (hsa_ext_image_geometry_t)view->geometry,
         .width = view->width,
-        .height = has_rows ? view->height : 0,
-        .depth = is_3d ? view->depth : 0,
+        .height = view->height,
+        .depth = view->geometry == KILN_GEOMETRY_3D ? view->depth : 0,
         .array_size = is_array ? view->depth : 0,
         .format = {.channel_type = view->type, .channel_order = view->order},
     };
+}
+
+static size_t natural_pitch(const struct kiln_image_view *view)
+{
+    return KILN_ROUND_UP((size_t)view->width * kiln_image_pixel_bytes(view), KILN_IMAGE_ALIGNMENT);
+}
+
+/* A gfx10.1 descriptor has no field for the pitch, and ROCr drops it without a word. */
+static bool pitch_is_kept(const struct kiln_target *target, const struct kiln_image_view *view)
+{
+    bool is_2d = view->geometry == KILN_GEOMETRY_2D || view->geometry == KILN_GEOMETRY_2D_DEPTH;
+    if (target->major != 10 || target->minor != 1 || !is_2d)
+        return true;
+    return view->row_pitch == natural_pitch(view);
 }
 
 enum kiln_status kiln_hsa_describe_image(struct kiln_gpu *gpu, const struct kiln_image_view *view,
@@ -25,9 +38,15 @@ enum kiln_status kiln_hsa_describe_image(struct kiln_gpu *gpu, const struct kiln
     enum kiln_status status = kiln_hsa_ready(hsa, reason);
     if (status)
         return status;
+    if (!pitch_is_kept(gpu->id.target, view)) {
+        kiln_refuse(reason, "%s takes only a row pitch that is the row's size rounded up to %d bytes",
+                    gpu->id.target->name, KILN_IMAGE_ALIGNMENT);
+        return KILN_REFUSED;
+    }
 
     hsa_ext_image_descriptor_t shape = shape_of(view);
-    size_t row_pitch = view->geometry == KILN_GEOMETRY_1D_BUFFER ? 0 : view->row_pitch;
+    /* A buffer has no rows, yet ROCr asserts that their pitch is aligned. */
+    size_t row_pitch = view->geometry == KILN_GEOMETRY_1D_BUFFER ? natural_pitch(view) : view->row_pitch;
     hsa_ext_image_t image;
     hsa_status_t answer = kiln_rocr.hsa_ext_image_create_with_layout(
         hsa->agent, &shape, (void *)(uintptr_t)view->address, HSA_ACCESS_PERMISSION_RW,
