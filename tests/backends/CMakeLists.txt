@@ -1,0 +1,78 @@
+kiln_add_suite(backends-asic SOURCES asic.c LIBRARIES kiln_amdgpu)
+
+get_target_property(drivers kiln_backends KILN_DRIVERS)
+function(skip name why)
+    kiln_add_test(${name} COMMAND sh -c "echo \"skipped: $0\" && exit 77" "${why}")
+endfunction()
+
+if(NOT drivers OR NOT TARGET OpenCL)
+    skip(backends "needs a hardware backend and the loader")
+    return()
+endif()
+
+# What scripts/check-gpu runs on a real GPU.
+kiln_add_test_program(test_backends_hooks SOURCES hooks.c LIBRARIES kiln_backends kiln_compiler)
+kiln_add_test_program(test_backends_unload SOURCES unload.c)
+target_compile_definitions(test_backends_unload PRIVATE KILN_LOADER="$<TARGET_FILE:OpenCL>")
+add_executable(probe_gpu probe_gpu.c)
+target_link_libraries(probe_gpu PRIVATE OpenCL)
+set_target_properties(probe_gpu PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${KILN_TEST_DIR}")
+add_custom_target(gpu_checks)
+add_dependencies(gpu_checks kiln kiln_platform probe_gpu test_backends_hooks test_backends_unload test_execution)
+
+if(NOT TARGET fake_gpu)
+    skip(backends "needs the fake GPU")
+    return()
+endif()
+
+# A route is a backend together with the libraries under it.
+set(fetched_rocr "${PROJECT_SOURCE_DIR}/.deps/rocr")
+set(hsa_environment KILN_BACKEND=hsa)
+set(hsa-fetched_environment KILN_BACKEND=hsa "ROCM_PATH=${fetched_rocr}")
+set(pal_environment KILN_BACKEND=pal)
+set(routes ${drivers})
+if(hsa IN_LIST drivers AND EXISTS "${fetched_rocr}/lib/libhsa-runtime64.so.1")
+    list(APPEND routes hsa-fetched)
+else()
+    skip(backends-hsa-fetched "needs the HSA backend, and the newer ROCr that scripts/setup fetches")
+endif()
+
+# on_fake_gpu(NAME PROGRAM GPUS ROUTE [VARIABLE=VALUE...] [LABELS ...])
+function(on_fake_gpu name program gpus route)
+    kiln_add_test(${route}-${name} COMMAND "${PROJECT_SOURCE_DIR}/scripts/with-fake-gpu" ${gpus} $<TARGET_FILE:${program}>
+                  ENVIRONMENT ${${route}_environment} OCL_ICD_VENDORS=$<TARGET_FILE:kiln_platform> ${ARGN})
+endfunction()
+
+add_library(test_workload STATIC workload.c)
+target_link_libraries(test_workload PUBLIC OpenCL test_support)
+foreach(name faults generations lifetime selection startup)
+    kiln_add_test_program(test_backends_${name} SOURCES ${name}.c LIBRARIES test_workload)
+endforeach()
+kiln_add_test_program(test_backends_descriptors SOURCES descriptors.c LIBRARIES kiln_backends)
+target_compile_definitions(test_workload PUBLIC KILN_COMMAND="$<TARGET_FILE:kiln>")
+
+foreach(route ${routes})
+    foreach(name faults hooks lifetime unload)
+        on_fake_gpu(${name} test_backends_${name} gfx906 ${route})
+    endforeach()
+    on_fake_gpu(execution test_execution gfx906,gfx900 ${route} CK_EXCLUDE_TAGS=emulated)
+    if(route STREQUAL pal)
+        on_fake_gpu(generations test_backends_generations gfx1030,gfx1100 pal)
+    else()
+        on_fake_gpu(descriptors test_backends_descriptors gfx906,gfx1030 ${route})
+    endif()
+endforeach()
+
+if(hsa IN_LIST drivers AND pal IN_LIST drivers)
+    on_fake_gpu(selection test_backends_selection gfx906,gfx900 auto)
+    foreach(fault no-driver no-kfd no-permission unknown-gpu)
+        on_fake_gpu(${fault} test_backends_startup gfx906 auto FAKE_GPU_INJECT=${fault})
+    endforeach()
+    kiln_add_test(check-gpu COMMAND "${PROJECT_SOURCE_DIR}/scripts/with-fake-gpu" gfx906
+                                    "${PROJECT_SOURCE_DIR}/scripts/check-gpu" LABELS long release-only)
+    set_tests_properties(check-gpu PROPERTIES RUN_SERIAL ON)
+    kiln_add_test(backends-switches COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/switches.sh" "${PROJECT_SOURCE_DIR}"
+                                            "${CMAKE_CURRENT_BINARY_DIR}/switches" LABELS long)
+else()
+    skip(auto-selection "needs both hardware backends")
+endif()

@@ -1,0 +1,142 @@
+/* Whatever goes wrong below a backend must end as an OpenCL error, with no hang, crash or leak. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/macros.h"
+#include "tests/backends/workload.h"
+
+static void inject_at(const char *fault, uint64_t occurrence)
+{
+    char text[64];
+    snprintf(text, sizeof text, "%s:%llu", fault, (unsigned long long)occurrence);
+    ck_assert(fake_gpu()->inject(text));
+}
+
+static void expect_no_violation(void)
+{
+    ck_assert_msg(!fake_gpu()->counters().violations, "%s", fake_gpu()->last_violation());
+}
+
+enum outcome { SURVIVED = 10, NOT_REACHED };
+
+/* Runs in a process of its own, because the drivers allocate some things once only. */
+static enum outcome fail_allocation(uint64_t occurrence)
+{
+    cl_device_id gpu = first_gpu();
+    uint64_t before = fake_gpu()->counters().allocations;
+    inject_at("allocation", occurrence);
+    cl_int error = workload_run(gpu);
+    bool reached = fake_gpu()->counters().allocations - before >= occurrence;
+    ck_assert_msg(reached || !error, "error %d with nothing injected", error);
+
+    /* A driver may do without an allocation, so there need not be an error. The GPU must be whole in any case. */
+    fake_gpu()->inject("");
+    error = workload_run(gpu);
+    ck_assert_msg(!error, "error %d in the run after allocation %d failed", error, (int)occurrence);
+    expect_no_violation();
+    return reached ? SURVIVED : NOT_REACHED;
+}
+
+START_TEST(each_allocation_may_fail)
+{
+    uint64_t occurrence = 0;
+    for (int status = 0; WEXITSTATUS(status) != NOT_REACHED;) {
+        occurrence++;
+        pid_t child = check_fork();
+        if (!child)
+            exit((int)fail_allocation(occurrence));
+        waitpid(child, &status, 0);
+        ck_assert_msg(WIFEXITED(status) && WEXITSTATUS(status) >= SURVIVED, "allocation %d: wait status 0x%x",
+                      (int)occurrence, status);
+    }
+    ck_assert_uint_gt(occurrence, 5);
+}
+END_TEST
+
+/* Leaves what the backend and its driver keep for the life of the process. */
+static struct fake_gpu_counters warm_up(cl_device_id gpu)
+{
+    ck_assert_int_eq(workload_run(gpu), CL_SUCCESS);
+    return fake_gpu()->counters();
+}
+
+static void expect_no_leak(struct fake_gpu_counters before)
+{
+    struct fake_gpu_counters after = fake_gpu()->counters();
+    ck_assert_uint_le(after.live_allocations, before.live_allocations);
+    ck_assert_uint_le(after.live_queues, before.live_queues);
+}
+
+START_TEST(a_failed_allocation_leaks_nothing)
+{
+    cl_device_id gpu = first_gpu();
+    struct fake_gpu_counters before = warm_up(gpu);
+    uint64_t allocations = warm_up(gpu).allocations - before.allocations, errors = 0;
+    for (uint64_t occurrence = 1; occurrence <= allocations; occurrence++) {
+        inject_at("allocation", occurrence);
+        errors += workload_run(gpu) != CL_SUCCESS;
+    }
+    ck_assert_uint_gt(errors, 0);
+    expect_no_leak(before);
+}
+END_TEST
+
+enum { ROCR_QUEUE_ALLOCATIONS = 4 };
+
+static const struct {
+    const char *fault, *notice;
+} disasters[] = {{"fault", "memory fault"}, {"lost", "reset"}};
+
+START_TEST(a_stopped_gpu_fails_its_commands_and_all_later_ones)
+{
+    cl_device_id gpu = first_gpu();
+    struct fake_gpu_counters before = warm_up(gpu);
+    struct workload workload;
+    ck_assert_int_eq(workload_open(&workload, gpu), CL_SUCCESS);
+    ck_assert_int_eq(workload_launch(&workload, NULL), CL_SUCCESS);
+    ck_assert_int_eq(workload_check(&workload), CL_SUCCESS);
+
+    inject_at(disasters[_i].fault, 2);
+    cl_event last = NULL;
+    workload_launch(&workload, NULL);
+    ck_assert_int_eq(workload_launch(&workload, &last), CL_SUCCESS);
+    ck_assert_int_eq(clWaitForEvents(1, &last), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    clReleaseEvent(last);
+    ck_assert_int_ne(workload_check(&workload), CL_SUCCESS);
+    workload_close(&workload);
+    ck_assert_contains(workload.notice, disasters[_i].notice);
+
+    ck_assert_int_ne(workload_run(gpu), CL_SUCCESS);
+    /* The memory of the queue that faulted stays with ROCr: see kiln_hsa_saw_memory_fault. */
+    if (strstr(device_text(gpu, CL_DRIVER_VERSION), "HSA") && strcmp(disasters[_i].fault, "fault") == 0)
+        before.live_allocations += ROCR_QUEUE_ALLOCATIONS;
+    expect_no_leak(before);
+}
+END_TEST
+
+START_TEST(a_kernel_that_strays_gives_an_error)
+{
+    struct workload workload;
+    ck_assert_int_eq(workload_open(&workload, first_gpu()), CL_SUCCESS);
+    size_t far_away = (size_t)1 << 31, one = 1;
+    cl_event strayed;
+    ck_assert_int_eq(
+        clEnqueueNDRangeKernel(workload.queue, workload.kernel, 1, &far_away, &one, NULL, 0, NULL, &strayed),
+        CL_SUCCESS);
+    ck_assert_int_eq(clWaitForEvents(1, &strayed), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    clReleaseEvent(strayed);
+    workload_close(&workload);
+    ck_assert_contains(workload.notice, "memory fault at 0x");
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("faults");
+    test_add_case(suite, "memory", each_allocation_may_fail, a_failed_allocation_leaks_nothing);
+    TCase *loss = test_add_case(suite, "loss", a_kernel_that_strays_gives_an_error);
+    tcase_add_loop_test(loss, a_stopped_gpu_fails_its_commands_and_all_later_ones, 0, KILN_COUNT(disasters));
+    return suite;
+}

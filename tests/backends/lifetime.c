@@ -1,0 +1,108 @@
+/* Kiln as a guest: its host forks and exits at any moment. */
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tests/backends/workload.h"
+
+static void open_and_launch(struct workload *workload, int launches)
+{
+    ck_assert_int_eq(workload_open(workload, first_gpu()), CL_SUCCESS);
+    for (int i = 0; i < launches; i++)
+        ck_assert_int_eq(workload_launch(workload, NULL), CL_SUCCESS);
+    ck_assert_int_eq(clFlush(workload->queue), CL_SUCCESS);
+}
+
+START_TEST(a_forked_child_gets_errors_and_leaves_its_parent_alone)
+{
+    struct workload workload;
+    open_and_launch(&workload, 2);
+    ck_assert_int_eq(workload_check(&workload), CL_SUCCESS);
+
+    pid_t child = fork();
+    if (!child) {
+        bool refused = workload_check(&workload) != CL_SUCCESS && workload_run(first_gpu()) != CL_SUCCESS;
+        workload_close(&workload);
+        exit(refused ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    int status;
+    waitpid(child, &status, 0);
+    ck_assert_int_eq(status, 0);
+
+    ck_assert_int_eq(workload_launch(&workload, NULL), CL_SUCCESS);
+    ck_assert_int_eq(workload_check(&workload), CL_SUCCESS);
+    workload_close(&workload);
+}
+END_TEST
+
+START_TEST(the_host_may_exit_with_kernels_running)
+{
+    static struct workload workload;
+    open_and_launch(&workload, 500);
+}
+END_TEST
+
+static void fail_unless_all_was_given_back(void)
+{
+    struct fake_gpu_counters left = fake_gpu()->counters();
+    const uint64_t event_page = left.aql_packets > 0; /* which KFD lets no process free */
+    if (left.live_allocations > event_page || left.live_queues)
+        _exit(EXIT_FAILURE);
+}
+
+START_TEST(exit_shuts_the_driver_down)
+{
+    atexit(fail_unless_all_was_given_back); /* runs after Kiln's, which is registered later */
+    ck_assert_int_eq(workload_run(first_gpu()), CL_SUCCESS);
+}
+END_TEST
+
+static struct workload released_late;
+
+static void release_late(void)
+{
+    workload_close(&released_late);
+}
+
+/* As the destructor of a C++ program's global object does. */
+START_TEST(objects_may_be_released_after_kiln_has_seen_the_exit)
+{
+    atexit(release_late);
+    open_and_launch(&released_late, 1);
+    ck_assert_int_eq(workload_check(&released_late), CL_SUCCESS);
+}
+END_TEST
+
+START_TEST(a_batch_does_not_wait_for_each_launch)
+{
+    enum { LAUNCHES = 1000 };
+    struct workload workload;
+    open_and_launch(&workload, 1);
+    ck_assert_int_eq(workload_check(&workload), CL_SUCCESS);
+
+    /* Held back until all are queued, so that the count does not depend on which side is faster. */
+    cl_event gate = clCreateUserEvent(workload.context, NULL);
+    ck_assert_int_eq(clEnqueueBarrierWithWaitList(workload.queue, 1, &gate, NULL), CL_SUCCESS);
+    for (int i = 0; i < LAUNCHES; i++)
+        workload_launch(&workload, NULL);
+    struct fake_gpu_counters before = fake_gpu()->counters();
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    ck_assert_int_eq(workload_check(&workload), CL_SUCCESS);
+
+    struct fake_gpu_counters after = fake_gpu()->counters();
+    ck_assert_uint_ge(after.dispatches - before.dispatches, LAUNCHES);
+    ck_assert_uint_lt(after.waits - before.waits, LAUNCHES / 4);
+    ck_assert_uint_lt(after.pm4_submissions - before.pm4_submissions, LAUNCHES / 4);
+    clReleaseEvent(gate);
+    workload_close(&workload);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("lifetime");
+    test_add_case(suite, "lifetime", a_forked_child_gets_errors_and_leaves_its_parent_alone,
+                  the_host_may_exit_with_kernels_running, exit_shuts_the_driver_down,
+                  objects_may_be_released_after_kiln_has_seen_the_exit, a_batch_does_not_wait_for_each_launch);
+    return suite;
+}
