@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/answer.h"
 #include "base/text.h"
 #include "icd/exports.h"
 #include "icd/loader.h"
@@ -34,14 +35,7 @@ static cl_int CL_API_CALL get_loader_info(cl_icdl_info query, size_t capacity, v
     };
     if (query >= KILN_COUNT(answers) || !answers[query])
         return CL_INVALID_VALUE;
-    size_t size = strlen(answers[query]) + 1;
-    if (out_value && capacity < size)
-        return CL_INVALID_VALUE;
-    if (out_value)
-        memcpy(out_value, answers[query], size);
-    if (out_size)
-        *out_size = size;
-    return CL_SUCCESS;
+    return kiln_answer(answers[query], strlen(answers[query]) + 1, capacity, out_value, out_size);
 }
 
 static bool some_vendor_has(enum kiln_slot slot)

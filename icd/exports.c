@@ -25,16 +25,22 @@ static inline kiln_function direct_function(const void *handle, enum kiln_slot s
 #define STARTS_BY_DEVICES(...) true
 #define STARTS_BY_LOADER true
 
-/* The version script, made from the same list, decides which of these are exported. */
+/* A row that is not exported gets another name, since Windows' headers declare its own with Direct3D's types. */
+#define SYMBOL(name, node) SECOND(RENAME_##node(name), name, )
+#define RENAME_NONE(name) , kiln_icd_##name
+#define SECOND(...) SECOND_OF(__VA_ARGS__)
+#define SECOND_OF(first, second, ...) second
+
 #define ENTRY(name, node, result, failure, route, ...)                                                                 \
     __attribute__((cold, noinline)) static result CL_API_CALL start_and_##name(KILN_PARAMETERS(__VA_ARGS__))           \
     {                                                                                                                  \
         kiln_icd_start();                                                                                              \
         return kiln_icd_loader.top->name(KILN_ARGUMENTS(__VA_ARGS__));                                                 \
     }                                                                                                                  \
-    result CL_API_CALL name(KILN_PARAMETERS(__VA_ARGS__))                                                              \
+    result CL_API_CALL SYMBOL(name, node)(KILN_PARAMETERS(__VA_ARGS__))                                                \
     {                                                                                                                  \
-        __typeof__(&name) function = (__typeof__(&name))direct_function(HANDLE_##route, KILN_SLOT_##name);             \
+        __typeof__(&start_and_##name) function =                                                                       \
+            (__typeof__(function))direct_function(HANDLE_##route, KILN_SLOT_##name);                                   \
         if (__builtin_expect(!function, false))                                                                        \
             function = STARTS_##route ? start_and_##name : kiln_icd_loader.top->name;                                  \
         return function(KILN_ARGUMENTS(__VA_ARGS__));                                                                  \
@@ -46,9 +52,9 @@ __attribute__((cold)) kiln_function kiln_icd_export(enum kiln_slot slot)
 {
     /* A switch, because a table would cost a relocation for each slot at start-up. */
     switch (slot) {
-#define ENTRY(name, ...)                                                                                               \
+#define ENTRY(name, node, ...)                                                                                         \
     case KILN_SLOT_##name:                                                                                             \
-        return (kiln_function)name;
+        return (kiln_function)SYMBOL(name, node);
 #include "base/entry_points.def"
 #undef ENTRY
     default:

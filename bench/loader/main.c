@@ -45,7 +45,7 @@ static struct loaded load(const char *loader)
         uint64_t start = kiln_clock_now();                                                                             \
         for (int i = 0; i < CALLS; i++)                                                                                \
             call(loaded.object, ##__VA_ARGS__);                                                                        \
-        return (double)(kiln_clock_now() - start) / CALLS;                                                             \
+        return (double)(kiln_clock_now() - start) / (double)CALLS;                                                     \
     }
 TIME_CALL(clFlush)
 TIME_CALL(clSetKernelArg, 0, 0, NULL)

@@ -6,13 +6,12 @@
 #include "tests/icd/fixtures.h"
 #include "tests/support/scratch.h"
 
-#define KILN TEST_BUILD_DIR "/bin/kiln"
-
+static const char command[] = TEST_BUILD_DIR "/bin/kiln";
 static cJSON *report;
 
 static void examine(int expected_exit_code)
 {
-    const struct kiln_process_result *result = test_run(KILN, "doctor", "--json", "--timeout", "3");
+    const struct kiln_process_result *result = test_run(command, "doctor", "--json", "--timeout", "3");
     cJSON_Delete(report);
     report = cJSON_Parse(result->output);
     ck_assert_msg(report && result->exit_code == expected_exit_code, "exit %d: %.1500s%.1500s", result->exit_code,
@@ -102,7 +101,7 @@ START_TEST(the_line_that_doctor_prints_registers_the_driver)
     const char *line = text(find(report, "unregistered", "library", "libnvidia-opencl.so.1"), "fix");
     /* It must write to the scratch registry, and nowhere else. */
     ck_assert_contains(line, test_path("vendors"));
-    ck_assert_contains(test_run(KILN, "doctor")->output, line);
+    ck_assert_contains(test_run(command, "doctor")->output, line);
 
     ck_assert_int_eq(test_run("sh", "-c", line)->exit_code, 0);
     ck_assert_str_eq(client(TEST_LOADER, "list")->output, "libnvidia-opencl\n");
@@ -125,7 +124,7 @@ START_TEST(doctor_reports_kilns_own_state)
     ck_assert_contains(text(find(kiln, "targets", "name", "gfx906"), "compiler"), "clang");
 
     set("KILN_CLANG", "/absent/clang");
-    const char *output = test_run(KILN, "doctor")->output;
+    const char *output = test_run(command, "doctor")->output;
     ck_assert_contains(output, "/absent/clang");
     ck_assert_contains(output, "not buildable: gfx803");
     ck_assert_contains(output, "2 problems found");
@@ -135,12 +134,12 @@ END_TEST
 START_TEST(run_passes_on_arguments_and_status)
 {
     const struct kiln_process_result *result =
-        test_run(KILN, "run", "sh", "-c", "echo \"$0 $1\"; exit 42", "--trace", "a b");
+        test_run(command, "run", "sh", "-c", "echo \"$0 $1\"; exit 42", "--trace", "a b");
     ck_assert_str_eq(result->output, "--trace a b\n");
     ck_assert_int_eq(result->exit_code, 42);
-    ck_assert_int_eq(test_run(KILN, "run", "--", "/absent/program")->exit_code, 127);
-    ck_assert_int_eq(test_run(KILN, "run", "--trace")->exit_code, 2);
-    ck_assert_contains(test_run(KILN, "run", "--emulate", "gfx9o6", "true")->errors, "gfx906");
+    ck_assert_int_eq(test_run(command, "run", "--", "/absent/program")->exit_code, 127);
+    ck_assert_int_eq(test_run(command, "run", "--trace")->exit_code, 2);
+    ck_assert_contains(test_run(command, "run", "--emulate", "gfx9o6", "true")->errors, "gfx906");
 }
 END_TEST
 
@@ -149,8 +148,8 @@ START_TEST(run_gives_a_program_kilns_loader_and_platform)
     register_vendor("a.icd", "gpu");
     set("OCL_ICD_VENDORS", NULL);
     set("OPENCL_VENDOR_PATH", test_path("vendors"));
-    ck_assert_str_eq(test_run(KILN, "run", TEST_CLIENT, "libOpenCL.so.1", "list")->output, "gpu Kiln\n");
-    ck_assert_str_eq(test_run(KILN, "run", "--emulate", "gfx900", TEST_CLIENT, "libOpenCL.so.1", "list")->output,
+    ck_assert_str_eq(test_run(command, "run", TEST_CLIENT, "libOpenCL.so.1", "list")->output, "gpu Kiln\n");
+    ck_assert_str_eq(test_run(command, "run", "--emulate", "gfx900", TEST_CLIENT, "libOpenCL.so.1", "list")->output,
                      "Kiln\n");
 }
 END_TEST
@@ -159,7 +158,7 @@ START_TEST(the_trace_shows_arguments_results_and_times)
 {
     register_vendor("a.icd", "gap");
     const struct kiln_process_result *result =
-        test_run(KILN, "run", "--trace", "--", TEST_CLIENT, TEST_LOADER, "flush");
+        test_run(command, "run", "--trace", "--", TEST_CLIENT, TEST_LOADER, "flush");
     ck_assert_str_eq(result->output, format("%d -59\n", VENDOR_STATUS(KILN_SLOT_clFlush)));
     ck_assert_contains(result->errors, "clGetPlatformIDs(num_entries=1, platforms=0x");
     ck_assert_contains(result->errors, ", num_platforms=NULL) = CL_SUCCESS [");

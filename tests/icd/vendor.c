@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/answer.h"
 #include "base/macros.h"
 #include "tools/trace/signatures.h"
 
@@ -41,17 +42,6 @@ static void record(ffi_cif *cif, void *result, void **arguments, void *context)
 
 static union kiln_dispatch recorders;
 
-static cl_int reply(const void *value, size_t size, size_t capacity, void *out_value, size_t *out_size)
-{
-    if (out_value && capacity < size)
-        return CL_INVALID_VALUE;
-    if (out_value)
-        memcpy(out_value, value, size);
-    if (out_size)
-        *out_size = size;
-    return CL_SUCCESS;
-}
-
 static cl_int CL_API_CALL get_platform_info(cl_platform_id platform, cl_platform_info query, size_t capacity,
                                             void *out_value, size_t *out_size)
 {
@@ -60,14 +50,14 @@ static cl_int CL_API_CALL get_platform_info(cl_platform_id platform, cl_platform
     if (!platform)
         return CL_INVALID_PLATFORM;
     if (query == CL_PLATFORM_UNLOADABLE_KHR)
-        return reply(&(cl_bool){CL_TRUE}, sizeof(cl_bool), capacity, out_value, out_size);
+        return kiln_answer(&(cl_bool){CL_TRUE}, sizeof(cl_bool), capacity, out_value, out_size);
     if (query == CL_PLATFORM_ICD_SUFFIX_KHR && is("nosuffix"))
         return CL_INVALID_VALUE;
 
     const char *text = query == CL_PLATFORM_VERSION ? "OpenCL 3.0 test" : name;
     if (query == CL_PLATFORM_EXTENSIONS)
         text = is("lax") ? "" : is("unloadable") ? "cl_khr_icd cl_khr_icd_unloadable" : "cl_khr_icd";
-    return reply(text, strlen(text) + 1, capacity, out_value, out_size);
+    return kiln_answer(text, strlen(text) + 1, capacity, out_value, out_size);
 }
 
 static cl_int CL_API_CALL get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint capacity,
@@ -123,7 +113,7 @@ static const void *make_table(void)
         return &classic_table;
     }
     for (enum kiln_slot slot = KILN_SLOT_clGetDeviceIDsFromD3D11KHR; is("ragged") && slot < KILN_SLOT_COUNT; slot++)
-        functions.slots[slot] = (kiln_function)(void *)name;
+        functions.slots[slot] = (kiln_function)(uintptr_t)name;
     return &functions;
 }
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/answer.h"
 #include "os/clock.h"
 #include "tools/trace/line.h"
 
@@ -36,26 +37,15 @@ static void trace_call(ffi_cif *cif, void *result, void **arguments, void *conte
     kiln_text_finish(&line);
 }
 
-static cl_int reply(const void *value, size_t size, size_t capacity, void *out_value, size_t *out_size)
-{
-    if (out_value && capacity < size)
-        return CL_INVALID_VALUE;
-    if (out_value)
-        memcpy(out_value, value, size);
-    if (out_size)
-        *out_size = size;
-    return CL_SUCCESS;
-}
-
 KILN_EXPORT cl_int CL_API_CALL clGetLayerInfo(cl_layer_info query, size_t capacity, void *out_value, size_t *out_size)
 {
     static const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
     static const char name[] = "Kiln trace";
     switch (query) {
     case CL_LAYER_API_VERSION:
-        return reply(&version, sizeof version, capacity, out_value, out_size);
+        return kiln_answer(&version, sizeof version, capacity, out_value, out_size);
     case CL_LAYER_NAME:
-        return reply(name, sizeof name, capacity, out_value, out_size);
+        return kiln_answer(name, sizeof name, capacity, out_value, out_size);
     default:
         return CL_INVALID_VALUE;
     }
