@@ -140,6 +140,7 @@ START_TEST(run_passes_on_arguments_and_status)
     ck_assert_int_eq(test_run(command, "run", "--", "/absent/program")->exit_code, 127);
     ck_assert_int_eq(test_run(command, "run", "--trace")->exit_code, 2);
     ck_assert_contains(test_run(command, "run", "--emulate", "gfx9o6", "true")->errors, "gfx906");
+    ck_assert_contains(test_run(command, "run", "--emulate", "gfx1100", "true")->errors, "gfx1100 cannot be emulated");
 }
 END_TEST
 

@@ -10,3 +10,8 @@ target_sources(kiln_commands PRIVATE
     doctor/report.c
     run.c)
 target_link_libraries(kiln_commands PUBLIC kiln_discovery)
+
+set_source_files_properties(run.c PROPERTIES COMPILE_DEFINITIONS KILN_HAS_EMULATOR=$<BOOL:${KILN_ENABLE_EMU}>)
+if(KILN_ENABLE_EMU)
+    target_link_libraries(kiln_commands PUBLIC kiln_emulator)
+endif()
