@@ -59,7 +59,7 @@ foreach(route ${routes})
     if(route STREQUAL pal)
         on_fake_gpu(generations test_backends_generations gfx1030,gfx1100 pal)
     else()
-        on_fake_gpu(descriptors test_backends_descriptors gfx906,gfx1030 ${route})
+        on_fake_gpu(descriptors test_backends_descriptors gfx906,gfx1010 ${route})
     endif()
 endforeach()
 

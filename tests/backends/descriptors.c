@@ -96,7 +96,7 @@ START_TEST(samplers_equal_rocrs)
 }
 END_TEST
 
-/* The second GPU is a gfx1030, whose descriptors split the width between words 1 and 2. */
+/* The second GPU is a gfx1010, whose descriptors split the width between words 1 and 2. */
 START_TEST(a_later_generation_gets_its_own_layout)
 {
     ck_assert_uint_eq(choice.gpu_count, 2);
@@ -109,11 +109,22 @@ START_TEST(a_later_generation_gets_its_own_layout)
 }
 END_TEST
 
+START_TEST(a_pitch_that_the_gpu_would_ignore_is_refused)
+{
+    ck_assert_uint_eq(choice.gpu_count, 2);
+    struct kiln_image_view view = view_of(shapes[1], KILN_ORDER_RGBA, KILN_CHANNEL_FLOAT);
+    uint32_t words[KILN_IMAGE_DESCRIPTOR_WORDS] = {0};
+    ck_assert_int_eq(gpu->backend->describe_image(choice.gpus[1], &view, words, &reason), KILN_OK);
+    view.row_pitch += KILN_IMAGE_ALIGNMENT;
+    ck_assert_int_eq(gpu->backend->describe_image(choice.gpus[1], &view, words, &reason), KILN_REFUSED);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("descriptors");
     TCase *tests = test_add_case(suite, "descriptors", images_equal_rocrs, samplers_equal_rocrs,
-                                 a_later_generation_gets_its_own_layout);
+                                 a_later_generation_gets_its_own_layout, a_pitch_that_the_gpu_would_ignore_is_refused);
     tcase_add_checked_fixture(tests, start, stop);
     return suite;
 }

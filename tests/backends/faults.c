@@ -132,11 +132,33 @@ START_TEST(a_kernel_that_strays_gives_an_error)
 }
 END_TEST
 
+START_TEST(an_illegal_instruction_spares_later_commands)
+{
+    struct workload workload;
+    ck_assert_int_eq(workload_open(&workload, first_gpu()), CL_SUCCESS);
+    const char *source = "kernel void illegal(void) { __asm volatile(\".long 0xffffffff\"); }";
+    cl_program program = clCreateProgramWithSource(workload.context, 1, &source, NULL, NULL);
+    ck_assert_int_eq(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_SUCCESS);
+    cl_kernel kernel = clCreateKernel(program, "illegal", NULL);
+    cl_event failed;
+    ck_assert_int_eq(clEnqueueTask(workload.queue, kernel, 0, NULL, &failed), CL_SUCCESS);
+    ck_assert_int_eq(clWaitForEvents(1, &failed), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    clReleaseEvent(failed);
+    clReleaseKernel(kernel);
+    clReleaseProgram(program);
+
+    ck_assert_int_eq(workload_launch(&workload, NULL), CL_SUCCESS);
+    ck_assert_int_eq(workload_check(&workload), CL_SUCCESS);
+    workload_close(&workload);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("faults");
     test_add_case(suite, "memory", each_allocation_may_fail, a_failed_allocation_leaks_nothing);
-    TCase *loss = test_add_case(suite, "loss", a_kernel_that_strays_gives_an_error);
+    TCase *loss =
+        test_add_case(suite, "loss", a_kernel_that_strays_gives_an_error, an_illegal_instruction_spares_later_commands);
     tcase_add_loop_test(loss, a_stopped_gpu_fails_its_commands_and_all_later_ones, 0, KILN_COUNT(disasters));
     return suite;
 }
