@@ -10,19 +10,13 @@
 #include "base/macros.h"
 
 /* A slice is what a job that arrives meanwhile may have to wait for. */
-enum { MIB = 1 << 20, SMALL_JOB_HEAP = 8 * MIB, SLICE = 2 * MIB, MAX_RANGES = 8 };
+enum { MIB = 1 << 20, SMALL_JOB_HEAP = 8 * MIB, FIRST_HEAP = 30 * MIB, SLICE = 2 * MIB, MAX_RANGES = 8 };
 
 static struct range {
     uintptr_t next, end;
     int advice;
 } ranges[MAX_RANGES];
 static size_t range_count, current_range;
-
-void kiln_tune_heap(void)
-{
-    mallopt(M_MMAP_THRESHOLD, 32 * MIB);
-    mallopt(M_TRIM_THRESHOLD, 128 * MIB);
-}
 
 static uintptr_t page_of(uintptr_t address)
 {
@@ -35,14 +29,22 @@ static void add_range(uintptr_t start, size_t size, int advice)
         ranges[range_count++] = (struct range){page_of(start), start + size, advice};
 }
 
-static void add_heap(void)
+/* Grows the heap so that the next `size` bytes that malloc gives out lie on huge pages, and returns where they are. */
+static uintptr_t reserve_heap(size_t size)
 {
-    void *block = malloc(SMALL_JOB_HEAP);
-    if (!block)
-        return;
-    madvise((void *)page_of((uintptr_t)block), SMALL_JOB_HEAP, MADV_HUGEPAGE);
-    add_range((uintptr_t)block, SMALL_JOB_HEAP, MADV_POPULATE_WRITE);
+    void *block = malloc(size);
+    uintptr_t start = (uintptr_t)block;
+    if (block)
+        madvise((void *)page_of(start), size, MADV_HUGEPAGE);
     free(block);
+    return start;
+}
+
+void kiln_tune_heap(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 32 * MIB);
+    mallopt(M_TRIM_THRESHOLD, 128 * MIB);
+    reserve_heap(FIRST_HEAP);
 }
 
 /* A fork leaves the child without page tables for the code, and with data that must be copied before it is written. */
@@ -61,7 +63,7 @@ static int add_program(struct dl_phdr_info *program, size_t size, void *context)
 bool kiln_touch_pages(void)
 {
     if (range_count == 0) {
-        add_heap();
+        add_range(reserve_heap(SMALL_JOB_HEAP), SMALL_JOB_HEAP, MADV_POPULATE_WRITE);
         dl_iterate_phdr(add_program, NULL);
     }
     struct range *range = &ranges[current_range];

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-/* Makes malloc keep what it has been given, so that pages once touched stay touched. */
+/* Makes malloc use huge pages and keep what it has been given, so that pages once touched stay touched. */
 void kiln_tune_heap(void);
 /* Touches a few more pages. False once there are none left. */
 bool kiln_touch_pages(void);
