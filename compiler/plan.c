@@ -199,7 +199,7 @@ static struct kiln_strings *add_source_step(struct kiln_plan *plan, const struct
 {
     struct kiln_strings *arguments = add_opencl_step(plan, recipe, level);
     ADD(arguments, "-resource-dir", recipe->toolchain.clang->resource_folder, "-nostdsysteminc",
-        "-finclude-default-header", "-fdeclare-opencl-builtins", "-include", KILN_PRELUDE_NAME, "-ferror-limit", "19",
+        "-finclude-default-header", "-fdeclare-opencl-builtins", "-include", (KILN_PRELUDE_NAME), "-ferror-limit", "19",
         "-dependency-file", outputs[KILN_OUTPUT_INCLUDES], "-MT", "program", "-sys-header-deps");
     add_macros(arguments, recipe);
     if (may_use_media_ops(recipe))

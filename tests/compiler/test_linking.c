@@ -1,5 +1,6 @@
 /* Compiled objects and libraries. */
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "tests/compiler/building.h"
 #include "tests/support/scratch.h"
@@ -81,6 +82,23 @@ START_TEST(embedded_headers_come_before_folders)
 }
 END_TEST
 
+START_TEST(more_headers_than_descriptors_can_be_embedded)
+{
+    enum { COUNT = 1500 };
+    static struct kiln_header headers[COUNT];
+    struct kiln_text source = {0};
+    for (int i = 0; i < COUNT; i++) {
+        headers[i] = (struct kiln_header){test_keep(kiln_format("h%d.h", i)), kiln_span_of("+ 1")};
+        kiln_text_printf(&source, "%s\n#include \"h%d.h\"\n", i ? "" : "constant int sum = 0", i);
+    }
+    kiln_text_add(&source, ";");
+    ck_assert_int_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){1024, 4096}), 0);
+    succeeded(submit((struct kiln_build_request){
+        .action = KILN_ACTION_COMPILE, .source = kiln_text_span(&source), .headers = headers, .header_count = COUNT}));
+    kiln_text_finish(&source);
+}
+END_TEST
+
 START_TEST(inputs_that_do_not_fit_are_refused)
 {
     const struct kiln_build_result *other_gpu = submit((struct kiln_build_request){
@@ -131,6 +149,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, missing_and_repeated_definitions_are_named);
     tcase_add_loop_test(tests, units_share_inline_functions_kernels_and_printf, 0, KILN_COUNT(levels));
     tcase_add_test(tests, embedded_headers_come_before_folders);
+    tcase_add_test(tests, more_headers_than_descriptors_can_be_embedded);
     tcase_add_test(tests, inputs_that_do_not_fit_are_refused);
     tcase_add_test(tests, any_damage_is_noticed);
     tcase_add_test(tests, stored_binaries_still_link);

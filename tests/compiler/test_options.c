@@ -59,8 +59,8 @@ START_TEST(any_words_survive_quoting)
 END_TEST
 
 static const char *const accepted[] = {
-    "-cl-single-precision-constant -cl-denorms-are-zero -cl-fp32-correctly-rounded-divide-sqrt -cl-strict-aliasing "
-    "-cl-uniform-work-group-size -cl-no-subgroup-ifp -cl-mad-enable -cl-no-signed-zeros -cl-kernel-arg-info "
+    "-cl-single-precision-constant -cl-denorms-are-zero -cl-fp32-correctly-rounded-divide-sqrt -cl-strict-aliasing",
+    "-cl-uniform-work-group-size -cl-no-subgroup-ifp -cl-mad-enable -cl-no-signed-zeros -cl-kernel-arg-info",
     "-cl-unsafe-math-optimizations -cl-finite-math-only -cl-fast-relaxed-math",
     "-cl-opt-disable -g -cl-std=CL2.0",
     "-cl-std=cl3.0 -O5 -I . -I missing -D A -DB=2 -U A",
