@@ -21,7 +21,7 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
     set_source_files_properties(answers.c loader.c PROPERTIES COMPILE_OPTIONS -Os)
     set_source_files_properties(bottom.c PROPERTIES COMPILE_OPTIONS "-Os;-fno-asynchronous-unwind-tables")
     set_source_files_properties(exports.c PROPERTIES COMPILE_OPTIONS
-                                "$<$<C_COMPILER_ID:GNU>:-fno-align-jumps>;-falign-functions=64")
+                                "-falign-functions=64;-fno-align-jumps;-Wno-ignored-optimization-argument")
 endif()
 
 include(Exports.cmake)
