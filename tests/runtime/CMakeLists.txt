@@ -1,0 +1,28 @@
+if(NOT KILN_BUILD_LOADER)
+    kiln_add_test(runtime COMMAND sh -c "echo skipped: the loader && exit 77")
+    return()
+endif()
+
+add_library(runtime_fixtures STATIC fixtures.c)
+target_link_libraries(runtime_fixtures PUBLIC test_support kiln_amdgpu OpenCL)
+target_compile_definitions(runtime_fixtures PUBLIC TEST_PLATFORM="$<TARGET_FILE:kiln_platform>")
+add_dependencies(runtime_fixtures kiln_platform)
+
+set(only_kiln "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/etc/OpenCL/vendors/")
+kiln_add_suite(runtime_devices SOURCES test_devices.c LIBRARIES runtime_fixtures ENVIRONMENT ${only_kiln})
+kiln_add_suite(runtime_programs SOURCES test_programs.c LIBRARIES runtime_fixtures ENVIRONMENT ${only_kiln})
+kiln_add_suite(runtime_guest SOURCES test_guest.c LIBRARIES runtime_fixtures ENVIRONMENT ${only_kiln} LABELS concurrent)
+
+find_library(KILN_OCL_ICD NAMES libOpenCL.so.1 DOC "The system's loader, for testing the platform under it")
+foreach(suite devices programs)
+    if(KILN_OCL_ICD)
+        kiln_add_test(runtime_${suite}_under_ocl_icd COMMAND test_runtime_${suite} LABELS release-only
+                      ENVIRONMENT ${only_kiln} "LD_PRELOAD=${KILN_OCL_ICD}")
+    else()
+        kiln_add_test(runtime_${suite}_under_ocl_icd COMMAND sh -c "echo skipped: ocl-icd && exit 77")
+    endif()
+endforeach()
+
+kiln_add_test_program(test_runtime_choice SOURCES test_choice.c LIBRARIES runtime_fixtures)
+kiln_add_test(runtime_choice COMMAND "${PROJECT_SOURCE_DIR}/scripts/with-fake-gpu" gfx906,gfx900
+              $<TARGET_FILE:test_runtime_choice> ENVIRONMENT ${only_kiln})
