@@ -56,6 +56,7 @@ static void start_route(struct kiln_choice *choice, enum kiln_route route, enum 
         return;
     }
     report->state = KILN_BACKEND_STARTED;
+    report->reason.text[0] = '\0';
 
     size_t before = choice->gpu_count;
     for (size_t i = 0; i < count && choice->gpu_count < KILN_MAX_GPUS; i++) {
@@ -113,7 +114,6 @@ static void finish_report(struct kiln_choice *choice, enum kiln_route route)
         report->gpu_count += choice->gpus[i]->backend == routes[route].backend;
 
     if (report->gpu_count) {
-        report->reason.text[0] = '\0';
         kiln_log(KILN_LOG_BACKEND, "%s: GPUs: %u", report->name, report->gpu_count);
         return;
     }

@@ -156,10 +156,12 @@ static cl_int reply_execution(const struct kiln_device *device, cl_device_info n
         return KILN_REPLY(query, cl_uint, device->facts.clock_mhz);
     case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS:
         return KILN_REPLY(query, cl_uint, 3);
+    /* Programs launch with the next two as they are, so they give what any kernel takes and not the hardware's limit.
+     */
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
-        return KILN_REPLY_ARRAY(query, size_t, KILN_MAX_GROUP_SIZE, KILN_MAX_GROUP_SIZE, KILN_MAX_GROUP_SIZE);
+        return KILN_REPLY_ARRAY(query, size_t, KILN_DEFAULT_GROUP_SIZE, KILN_DEFAULT_GROUP_SIZE,
+                                KILN_DEFAULT_GROUP_SIZE);
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
-        /* As on AMD's runtime: programs launch with this size, so it is the one that any kernel takes. */
         return KILN_REPLY(query, size_t, KILN_DEFAULT_GROUP_SIZE);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
         return KILN_REPLY(query, size_t, target->wave_size);

@@ -81,7 +81,7 @@ START_TEST(ordinals_never_hide_offline_devices)
 }
 END_TEST
 
-static const char *const obstacles[] = {"no-driver", "no-permission", "unknown-gpu"};
+static const char *const obstacles[] = {"no-driver", "no-permission"};
 
 START_TEST(a_failure_to_start_leaves_the_offline_devices)
 {
@@ -94,6 +94,13 @@ START_TEST(a_failure_to_start_leaves_the_offline_devices)
     cl_context context = offline_context();
     ck_assert_contains(names_of(devices_of(context)), "gfx906");
     expect_ok(clReleaseContext(context));
+}
+END_TEST
+
+START_TEST(an_unknown_gpu_does_not_hide_a_known_one)
+{
+    set("FAKE_GPU_INJECT", "unknown-gpu");
+    expect_gpus("gfx900", NULL, "HSA");
 }
 END_TEST
 
@@ -137,7 +144,8 @@ Suite *test_suite(void)
     Suite *suite = suite_create("choice");
     TCase *cases = test_add_case(suite, "two GPUs", auto_shows_each_gpu_once_through_hsa,
                                  auto_only_compiles_for_a_gpu_that_only_pal_sees, pal_runs_when_it_is_named,
-                                 ordinals_never_hide_offline_devices, a_forked_child_exits_without_harm_to_the_parent);
+                                 ordinals_never_hide_offline_devices, an_unknown_gpu_does_not_hide_a_known_one,
+                                 a_forked_child_exits_without_harm_to_the_parent);
     tcase_add_loop_test(cases, ordinals_filter_and_order_the_gpus, 0, KILN_COUNT(filters));
     tcase_add_loop_test(cases, a_failure_to_start_leaves_the_offline_devices, 0, KILN_COUNT(obstacles));
     tcase_add_checked_fixture(cases, set_up, NULL);

@@ -1,0 +1,159 @@
+"""Drives cts-subset/run as a user does, on stand-ins for the three suites whose every result is known."""
+import gzip
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+RUN = Path(__file__).resolve().parent.parent / "run"
+
+SPEC_CASES = r"""
+case $1 in
+--list) printf '%s\n' good/passes good/skips good/environment bad/fails bad/crashes slow/hangs pair/a pair/b ;;
+good/passes) ;;
+good/skips) exit 77 ;;
+good/environment) cat "$OCL_ICD_VENDORS"*.icd; echo "backend=$KILN_BACKEND targets=$KILN_TARGETS" ;;
+bad/fails) printf 'wrong <&> \033[31m \377\n'; exit 1 ;;
+bad/crashes) kill -KILL $$ ;;
+slow/hangs) sleep 60 & echo $! >"$0.pid"; wait ;;
+pair/*) touch "$0.${1#pair/}"; until [ -e "$0.a" ] && [ -e "$0.b" ]; do sleep 0.05; done ;;
+esac
+"""
+
+PIGLIT_PROFILE = """<PiglitTestList>
+<Test name="api@two words"><option name="command" value="['cl-program-tester', 'pass']"/></Test>
+<Test name="program@skipped"><option name="filename" value="'skip'"/></Test>
+<Test name="program@warned"><option name="filename" value="'warn'"/></Test>
+</PiglitTestList>"""
+
+PIGLIT_TESTER = r"""printf 'PIGLIT: {"subtest": {"a" : "pass"}}\nPIGLIT: {"result": "%s" }\n' "$1" """
+
+KHRONOS_PROGRAM = r"""
+case $1 in
+-h) printf 'Usage:\n\t<test name>\nTest names:\n\tpass\n\tskip\n\tfail\n\tsilent\n' ;;
+silent) ;;
+*) printf '{"results": {"t": "%s"}}' "$1" >"$CL_CONFORMANCE_RESULTS_FILENAME" ;;
+esac
+"""
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+class Runner(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="kiln é ")
+        self.addCleanup(folder.cleanup)
+        self.root = Path(folder.name).resolve()
+        self.write("lib/libkiln.so", b"")
+        self.script("tests/spec_cases", SPEC_CASES)
+        self.write("piglit/tests/cl.xml.gz", gzip.compress(PIGLIT_PROFILE.encode()))
+        self.script("piglit/bin/cl-program-tester", PIGLIT_TESTER)
+        self.script("cts/test_conformance/api/test_api", KHRONOS_PROGRAM)
+
+    def write(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        return path
+
+    def script(self, name, text):
+        self.write(name, f"#!/bin/sh\n{text}".encode()).chmod(0o755)
+
+    def start(self, *arguments):
+        environment = {**os.environ, "KILN_BUILD_DIR": str(self.root), "KILN_BACKEND": ""}
+        return subprocess.Popen([sys.executable, RUN, "--piglit", "piglit", "--junit", "out.xml", *arguments], text=True,
+                                cwd=self.root, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+    def expect(self, status, *arguments):
+        with self.start(*arguments) as process:
+            output = process.communicate()[0]
+        self.assertEqual(process.returncode, status, output)
+        return output
+
+    def junit(self):
+        cases = ElementTree.parse(self.root / "out.xml").iter("testcase")
+        return {case.get("name"): case[0].tag if len(case) else "passed" for case in cases}
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + 30
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.02)
+
+    def expect_hung_child_gone(self):
+        pid = int((self.root / "tests/spec_cases.pid").read_text())
+        self.wait_until(lambda: not is_running(pid))
+
+    def test_counts_each_outcome(self):
+        output = self.expect(1, "spec/good", "SPEC/BAD")
+        self.assertRegex(output, r"spec +2 +1 +1 +1 +0 +2 +50.0%")
+        self.assertIn("wrong <&>", output)
+        self.assertEqual(self.junit(), {"passes": "passed", "environment": "passed", "skips": "skipped",
+                                        "fails": "failure", "crashes": "error"})
+
+    def test_stops_a_hung_test_with_its_children(self):
+        self.assertIn("spec/slow/hangs: timeout", self.expect(1, "spec/slow", "--timeout", "1"))
+        self.expect_hung_child_gone()
+
+    def test_reports_and_leaves_nothing_running_when_interrupted(self):
+        with self.start("spec/good/passes", "spec/slow", "-j1") as process:
+            pid_file = self.root / "tests/spec_cases.pid"
+            self.wait_until(lambda: pid_file.exists() and pid_file.read_text())
+            process.send_signal(signal.SIGTERM)
+            self.assertIn("unexpected", process.communicate()[0])
+        self.assertEqual(process.returncode, 130)
+        self.assertNotIn("hangs", self.junit())
+        self.expect_hung_child_gone()
+
+    def test_runs_tests_side_by_side(self):
+        self.expect(0, "spec/pair", "-j2", "--timeout", "30")
+
+    def test_takes_listed_failures_as_people_save_them(self):
+        self.write("list", "\ufeff# known\r\n\r\n spec/bad/f*  FAIL a cause\r\nspec/bad/crashes crash so\r\n".encode())
+        self.assertRegex(self.expect(0, "spec/bad", "--expected", "list"), r"spec +0 +0 +1 +1 +0 +0 +0.0%")
+        self.assertIn("expected fail: a cause", (self.root / "out.xml").read_text())
+
+    def test_fails_on_an_unexpected_pass_or_another_kind_of_failure(self):
+        self.write("list", b"spec/good/passes fail once it did\nspec/bad/crashes fail it only failed\n")
+        output = self.expect(1, "spec/good/passes", "spec/bad/crashes", "--expected", "list")
+        self.assertIn("passes: pass, but listed as fail", output)
+        self.assertIn("crashes: crash, but listed as fail", output)
+
+    def test_refuses_a_listed_failure_without_a_cause(self):
+        self.write("list", b"\nspec/bad/fails fail\n")
+        self.assertIn("list:2:", self.expect(2, "spec/bad", "--expected", "list"))
+
+    def test_refuses_a_run_that_tests_nothing(self):
+        self.assertIn("no test like spec/typo", self.expect(2, "spec/good", "spec/typo"))
+        self.assertIn("no test ran", self.expect(2, "spec/good/skips"))
+        self.assertIn("--cts", self.expect(2, "khronos"))
+
+    def test_shows_a_test_one_vendor(self):
+        log = self.root / "logs/spec/good/environment.log"
+        self.expect(0, "spec/good/environment", "--logs", "logs", "--target", "gfx900")
+        self.assertIn(f"{self.root}/lib/libkiln.so\nbackend=emu targets=gfx900", log.read_text())
+        self.write("other.icd", b"\r\nlibother.so \r\n")
+        self.expect(0, "spec/good/environment", "--logs", "logs", "--vendor", "other.icd")
+        self.assertIn("\nlibother.so\n", log.read_text())
+
+    def test_reads_piglits_results(self):
+        self.expect(1, "piglit")
+        self.assertEqual(self.junit(), {"two-words": "passed", "skipped": "skipped", "warned": "failure"})
+
+    def test_believes_khronos_report_over_its_exit_status(self):
+        self.expect(1, "khronos/api", "--cts", "cts")
+        self.assertEqual(self.junit(), {"pass": "passed", "skip": "skipped", "fail": "failure", "silent": "failure"})
+        self.assertIn("test_basic is missing", self.expect(2, "khronos/basic", "--cts", "cts"))
+
+    def test_lists_the_chosen_tests(self):
+        self.assertEqual(self.expect(0, "--list", "--quick", "-x", "spec"), "piglit/api/two-words\n")
