@@ -48,6 +48,8 @@ target_link_libraries(test_workload PUBLIC OpenCL test_support)
 foreach(name faults generations lifetime selection startup)
     kiln_add_test_program(test_backends_${name} SOURCES ${name}.c LIBRARIES test_workload)
 endforeach()
+target_sources(test_backends_faults PRIVATE rocr_left_running.c)
+target_sources(test_backends_lifetime PRIVATE rocr_left_running.c)
 kiln_add_test_program(test_backends_descriptors SOURCES descriptors.c LIBRARIES kiln_backends)
 target_compile_definitions(test_workload PUBLIC KILN_COMMAND="$<TARGET_FILE:kiln>")
 

@@ -13,17 +13,27 @@ static void open_and_launch(struct workload *workload, int launches)
     ck_assert_int_eq(clFlush(workload->queue), CL_SUCCESS);
 }
 
+static bool child_passed;
+
+/* After Kiln's exit handlers and before LeakSanitizer's: a child is right to leave the driver's objects alone. */
+static void end_child(void)
+{
+    if (child_passed)
+        _exit(EXIT_SUCCESS);
+}
+
 START_TEST(a_forked_child_gets_errors_and_leaves_its_parent_alone)
 {
+    atexit(end_child);
     struct workload workload;
     open_and_launch(&workload, 2);
     ck_assert_int_eq(workload_check(&workload), CL_SUCCESS);
 
     pid_t child = fork();
     if (!child) {
-        bool refused = workload_check(&workload) != CL_SUCCESS && workload_run(first_gpu()) != CL_SUCCESS;
+        child_passed = workload_check(&workload) != CL_SUCCESS && workload_run(first_gpu()) != CL_SUCCESS;
         workload_close(&workload);
-        exit(refused ? EXIT_SUCCESS : EXIT_FAILURE);
+        exit(EXIT_FAILURE);
     }
     int status;
     waitpid(child, &status, 0);
