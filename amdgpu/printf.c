@@ -67,13 +67,13 @@ static bool read_entry(const char *text, uint32_t wanted_id, struct entry *out_e
     uint32_t id, count, size;
     if (!read_field(&text, &id) || id != wanted_id || !read_field(&text, &count))
         return false;
-    *out_entry = (struct entry){.sizes = text, .argument_count = count};
-    for (; count > 0; count--) {
-        if (!read_field(&text, &size))
-            return false;
+    *out_entry = (struct entry){.sizes = text, .format = text};
+    /* There may be fewer sizes than that: older LLVMs drop an argument from the end for each %F and %A. */
+    while (out_entry->argument_count < count && read_field(&text, &size)) {
+        out_entry->argument_count++;
         out_entry->argument_bytes += size;
+        out_entry->format = text;
     }
-    out_entry->format = text;
     return true;
 }
 

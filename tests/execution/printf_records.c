@@ -53,6 +53,7 @@ START_TEST(what_cannot_be_converted_stays_as_written)
     ck_assert_str_eq(PRINT("1:1:4:%v5d", 1), "%v5d");
     ck_assert_str_eq(PRINT("1:1:4:%v16d", 1), "%v16d");
     ck_assert_str_eq(PRINT("1:1:4:%d %d %", 1), "1 %d %");
+    ck_assert_str_eq(PRINT("1:2:4:5 %.0F %d", 0x40000000), "5 2 %d");
 }
 END_TEST
 
@@ -60,7 +61,7 @@ START_TEST(a_damaged_record_ends_the_output)
 {
     ck_assert_ptr_null(PRINT("1:1:8:%ld", 1));
     ck_assert_ptr_null(PRINT("2:1:4:%d", 1));
-    ck_assert_ptr_null(PRINT("1:2:4:%d", 1));
+    ck_assert_ptr_null(PRINT("1:%d", 1));
     ck_assert_ptr_null(PRINT("1:2:4294967295:5:%s%s", 1));
 }
 END_TEST
