@@ -60,7 +60,8 @@ kiln_add_test_program(test_fake-gpu-aql SOURCES aql_test.c LIBRARIES hsa_client)
 # conda-forge's ROCr brings a newer libdrm too.
 set(fetched "${PROJECT_SOURCE_DIR}/.deps/rocr/lib")
 foreach(test fake-gpu-devices fake-gpu-pm4 fake-gpu-aql)
-    kiln_add_test(${test} COMMAND ${on_fake_gpu} $<TARGET_FILE:test_${test}> LABELS concurrent)
+    kiln_add_test(${test} COMMAND ${on_fake_gpu} $<TARGET_FILE:test_${test}>
+                  ENVIRONMENT TSAN_OPTIONS=atexit_sleep_ms=0 LSAN_OPTIONS=print_suppressions=0 LABELS concurrent)
     if(EXISTS "${fetched}")
         kiln_add_test(${test}-fetched COMMAND ${on_fake_gpu} $<TARGET_FILE:test_${test}>
                       ENVIRONMENT "LD_LIBRARY_PATH=${fetched}" LABELS release-only)

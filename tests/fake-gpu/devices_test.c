@@ -121,6 +121,17 @@ START_TEST(the_nth_allocation_fails_once)
     ck_assert_uint_eq(COUNTER(live_allocations), live + 1);
 }
 
+START_TEST(memory_stays_exhausted_until_told_otherwise)
+{
+    client_open();
+    amdgpu_bo_handle buffer;
+    ck_assert(fake_gpu()->inject("exhausted:2"));
+    for (int i = 0; i < 4; i++)
+        ck_assert_int_eq(allocate_vram(1, 0, &buffer), i ? -ENOMEM : 0);
+    ck_assert(fake_gpu()->inject(""));
+    ck_assert_int_eq(allocate_vram(1, 0, &buffer), 0);
+}
+
 START_TEST(mappings_may_not_overlap)
 {
     client_open();
@@ -170,6 +181,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, device_memory_can_be_hidden);
     tcase_add_test(tests, device_memory_runs_out_and_comes_back);
     tcase_add_test(tests, the_nth_allocation_fails_once);
+    tcase_add_test(tests, memory_stays_exhausted_until_told_otherwise);
     tcase_add_test(tests, mappings_may_not_overlap);
     tcase_add_test(tests, the_last_close_frees_a_nodes_objects);
     tcase_add_test(tests, a_forked_child_starts_afresh);

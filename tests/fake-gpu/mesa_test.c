@@ -74,9 +74,11 @@ static void check_holds(cl_mem buffer, const int *expected)
         ck_assert_int_eq(values[i], expected[i]);
 }
 
+static const char *const targets[] = {"gfx906", "gfx900", "gfx902"};
+
 START_TEST(a_chain_of_kernels_gives_the_right_results)
 {
-    setenv("FAKE_GPU_TARGETS", _i ? "gfx900" : "gfx906", 1);
+    setenv("FAKE_GPU_TARGETS", targets[_i], 1);
     start_mesa();
     int input[COUNT], computed[COUNT], shuffled[COUNT], sums[COUNT] = {0};
     for (int i = 0; i < COUNT; i++) {
@@ -104,7 +106,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("mesa");
     TCase *tests = tcase_create("mesa");
-    tcase_add_loop_test(tests, a_chain_of_kernels_gives_the_right_results, 0, 2);
+    tcase_add_loop_test(tests, a_chain_of_kernels_gives_the_right_results, 0, KILN_COUNT(targets));
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -296,7 +296,7 @@ START_TEST(a_lost_device_resets_every_context)
 {
     amdgpu_context_handle bystander;
     ck_assert_int_eq(amdgpu_cs_ctx_create(client.device, &bystander), 0);
-    ck_assert(fake_gpu()->inject("lost"));
+    ck_assert(fake_gpu()->inject(_i ? "hang" : "lost"));
     begin_with_increment();
     ck_assert_int_eq(client_run(), -ECANCELED);
     ck_assert_uint_eq(client_reset_flags(bystander), AMDGPU_CTX_QUERY2_FLAGS_RESET | AMDGPU_CTX_QUERY2_FLAGS_VRAMLOST);
@@ -358,7 +358,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_command_buffer_must_be_resident);
     tcase_add_test(tests, code_must_be_executable);
     tcase_add_test(tests, an_injected_fault_strikes_the_nth_dispatch);
-    tcase_add_test(tests, a_lost_device_resets_every_context);
+    tcase_add_loop_test(tests, a_lost_device_resets_every_context, 0, 2);
     tcase_add_test(tests, kernels_can_be_skipped);
     tcase_add_test(tests, freeing_a_context_stops_its_kernel);
     suite_add_tcase(suite, tests);

@@ -114,7 +114,7 @@ static void serve_job(struct context *context, const struct fake_job *job)
         if (job->user_fence)
             __atomic_store_n((uint64_t *)(job->user_fence->bytes + job->user_fence_offset), job->fence,
                              __ATOMIC_RELEASE);
-    } else if (engine->failure == FAKE_FAILED_DEVICE) {
+    } else if (engine->failure == FAKE_FAILED_HANG || engine->failure == FAKE_FAILED_ECC) {
         reset_device(engine->device);
     } else if (engine->failure != FAKE_FAILED_STOPPED) {
         reset(context, AMDGPU_CTX_QUERY2_FLAGS_GUILTY);

@@ -11,11 +11,19 @@
 #define LONGEST_POLL (20 * KILN_NS_PER_MS)
 #define INJECTED_FAULT_ADDRESS UINT64_C(0xdead000)
 
+/* The APUs of gfx9 have the instructions of gfx900. */
+static const struct kiln_target *instruction_set_of(const struct fake_device *device)
+{
+    const struct kiln_target *target = device->target;
+    return target->major == 9 && target->minor == 0 && target->flags & KILN_TARGET_APU ? kiln_target_find("gfx900")
+                                                                                       : target;
+}
+
 struct kiln_emu *fake_address_space_create(const struct fake_device *device)
 {
     /* A GPU that cannot run kernels still needs an address space for its packets. */
-    bool executes = kiln_emu_supports(device->target);
-    struct kiln_emu *emu = kiln_emu_create(executes ? device->target : kiln_target_find("gfx906"));
+    const struct kiln_target *target = instruction_set_of(device);
+    struct kiln_emu *emu = kiln_emu_create(kiln_emu_supports(target) ? target : kiln_target_find("gfx906"));
     if (!emu)
         fake_give_up("cannot create an emulator");
     return emu;
@@ -64,15 +72,15 @@ void *fake_engine_reach(struct fake_engine *engine, uint64_t address, uint64_t s
 static bool begin(struct fake_engine *engine, struct kiln_emu_environment *environment)
 {
     fake_machine.count.dispatches++;
-    bool faults = fake_injected(FAKE_MEMORY_FAULT);
-    if (fake_injected(FAKE_LOST_DEVICE))
-        return fail_quietly(engine, FAKE_FAILED_DEVICE);
+    bool faults = fake_injected(FAKE_MEMORY_FAULT), hangs = fake_injected(FAKE_HUNG_DEVICE);
+    if (fake_injected(FAKE_LOST_DEVICE) || hangs)
+        return fail_quietly(engine, hangs ? FAKE_FAILED_HANG : FAKE_FAILED_ECC);
     if (faults) {
         engine->fault_address = INJECTED_FAULT_ADDRESS;
         engine->fault_is_in_kernel = true;
         return fail_quietly(engine, FAKE_FAILED_MEMORY);
     }
-    if (!kiln_emu_supports(engine->device->target))
+    if (!kiln_emu_supports(instruction_set_of(engine->device)))
         return fake_engine_fail(engine, FAKE_FAILED_INSTRUCTION, "the emulator cannot run %s kernels",
                                 engine->device->target->name);
     struct kiln_reason reason;
@@ -102,7 +110,7 @@ static enum fake_failure classify(enum kiln_emu_fault_kind kind)
     case KILN_EMU_BAD_DISPATCH:
         return FAKE_FAILED_PACKET;
     default:
-        return FAKE_FAILED_DEVICE;
+        return FAKE_FAILED_HANG;
     }
 }
 

@@ -20,7 +20,8 @@ enum fake_failure {
     FAKE_FAILED_APERTURE, /* an address outside the kernel's LDS or scratch */
     FAKE_FAILED_INSTRUCTION,
     FAKE_FAILED_TRAP,
-    FAKE_FAILED_DEVICE,
+    FAKE_FAILED_HANG, /* these two reset the GPU */
+    FAKE_FAILED_ECC,
     FAKE_FAILED_STOPPED, /* by `stop` */
 };
 

@@ -8,14 +8,14 @@
 
 static const struct {
     const char *name;
-    bool counted;
+    enum { ONCE, ONWARD, ALWAYS } when;
 } kinds[] = {
-#define ROW(id, name, counted) {name, counted},
+#define ROW(id, name, when) {name, when},
     FAKE_FAULTS(ROW)
 #undef ROW
 };
 
-/* Occasions until each fault strikes; 0 or less if it never will. */
+/* Occasions until each fault strikes; 0 if it never will. */
 static atomic_long remaining[KILN_COUNT(kinds)];
 
 static bool parse(struct kiln_span item, long *counts)
@@ -32,7 +32,7 @@ static bool parse(struct kiln_span item, long *counts)
         }
         char *end;
         counts[i] = strtol(colon + 1, &end, 10);
-        return kinds[i].counted && counts[i] > 0 && end == text + item.size;
+        return kinds[i].when != ALWAYS && counts[i] > 0 && end == text + item.size;
     }
     return false;
 }
@@ -50,7 +50,8 @@ bool fake_inject(const char *faults)
 
 bool fake_injected(enum fake_fault fault)
 {
-    if (remaining[fault] <= 0)
-        return false;
-    return !kinds[fault].counted || remaining[fault]-- == 1;
+    long last = kinds[fault].when == ONCE ? 0 : 1, left = remaining[fault];
+    while (left > last && !atomic_compare_exchange_weak(&remaining[fault], &left, left - 1))
+        continue;
+    return left == 1;
 }

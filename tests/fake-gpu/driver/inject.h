@@ -3,19 +3,21 @@
 
 #include <stdbool.h>
 
-/* X(id, name, whether it takes ":N" and strikes once, at the Nth occasion) */
+/* X(id, name, when it strikes): at the Nth occasion ONCE, from then ONWARD, or ALWAYS, which takes no ":N". */
 #define FAKE_FAULTS(X)                                                                                                 \
-    X(FAILED_ALLOCATION, "allocation", true)                                                                           \
-    X(MEMORY_FAULT, "fault", true)                                                                                     \
-    X(LOST_DEVICE, "lost", true)                                                                                       \
-    X(NO_PERMISSION, "no-permission", false)                                                                           \
-    X(NO_DRIVER, "no-driver", false)                                                                                   \
-    X(NO_KFD, "no-kfd", false)                                                                                         \
-    X(UNKNOWN_GPU, "unknown-gpu", false)                                                                               \
-    X(SKIP_KERNELS, "skip-kernels", false)
+    X(FAILED_ALLOCATION, "allocation", ONCE)                                                                           \
+    X(EXHAUSTED_MEMORY, "exhausted", ONWARD)                                                                           \
+    X(MEMORY_FAULT, "fault", ONCE)                                                                                     \
+    X(LOST_DEVICE, "lost", ONCE)                                                                                       \
+    X(HUNG_DEVICE, "hang", ONCE)                                                                                       \
+    X(NO_PERMISSION, "no-permission", ALWAYS)                                                                          \
+    X(NO_DRIVER, "no-driver", ALWAYS)                                                                                  \
+    X(NO_KFD, "no-kfd", ALWAYS)                                                                                        \
+    X(UNKNOWN_GPU, "unknown-gpu", ALWAYS)                                                                              \
+    X(SKIP_KERNELS, "skip-kernels", ALWAYS)
 
 enum fake_fault {
-#define ENUMERATOR(id, name, counted) FAKE_##id,
+#define ENUMERATOR(id, name, when) FAKE_##id,
     FAKE_FAULTS(ENUMERATOR)
 #undef ENUMERATOR
 };

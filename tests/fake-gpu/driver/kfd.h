@@ -47,7 +47,7 @@ int fake_kfd_set_event(struct fake_kfd *kfd, const struct kfd_ioctl_set_event_ar
 int fake_kfd_reset_event(struct fake_kfd *kfd, const struct kfd_ioctl_reset_event_args *args);
 int fake_kfd_wait_events(struct fake_kfd *kfd, struct kfd_ioctl_wait_events_args *args);
 void fake_kfd_announce_memory_fault(struct fake_kfd *kfd, struct kfd_hsa_memory_exception_data fault);
-void fake_kfd_announce_reset(struct fake_kfd *kfd, uint32_t gpu_id);
+void fake_kfd_announce_reset(struct fake_kfd *kfd, uint32_t gpu_id, bool after_ecc_error);
 
 /* kfd_queues.c */
 int fake_kfd_create_queue(struct fake_kfd *kfd, struct kfd_ioctl_create_queue_args *args);

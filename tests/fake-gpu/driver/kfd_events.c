@@ -86,18 +86,23 @@ void fake_kfd_announce_memory_fault(struct fake_kfd *kfd, struct kfd_hsa_memory_
     announce(kfd, KFD_IOC_EVENT_MEMORY, (struct kfd_event_data){.memory_exception_data = fault});
 }
 
-/* A reset after an ECC error: the one kind that KFD also reports by the memory event, the only one that ROCr 5 hears.
- */
-void fake_kfd_announce_reset(struct fake_kfd *kfd, uint32_t gpu_id)
+void fake_kfd_announce_reset(struct fake_kfd *kfd, uint32_t gpu_id, bool after_ecc_error)
 {
-    struct kfd_hsa_hw_exception_data reset = {.reset_cause = KFD_HW_EXCEPTION_ECC, .memory_lost = 1, .gpu_id = gpu_id};
+    struct kfd_hsa_hw_exception_data reset = {
+        .reset_cause = after_ecc_error ? KFD_HW_EXCEPTION_ECC : KFD_HW_EXCEPTION_GPU_HANG,
+        .memory_lost = 1,
+        .gpu_id = gpu_id,
+    };
+    announce(kfd, KFD_IOC_EVENT_HW_EXCEPTION, (struct kfd_event_data){.hw_exception_data = reset});
+
+    /* Only this kind also comes by the memory event, so ROCr 5 never hears of a hang. */
     struct kfd_hsa_memory_exception_data fault = {
         .failure.imprecise = 1,
         .gpu_id = gpu_id,
         .ErrorType = KFD_MEM_ERR_SRAM_ECC,
     };
-    announce(kfd, KFD_IOC_EVENT_HW_EXCEPTION, (struct kfd_event_data){.hw_exception_data = reset});
-    fake_kfd_announce_memory_fault(kfd, fault);
+    if (after_ecc_error)
+        fake_kfd_announce_memory_fault(kfd, fault);
 }
 
 static struct watch start_watching(struct event *event)

@@ -62,7 +62,7 @@ static void halt_gpu(struct queue *culprit)
     if (engine->failure == FAKE_FAILED_MEMORY)
         fake_kfd_announce_memory_fault(kfd, fault);
     else
-        fake_kfd_announce_reset(kfd, fault.gpu_id);
+        fake_kfd_announce_reset(kfd, fault.gpu_id, engine->failure == FAKE_FAILED_ECC);
     fake_unlock();
 }
 
@@ -75,7 +75,7 @@ static void serve(void *argument)
     } while (fake_aql_run_packet(&queue->aql));
 
     enum fake_failure failure = queue->aql.engine.failure;
-    if (failure == FAKE_FAILED_MEMORY || failure == FAKE_FAILED_DEVICE)
+    if (failure == FAKE_FAILED_MEMORY || failure == FAKE_FAILED_HANG || failure == FAKE_FAILED_ECC)
         halt_gpu(queue);
     else if (failure != FAKE_FAILED_STOPPED)
         fake_aql_report_failure(&queue->aql);

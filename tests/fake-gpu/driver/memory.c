@@ -94,7 +94,8 @@ int fake_buffer_create(struct fake_file *file, enum fake_heap heap, uint64_t siz
     fake_machine.count.allocations++;
     if (size == 0)
         return EINVAL;
-    if (fake_injected(FAKE_FAILED_ALLOCATION) || size > room_in(file->device, heap))
+    bool exhausted = fake_injected(FAKE_EXHAUSTED_MEMORY);
+    if (fake_injected(FAKE_FAILED_ALLOCATION) || exhausted || size > room_in(file->device, heap))
         return ENOMEM;
 
     struct fake_buffer buffer = {.file = file, .heap = heap, .size = KILN_ROUND_UP(size, FAKE_PAGE_SIZE)};
