@@ -134,7 +134,7 @@ static void publish(struct ring *ring, bool ends_batch)
                       HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE |
                       release << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE;
     uint32_t first_word = header | (uint32_t)launch_at(ring, ticket)->dimensions << 16;
-    __atomic_store_n((uint32_t *)(void *)packet, first_word, __ATOMIC_RELEASE);
+    __atomic_store_n((uint32_t *)packet, first_word, __ATOMIC_RELEASE);
     kiln_rocr.hsa_queue_store_write_index_screlease(ring->queue, ticket + 1);
     kiln_rocr.hsa_signal_store_screlease(ring->queue->doorbell_signal, (hsa_signal_value_t)ticket);
 }

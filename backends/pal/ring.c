@@ -240,7 +240,7 @@ enum kiln_status kiln_pal_submit(struct kiln_ring *base, const struct kiln_launc
     enum kiln_status status = kiln_driver_check(&ring->gpu->driver, reason);
     if (!status)
         status = kiln_pal_check_descriptor(launch->kernel, reason) ? kiln_launch_check(launch, reason) : KILN_REFUSED;
-    if (!status && (ticket % JOB_LAUNCHES == 0 || ring->work_items + work_items > JOB_WORK_ITEMS))
+    if (!status && (ticket % JOB_LAUNCHES == 0 || ring->work_items + work_items > (double)JOB_WORK_ITEMS))
         status = start_job(ring, reason);
     if (status)
         return status;

@@ -61,7 +61,7 @@ static struct round median_round(cl_command_queue queue, cl_kernel kernel, bool 
 
 static double microseconds_each(uint64_t nanoseconds)
 {
-    return (double)nanoseconds / 1e3 / LAUNCHES;
+    return (double)nanoseconds / (double)(1000 * LAUNCHES);
 }
 
 int main(int argc, char **argv)
