@@ -76,7 +76,7 @@ def choose_tests(options: argparse.Namespace, environment: Mapping[str, str]) ->
         tests += khronos.find_tests(options.cts, HERE / "khronos.ini", environment, wanted)
 
     for pattern in patterns:
-        if not any(lists.matches(test.name, [pattern]) for test in tests):
+        if not lists.matches(pattern, options.exclude) and not any(lists.matches(t.name, [pattern]) for t in tests):
             hint = "give --cts" if pattern.lower().startswith("khronos") and not options.cts else "--list names them"
             raise UsageError(f"there is no test like {pattern}: {hint}")
     tests = [test for test in tests if lists.matches(test.name, patterns)
