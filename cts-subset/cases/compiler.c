@@ -52,12 +52,6 @@ START_TEST(has_macros_that_match_the_device)
 }
 END_TEST
 
-START_TEST(builds_opencl_c_1_by_default)
-{
-    expect_true("__OPENCL_C_VERSION__ < 200", NULL);
-}
-END_TEST
-
 START_TEST(builds_each_listed_language)
 {
     need_opencl_3();
@@ -120,6 +114,6 @@ START_TEST(has_pointers_as_wide_as_the_device_says)
 END_TEST
 
 SPEC_CASES(compiler, takes_definitions, takes_every_standard_option, turns_warnings_into_errors_on_request,
-           has_macros_that_match_the_device, builds_opencl_c_1_by_default, builds_each_listed_language,
-           defines_each_listed_feature, defines_language_extensions_only_if_listed, declares_the_image_functions,
+           has_macros_that_match_the_device, builds_each_listed_language, defines_each_listed_feature,
+           defines_language_extensions_only_if_listed, declares_the_image_functions,
            counts_lines_from_the_first_of_the_source, has_pointers_as_wide_as_the_device_says)

@@ -214,17 +214,6 @@ START_TEST(refuses_svm_if_it_has_none)
 }
 END_TEST
 
-START_TEST(refuses_il_if_it_has_none)
-{
-    need_opencl_3();
-    if (query_string(clGetDeviceInfo, device, CL_DEVICE_IL_VERSION)[0])
-        skip("the device takes an intermediate language");
-    const cl_uint spirv_header[] = {0x07230203, 0x10000, 0, 1, 0, 0, 0, 0};
-    expect_refusal(CL_INVALID_OPERATION, clCreateProgramWithIL, context, spirv_header, sizeof spirv_header);
-}
-END_TEST
-
 SPEC_CASES(device, meets_the_full_profile, answers_the_newer_queries, meets_the_image_minimums,
            has_the_mandated_capabilities, agrees_with_itself, describes_itself, is_a_root_device,
-           has_timers_or_refuses_them, refuses_pipes_if_it_has_none, refuses_svm_if_it_has_none,
-           refuses_il_if_it_has_none)
+           has_timers_or_refuses_them, refuses_pipes_if_it_has_none, refuses_svm_if_it_has_none)

@@ -20,7 +20,6 @@ END_TEST
 START_TEST(refuses_missing_source)
 {
     expect_refusal(CL_INVALID_VALUE, clCreateProgramWithSource, context, 0, &(const char *){source}, NULL);
-    expect_refusal(CL_INVALID_VALUE, clCreateProgramWithSource, context, 1, NULL, NULL);
     expect_refusal(CL_INVALID_VALUE, clCreateProgramWithSource, context, 2, (const char *[]){source, NULL}, NULL);
 }
 END_TEST

@@ -8,7 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, Callable, Iterable, Mapping, Optional, Sequence
+from typing import IO, Callable, Iterable, Mapping, Optional, Sequence
 
 from .model import Exit, Outcome, Result, Test, UsageError
 
@@ -25,7 +25,7 @@ def output_of(command: Sequence[str], environment: Mapping[str, str]) -> str:
         raise UsageError(f"cannot list the tests of {command[0]}: {error}") from error
 
 
-def _tail(file: BinaryIO) -> str:
+def _tail(file: IO[bytes]) -> str:
     """Every suite gives its verdict last, so the end is the part to keep."""
     file.seek(max(0, file.seek(0, os.SEEK_END) - KEPT_OUTPUT_BYTES))
     return file.read().decode(errors="replace")
@@ -79,7 +79,8 @@ class Executor:
             elif status < 0:
                 outcome, output = Outcome.CRASH, f"{output}\n{signal.strsignal(-status)}\n"
             else:
-                outcome = test.judge(Exit(status, output, report.read_text(errors="replace") if report.exists() else ""))
+                reported = report.read_text(errors="replace") if report.exists() else ""
+                outcome = test.judge(Exit(status, output, reported))
         return Result(test, outcome, time.monotonic() - started, output)
 
     def _wait(self, process: "subprocess.Popen[bytes]") -> Optional[int]:

@@ -71,8 +71,9 @@ class Runner(unittest.TestCase):
 
     def start(self, *arguments):
         environment = {**os.environ, "KILN_BUILD_DIR": str(self.root), "KILN_BACKEND": ""}
-        return subprocess.Popen([sys.executable, RUN, "--piglit", "piglit", "--junit", "out.xml", *arguments], text=True,
-                                cwd=self.root, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        command = [sys.executable, RUN, "--piglit", "piglit", "--junit", "out.xml", *arguments]
+        return subprocess.Popen(command, cwd=self.root, env=environment, text=True, stdout=subprocess.PIPE,
+                                stderr=subprocess.STDOUT)
 
     def expect(self, status, *arguments):
         with self.start(*arguments) as process:

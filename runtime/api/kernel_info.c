@@ -118,26 +118,26 @@ cl_int CL_API_CALL clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel
 }
 
 /* The device may be left out if the kernel has only one. */
-static cl_int find_info(const struct kiln_kernel *kernel, cl_device_id handle, const struct kiln_kernel_info **out_info)
+static cl_int find_info(cl_kernel handle, cl_device_id device, const struct kiln_kernel_info **out_info)
 {
+    const struct kiln_kernel *kernel = kiln_kernel_from_handle(handle);
+    if (!kernel)
+        return kiln_fail_handle(CL_INVALID_KERNEL, handle);
     const struct kiln_program *program = kernel->program;
-    if (!handle && program->variant_count > 1)
+    if (!device && program->variant_count > 1)
         return kiln_fail_in(program->context, CL_INVALID_DEVICE, "the kernel has several devices, and none is named");
-    *out_info = handle ? kiln_kernel_info_for(kernel, kiln_device_from_handle(handle)) : kernel->signature;
+    *out_info = device ? kiln_kernel_info_for(kernel, kiln_device_from_handle(device)) : kernel->signature;
     if (!*out_info)
         return kiln_fail_in(program->context, CL_INVALID_DEVICE, "%p is no device that %s was built for",
-                            (void *)handle, kernel->signature->name);
+                            (void *)device, kernel->signature->name);
     return CL_SUCCESS;
 }
 
 cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info name,
                                             size_t capacity, void *value, size_t *out_size)
 {
-    const struct kiln_kernel *kernel = kiln_kernel_from_handle(handle);
-    if (!kernel)
-        return kiln_fail_handle(CL_INVALID_KERNEL, handle);
     const struct kiln_kernel_info *info = NULL;
-    cl_int code = find_info(kernel, device, &info);
+    cl_int code = find_info(handle, device, &info);
     if (code)
         return code;
 
@@ -151,7 +151,7 @@ cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id devic
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
         return KILN_REPLY(query, size_t, info->wave_size);
     case CL_KERNEL_LOCAL_MEM_SIZE:
-        return KILN_REPLY(query, cl_ulong, kiln_bindings_lds_bytes(kernel->bindings, info));
+        return KILN_REPLY(query, cl_ulong, kiln_bindings_lds_bytes(kiln_kernel_from_handle(handle)->bindings, info));
     case CL_KERNEL_PRIVATE_MEM_SIZE:
         return KILN_REPLY(query, cl_ulong, info->scratch_bytes);
     case CL_KERNEL_GLOBAL_WORK_SIZE:
@@ -207,11 +207,8 @@ cl_int CL_API_CALL clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device
                                            size_t input_size, const void *input, size_t capacity, void *value,
                                            size_t *out_size)
 {
-    const struct kiln_kernel *kernel = kiln_kernel_from_handle(handle);
-    if (!kernel)
-        return kiln_fail_handle(CL_INVALID_KERNEL, handle);
     const struct kiln_kernel_info *info = NULL;
-    cl_int code = find_info(kernel, device, &info);
+    cl_int code = find_info(handle, device, &info);
     if (code)
         return code;
 

@@ -260,6 +260,32 @@ START_TEST(gives_a_failed_link_its_log)
 }
 END_TEST
 
+/* These are the specification's too, but PoCL 3.1 crashes or answers otherwise, so cts-subset/ cannot hold them. */
+START_TEST(refuses_missing_lists_and_il)
+{
+    cl_int code = CL_SUCCESS;
+    ck_assert_ptr_null(clCreateProgramWithSource(context, 1, NULL, NULL, &code));
+    expect(CL_INVALID_VALUE, code);
+    ck_assert_ptr_null(clCreateProgramWithIL(context, source, sizeof source, &code));
+    expect(CL_INVALID_OPERATION, code);
+
+    cl_program program = from_source(context, source);
+    const char *name = "header.h";
+    expect(CL_INVALID_VALUE, clCompileProgram(program, 0, NULL, NULL, 1, NULL, &name, NULL, NULL));
+    expect(CL_INVALID_VALUE, clCompileProgram(program, 0, NULL, NULL, 0, &program, &name, NULL, NULL));
+    ck_assert_ptr_null(clLinkProgram(context, 0, NULL, NULL, 2, (cl_program[]){program, NULL}, NULL, NULL, &code));
+    expect(CL_INVALID_PROGRAM, code);
+    expect_ok(clReleaseProgram(program));
+}
+END_TEST
+
+START_TEST(builds_opencl_c_1_2_by_default)
+{
+    expect_ok(
+        clReleaseProgram(built(context, "#if __OPENCL_C_VERSION__ != 120\n#error another version\n#endif", NULL)));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("programs");
@@ -268,7 +294,8 @@ Suite *test_suite(void)
         has_no_kernel_whose_arguments_differ_by_device, drops_nuls_from_the_source,
         names_what_is_missing_when_there_is_no_compiler, names_an_unknown_option_for_a_binary_too,
         gives_each_binary_its_own_status, takes_its_code_object_out_of_a_bundle, takes_a_code_object_from_plain_clang,
-        sends_a_compiled_object_to_the_linker, gives_a_failed_link_its_log);
+        sends_a_compiled_object_to_the_linker, gives_a_failed_link_its_log, refuses_missing_lists_and_il,
+        builds_opencl_c_1_2_by_default);
     tcase_add_loop_test(cases, builds_the_optional_features_in_each_language, 0, KILN_COUNT(languages));
     tcase_add_loop_test(cases, refuses_a_binary_for_another_gpu_or_cut_short, 0, 2);
     tcase_add_checked_fixture(cases, set_up, tear_down);
