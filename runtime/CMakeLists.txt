@@ -1,8 +1,12 @@
 add_library(kiln_platform MODULE
-    api/absent.c api/build.c api/context.c api/device.c api/devices.c api/dispatch.c api/kernel.c api/kernel_info.c
-    api/platform.c api/program.c api/query.c api/versions.c
-    core/build.c core/context.c core/device.c core/error.c core/kernel.c core/object.c core/platform.c core/program.c)
-include(execution.cmake)
+    api/absent.c api/buffer_commands.c api/build.c api/checks.c api/context.c api/device.c api/device_info.c
+    api/device_list.c api/dispatch.c api/event.c api/image.c api/image_commands.c api/kernel.c api/kernel_arguments.c
+    api/kernel_info.c api/launch.c api/mem.c api/platform.c api/program.c api/query.c api/queue.c api/sampler.c
+    api/versions.c
+    core/bindings.c core/blit.c core/build.c core/command.c core/context.c core/device.c core/drive.c core/error.c
+    core/event.c core/kernel.c core/launch.c core/map.c core/mem.c core/object.c core/pixel.c core/platform.c
+    core/program.c core/queue.c core/sampler.c core/scheduler.c core/status.c core/storage.c core/stream.c
+    core/transfer.c)
 target_link_libraries(kiln_platform PRIVATE kiln_backends kiln_compiler kiln_amdgpu kiln_base)
 set_target_properties(kiln_platform PROPERTIES OUTPUT_NAME kiln)
 
@@ -25,13 +29,9 @@ install(TARGETS kiln_platform LIBRARY DESTINATION "${platform_dir}" COMPONENT pl
 install(FILES "${PROJECT_SOURCE_DIR}/include/CL/cl_ext_kiln.h" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/CL"
         COMPONENT platform)
 
-# Loaders give an .icd file's text to dlopen as it is, so it holds the library's whole path: that of the build tree
-# here, and in an installation that of the prefix which `cmake --install` was given.
+# Loaders give an .icd file's text to dlopen as it is. The build tree's has the whole path. An installation may move, so
+# its own has the bare name, which is found on the library path.
 set(vendors_dir etc/OpenCL/vendors)
 file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/${vendors_dir}/kiln.icd" CONTENT "$<TARGET_FILE:kiln_platform>\n")
-install(CODE "
-    cmake_path(APPEND CMAKE_INSTALL_PREFIX \"${platform_dir}\" \"$<TARGET_FILE_NAME:kiln_platform>\"
-               OUTPUT_VARIABLE library)
-    cmake_path(ABSOLUTE_PATH library NORMALIZE)
-    file(WRITE \"${CMAKE_CURRENT_BINARY_DIR}/kiln.icd\" \"\${library}\\n\")" COMPONENT platform)
+file(GENERATE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/kiln.icd" CONTENT "$<TARGET_FILE_NAME:kiln_platform>\n")
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/kiln.icd" DESTINATION "${vendors_dir}" COMPONENT platform)

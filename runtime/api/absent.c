@@ -1,5 +1,5 @@
 /* The entry points of what Kiln leaves out, answered as the specification's appendix on optional features has it. */
-#include "runtime/api/devices.h"
+#include "runtime/api/device_list.h"
 #include "runtime/core/error.h"
 #include "runtime/core/kernel.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/api/devices.h"
+#include "runtime/api/device_list.h"
 #include "runtime/core/error.h"
 
 static cl_int begin_order(const struct kiln_context *context, enum kiln_build_action action, const char *options,

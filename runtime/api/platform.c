@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/settings.h"
-#include "runtime/api/devices.h"
+#include "runtime/api/device_list.h"
 #include "runtime/api/versions.h"
 #include "runtime/core/error.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/api/devices.h"
+#include "runtime/api/device_list.h"
 #include "runtime/api/query.h"
 #include "runtime/core/error.h"
 #include "runtime/core/kernel.h"

@@ -1,4 +1,4 @@
-#include "runtime/api/devices.h"
+#include "runtime/api/device_list.h"
 
 #include <inttypes.h>
 
