@@ -174,18 +174,22 @@ static void restore_decimal_point(struct kiln_text *out, size_t start)
     out->size -= length - 1;
 }
 
-static void print_real(const struct conversion *conversion, uint64_t raw, size_t bytes, struct kiln_text *out)
+static double real_from(uint64_t raw, size_t bytes)
 {
     union {
         uint64_t raw;
-        cl_half half;
         float single;
         double wide;
     } as = {raw};
-    double value = bytes == sizeof as.half     ? cl_half_to_float(as.half)
-                   : bytes == sizeof as.single ? as.single
-                                               : as.wide;
+    if (bytes != sizeof(cl_half))
+        return bytes == sizeof as.single ? as.single : as.wide;
+    /* Khronos' routine shifts a sign bit into an int's own, which C leaves undefined. */
+    double magnitude = cl_half_to_float((cl_half)(raw & 0x7fff));
+    return raw & 0x8000 ? -magnitude : magnitude;
+}
 
+static void print_real(const struct conversion *conversion, double value, struct kiln_text *out)
+{
     char format[24];
     snprintf(format, sizeof format, "%%%s*.*%c", conversion->flags, conversion->letter);
     size_t start = out->size;
@@ -203,7 +207,7 @@ static void print_element(const struct conversion *conversion, uint64_t raw, siz
     else if (is_one_of(conversion->letter, "diouxX"))
         print_integer(conversion, raw, bytes, out);
     else
-        print_real(conversion, raw, bytes, out);
+        print_real(conversion, real_from(raw, bytes), out);
 }
 
 /* False if the value's size does not suit the conversion. */
