@@ -24,5 +24,5 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     # On Windows gcc spills AVX registers to a stack that it has not aligned for them.
     kiln_add_vector_steps(avx2 -mavx2 -mfma $<$<CONFIG:Release>:-O3>
                           $<$<BOOL:${MINGW}>:-Wa,-muse-unaligned-vector-move>)
-    target_compile_definitions(kiln_emulator PRIVATE KILN_HAS_AVX2_STEPS)
+    target_compile_definitions(kiln_emulator PUBLIC KILN_HAS_AVX2_STEPS)
 endif()

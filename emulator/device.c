@@ -44,7 +44,7 @@ static void watch_for_forks(void)
 static kiln_step_finder *best_vector_steps(void)
 {
 #ifdef KILN_HAS_AVX2_STEPS
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    if (kiln_host_has_avx2())
         return kiln_vector_step_avx2;
 #endif
     return kiln_vector_step_portable;

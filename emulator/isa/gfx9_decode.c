@@ -349,7 +349,8 @@ static void decode_image(struct decoder *decoder)
 {
     struct kiln_instruction *instruction = decoder->instruction;
     const struct kiln_opcode *opcode = identify(decoder, KILN_MIMG, field(decoder, 18, 7));
-    require(decoder, !field(decoder, 15, 3)); /* A16, TFE and LWE */
+    require(decoder, !field(decoder, 16, 2)); /* TFE and LWE */
+    instruction->a16 = flag(decoder, 15);
     instruction->dmask = (uint8_t)field(decoder, 8, 4);
     instruction->unorm = flag(decoder, 12);
     instruction->glc = flag(decoder, 13);

@@ -12,8 +12,9 @@
 #define KILN_TYPES(X)                                                                                                  \
     X(NO, 0)                                                                                                           \
     X(U8, 1)                                                                                                           \
-    X(I8, 1) X(U16, 2) X(I16, 2) X(F16, 2) X(U32, 4) X(I32, 4) X(F32, 4) X(U64, 8) X(I64, 8) X(F64, 8) X(U16X2, 4)     \
-        X(I16X2, 4) X(F16X2, 4) X(B96, 12) X(B128, 16) X(B256, 32) X(B512, 64) X(MASK, 8)
+    X(I8, 1)                                                                                                           \
+    X(U16, 2) X(I16, 2) X(F16, 2) X(U32, 4) X(I32, 4) X(F32, 4) X(U64, 8) X(I64, 8) X(F64, 8) X(U16X2, 4) X(I16X2, 4)  \
+        X(F16X2, 4) X(B96, 12) X(B128, 16) X(B256, 32) X(B512, 64) X(MASK, 8)
 
 enum __attribute__((packed)) kiln_type {
 #define ENUMERATOR(name, bytes) KILN_##name,
@@ -37,8 +38,9 @@ static inline bool kiln_type_is_float(enum kiln_type type)
 /* X(name, how many opcodes it has room for). VALU is every vector encoding, under the numbers that VOP3 uses. */
 #define KILN_ENCODINGS(X)                                                                                              \
     X(SOP2, 64)                                                                                                        \
-    X(SOPK, 32) X(SOP1, 64) X(SOPC, 32) X(SOPP, 32) X(SMEM, 64) X(VALU, 944) X(DS, 256) X(FLAT, 112) X(SCRATCH, 40)    \
-        X(GLOBAL, 112) X(MUBUF, 112) X(MIMG, 40)
+    X(SOPK, 32)                                                                                                        \
+    X(SOP1, 64) X(SOPC, 32) X(SOPP, 32) X(SMEM, 64) X(VALU, 944) X(DS, 256) X(FLAT, 112) X(SCRATCH, 40) X(GLOBAL, 112) \
+        X(MUBUF, 112) X(MIMG, 40)
 
 enum __attribute__((packed)) kiln_encoding {
 #define ENUMERATOR(name, count) KILN_##name,
@@ -139,7 +141,7 @@ struct kiln_instruction {
     enum kiln_form form;
     enum kiln_unused_bits unused_bits;
     bool has_two_forms : 1, clamp : 1, bound_control : 1;
-    bool has_offset : 1, glc : 1, slc : 1, offen : 1, idxen : 1, unorm : 1, da : 1, d16 : 1;
+    bool has_offset : 1, glc : 1, slc : 1, offen : 1, idxen : 1, unorm : 1, da : 1, a16 : 1, d16 : 1;
 };
 
 enum { KILN_INLINE_FLOAT_COUNT = 9 };

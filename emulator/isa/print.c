@@ -347,6 +347,7 @@ static void put_vector_memory(struct printer *printer)
     put_offset(printer, "offset", instruction->offset);
     put_flag(printer, instruction->glc, "glc");
     put_flag(printer, instruction->slc, "slc");
+    put_flag(printer, instruction->a16, "a16");
     put_flag(printer, instruction->da, "da");
     put_flag(printer, encoding == KILN_MIMG && instruction->d16, "d16");
 }

@@ -11,6 +11,13 @@ kiln_step_finder kiln_scalar_step, kiln_scalar_memory_step, kiln_cross_lane_step
 /* Whatever loops over 64 lanes is built twice from one source, and gives the same bits either way. */
 kiln_step_finder kiln_vector_step_portable, kiln_vector_step_avx2;
 
+#ifdef KILN_HAS_AVX2_STEPS
+static inline bool kiln_host_has_avx2(void)
+{
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+#endif
+
 /* A buffer resource descriptor: "Vega" Instruction Set Architecture, section 8.1.8. */
 struct kiln_buffer {
     uint64_t base;

@@ -82,6 +82,20 @@ static void emit_permutation(struct kiln_builder *builder, const struct piece *p
     kiln_commit(builder, piece->result.number, 1, moved, KILN_EXEC);
 }
 
+/* With A16 an image's coordinates come two to a register: halves for sampling, and otherwise integers. */
+static struct kiln_value widen_coordinates(struct kiln_builder *builder, struct kiln_value packed)
+{
+    bool are_halves = builder->instruction->opcode->operation == KILN_OP_IMAGE_SAMPLE;
+    struct kiln_value coordinates = kiln_temporary_rows(builder, 3);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        struct kiln_value half =
+            kiln_extract(builder, kiln_register(packed.number + axis / 2), axis % 2 ? KILN_WORD_1 : KILN_WORD_0, false);
+        kiln_emit(builder, are_halves ? KILN_OP_WIDEN_F16 : KILN_OP_MOVE, kiln_register(coordinates.number + axis),
+                  (struct kiln_value[3]){half});
+    }
+    return coordinates;
+}
+
 static struct piece whole_access(struct kiln_builder *builder, const struct kiln_instruction *instruction)
 {
     const struct kiln_opcode *opcode = instruction->opcode;
@@ -97,6 +111,8 @@ static struct piece whole_access(struct kiln_builder *builder, const struct kiln
     };
     if (opcode->operation == KILN_OP_STORE && opcode->high_half)
         piece.sources[1] = kiln_extract(builder, piece.sources[1], KILN_WORD_1, false);
+    if (instruction->a16)
+        piece.sources[0] = widen_coordinates(builder, piece.sources[0]);
     return piece;
 }
 
