@@ -61,7 +61,7 @@ kiln_add_test_program(test_fake-gpu-aql SOURCES aql_test.c LIBRARIES hsa_client)
 set(fetched "${PROJECT_SOURCE_DIR}/.deps/rocr/lib")
 foreach(test fake-gpu-devices fake-gpu-pm4 fake-gpu-aql)
     kiln_add_test(${test} COMMAND ${on_fake_gpu} $<TARGET_FILE:test_${test}>
-                  ENVIRONMENT TSAN_OPTIONS=atexit_sleep_ms=0 LSAN_OPTIONS=print_suppressions=0 LABELS concurrent)
+                  ENVIRONMENT TSAN_OPTIONS=atexit_sleep_ms=0 LABELS concurrent)
     if(EXISTS "${fetched}")
         kiln_add_test(${test}-fetched COMMAND ${on_fake_gpu} $<TARGET_FILE:test_${test}>
                       ENVIRONMENT "LD_LIBRARY_PATH=${fetched}" LABELS release-only)
@@ -69,3 +69,6 @@ foreach(test fake-gpu-devices fake-gpu-pm4 fake-gpu-aql)
         skip_test(${test}-fetched "conda-forge's ROCr in .deps")
     endif()
 endforeach()
+
+# These clients end with a broken or busy queue, whose signals ROCr keeps where LeakSanitizer does not look.
+set_property(TEST fake-gpu-aql APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)

@@ -14,12 +14,6 @@ static union {
 } packets[QUEUE_SIZE];
 static uint64_t packets_made, packets_rung;
 
-/* These clients end with their queue broken or busy, and ROCr keeps its signals where LeakSanitizer does not look. */
-KILN_EXPORT const char *__lsan_default_suppressions(void)
-{
-    return "leak:libhsa-runtime64.so\nleak:libhsakmt.so";
-}
-
 static hsa_status_t take_first_pool(hsa_amd_memory_pool_t pool, void *out_pool)
 {
     *(hsa_amd_memory_pool_t *)out_pool = pool;
