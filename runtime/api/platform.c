@@ -9,11 +9,6 @@
 #include "runtime/api/versions.h"
 #include "runtime/core/error.h"
 
-/* What ICD loaders look for by name. */
-KILN_EXPORT __typeof__(clIcdGetPlatformIDsKHR) clIcdGetPlatformIDsKHR;
-KILN_EXPORT __typeof__(clGetPlatformInfo) clGetPlatformInfo;
-KILN_EXPORT __typeof__(clGetExtensionFunctionAddress) clGetExtensionFunctionAddress;
-
 /* NULL stands for the default platform, which to its own library is this one. */
 static cl_int check_platform(cl_platform_id handle)
 {
@@ -41,7 +36,7 @@ cl_int CL_API_CALL clGetPlatformIDs(cl_uint capacity, cl_platform_id *platforms,
     return CL_SUCCESS;
 }
 
-cl_int CL_API_CALL clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id *platforms, cl_uint *out_count)
+KILN_EXPORT cl_int CL_API_CALL clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id *platforms, cl_uint *out_count)
 {
     return clGetPlatformIDs(capacity, platforms, out_count);
 }
@@ -71,8 +66,8 @@ static bool speaks_as_amd(void)
     return kiln_setting_value(KILN_SETTING_IDENTITY) == IDENTITY_AMD;
 }
 
-cl_int CL_API_CALL clGetPlatformInfo(cl_platform_id handle, cl_platform_info name, size_t capacity, void *value,
-                                     size_t *out_size)
+KILN_EXPORT cl_int CL_API_CALL clGetPlatformInfo(cl_platform_id handle, cl_platform_info name, size_t capacity,
+                                                 void *value, size_t *out_size)
 {
     cl_int code = check_platform(handle);
     if (code)
@@ -120,7 +115,7 @@ cl_int CL_API_CALL clGetDeviceIDs(cl_platform_id handle, cl_device_type type, cl
     return code;
 }
 
-void *CL_API_CALL clGetExtensionFunctionAddress(const char *name)
+KILN_EXPORT void *CL_API_CALL clGetExtensionFunctionAddress(const char *name)
 {
     /* ocl-icd asks for clGetPlatformInfo in this way before it trusts the dispatch table. */
     if (name && strcmp(name, "clGetPlatformInfo") == 0)
