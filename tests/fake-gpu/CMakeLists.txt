@@ -1,3 +1,7 @@
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+    return()
+endif()
+
 function(skip_test name missing)
     kiln_add_test(${name} COMMAND sh -c "echo \"skipped: ${missing}\" && exit 77")
 endfunction()
@@ -33,14 +37,15 @@ endif()
 # Plain clang builds the clients' kernels, so that these tests do not rest on Kiln's compiler.
 find_program(KILN_TEST_CLANG NAMES clang-19 clang)
 find_library(KILN_ROCR hsa-runtime64 HINTS "${KILN_HSA_INCLUDE_DIR}/../lib")
-if(NOT KILN_TEST_CLANG OR NOT KILN_ROCR)
-    skip_test(fake-gpu-clients "clang or ROCr")
+set(kernels "${CMAKE_CURRENT_BINARY_DIR}/kernels.hsaco")
+set(build_kernels "${KILN_TEST_CLANG}" -target amdgcn-amd-amdhsa -mcpu=gfx906 -mcode-object-version=4 -nogpulib -O2
+                  "${CMAKE_CURRENT_SOURCE_DIR}/kernels.cl" -o "${kernels}")
+execute_process(COMMAND ${build_kernels} RESULT_VARIABLE failure ERROR_QUIET)
+if(NOT failure EQUAL 0 OR NOT KILN_ROCR)
+    skip_test(fake-gpu-clients "clang, lld or ROCr")
     return()
 endif()
-set(kernels "${CMAKE_CURRENT_BINARY_DIR}/kernels.hsaco")
-add_custom_command(OUTPUT "${kernels}" DEPENDS kernels.cl
-    COMMAND "${KILN_TEST_CLANG}" -target amdgcn-amd-amdhsa -mcpu=gfx906 -mcode-object-version=4 -nogpulib -O2
-            "${CMAKE_CURRENT_SOURCE_DIR}/kernels.cl" -o "${kernels}" VERBATIM)
+add_custom_command(OUTPUT "${kernels}" COMMAND ${build_kernels} DEPENDS kernels.cl VERBATIM)
 add_custom_target(fake_gpu_kernels DEPENDS "${kernels}")
 
 function(add_client name)
