@@ -124,6 +124,7 @@ static void decode_immediate(struct decoder *decoder, unsigned bits)
     struct kiln_instruction *instruction = decoder->instruction;
     struct kiln_operand *slot = &instruction->sources[instruction->sources[0].kind != KILN_ABSENT];
     instruction->offset = (int32_t)bits;
+    require(decoder, instruction->opcode->immediate != KILN_IMMEDIATE_INDEX_MODE || bits < 16);
     if (instruction->opcode->immediate == KILN_IMMEDIATE_TARGET)
         *slot = constant(KILN_U64, instruction->pc + 4 + 4 * (uint64_t)(int16_t)bits);
     else if (instruction->opcode->immediate == KILN_IMMEDIATE_SIGNED)
@@ -148,7 +149,7 @@ static void decode_scalar(struct decoder *decoder, enum kiln_encoding encoding, 
     for (unsigned i = 0; i < 2; i++)
         instruction->sources[i] = source(decoder, opcode->sources[i], field(decoder, 8 * i, 8));
     if (opcode->immediate)
-        decode_immediate(decoder, field(decoder, 8, 4));
+        decode_immediate(decoder, field(decoder, 8, 8));
 }
 
 static void decode_scalar_memory(struct decoder *decoder)

@@ -172,6 +172,8 @@ static void put_scalar(struct printer *printer)
 
     if (opcode->immediate == KILN_IMMEDIATE_NONE) {
         put_operand(printer, &instruction->sources[1]);
+        if (bits)
+            put(printer, " %u", bits);
     } else if (opcode->immediate == KILN_IMMEDIATE_COUNTERS) {
         put_counters(printer, bits);
     } else if (opcode->immediate == KILN_IMMEDIATE_INDEX_MODE) {

@@ -1,0 +1,99 @@
+#include "tests/emulator/machine.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "emulator/device.h"
+
+enum {
+    ALL_VGPRS = 63,
+    KEEP_DENORMALS = 0xf0 << 12,
+    DX10_CLAMP = 1 << 21,
+    IEEE_MODE = 1 << 23,
+
+    SIXTEEN_USER_SGPRS = 16 << 1,
+    GROUP_IDS = 7 << 7,
+    ITEM_IDS = 2 << 11,
+};
+
+void machine_require_assembler(void)
+{
+    if (strstr(TEST_MC TEST_OBJCOPY, "NOTFOUND"))
+        test_skip("llvm-mc and llvm-objcopy");
+}
+
+static void check_run(const struct kiln_process_result *result)
+{
+    ck_assert_msg(result->exit_code == 0, "%.3000s", result->errors);
+}
+
+static char *assemble(const char *target, const char *source, size_t *out_size)
+{
+    char *whole = kiln_format("%s\ns_endpgm\n", source);
+    const char *object = test_path("program.o"), *binary = test_path("program.bin");
+    check_run(test_run(TEST_MC, "-triple=amdgcn-amd-amdhsa", "-mcpu", target, "-filetype=obj", "-o", object,
+                       test_write("program.s", whole)));
+    check_run(test_run(TEST_OBJCOPY, "-O", "binary", "--only-section=.text", object, binary));
+    free(whole);
+    const char *code = test_read(binary, out_size);
+    return memcpy(malloc(*out_size), code, *out_size);
+}
+
+struct machine machine_open_as(const char *target, const char *source)
+{
+    size_t size;
+    struct machine machine = {
+        .emu = kiln_emu_create(kiln_target_find(target)),
+        .data = calloc(DATA_WORDS, sizeof(uint32_t)),
+        .code = assemble(target, source, &size),
+        .dispatch = {.entry = CODE_ADDRESS,
+                     .rsrc1 = ALL_VGPRS | KEEP_DENORMALS | DX10_CLAMP | IEEE_MODE,
+                     .rsrc2 = SIXTEEN_USER_SGPRS | GROUP_IDS | ITEM_IDS,
+                     .user_sgprs = {(uint32_t)DATA_ADDRESS, DATA_ADDRESS >> 32},
+                     .lds_bytes = 4096,
+                     .group_size = {64, 1, 1},
+                     .group_count = {1, 1, 1}},
+    };
+    const struct kiln_emu_mapping code = {CODE_ADDRESS, size, machine.code, true, "the code"};
+    const struct kiln_emu_mapping data = {DATA_ADDRESS, DATA_WORDS * sizeof(uint32_t), machine.data, false, "the data"};
+    ck_assert(kiln_emu_map(machine.emu, &code) && kiln_emu_map(machine.emu, &data));
+    return machine;
+}
+
+struct machine machine_open(const char *source)
+{
+    return machine_open_as("gfx906", source);
+}
+
+void machine_close(struct machine *machine)
+{
+    kiln_emu_destroy(machine->emu);
+    free(machine->data);
+    free(machine->code);
+}
+
+void machine_use_portable_steps(struct machine *machine)
+{
+    machine->emu->find_vector_step = kiln_vector_step_portable;
+    kiln_emu_invalidate_code(machine->emu);
+}
+
+static struct kiln_reason describe(const struct machine *machine)
+{
+    struct kiln_reason reason;
+    kiln_emu_fault_describe(&machine->fault, "sample", &reason);
+    return reason;
+}
+
+void machine_run(struct machine *machine)
+{
+    if (!kiln_emu_dispatch(machine->emu, &machine->dispatch, &machine->fault))
+        ck_abort_msg("%s", describe(machine).text);
+}
+
+struct kiln_reason machine_run_to_fault(struct machine *machine, enum kiln_emu_fault_kind kind)
+{
+    ck_assert(!kiln_emu_dispatch(machine->emu, &machine->dispatch, &machine->fault));
+    ck_assert_msg(machine->fault.kind == kind, "%s", describe(machine).text);
+    return describe(machine);
+}

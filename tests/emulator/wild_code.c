@@ -1,0 +1,53 @@
+#include "tests/emulator/wild_code.h"
+
+#include <string.h>
+
+#include "emulator/device.h"
+#include "emulator/group.h"
+
+enum { MEMORY_BYTES = 4096, GUARD_BYTES = 256, CODE_ADDRESS = 1 << 20, ROUNDS = 4 };
+
+/* Takes the place of a worker's loop, which would wait for an endless kernel to end. */
+static void run_briefly(struct kiln_emu *emu, struct kiln_job *job)
+{
+    static struct kiln_group *group;
+    if (!group)
+        group = kiln_group_create();
+    struct kiln_worker worker = {.view.space = &emu->space, .job = job};
+    job->code = kiln_code_create(emu->target, emu->find_vector_step);
+    kiln_group_start(group, &worker, 0);
+    for (int round = 0; round < ROUNDS && kiln_group_advance(group, &worker) == KILN_GROUP_BUSY;)
+        round++;
+    kiln_view_clear(&worker.view);
+    kiln_code_release(job->code);
+}
+
+bool run_wild_code(const uint8_t *bytes, size_t size)
+{
+    static const char untouched[GUARD_BYTES];
+    static alignas(8) char memory[GUARD_BYTES + MEMORY_BYTES + GUARD_BYTES];
+    if (size <= WILD_REGISTER_BYTES)
+        return true;
+    struct kiln_emu *emu = kiln_emu_create(kiln_target_find("gfx906"));
+    kiln_emu_map(emu, &(struct kiln_emu_mapping){.size = MEMORY_BYTES, .host = memory + GUARD_BYTES});
+    kiln_emu_map(emu, &(struct kiln_emu_mapping){.address = CODE_ADDRESS,
+                                                 .size = size - WILD_REGISTER_BYTES,
+                                                 .host = (void *)(bytes + WILD_REGISTER_BYTES),
+                                                 .read_only = true});
+    struct kiln_job job = {.dispatch = {.entry = CODE_ADDRESS,
+                                        .rsrc1 = (uint32_t)bytes[0] << 12 | (uint32_t)bytes[1] << 20,
+                                        .rsrc2 = 16 << 1,
+                                        .lds_bytes = 512,
+                                        .group_size = {100, 1, 1},
+                                        .group_count = {1, 1, 1},
+                                        .environment = {.shared_aperture = UINT64_C(1) << 32,
+                                                        .private_aperture = UINT64_C(2) << 32,
+                                                        .scratch_wave_bytes = 2048}},
+                           .supplies_scratch = bytes[2] & 1,
+                           .waves_per_group = 2};
+    memcpy(job.dispatch.user_sgprs, bytes, WILD_REGISTER_BYTES);
+    run_briefly(emu, &job);
+    kiln_emu_destroy(emu);
+    return memcmp(memory, untouched, GUARD_BYTES) == 0 &&
+           memcmp(memory + GUARD_BYTES + MEMORY_BYTES, untouched, GUARD_BYTES) == 0;
+}

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { WILD_REGISTER_BYTES = 64 };
+
+/*
+ * Runs any bytes as user SGPRs followed by code, for a bounded time, beside memory whose neighbours are watched.
+ * False if anything outside that memory changed.
+ */
+bool run_wild_code(const uint8_t *bytes, size_t size);
