@@ -9,6 +9,7 @@ struct kiln_hsa_gpu {
     hsa_agent_t agent, cpu;
     hsa_amd_memory_pool_t device_pool, shared_pool, kernarg_pool;
     hsa_signal_t copied[KILN_COPY_LANES]; /* made on first use */
+    bool has_copied[2][2];                /* by whether the source, and then the destination, is host memory */
 };
 
 static inline struct kiln_hsa_gpu *kiln_hsa_gpu(struct kiln_gpu *gpu)
@@ -44,6 +45,11 @@ enum kiln_status kiln_hsa_alloc(struct kiln_gpu *gpu, size_t size, enum kiln_pla
                                 struct kiln_alloc **out_alloc, struct kiln_reason *reason);
 enum kiln_status kiln_hsa_alloc_kernarg(struct kiln_gpu *gpu, size_t size, struct kiln_alloc **out_alloc,
                                         struct kiln_reason *reason);
+/*
+ * Like kiln_hsa_ready, for the calls in which ROCr sets up a queue or a copy engine. It crashes if it finds no memory
+ * for those, so this fails unless there is plenty.
+ */
+enum kiln_status kiln_hsa_ready_with_headroom(struct kiln_hsa_gpu *gpu, struct kiln_reason *reason);
 void kiln_hsa_free(struct kiln_gpu *gpu, struct kiln_alloc *alloc);
 void kiln_hsa_finish_copies(struct kiln_hsa_gpu *gpu);
 

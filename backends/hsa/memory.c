@@ -55,6 +55,16 @@ void kiln_hsa_free(struct kiln_gpu *gpu, struct kiln_alloc *alloc)
     free(alloc);
 }
 
+enum kiln_status kiln_hsa_ready_with_headroom(struct kiln_hsa_gpu *gpu, struct kiln_reason *reason)
+{
+    const size_t headroom = 1 << 20;
+    struct kiln_alloc *probe;
+    enum kiln_status status = alloc_from(gpu, gpu->kernarg_pool, true, headroom, &probe, reason);
+    if (!status)
+        kiln_hsa_free(&gpu->driver.base, probe);
+    return status;
+}
+
 static hsa_agent_t owner_of(const struct kiln_hsa_gpu *gpu, const struct kiln_alloc *alloc)
 {
     return alloc->host ? gpu->cpu : gpu->agent;
@@ -66,7 +76,8 @@ static enum kiln_status start_copy(struct kiln_driver_gpu *driver, unsigned lane
 {
     struct kiln_hsa_gpu *gpu = kiln_hsa_gpu(&driver->base);
     hsa_signal_t *copied = &gpu->copied[lane];
-    enum kiln_status status = kiln_hsa_ready(gpu, reason);
+    bool *has_engine = &gpu->has_copied[copy->from->host != NULL][copy->to->host != NULL];
+    enum kiln_status status = *has_engine ? kiln_hsa_ready(gpu, reason) : kiln_hsa_ready_with_headroom(gpu, reason);
     if (!status && !copied->handle)
         status = kiln_rocr_check(kiln_rocr.hsa_signal_create(1, 0, NULL, copied), "create a signal", reason);
     if (status)
@@ -76,6 +87,7 @@ static enum kiln_status start_copy(struct kiln_driver_gpu *driver, unsigned lane
     hsa_status_t answer = kiln_rocr.hsa_amd_memory_async_copy(
         pointer_to(copy->to, copy->to_offset), owner_of(gpu, copy->to), pointer_to(copy->from, copy->from_offset),
         owner_of(gpu, copy->from), copy->size, 0, NULL, *copied);
+    *has_engine |= !answer;
     return kiln_rocr_check(answer, "start a copy", reason);
 }
 

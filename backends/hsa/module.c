@@ -40,7 +40,7 @@ enum kiln_status kiln_hsa_load(struct kiln_gpu *gpu, const struct kiln_code_obje
                                struct kiln_module **out_module, struct kiln_reason *reason)
 {
     struct kiln_hsa_gpu *hsa = kiln_hsa_gpu(gpu);
-    enum kiln_status status = kiln_hsa_ready(hsa, reason);
+    enum kiln_status status = kiln_hsa_ready_with_headroom(hsa, reason);
     if (status)
         return status;
     struct module *module = calloc(1, sizeof *module);

@@ -71,7 +71,7 @@ static uint64_t read_ticks(struct kiln_gpu *gpu)
 
 enum kiln_status kiln_hsa_open_ring(struct kiln_gpu *gpu, struct kiln_ring **out_ring, struct kiln_reason *reason)
 {
-    enum kiln_status status = kiln_hsa_ready(kiln_hsa_gpu(gpu), reason);
+    enum kiln_status status = kiln_hsa_ready_with_headroom(kiln_hsa_gpu(gpu), reason);
     if (status)
         return status;
     struct ring *ring = calloc(1, sizeof *ring);

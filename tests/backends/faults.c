@@ -19,6 +19,20 @@ static void expect_no_violation(void)
     ck_assert_msg(!fake_gpu()->counters().violations, "%s", fake_gpu()->last_violation());
 }
 
+static bool is_on_hsa(void)
+{
+    return strcmp(getenv("KILN_BACKEND"), "hsa") == 0;
+}
+
+/*
+ * One allocation fails, or all from one on. ROCr survives only the first kind: it tries once more, and then crashes if
+ * the allocation is one of its own.
+ */
+static const char *shortage(void)
+{
+    return is_on_hsa() ? "allocation" : "exhausted";
+}
+
 enum outcome { SURVIVED = 10, NOT_REACHED };
 
 /* Runs in a process of its own, because the drivers allocate some things once only. */
@@ -26,7 +40,7 @@ static enum outcome fail_allocation(uint64_t occurrence)
 {
     cl_device_id gpu = first_gpu();
     uint64_t before = fake_gpu()->counters().allocations;
-    inject_at("allocation", occurrence);
+    inject_at(shortage(), occurrence);
     cl_int error = workload_run(gpu);
     bool reached = fake_gpu()->counters().allocations - before >= occurrence;
     ck_assert_msg(reached || !error, "error %d with nothing injected", error);
@@ -39,7 +53,7 @@ static enum outcome fail_allocation(uint64_t occurrence)
     return reached ? SURVIVED : NOT_REACHED;
 }
 
-START_TEST(each_allocation_may_fail)
+START_TEST(memory_may_run_out_at_each_allocation)
 {
     uint64_t occurrence = 0;
     for (int status = 0; WEXITSTATUS(status) != NOT_REACHED;) {
@@ -52,6 +66,20 @@ START_TEST(each_allocation_may_fail)
                       (int)occurrence, status);
     }
     ck_assert_uint_gt(occurrence, 5);
+}
+END_TEST
+
+START_TEST(memory_may_be_gone_before_the_first_launch)
+{
+    struct workload workload;
+    ck_assert_int_eq(workload_open(&workload, first_gpu()), CL_SUCCESS);
+    inject_at("exhausted", 1);
+    ck_assert_int_ne(workload_run(first_gpu()), CL_SUCCESS);
+    ck_assert_int_eq(workload_launch(&workload, NULL), CL_OUT_OF_RESOURCES);
+    workload_close(&workload);
+
+    fake_gpu()->inject("");
+    ck_assert_int_eq(workload_run(first_gpu()), CL_SUCCESS);
 }
 END_TEST
 
@@ -75,7 +103,7 @@ START_TEST(a_failed_allocation_leaks_nothing)
     struct fake_gpu_counters before = warm_up(gpu);
     uint64_t allocations = warm_up(gpu).allocations - before.allocations, errors = 0;
     for (uint64_t occurrence = 1; occurrence <= allocations; occurrence++) {
-        inject_at("allocation", occurrence);
+        inject_at(shortage(), occurrence);
         errors += workload_run(gpu) != CL_SUCCESS;
     }
     ck_assert_uint_gt(errors, 0);
@@ -87,7 +115,7 @@ enum { ROCR_QUEUE_ALLOCATIONS = 4 };
 
 static const struct {
     const char *fault, *notice;
-} disasters[] = {{"fault", "memory fault"}, {"lost", "reset"}};
+} disasters[] = {{"fault", "memory fault"}, {"lost", "reset"}, {"hang", "reset"}};
 
 START_TEST(a_stopped_gpu_fails_its_commands_and_all_later_ones)
 {
@@ -110,7 +138,7 @@ START_TEST(a_stopped_gpu_fails_its_commands_and_all_later_ones)
 
     ck_assert_int_ne(workload_run(gpu), CL_SUCCESS);
     /* The memory of the queue that faulted stays with ROCr: see kiln_hsa_saw_memory_fault. */
-    if (strstr(device_text(gpu, CL_DRIVER_VERSION), "HSA") && strcmp(disasters[_i].fault, "fault") == 0)
+    if (is_on_hsa() && strcmp(disasters[_i].fault, "fault") == 0)
         before.live_allocations += ROCR_QUEUE_ALLOCATIONS;
     expect_no_leak(before);
 }
@@ -156,7 +184,8 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("faults");
-    test_add_case(suite, "memory", each_allocation_may_fail, a_failed_allocation_leaks_nothing);
+    test_add_case(suite, "memory", memory_may_run_out_at_each_allocation, memory_may_be_gone_before_the_first_launch,
+                  a_failed_allocation_leaks_nothing);
     TCase *loss =
         test_add_case(suite, "loss", a_kernel_that_strays_gives_an_error, an_illegal_instruction_spares_later_commands);
     tcase_add_loop_test(loss, a_stopped_gpu_fails_its_commands_and_all_later_ones, 0, KILN_COUNT(disasters));
