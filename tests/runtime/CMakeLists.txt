@@ -13,11 +13,11 @@ kiln_add_suite(runtime_devices SOURCES test_devices.c LIBRARIES runtime_fixtures
 kiln_add_suite(runtime_programs SOURCES test_programs.c LIBRARIES runtime_fixtures ENVIRONMENT ${only_kiln})
 kiln_add_suite(runtime_guest SOURCES test_guest.c LIBRARIES runtime_fixtures ENVIRONMENT ${only_kiln} LABELS concurrent)
 
-find_library(KILN_OCL_ICD NAMES libOpenCL.so.1 DOC "The system's loader, for testing the platform under it")
+find_library(KILN_SYSTEM_LOADER NAMES libOpenCL.so.1 DOC "The system's OpenCL loader")
 foreach(suite devices programs)
-    if(KILN_OCL_ICD)
+    if(KILN_SYSTEM_LOADER)
         kiln_add_test(runtime_${suite}_under_ocl_icd COMMAND test_runtime_${suite} LABELS release-only
-                      ENVIRONMENT ${only_kiln} "LD_PRELOAD=${KILN_OCL_ICD}")
+                      ENVIRONMENT ${only_kiln} "LD_PRELOAD=${KILN_SYSTEM_LOADER}")
     else()
         kiln_add_test(runtime_${suite}_under_ocl_icd COMMAND sh -c "echo skipped: ocl-icd && exit 77")
     endif()
