@@ -59,7 +59,10 @@ static bool read_number(const char **cursor, uint32_t limit, uint32_t *out_numbe
 
 static bool read_field(const char **cursor, uint32_t *out_number)
 {
-    return is_digit(**cursor) && read_number(cursor, UINT32_MAX, out_number) && *(*cursor)++ == ':';
+    if (!is_digit(**cursor) || !read_number(cursor, UINT32_MAX, out_number) || **cursor != ':')
+        return false;
+    ++*cursor;
+    return true;
 }
 
 static bool read_entry(const char *text, uint32_t wanted_id, struct entry *out_entry)

@@ -72,7 +72,6 @@ static void init_gpu(struct kiln_gpu *gpu, struct kiln_target_id id)
         .l2_bytes = target->board.l2_kib << 10,
         .memory_bytes = memory_bytes,
         .largest_alloc = memory_bytes / 4,
-        .shares_host_memory = true,
         .pci.id = target->board.pci_id,
     };
     snprintf(gpu->board_name, sizeof gpu->board_name, "%s (emulated)", target->board.name);

@@ -79,7 +79,7 @@ static void run_batch(cl_command_queue queue, cl_kernel kernel, struct figures *
             figures->growth_mib = KILN_MAX(figures->growth_mib, resident_mib() - before);
     }
     check(clFinish(queue), "clFinish");
-    figures->batched_us = (double)(kiln_clock_now() - start) / 1e3 / BATCH;
+    figures->batched_us = (double)(kiln_clock_now() - start) / 1e3 / (double)BATCH;
 }
 
 static struct figures measure(cl_device_id device)
