@@ -126,8 +126,6 @@ struct kiln_backend {
      */
     enum kiln_status (*wait)(struct kiln_ring *ring, uint64_t ticket, struct kiln_interval *out_time,
                              struct kiln_reason *reason);
-    /* Not called. */
-    void (*interrupt)(void);
 };
 
 enum { KILN_RING_DEPTH = 256 };
