@@ -11,24 +11,6 @@ cl_event CL_API_CALL clCreateUserEvent(cl_context handle, cl_int *errcode_ret)
     return kiln_created(event, event ? CL_SUCCESS : kiln_fail_memory(), errcode_ret);
 }
 
-cl_int CL_API_CALL clRetainEvent(cl_event handle)
-{
-    struct kiln_event *event = kiln_event_from_handle(handle);
-    if (!event)
-        return kiln_fail_handle(CL_INVALID_EVENT, handle);
-    kiln_object_retain(&event->object);
-    return CL_SUCCESS;
-}
-
-cl_int CL_API_CALL clReleaseEvent(cl_event handle)
-{
-    struct kiln_event *event = kiln_event_from_handle(handle);
-    if (!event)
-        return kiln_fail_handle(CL_INVALID_EVENT, handle);
-    kiln_event_release(event);
-    return CL_SUCCESS;
-}
-
 cl_int CL_API_CALL clSetUserEventStatus(cl_event handle, cl_int status)
 {
     struct kiln_event *event = kiln_event_from_handle(handle);

@@ -73,24 +73,6 @@ cl_mem CL_API_CALL clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffe
     return kiln_created(mem, error, errcode_ret);
 }
 
-cl_int CL_API_CALL clRetainMemObject(cl_mem handle)
-{
-    struct kiln_mem *mem = kiln_mem_from_handle(handle);
-    if (!mem)
-        return kiln_fail_handle(CL_INVALID_MEM_OBJECT, handle);
-    kiln_object_retain(&mem->object);
-    return CL_SUCCESS;
-}
-
-cl_int CL_API_CALL clReleaseMemObject(cl_mem handle)
-{
-    struct kiln_mem *mem = kiln_mem_from_handle(handle);
-    if (!mem)
-        return kiln_fail_handle(CL_INVALID_MEM_OBJECT, handle);
-    kiln_mem_release(mem);
-    return CL_SUCCESS;
-}
-
 cl_int CL_API_CALL clSetMemObjectDestructorCallback(cl_mem handle, kiln_mem_notify notify, void *user_data)
 {
     struct kiln_mem *mem = kiln_mem_from_handle(handle);

@@ -75,24 +75,6 @@ cl_command_queue CL_API_CALL clCreateCommandQueueWithProperties(cl_context conte
     return kiln_created(queue, error, errcode_ret);
 }
 
-cl_int CL_API_CALL clRetainCommandQueue(cl_command_queue handle)
-{
-    struct kiln_queue *queue = kiln_queue_from_handle(handle);
-    if (!queue)
-        return kiln_fail_handle(CL_INVALID_COMMAND_QUEUE, handle);
-    kiln_object_retain(&queue->object);
-    return CL_SUCCESS;
-}
-
-cl_int CL_API_CALL clReleaseCommandQueue(cl_command_queue handle)
-{
-    struct kiln_queue *queue = kiln_queue_from_handle(handle);
-    if (!queue)
-        return kiln_fail_handle(CL_INVALID_COMMAND_QUEUE, handle);
-    kiln_queue_release(queue);
-    return CL_SUCCESS;
-}
-
 cl_int CL_API_CALL clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info name, size_t capacity,
                                          void *value, size_t *out_size)
 {

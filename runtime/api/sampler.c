@@ -64,24 +64,6 @@ cl_sampler CL_API_CALL clCreateSamplerWithProperties(cl_context context, const c
     return kiln_created(sampler, error, errcode_ret);
 }
 
-cl_int CL_API_CALL clRetainSampler(cl_sampler handle)
-{
-    struct kiln_sampler *sampler = kiln_sampler_from_handle(handle);
-    if (!sampler)
-        return kiln_fail_handle(CL_INVALID_SAMPLER, handle);
-    kiln_object_retain(&sampler->object);
-    return CL_SUCCESS;
-}
-
-cl_int CL_API_CALL clReleaseSampler(cl_sampler handle)
-{
-    struct kiln_sampler *sampler = kiln_sampler_from_handle(handle);
-    if (!sampler)
-        return kiln_fail_handle(CL_INVALID_SAMPLER, handle);
-    kiln_sampler_release(sampler);
-    return CL_SUCCESS;
-}
-
 cl_int CL_API_CALL clGetSamplerInfo(cl_sampler handle, cl_sampler_info name, size_t capacity, void *value,
                                     size_t *out_size)
 {

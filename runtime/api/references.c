@@ -1,0 +1,28 @@
+/* clRetain and clRelease, which are alike for every kind of object that is counted. */
+#include "runtime/core/error.h"
+#include "runtime/core/mem.h"
+#include "runtime/core/queue.h"
+#include "runtime/core/sampler.h"
+
+#define COUNTED(Name, name, handle_type, invalid)                                                                      \
+    cl_int CL_API_CALL clRetain##Name(handle_type handle)                                                              \
+    {                                                                                                                  \
+        struct kiln_##name *counted = kiln_##name##_from_handle(handle);                                               \
+        if (!counted)                                                                                                  \
+            return kiln_fail_handle(invalid, handle);                                                                  \
+        kiln_object_retain(&counted->object);                                                                          \
+        return CL_SUCCESS;                                                                                             \
+    }                                                                                                                  \
+    cl_int CL_API_CALL clRelease##Name(handle_type handle)                                                             \
+    {                                                                                                                  \
+        struct kiln_##name *counted = kiln_##name##_from_handle(handle);                                               \
+        if (!counted)                                                                                                  \
+            return kiln_fail_handle(invalid, handle);                                                                  \
+        kiln_##name##_release(counted);                                                                                \
+        return CL_SUCCESS;                                                                                             \
+    }
+
+COUNTED(CommandQueue, queue, cl_command_queue, CL_INVALID_COMMAND_QUEUE)
+COUNTED(Event, event, cl_event, CL_INVALID_EVENT)
+COUNTED(MemObject, mem, cl_mem, CL_INVALID_MEM_OBJECT)
+COUNTED(Sampler, sampler, cl_sampler, CL_INVALID_SAMPLER)
