@@ -3,9 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "amdgpu/aql.h"
 #include "amdgpu/selection.h"
-#include "backends/backend.h"
+#include "backends/driver/launch.h"
 #include "base/log.h"
 #include "base/settings.h"
 #include "emulator/emulator.h"
@@ -258,16 +257,9 @@ static enum kiln_status write_launch_block(struct emu_ring *ring, const struct k
 
     enum { KERNEL_DISPATCH_PACKET = 2 };
     const struct kiln_alloc *block = &ring->launch_block->base;
-    *(struct kiln_aql_dispatch *)block->host = (struct kiln_aql_dispatch){
-        .header = KERNEL_DISPATCH_PACKET,
-        .dimensions = (uint16_t)launch->dimensions,
-        .group = {launch->group[0], launch->group[1], launch->group[2]},
-        .grid = {launch->grid[0], launch->grid[1], launch->grid[2]},
-        .scratch_bytes = launch->scratch_bytes,
-        .lds_bytes = launch->lds_bytes,
-        .descriptor = launch->module->base + launch->kernel->descriptor_address,
-        .arguments = block->address + KERNARG_OFFSET,
-    };
+    struct kiln_aql_dispatch *packet = block->host;
+    *packet = kiln_aql_dispatch_of(launch, block->address + KERNARG_OFFSET);
+    packet->header = KERNEL_DISPATCH_PACKET;
     memcpy((char *)block->host + KERNARG_OFFSET, launch->arguments, launch->kernel->kernarg_bytes);
     return KILN_OK;
 }
@@ -290,8 +282,8 @@ static enum kiln_status submit(struct kiln_ring *base, const struct kiln_launch 
                                struct kiln_reason *reason)
 {
     struct emu_ring *ring = KILN_CONTAINER_OF(base, struct emu_ring, base);
-    enum kiln_status status = write_launch_block(ring, launch, reason);
-    if (status)
+    enum kiln_status status = kiln_launch_check(launch, reason);
+    if (status || (status = write_launch_block(ring, launch, reason)))
         return status;
     struct kiln_emu *emu = ring->launch_block->emu;
     if (KILN_CONTAINER_OF(launch->module, struct emu_module, base)->image->emu != emu) {
