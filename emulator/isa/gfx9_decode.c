@@ -310,8 +310,8 @@ static void decode_flat(struct decoder *decoder)
     require(decoder, field(decoder, 14, 2) != 3 && !flag(decoder, 13)); /* a load straight into LDS */
     instruction->glc = flag(decoder, 16);
     instruction->slc = flag(decoder, 17);
-    instruction->offset =
-        encoding == KILN_FLAT ? (int32_t)field(decoder, 0, 12) : (int32_t)kiln_signed_field(decoder->bits, 0, 13);
+    instruction->offset = (int32_t)kiln_signed_field(decoder->bits, 0, 13);
+    require(decoder, encoding != KILN_FLAT || instruction->offset >= 0);
 
     unsigned vector = field(decoder, 32, 8), scalar = field(decoder, 48, 7);
     enum kiln_type address = encoding == KILN_SCRATCH ? KILN_U32 : KILN_U64;
@@ -422,6 +422,10 @@ bool kiln_gfx9_decode(const struct kiln_target *target, const uint32_t words[2],
     if (decoder.invalid)
         return false;
 
+    for (unsigned i = 0; i < 3 && it->form != KILN_FORM_PACKED; i++) {
+        if (!kiln_type_is_float(it->sources[i].type))
+            it->sources[i].negate = it->sources[i].absolute = false;
+    }
     enum kiln_operation operation = it->opcode->operation;
     bool first_is_vgpr = it->sources[0].kind == KILN_VGPR, second_is_vgpr = it->sources[1].kind == KILN_VGPR;
     if (operation == KILN_OP_SWAP)

@@ -45,7 +45,7 @@ static void conclude(struct tally *tally, const char *subject)
                   tally->mismatched, tally->compared, kiln_text_string(&tally->report));
 }
 
-static void write_samples(struct kiln_text *input)
+static void write_samples(const struct kiln_target *target, struct kiln_text *input)
 {
     /* The fixed bits of each format, and where its opcode lies. VOP2, VOP1 and VOPC also come as SDWA and DPP. */
     static const struct {
@@ -60,6 +60,7 @@ static void write_samples(struct kiln_text *input)
         {0xd8000000, 0xffff0000, 17, 256}, {0xdc000000, 0xfffce000, 18, 112}, {0xdc004000, 0xfffce000, 18, 40},
         {0xdc008000, 0xfffce000, 18, 112}, {0xe0000000, 0xfffd0000, 18, 112}, {0xf0000000, 0xfdff0000, 18, 40},
     };
+    const uint64_t vop3_vgpr_sources = UINT64_C(0x04020100) << 32;
     uint64_t seed = 1;
     for (size_t i = 0; i < KILN_COUNT(formats); i++) {
         for (unsigned sample = 0; sample < formats[i].count * SAMPLES_PER_OPCODE; sample++) {
@@ -67,9 +68,14 @@ static void write_samples(struct kiln_text *input)
             uint64_t bits = test_random(&seed), kept = test_random(&seed);
             for (unsigned at = 0; at < 64; at += 8)
                 bits &= kept >> at & 1 ? UINT64_MAX : ~(UINT64_C(0xff) << at);
+            bits |= kept & 8 ? vop3_vgpr_sources : 0;
             bits &= (uint64_t[]){UINT64_MAX, UINT64_MAX >> 5, UINT64_MAX >> 14, UINT64_MAX >> 23}[kept >> 1 & 3];
             bits &= ~(uint64_t)formats[i].mask;
             bits |= formats[i].bits | sample / SAMPLES_PER_OPCODE << formats[i].position;
+            /* LLVM crashes on some reserved values. */
+            if (!kiln_gfx9_decode(target, (uint32_t[]){(uint32_t)bits, (uint32_t)(bits >> 32)}, 0,
+                                  &(struct kiln_instruction){0}))
+                continue;
             for (unsigned at = 0; at < 64; at += 8)
                 kiln_text_printf(input, "%s%u", at ? "," : "[", (unsigned)(bits >> at & 0xff));
             kiln_text_add(input, "]\n");
@@ -80,21 +86,24 @@ static void write_samples(struct kiln_text *input)
 /* LLVM prints some encodings that no assembler gives, and has no settled way of doing so. */
 static bool is_meaningless(const char *line)
 {
-    return strstr(line, "/*") || strstr(line, "null") || strstr(line, "<") || strstr(line, "src_pops");
+    bool negates_integer = strstr(line, "sext(") && !strstr(line, "_sdwa");
+    return negates_integer || strstr(line, "/*") || strstr(line, "null") || strstr(line, "<") ||
+           strstr(line, "src_pops");
 }
 
 START_TEST(every_opcode_reads_as_llvm_reads_it)
 {
     struct tally tally = {.target = kiln_target_find(target_names[_i])};
     struct kiln_text input = {0};
-    write_samples(&input);
-    char *listing = test_run(TEST_MC, "-triple=amdgcn", "-mcpu", tally.target->name, "-disassemble", "-show-encoding",
-                             test_write("samples.txt", kiln_text_string(&input)))
-                        ->output;
+    write_samples(tally.target, &input);
+    const struct kiln_process_result *run =
+        test_run(TEST_MC, "-triple=amdgcn", "-mcpu", tally.target->name, "-disassemble", "-show-encoding",
+                 test_write("samples.txt", kiln_text_string(&input)));
+    ck_assert_int_eq(run->signal, 0);
     kiln_text_finish(&input);
 
     static const struct kiln_opcode *seen[1 << 14];
-    for (char *line = strtok(listing, "\n"); line; line = strtok(NULL, "\n")) {
+    for (char *line = strtok(run->output, "\n"); line; line = strtok(NULL, "\n")) {
         char *comment = strstr(line, "; encoding: [");
         if (!comment || is_meaningless(line))
             continue;
