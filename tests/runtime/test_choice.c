@@ -104,11 +104,22 @@ START_TEST(an_unknown_gpu_does_not_hide_a_known_one)
 }
 END_TEST
 
+static bool in_child;
+
+/* A leak check in the child would blame Kiln for what ROCr's threads, which are gone there, were holding. */
+static void leave_before_the_leak_check(void)
+{
+    if (in_child)
+        _exit(EXIT_SUCCESS);
+}
+
 START_TEST(a_forked_child_exits_without_harm_to_the_parent)
 {
+    atexit(leave_before_the_leak_check); /* first, so that it runs after the platform's own handler */
     cl_device_id device = listed_devices().items[0];
     pid_t child = fork();
-    if (child == 0)
+    in_child = child == 0;
+    if (in_child)
         exit(EXIT_SUCCESS);
     int status = -1;
     ck_assert_int_eq(waitpid(child, &status, 0), child);
