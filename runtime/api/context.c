@@ -85,24 +85,6 @@ cl_context CL_API_CALL clCreateContextFromType(const cl_context_properties *prop
     return kiln_created(context, code, errcode_ret);
 }
 
-cl_int CL_API_CALL clRetainContext(cl_context handle)
-{
-    struct kiln_context *context = kiln_context_from_handle(handle);
-    if (!context)
-        return kiln_fail_handle(CL_INVALID_CONTEXT, handle);
-    kiln_object_retain(&context->object);
-    return CL_SUCCESS;
-}
-
-cl_int CL_API_CALL clReleaseContext(cl_context handle)
-{
-    struct kiln_context *context = kiln_context_from_handle(handle);
-    if (!context)
-        return kiln_fail_handle(CL_INVALID_CONTEXT, handle);
-    kiln_context_release(context);
-    return CL_SUCCESS;
-}
-
 cl_int CL_API_CALL clGetContextInfo(cl_context handle, cl_context_info name, size_t capacity, void *value,
                                     size_t *out_size)
 {

@@ -56,21 +56,3 @@ cl_kernel CL_API_CALL clCloneKernel(cl_kernel handle, cl_int *errcode_ret)
     cl_int code = kernel ? kiln_kernel_clone(kernel, &clone) : kiln_fail_handle(CL_INVALID_KERNEL, handle);
     return kiln_created(clone, code, errcode_ret);
 }
-
-cl_int CL_API_CALL clRetainKernel(cl_kernel handle)
-{
-    struct kiln_kernel *kernel = kiln_kernel_from_handle(handle);
-    if (!kernel)
-        return kiln_fail_handle(CL_INVALID_KERNEL, handle);
-    kiln_object_retain(&kernel->object);
-    return CL_SUCCESS;
-}
-
-cl_int CL_API_CALL clReleaseKernel(cl_kernel handle)
-{
-    struct kiln_kernel *kernel = kiln_kernel_from_handle(handle);
-    if (!kernel)
-        return kiln_fail_handle(CL_INVALID_KERNEL, handle);
-    kiln_kernel_release(kernel);
-    return CL_SUCCESS;
-}

@@ -101,24 +101,6 @@ cl_program CL_API_CALL clCreateProgramWithBinary(cl_context context, cl_uint cou
     return kiln_created(program, code, errcode_ret);
 }
 
-cl_int CL_API_CALL clRetainProgram(cl_program handle)
-{
-    struct kiln_program *program = kiln_program_from_handle(handle);
-    if (!program)
-        return kiln_fail_handle(CL_INVALID_PROGRAM, handle);
-    kiln_object_retain(&program->object);
-    return CL_SUCCESS;
-}
-
-cl_int CL_API_CALL clReleaseProgram(cl_program handle)
-{
-    struct kiln_program *program = kiln_program_from_handle(handle);
-    if (!program)
-        return kiln_fail_handle(CL_INVALID_PROGRAM, handle);
-    kiln_program_release(program);
-    return CL_SUCCESS;
-}
-
 static cl_int reply_devices(const struct kiln_program *program, struct kiln_query query)
 {
     cl_device_id devices[KILN_MAX_DEVICES];

@@ -1,5 +1,6 @@
 /* clRetain and clRelease, which are alike for every kind of object that is counted. */
 #include "runtime/core/error.h"
+#include "runtime/core/kernel.h"
 #include "runtime/core/mem.h"
 #include "runtime/core/queue.h"
 #include "runtime/core/sampler.h"
@@ -26,3 +27,6 @@ COUNTED(CommandQueue, queue, cl_command_queue, CL_INVALID_COMMAND_QUEUE)
 COUNTED(Event, event, cl_event, CL_INVALID_EVENT)
 COUNTED(MemObject, mem, cl_mem, CL_INVALID_MEM_OBJECT)
 COUNTED(Sampler, sampler, cl_sampler, CL_INVALID_SAMPLER)
+COUNTED(Context, context, cl_context, CL_INVALID_CONTEXT)
+COUNTED(Program, program, cl_program, CL_INVALID_PROGRAM)
+COUNTED(Kernel, kernel, cl_kernel, CL_INVALID_KERNEL)
