@@ -204,6 +204,8 @@ static struct kiln_strings *add_source_step(struct kiln_plan *plan, const struct
     add_macros(arguments, recipe);
     if (may_use_media_ops(recipe))
         ADD(arguments, "-DKILN_MEDIA_OPS");
+    if (kiln_recipe_mentions(recipe, "#line"))
+        ADD(arguments, "-DKILN_OWN_FILE_NAMES");
     for (size_t i = 0; i < recipe->include_folders.count; i++)
         kiln_strings_printf(arguments, "-I%s", recipe->include_folders.items[i]);
     if (recipe->code.flags & KILN_CODE_DEBUG)

@@ -4,12 +4,15 @@
 #pragma clang diagnostic ignored "-Weverything"
 
 /* The same source gives the same binary, wherever it lies and whenever it is built. */
+#ifndef KILN_OWN_FILE_NAMES
 #undef __FILE__
+#define __FILE__ __FILE_NAME__
+#endif
+#undef KILN_OWN_FILE_NAMES
 #undef __BASE_FILE__
 #undef __DATE__
 #undef __TIME__
 #undef __TIMESTAMP__
-#define __FILE__ __FILE_NAME__
 #define __DATE__ "Jan  1 1970"
 #define __TIME__ "00:00:00"
 #define __TIMESTAMP__ "Thu Jan  1 00:00:00 1970"

@@ -57,6 +57,12 @@ START_TEST(the_binary_is_the_same_from_anywhere)
 }
 END_TEST
 
+START_TEST(a_line_directive_gives_the_whole_file_name)
+{
+    succeeded(build("", "#line 2 \"/a/b.cl\"\n_Static_assert(sizeof __FILE__ == sizeof \"/a/b.cl\", \"\");\n"));
+}
+END_TEST
+
 START_TEST(logs_have_the_users_lines_and_names)
 {
     const struct kiln_build_result *result = build("", "kernel void k(global int *p)\n{\n    p[0] = nothing;\n}\n");
@@ -230,6 +236,7 @@ Suite *test_suite(void)
     TCase *tests = add_case(suite, "source");
     tcase_add_loop_test(tests, the_code_is_the_drivers, 0, KILN_COUNT(driver_cases));
     tcase_add_loop_test(tests, the_binary_is_the_same_from_anywhere, 0, KILN_COUNT(reproduced_options));
+    tcase_add_test(tests, a_line_directive_gives_the_whole_file_name);
     tcase_add_test(tests, logs_have_the_users_lines_and_names);
     tcase_add_test(tests, includes_are_the_users_files);
     tcase_add_loop_test(tests, source_may_be_saved_in_any_way, 0, KILN_COUNT(saved_forms));
