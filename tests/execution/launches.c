@@ -111,7 +111,7 @@ START_TEST(bad_ranges_are_refused)
     EXPECT(CL_INVALID_WORK_GROUP_SIZE, clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(7), XYZ(0), NO_EVENTS));
     EXPECT(CL_INVALID_WORK_GROUP_SIZE,
            clEnqueueNDRangeKernel(queue, kernel, 2, NULL, XYZ(32, 32), XYZ(32, 32), NO_EVENTS));
-    EXPECT(CL_INVALID_WORK_ITEM_SIZE, clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(2048), XYZ(2048), NO_EVENTS));
+    EXPECT(CL_INVALID_WORK_ITEM_SIZE, clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(512), XYZ(512), NO_EVENTS));
 
     cl_event empty;
     launch(queue, kernel, 0, &empty);
