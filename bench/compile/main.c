@@ -76,7 +76,7 @@ static void bench_parallel(void)
 
 static void bench_cache(void)
 {
-    race("hashcat, cache miss", by_kiln_cache_miss, by_kiln, "no cache", hashcat.programs, 0, 5, "0.95x");
+    race("hashcat, cache miss", by_kiln_cache_miss, by_kiln, "no cache", hashcat.programs, 0, 9, "0.95x");
     race("hashcat, cache hit", by_kiln_cache_hit, by_comgr, "comgr", hashcat.programs, 0, 3, "100x");
 }
 

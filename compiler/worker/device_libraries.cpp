@@ -79,7 +79,7 @@ Expected<std::unique_ptr<Module>> extract(Library &library, const Module &progra
     Expected<std::vector<GlobalValue *>> globals = findReachable(whole, program);
     if (!globals)
         return globals.takeError();
-    stable_sort(*globals, [&library](const GlobalValue *a, const GlobalValue *b) {
+    llvm::sort(*globals, [&library](const GlobalValue *a, const GlobalValue *b) {
         return library.positions.lookup(a) < library.positions.lookup(b);
     });
 

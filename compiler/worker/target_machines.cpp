@@ -20,7 +20,7 @@ namespace
 using namespace llvm;
 
 constexpr StringLiteral amdhsaTriple = "amdgcn-amd-amdhsa";
-constexpr size_t maxMachines = 32; // each holds about a megabyte
+constexpr size_t maxMachines = 16; // each holds about a megabyte, and the worker is meant to stay small
 
 // The registry's entry as it was before the interception.
 Target realTarget;
