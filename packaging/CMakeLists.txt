@@ -26,9 +26,10 @@ endif()
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_NAME kiln)
 set(CPACK_PACKAGE_CONTACT "The Kiln authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "") # each package has its own
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
-set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_SOURCE_DIR}/register_vendor.cmake")
+set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_SOURCE_DIR}/stage_debian.cmake")
 
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
@@ -37,7 +38,9 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
 # The platform works under any loader, so it installs beside ocl-icd.
 set(CPACK_DEBIAN_PLATFORM_PACKAGE_NAME kiln)
-set(CPACK_DEBIAN_PLATFORM_DESCRIPTION "The platform, its compiler and emulator, and the kiln command.")
+set(CPACK_DEBIAN_PLATFORM_DESCRIPTION "OpenCL platform and offline compiler for AMD GPUs
+Compiles kernels for any AMD GPU on a machine that has none, says which drivers
+will load them, and runs them on an emulated GPU.")
 set(CPACK_DEBIAN_PLATFORM_PACKAGE_DEPENDS "clang-19, lld-19, rocm-device-libs, ocl-icd-libopencl1 | libopencl1")
 set(CPACK_DEBIAN_PLATFORM_PACKAGE_RECOMMENDS "llvm-19")
 set(CPACK_DEBIAN_PLATFORM_PACKAGE_SUGGESTS "libhsa-runtime64-1, libdrm-amdgpu1, opencl-headers")
@@ -47,13 +50,16 @@ set(CPACK_DEBIAN_PLATFORM_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_SOURCE_DIR}/con
 # The loader takes the place of any other, under the names by which Debian's programs ask for one.
 set(CPACK_DEBIAN_LOADER_PACKAGE_NAME kiln-loader)
 set(CPACK_DEBIAN_LOADER_PACKAGE_SECTION libs)
-set(CPACK_DEBIAN_LOADER_DESCRIPTION "The loader, libOpenCL.so.1, for any vendor's drivers.")
+set(CPACK_DEBIAN_LOADER_DESCRIPTION "OpenCL ICD loader
+A libOpenCL.so.1 for any vendor's drivers, which says why when one goes missing.")
 set(CPACK_DEBIAN_LOADER_PACKAGE_PROVIDES libopencl1)
 foreach(version 1.1 1.2 2.0 2.1 2.2 3.0)
     string(APPEND CPACK_DEBIAN_LOADER_PACKAGE_PROVIDES ", libopencl-${version}-1")
 endforeach()
 set(CPACK_DEBIAN_LOADER_PACKAGE_CONFLICTS libopencl1)
 set(CPACK_DEBIAN_LOADER_PACKAGE_REPLACES libopencl1)
+# A package that is built where this loader is installed should depend on any loader, not on this one.
+set(CPACK_DEBIAN_LOADER_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_SOURCE_DIR}/shlibs")
 
 set(CPACK_OUTPUT_CONFIG_FILE "${PROJECT_BINARY_DIR}/CPackConfig.cmake")
 include(CPack)

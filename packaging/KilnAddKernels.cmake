@@ -10,6 +10,7 @@ cmake_policy(VERSION 3.21)
 function(_kiln_resolve_targets names out_ids)
     get_target_property(kiln Kiln::kiln IMPORTED_LOCATION)
     set(ids)
+    string(REPLACE "," ";" names "${names}")
     foreach(name IN LISTS names)
         execute_process(COMMAND "${kiln}" targets --json -- "${name}" OUTPUT_VARIABLE json ERROR_VARIABLE error
                         RESULT_VARIABLE failed)
