@@ -6,7 +6,10 @@
 
 #include "base/text.h"
 
-enum { LONGEST_NAME = 63, LONGEST_TYPO = 2 };
+enum { LONGEST_NAME = 63, SHORTEST_PART = 3 };
+/* What each slip adds to the distance between two names. Two letters swapped, or a name cut short, are the likeliest.
+ */
+enum { SLIP = 1, EDIT = 2, FARTHEST_TYPO = 2 * EDIT };
 
 /* A name without what people vary: letter case, spacing, punctuation and the brand. */
 struct key {
@@ -24,28 +27,43 @@ static struct key key_of(struct kiln_span name)
         else if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'))
             key.text[size++] = c;
     }
-    static const char *const brand[] = {"amd", "radeon", "tm", "instinct", "rx"};
-    for (size_t i = 0; i < KILN_COUNT(brand); i++)
-        if (kiln_starts_with(key.text, brand[i]))
-            memmove(key.text, key.text + strlen(brand[i]), sizeof key.text - strlen(brand[i]));
+    static const char *const before[] = {"amd", "radeon", "tm", "instinct", "rx"}, *const after[] = {"graphics",
+                                                                                                     "series"};
+    for (size_t i = 0; i < KILN_COUNT(after); i++)
+        if (kiln_ends_with(key.text, after[i]))
+            key.text[strlen(key.text) - strlen(after[i])] = '\0';
+    const char *model = key.text;
+    for (size_t i = 0; i < KILN_COUNT(before); i++)
+        model += kiln_starts_with(model, before[i]) ? strlen(before[i]) : 0;
+    /* A W7900 is always a Pro, but a Pro Vega 20 is not a Vega 20. */
+    model += kiln_starts_with(model, "prow") ? strlen("pro") : 0;
+    memmove(key.text, model, strlen(model) + 1);
     return key;
 }
 
 static unsigned edit_distance(const char *a, const char *b)
 {
-    unsigned row[LONGEST_NAME + 1];
-    size_t size = strlen(b);
-    for (unsigned j = 0; j <= size; j++)
-        row[j] = j;
-    for (; *a; a++) {
-        unsigned diagonal = row[0]++;
-        for (size_t j = 1; j <= size; j++) {
-            unsigned replaced = diagonal + (*a != b[j - 1]);
-            diagonal = row[j];
-            row[j] = KILN_MIN(replaced, KILN_MIN(row[j], row[j - 1]) + 1);
+    unsigned costs[LONGEST_NAME + 1][LONGEST_NAME + 1];
+    size_t a_size = strlen(a), b_size = strlen(b);
+    for (size_t i = 0; i <= a_size; i++)
+        for (size_t j = 0; j <= b_size; j++) {
+            unsigned cost = (unsigned)(i + j) * EDIT;
+            if (i && j)
+                cost = KILN_MIN(KILN_MIN(costs[i - 1][j], costs[i][j - 1]) + EDIT,
+                                costs[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : EDIT));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                cost = KILN_MIN(cost, costs[i - 2][j - 2] + SLIP);
+            costs[i][j] = cost;
         }
-    }
-    return row[size];
+    return costs[a_size][b_size];
+}
+
+static unsigned distance_to(const char *typed, const char *known)
+{
+    if (strcmp(typed, known) == 0)
+        return 0;
+    bool is_part = strlen(typed) >= SHORTEST_PART && (kiln_starts_with(known, typed) || kiln_ends_with(known, typed));
+    return is_part ? SLIP : edit_distance(typed, known);
 }
 
 /* Looks for one name, and remembers the nearest of those that it is not. */
@@ -60,7 +78,7 @@ static bool matches(struct search *search, struct kiln_span name)
     if (!name.size)
         return false;
     struct key key = key_of(name);
-    unsigned distance = edit_distance(search->wanted.text, key.text);
+    unsigned distance = distance_to(search->wanted.text, key.text);
     if (distance < search->distance) {
         search->distance = distance;
         snprintf(search->nearest, sizeof search->nearest, "%.*s", (int)name.size, (const char *)name.data);
@@ -82,15 +100,25 @@ static bool names_target(struct search *search, const struct kiln_target *target
 
 static bool names_group_of(struct search *search, const struct kiln_target *target)
 {
-    char generation[8];
+    char generation[16], series[16], chips[LONGEST_NAME + 1] = "";
     snprintf(generation, sizeof generation, "gfx%u", target->major);
-    const char *family = target->family;
+    snprintf(series, sizeof series, "gfx%u%ux", target->major, target->minor);
+    /* "Navi 31" is also "Navi 3x" and "Navi". */
+    size_t word = strcspn(target->code_name, "123456789");
+    if (target->code_name[word])
+        snprintf(chips, sizeof chips, "%.*sx", (int)word + 1, target->code_name);
     /* "rdna3.5" is also "rdna3" and "rdna". */
-    const struct kiln_span groups[] = {kiln_span_of("all"),
-                                       kiln_span_of(generation),
-                                       kiln_span_of(family),
-                                       {family, strcspn(family, ".")},
-                                       {family, strcspn(family, "123456789")}};
+    const char *family = target->family;
+    const struct kiln_span groups[] = {
+        kiln_span_of("all"),
+        kiln_span_of(generation),
+        kiln_span_of(series),
+        kiln_span_of(chips),
+        kiln_span_trim((struct kiln_span){chips, *chips ? word : 0}),
+        kiln_span_of(family),
+        {family, strcspn(family, ".")},
+        {family, strcspn(family, "123456789")},
+    };
     for (size_t i = 0; i < KILN_COUNT(groups); i++)
         if (matches(search, groups[i]))
             return true;
@@ -134,16 +162,31 @@ static bool add_name(struct kiln_selection *selection, struct kiln_span item, st
         add_id(selection, id, !by_name);
         found = true;
     }
-    if (!found && search.distance <= LONGEST_TYPO && search.distance < strlen(search.wanted.text))
+    if (!found && search.distance <= KILN_MIN(FARTHEST_TYPO, strlen(search.wanted.text) / SHORTEST_PART * EDIT))
         return kiln_refuse(reason, "unknown target \"%s\"; did you mean \"%s\"? `kiln targets` lists them all", text,
                            search.nearest);
     return found || kiln_refuse(reason, "unknown target \"%s\"; `kiln targets` lists the known ones", text);
+}
+
+/* Products have spaces in their names, so a space separates only ids: "gfx900 gfx906". */
+static struct kiln_span take_name(struct kiln_span *item)
+{
+    const char *text = item->data;
+    size_t size = 0;
+    while (size < item->size && text[size] != ' ')
+        size++;
+    struct kiln_span rest = kiln_span_trim((struct kiln_span){text + size, item->size - size});
+    bool are_ids = kiln_starts_with(key_of(*item).text, "gfx") && kiln_starts_with(key_of(rest).text, "gfx");
+    struct kiln_span name = {text, are_ids ? size : item->size};
+    *item = are_ids ? rest : (struct kiln_span){0};
+    return name;
 }
 
 bool kiln_selection_add(struct kiln_selection *selection, const char *list, struct kiln_reason *reason)
 {
     bool all_known = true;
     for (struct kiln_span item; kiln_next_item(&list, ",;", &item);)
-        all_known &= add_name(selection, item, all_known ? reason : NULL);
+        while (item.size)
+            all_known &= add_name(selection, take_name(&item), all_known ? reason : NULL);
     return all_known;
 }

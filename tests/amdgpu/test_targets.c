@@ -26,6 +26,14 @@ static const char *const spellings[][2] = {
     {"navi-21", "gfx1030"},
     {"ellesmere", "gfx803"},
     {"MI300X", "gfx942"},
+    {"AMD Radeon 780M Graphics", "gfx1103"},
+    {"Radeon RX 580 Series", "gfx803"},
+    {"W7900", "gfx1100"},
+    {"gfx900  GFX906:xnack- gfx1030", "gfx900 gfx906:xnack- gfx1030"},
+    {"gfx 906", "gfx906"},
+    {"vega", "gfx900 gfx904 gfx906"},
+    {"Navi3x", "gfx1100 gfx1101 gfx1102"},
+    {"gfx94X", "gfx940 gfx941 gfx942"},
     {"gfx8", "gfx803 gfx810"},
     {"RDNA4", "gfx1200 gfx1201"},
     {"rdna3.5", "gfx1150 gfx1151 gfx1152 gfx1153"},
@@ -42,6 +50,11 @@ START_TEST(a_wrong_name_is_explained)
 {
     ck_assert_contains(selected_by("gxf906"), "did you mean \"gfx906\"");
     ck_assert_contains(selected_by("Radeon VIII"), "did you mean \"Radeon VII\"");
+    ck_assert_contains(selected_by("gfx960"), "did you mean \"gfx906\"");
+    ck_assert_contains(selected_by("906"), "did you mean \"gfx906\"");
+    ck_assert_contains(selected_by("rdan3"), "did you mean \"rdna3\"");
+    ck_assert_contains(selected_by("RX 7900"), "did you mean \"Radeon RX 7900 XTX\"");
+    ck_assert_lacks(selected_by("sm_80"), "did you mean");
     ck_assert_lacks(selected_by("GeForce 4090"), "did you mean");
     ck_assert_contains(selected_by("gfx1030:xnack+"), "gfx1030 has no xnack mode");
     ck_assert_contains(selected_by("gfx906:xnack"), "not a mode");
