@@ -64,7 +64,7 @@ static bool matches_target(const struct subject *subject, struct kiln_reason *ca
 
 static bool has_known_target(const struct subject *subject, struct kiln_reason *cause)
 {
-    return subject->device.target || subject->code.generic_name ||
+    return subject->device.target ||
            kiln_refuse(cause, "it was built for %s, which is older or newer than any in these rules",
                        subject->code.name.text);
 }
@@ -94,13 +94,22 @@ static bool needs_no_sramecc(const struct subject *subject, struct kiln_reason *
 
 static bool is_not_generic(const struct subject *subject, struct kiln_reason *cause)
 {
-    return !subject->code.generic_name ||
-           kiln_refuse(cause, "this driver does not know generic targets such as %s", subject->code.generic_name);
+    return !subject->code.generic_members ||
+           kiln_refuse(cause, "this driver does not know generic targets such as %s", subject->code.name.text);
 }
 
 static bool is_before_v6(const struct subject *subject, struct kiln_reason *cause)
 {
     return subject->code.version != 6 || kiln_refuse(cause, "it is code object v6, which needs ROCm 6.2 or later");
+}
+
+/* Windows drivers have no version here, and share their loader with ROCm's of the same time. */
+static bool suits_older_windows(const struct subject *subject, struct kiln_reason *cause)
+{
+    return subject->code.version != 6 ||
+           kiln_refuse(cause, "%s a driver as new as ROCm %s",
+                       subject->code.generic_members ? "a generic target needs" : "code object v6 needs",
+                       subject->code.generic_members ? "6.4" : "6.2");
 }
 
 static bool is_v6_at_most(const struct subject *subject, struct kiln_reason *cause)
@@ -198,6 +207,7 @@ static const struct rule {
     {"pal-sramecc", WINDOWS, 0, REFUSES, READ, needs_no_sramecc, REBUILD_WITHOUT_MODES},
     {"generic-target", ROCM, 604, REFUSES, TRIED, is_not_generic, "build it for each GPU by name"},
     {"version-6", ROCM, 602, REFUSES, READ, is_before_v6, REBUILD_AS_V4},
+    {"recent-windows", WINDOWS, 0, CAUTION, READ, suits_older_windows, REBUILD_AS_V4},
     {"version-unknown", ALL, 0, REFUSES, READ, is_v6_at_most, REBUILD_AS_V4},
     {"hidden-argument", ROCM, 601, REFUSES, TRIED, has_no_dynamic_lds_argument, REBUILD_AS_V4},
     {"rocm-gpu", ROCM, 0, REFUSES, READ, rocm_drives_gpu, "use a driver that has this GPU"},
@@ -214,10 +224,22 @@ static bool applies(const struct rule *rule, struct kiln_driver driver)
                              : (rule->drivers & ROCM) && (!rule->before_rocm || driver.rocm < rule->before_rocm);
 }
 
+/* The device that the rules see. With none given, a generic target stands for the first GPU that it covers. */
+static struct kiln_target_id device_of(const struct subject *subject, struct kiln_target_id given)
+{
+    struct kiln_target_id device = given.target ? given : (struct kiln_target_id){.target = subject->code.id.target};
+    const char *members = subject->code.generic_members;
+    for (size_t i = 0; members && !device.target && i < kiln_target_count; i++)
+        device.target = strstr(members, kiln_targets[i].name) ? &kiln_targets[i] : NULL;
+    if (subject->driver.is_windows)
+        device.sramecc = KILN_MODE_ANY; /* whatever the board has, the rule "pal-sramecc" decides */
+    return device;
+}
+
 void kiln_driver_judge(struct kiln_driver driver, struct kiln_target_id device, struct kiln_span binary,
                        struct kiln_verdict *out_verdict)
 {
-    struct subject subject = {.binary = binary, .device = device, .driver = driver};
+    struct subject subject = {.binary = binary, .driver = driver};
     struct kiln_finding finding = {
         "format", "ship the code object as the linker wrote it", {""}, true, !driver.is_windows};
     *out_verdict = (struct kiln_verdict){0};
@@ -226,8 +248,7 @@ void kiln_driver_judge(struct kiln_driver driver, struct kiln_target_id device, 
         out_verdict->findings[out_verdict->count++] = finding;
         return;
     }
-    if (!device.target)
-        subject.device = (struct kiln_target_id){.target = subject.code.id.target};
+    subject.device = device_of(&subject, device);
     out_verdict->built_for = subject.code.name;
     out_verdict->loads = true;
 

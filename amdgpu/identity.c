@@ -5,10 +5,13 @@
 enum { OS_AMDHSA = 64, OS_AMDPAL = 65, OS_MESA3D = 66 };
 enum { MACHINE_MASK = 0xff, XNACK_SHIFT = 8, SRAMECC_SHIFT_V3 = 9, SRAMECC_SHIFT = 10 };
 
+/* Targets outside Kiln's table that other compilers build for: older GPUs, and generic ones with what they cover. */
 static const struct {
     unsigned machine;
     const char *name, *members;
-} generic_targets[] = {
+} other_targets[] = {
+    {0x28, "gfx801", NULL},
+    {0x29, "gfx802", NULL},
     {0x51, "gfx9-generic", "gfx900 gfx902 gfx904 gfx906 gfx90c "},
     {0x5f, "gfx9-4-generic", "gfx942 gfx950 "},
     {0x52, "gfx10-1-generic", "gfx1010 gfx1011 gfx1012 gfx1013 "},
@@ -26,25 +29,26 @@ static enum kiln_mode read_mode(uint32_t bits, uint32_t version)
 
 static void read_target(uint32_t flags, struct kiln_identity *identity)
 {
-    const struct kiln_target *target = kiln_target_of_machine(flags & MACHINE_MASK);
-    identity->id.target = target;
-    if (!target || (target->flags & KILN_TARGET_XNACK))
+    const struct kiln_target *target = identity->id.target = kiln_target_of_machine(flags & MACHINE_MASK);
+    const char *name = target ? target->name : NULL;
+    for (size_t i = 0; i < KILN_COUNT(other_targets); i++)
+        if (other_targets[i].machine == (flags & MACHINE_MASK)) {
+            name = other_targets[i].name;
+            identity->generic_members = other_targets[i].members;
+        }
+
+    /* How the modes are stored depends on the version, which only amdhsa has. */
+    uint32_t modes = !identity->is_amdhsa ? 0 : target ? target->flags : identity->generic_members ? ~0u : 0;
+    if (modes & KILN_TARGET_XNACK)
         identity->id.xnack = read_mode(flags >> XNACK_SHIFT, identity->version);
-    if (!target || (target->flags & KILN_TARGET_SRAMECC))
+    if (modes & KILN_TARGET_SRAMECC)
         identity->id.sramecc =
             read_mode(flags >> (identity->version >= 4 ? SRAMECC_SHIFT : SRAMECC_SHIFT_V3), identity->version);
-    if (target) {
-        identity->name = kiln_target_id_name(identity->id);
-        return;
-    }
 
-    snprintf(identity->name.text, sizeof identity->name.text, "an unknown GPU (0x%02x)", flags & MACHINE_MASK);
-    for (size_t i = 0; i < KILN_COUNT(generic_targets); i++)
-        if (generic_targets[i].machine == (flags & MACHINE_MASK)) {
-            identity->generic_name = generic_targets[i].name;
-            identity->generic_members = generic_targets[i].members;
-            snprintf(identity->name.text, sizeof identity->name.text, "%s", identity->generic_name);
-        }
+    if (name)
+        identity->name = kiln_target_name_with_modes(name, identity->id);
+    else
+        snprintf(identity->name.text, sizeof identity->name.text, "an unknown GPU (0x%02x)", flags & MACHINE_MASK);
 }
 
 bool kiln_identity_read(const struct kiln_elf *elf, struct kiln_identity *out_identity, struct kiln_reason *reason)

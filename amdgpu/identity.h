@@ -7,11 +7,10 @@
 struct kiln_identity {
     const char *os; /* "amdhsa", "amdpal", "mesa3d" or "unknown" */
     bool is_amdhsa, is_linked;
-    uint32_t version;         /* of the amdhsa code object */
-    struct kiln_target_id id; /* its target is NULL for a generic or unknown GPU */
-    /* Optional: a generic target's name, and the GPUs that it covers with a space after each. */
-    const char *generic_name, *generic_members;
-    struct kiln_target_name name; /* whichever of those it is */
+    uint32_t version;            /* of the amdhsa code object */
+    struct kiln_target_id id;    /* its target is NULL for a generic or unknown GPU */
+    const char *generic_members; /* for a generic target, the GPUs that it covers, with a space after each */
+    struct kiln_target_name name;
 };
 
 /* Fails only if the file is not for an AMD GPU. */

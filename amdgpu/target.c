@@ -99,12 +99,17 @@ bool kiln_target_id_parse(const char *text, struct kiln_target_id *out_id, struc
     return true;
 }
 
-struct kiln_target_name kiln_target_id_name(struct kiln_target_id id)
+struct kiln_target_name kiln_target_name_with_modes(const char *gpu, struct kiln_target_id id)
 {
     static const char *const sramecc[] = {"", ":sramecc-", ":sramecc+"}, *const xnack[] = {"", ":xnack-", ":xnack+"};
     struct kiln_target_name name;
-    snprintf(name.text, sizeof name.text, "%s%s%s", id.target->name, sramecc[id.sramecc], xnack[id.xnack]);
+    snprintf(name.text, sizeof name.text, "%s%s%s", gpu, sramecc[id.sramecc], xnack[id.xnack]);
     return name;
+}
+
+struct kiln_target_name kiln_target_id_name(struct kiln_target_id id)
+{
+    return kiln_target_name_with_modes(id.target->name, id);
 }
 
 static bool mode_fits(enum kiln_mode code, enum kiln_mode device)

@@ -58,5 +58,7 @@ struct kiln_target_name {
 /* Reads "gfx906" or "gfx906:sramecc+:xnack-", with or without the "amdgcn-amd-amdhsa--" before it. */
 bool kiln_target_id_parse(const char *text, struct kiln_target_id *out_id, struct kiln_reason *reason);
 struct kiln_target_name kiln_target_id_name(struct kiln_target_id id);
+/* The same for a GPU that is not in the table: only the modes of `id` are used. */
+struct kiln_target_name kiln_target_name_with_modes(const char *gpu, struct kiln_target_id id);
 /* Whether code built for `code` runs on `device`. A mode that either leaves open fits. */
 bool kiln_target_id_fits(struct kiln_target_id code, struct kiln_target_id device);

@@ -10,7 +10,7 @@
 
 static const struct {
     const char *source, *flags, *driver, *device;
-    const char *rules; /* that it breaks; a caution has a ? after it */
+    const char *rules; /* that it breaks; a caution has a ? after it, and a refusal comes last */
 } cases[] = {
     {PLAIN, "-mcpu=gfx906 -mcode-object-version=4", "rocm:5.7", RADEON_VII, ""},
     {PLAIN, "-mcpu=gfx906:sramecc+:xnack-", "ROCm 6.2.4", RADEON_VII, ""},
@@ -34,15 +34,19 @@ static const struct {
     {PLAIN, "-mcpu=gfx1030", "Windows", "gfx1030", ""},
     {PLAIN, "-mcpu=gfx906", "windows", "gfx906", "hsail "},
     {PLAIN, "-mcpu=gfx906:sramecc+", "windows", "gfx906", "pal-sramecc hsail "},
+    {PLAIN, "-mcpu=gfx906:sramecc-", "windows", RADEON_VII, "hsail "},
+    {PLAIN, "-mcpu=gfx9-generic -mcode-object-version=6", "windows", NULL, "recent-windows? hsail "},
+    {PLAIN, "-mcpu=gfx1030 -mcode-object-version=6", "windows", NULL, "recent-windows? "},
+    {PLAIN, "-mcpu=gfx802", "rocm:6.2", NULL, "unknown-target "},
     {PLAIN, "-mcpu=gfx90a", "windows", "gfx90a", "pal-gpu "},
 };
 
 START_TEST(a_binary_breaks_just_these_rules)
 {
     struct kiln_driver driver;
-    struct kiln_target_id device;
+    struct kiln_target_id device = {0};
     ck_assert(kiln_driver_parse(cases[_i].driver, &driver, NULL));
-    ck_assert(kiln_target_id_parse(cases[_i].device, &device, NULL));
+    ck_assert(!cases[_i].device || kiln_target_id_parse(cases[_i].device, &device, NULL));
     struct kiln_verdict verdict;
     kiln_driver_judge(driver, device, plain_clang(cases[_i].source, cases[_i].flags).binary, &verdict);
 
@@ -50,7 +54,7 @@ START_TEST(a_binary_breaks_just_these_rules)
     for (size_t i = 0; i < verdict.count; i++)
         kiln_text_printf(&rules, "%s%s ", verdict.findings[i].rule, verdict.findings[i].refuses ? "" : "?");
     ck_assert_str_eq(kiln_text_string(&rules), cases[_i].rules);
-    ck_assert_int_eq(verdict.loads, !*cases[_i].rules || strchr(cases[_i].rules, '?'));
+    ck_assert_int_eq(verdict.loads, !*cases[_i].rules || kiln_ends_with(cases[_i].rules, "? "));
     kiln_text_finish(&rules);
 }
 END_TEST
