@@ -36,6 +36,25 @@ START_TEST(output_is_the_same_from_any_folder_and_job_count)
 }
 END_TEST
 
+START_TEST(no_folder_is_recorded_by_debug_info_or_file_macros)
+{
+    setenv("KILN_CACHE", "0", 1);
+    test_write("a/include/h.h", "static void f() { printf(__FILE__); }");
+    test_write("a/k.cl", "#include <h.h>\nkernel void k() { f(); printf(__FILE__ __TIME__); }");
+    expect_silence(shell("cp -r a b && cd b && \"$0\" compile -t gfx906 -g -I include k.cl"));
+    expect_silence(kiln("compile", "-t", "gfx906", "-g", "-I", test_path("a/include"), test_path("a/k.cl")));
+    expect_same_bytes("k.gfx906.co", "b/k.gfx906.co");
+}
+END_TEST
+
+START_TEST(a_bundle_labels_an_entry_with_the_modes_it_really_has)
+{
+    expect_silence(kiln("compile", "-t", "gfx906", "-mxnack", "--bundle", "saxpy.cl"));
+    ck_assert_contains(test_run("clang-offload-bundler-19", "--list", "--type=o", "--input=saxpy.bundle")->output,
+                       "gfx906:xnack+\n");
+}
+END_TEST
+
 START_TEST(clangs_bundler_opens_a_bundle)
 {
     expect_silence(kiln("compile", "-t", "gfx906:xnack-,gfx1030", "--bundle", "-o", "all.bin", "saxpy.cl"));
@@ -120,6 +139,8 @@ START_TEST(bad_input_gets_one_line_and_harms_nothing)
     expect_refusal(2, "2 targets", kiln("compile", "-t", "gfx900,gfx906", "saxpy.cl", "-o", "x.co"));
     expect_refusal(2, "both be written", kiln("compile", "-t", "gfx906", "saxpy.cl", "sub/saxpy.cl"));
     expect_refusal(2, "both the source", kiln("compile", "-t", "gfx906", "saxpy.cl", "-o", "./saxpy.cl"));
+    expect_refusal(2, "did you mean --output?", kiln("compile", "-t", "gfx906", "saxpy.cl", "-output=x.co"));
+    expect_refusal(2, "the same file", kiln("compile", "-t", "gfx906", "saxpy.cl", "-o", "x", "-MF", "x"));
     expect_refusal(2, "nest", kiln("compile", "@loop.rsp"));
     expect_refusal(2, "whole number", kiln("compile", "-t", "gfx906", "-j0", "saxpy.cl"));
     ck_assert_str_eq(test_read("saxpy.gfx906.co", NULL), "earlier");
@@ -190,7 +211,8 @@ void add_compile_cases(Suite *suite)
 {
     TCase *compile = test_add_case(
         suite, "compile", each_file_and_target_gets_an_output, streams_and_response_files_give_the_same_binary,
-        output_is_the_same_from_any_folder_and_job_count, clangs_bundler_opens_a_bundle, assembly_is_text,
+        output_is_the_same_from_any_folder_and_job_count, no_folder_is_recorded_by_debug_info_or_file_macros,
+        a_bundle_labels_an_entry_with_the_modes_it_really_has, clangs_bundler_opens_a_bundle, assembly_is_text,
         a_depfile_escapes_names_as_make_reads_them, diagnostics_come_once_when_targets_agree,
         a_terminal_gets_progress_and_colour, bad_input_gets_one_line_and_harms_nothing,
         a_missing_compiler_has_its_own_exit_code, a_family_leaves_out_what_cannot_be_built,

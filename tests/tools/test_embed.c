@@ -39,8 +39,19 @@ START_TEST(embedded_code_picks_by_name_and_modes_without_kiln)
 }
 END_TEST
 
+START_TEST(a_header_that_the_source_includes_is_not_replaced)
+{
+    test_write("shapes.h", "#define N 1\n");
+    test_write("shapes.cl", "#include \"shapes.h\"\nkernel void k(global int *out) { *out = N; }");
+    expect_refusal(5, "shapes.cl includes it",
+                   kiln("compile", "-t", "gfx906", "--embed", "-o", "shapes.c", "shapes.cl"));
+    ck_assert_str_eq(test_read("shapes.h", NULL), "#define N 1\n");
+}
+END_TEST
+
 void add_embed_cases(Suite *suite)
 {
-    TCase *embed = test_add_case(suite, "embed", embedded_code_picks_by_name_and_modes_without_kiln);
+    TCase *embed = test_add_case(suite, "embed", embedded_code_picks_by_name_and_modes_without_kiln,
+                                 a_header_that_the_source_includes_is_not_replaced);
     tcase_add_checked_fixture(embed, enter_scratch_folder, NULL);
 }

@@ -40,6 +40,8 @@ START_TEST(check_gives_the_cause_and_the_fix)
     ck_assert_str_eq(json_at(json, "verdicts/0/findings/0/rule"), "\"target\"");
     ck_assert_str_eq(json_at(json, "verdicts/0/findings/0/evidence"), "\"tried\"");
     expect_refusal(1, "not an ELF", kiln("check", "saxpy.cl"));
+    json = expect_exit(1, kiln("check", "--json", "saxpy.cl"));
+    ck_assert_str_eq(json_at(json, "verdicts/0/findings/0/rule"), "\"format\"");
     expect_refusal(2, "unknown driver", kiln("check", "--driver", "mesa", "k.co"));
 }
 END_TEST

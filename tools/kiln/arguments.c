@@ -20,6 +20,19 @@ static const char *after_name(const struct cli_option *option, const char *argum
     return NULL;
 }
 
+/* Otherwise -output would be -o with the value "utput". */
+static void refuse_missing_dash(const struct cli_arguments *arguments, const char *argument)
+{
+    struct kiln_span typed = {argument, strcspn(argument, "=")};
+    for (size_t i = 0; i < arguments->command->option_count; i++) {
+        const char *names = arguments->command->options[i].names;
+        for (struct kiln_span name; kiln_next_item(&names, " ", &name);)
+            if (kiln_spans_match(typed, (struct kiln_span){(const char *)name.data + 1, name.size - 1}))
+                cli_usage_error(arguments, "unknown option %s; did you mean %.*s?", argument, (int)name.size,
+                                (const char *)name.data);
+    }
+}
+
 static int take_option(struct cli_arguments *arguments, const char *argument, const char **out_value)
 {
     const struct cli_command *command = arguments->command;
@@ -56,6 +69,7 @@ int cli_next(struct cli_arguments *arguments, const char **out_value)
         cli_print_help(arguments->command);
         exit(CLI_EXIT_OK);
     }
+    refuse_missing_dash(arguments, argument);
     return take_option(arguments, argument, out_value);
 }
 

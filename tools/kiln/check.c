@@ -94,7 +94,7 @@ static int check_file(const struct check *check, const char *name, struct kiln_s
 {
     struct kiln_bundle bundle;
     struct kiln_reason reason;
-    if (!kiln_bundle_is(file) && !kiln_elf_is(file))
+    if (!check->verdicts && !kiln_bundle_is(file) && !kiln_elf_is(file))
         return cli_error(CLI_EXIT_FAILED, "%s is not an ELF code object, so no driver will load it", name);
     if (!kiln_bundle_read_any(file, &bundle, &reason))
         return cli_error(CLI_EXIT_FAILED, "%s: %s", name, reason.text);

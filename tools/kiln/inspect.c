@@ -42,6 +42,9 @@ static void report(struct inspection *inspection, const char *name, const struct
 
 static int inspect_object(struct inspection *inspection, const char *name, struct kiln_span code)
 {
+    if (kiln_linkable_is(code))
+        return cli_error(CLI_EXIT_FAILED,
+                         "%s is a compiled object or library, which has no GPU code until it is linked", name);
     struct kiln_reason reason;
     struct kiln_code_object *object = kiln_code_object_read(code, &reason);
     if (!object)

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "amdgpu/identity.h"
 #include "os/path.h"
 #include "tools/kiln/compile/depfile.h"
 #include "tools/kiln/compile/embed.h"
@@ -59,6 +60,14 @@ static bool is_same_file(const char *a, const char *b)
     return same;
 }
 
+static const char *find_among(const struct kiln_strings *outputs, const char *path)
+{
+    for (size_t i = 0; i < outputs->count; i++)
+        if (is_same_file(outputs->items[i], path))
+            return outputs->items[i];
+    return NULL;
+}
+
 static int by_first_output(const void *a, const void *b)
 {
     return strcmp((*(const struct compile_unit *const *)a)->outputs.items[0],
@@ -85,10 +94,8 @@ enum cli_exit compile_name_outputs(const struct compile_request *request, struct
 {
     for (struct compile_unit *unit = units; unit < units + request->sources.count; unit++) {
         name_unit_outputs(request, unit);
-        bool overwrites = request->depfile.path && is_same_file(request->depfile.path, unit->path);
-        for (size_t i = 0; i < unit->outputs.count; i++)
-            overwrites |= is_same_file(unit->outputs.items[i], unit->path);
-        if (overwrites) {
+        if (find_among(&unit->outputs, unit->path) ||
+            (request->depfile.path && is_same_file(request->depfile.path, unit->path))) {
             cli_error(CLI_EXIT_USAGE, "%s is both the source and an output", unit->path);
             return CLI_EXIT_USAGE;
         }
@@ -113,13 +120,22 @@ static bool write_text(const char *path, struct kiln_text *text)
     return written;
 }
 
+/* An option such as -mxnack narrows a binary beyond the target that it was built for. */
+static struct kiln_target_name label_of(struct kiln_span code, struct kiln_target_id target)
+{
+    struct kiln_elf elf;
+    struct kiln_identity identity;
+    return kiln_elf_open(code, &elf, NULL) && kiln_identity_read(&elf, &identity, NULL) ? identity.name
+                                                                                        : kiln_target_id_name(target);
+}
+
 static bool write_all_targets(const struct compile_request *request, const struct compile_unit *unit)
 {
     _Static_assert((int)KILN_SELECTION_CAPACITY < (int)KILN_BUNDLE_CAPACITY, "a bundle holds any selection");
     struct kiln_bundle bundle = {.count = request->targets.count};
     for (size_t i = 0; i < bundle.count; i++) {
-        bundle.entries[i].target = kiln_target_id_name(request->targets.items[i].id);
         bundle.entries[i].code = kiln_text_span(&unit->results[i].binary);
+        bundle.entries[i].target = label_of(bundle.entries[i].code, request->targets.items[i].id);
     }
     struct kiln_text content = {0}, header = {0};
     if (request->form == FORM_BUNDLE) {
@@ -178,12 +194,24 @@ static bool write_unit(const struct compile_request *request, const struct compi
     return true;
 }
 
+/* `--embed -o shapes.c` makes shapes.h, which may well be the name of the kernel's own header. */
+static bool spares_headers(const struct compile_request *request, const struct compile_unit *unit)
+{
+    const char *clash = NULL;
+    for (size_t target = 0; target < request->targets.count; target++)
+        for (size_t i = 0; i < unit->results[target].includes.count && !clash; i++)
+            clash = find_among(&unit->outputs, unit->results[target].includes.items[i]);
+    if (clash)
+        cli_error(CLI_EXIT_FILE_ERROR, "cannot write %s: %s includes it", clash, cli_input_name(unit->path));
+    return !clash;
+}
+
 bool compile_write_outputs(const struct compile_request *request, const struct compile_unit *units)
 {
     struct depfile depfile = {0};
     bool written = true;
     for (size_t i = 0; i < request->sources.count && written; i++)
-        written = write_unit(request, &units[i], &depfile);
+        written = (!request->output || spares_headers(request, &units[i])) && write_unit(request, &units[i], &depfile);
     written = written && flush_depfile(request, &depfile, request->depfile.path);
     depfile_finish(&depfile);
     return written;

@@ -157,6 +157,8 @@ static void check_output(const struct cli_arguments *arguments, const struct com
     if (compile_has_file_per_target(request) && request->targets.count > 1)
         cli_usage_error(arguments, "-o names one output, and there are %zu targets; use --out-dir or --bundle",
                         request->targets.count);
+    if (request->depfile.path && strcmp(request->depfile.path, request->output) == 0)
+        cli_usage_error(arguments, "-o and -MF name the same file");
     if (strcmp(request->output, "-") != 0)
         return;
     if (request->json || request->form == FORM_EMBEDDED || (request->depfile.wanted && !request->depfile.path))
