@@ -56,6 +56,7 @@ foreach(oracle IN LISTS KILN_SYSTEM_LOADER KILN_ORACLE_LOADER)
     kiln_add_test(icd_oracle_${id} COMMAND test_icd_oracle ENVIRONMENT "ORACLE=${oracle}" LABELS release-only)
 endforeach()
 
-kiln_add_test(icd_library COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check-library" $<TARGET_FILE:OpenCL> LABELS release-only)
+kiln_add_test(icd_library COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check-library" $<TARGET_FILE:OpenCL> $<CONFIG>
+              LABELS release-only)
 kiln_add_test(icd_applications COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check-applications" $<TARGET_FILE:kiln>
               "${KILN_SYSTEM_LOADER}" LABELS release-only)
