@@ -14,6 +14,9 @@ cl_int CL_API_CALL kiln_icd_get_platform_ids(cl_uint capacity, cl_platform_id *o
     cl_uint count = kiln_icd_loader.listed_count;
     for (cl_uint i = 0; out_platforms && i < KILN_MIN(capacity, count); i++)
         out_platforms[i] = kiln_icd_loader.listed[i]->id;
+    /* A program that ignores the error then fails cleanly in its next call, as it does on Khronos' loader. */
+    if (out_platforms && !count)
+        out_platforms[0] = NULL;
     if (out_count)
         *out_count = count;
     return count ? CL_SUCCESS : CL_PLATFORM_NOT_FOUND_KHR;

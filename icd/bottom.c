@@ -11,7 +11,8 @@ struct route {
 
 static cl_platform_id default_platform(void)
 {
-    return kiln_icd_loader.default_platform ? kiln_icd_loader.default_platform->id : NULL;
+    const struct kiln_icd_platform *platform = kiln_icd_loader.default_platform;
+    return platform ? platform->id : NULL;
 }
 
 /* NULL unless the properties name a platform that the loader listed. */

@@ -17,13 +17,17 @@ static inline kiln_function direct_function(const void *handle, enum kiln_slot s
 #define HANDLE_BY_DEVICES(...) NULL
 #define HANDLE_BY_LOADER NULL
 
-/* Whether the call can be a program's first. Whoever holds an object has been through start-up. */
-#define STARTS_BY(...) false
-#define STARTS_BY_FIRST(...) false
-#define STARTS_BY_PLATFORM(...) true
-#define STARTS_BY_PROPERTIES(...) true
-#define STARTS_BY_DEVICES(...) true
-#define STARTS_BY_LOADER true
+/*
+ * Where a call starts the loader. Whoever holds an object has been through start-up. A call on a platform, which may be
+ * NULL, starts it out of line so that its direct path needs no stack frame.
+ */
+enum start { NOWHERE, IN_EXPORT, OUT_OF_LINE };
+#define START_BY(...) NOWHERE
+#define START_BY_FIRST(...) NOWHERE
+#define START_BY_PLATFORM(...) OUT_OF_LINE
+#define START_BY_PROPERTIES(...) IN_EXPORT
+#define START_BY_DEVICES(...) IN_EXPORT
+#define START_BY_LOADER IN_EXPORT
 
 /* A row that is not exported gets another name, since Windows' headers declare its own with Direct3D's types. */
 #define SYMBOL(name, node) SECOND(RENAME_##node(name), name, )
@@ -34,15 +38,17 @@ static inline kiln_function direct_function(const void *handle, enum kiln_slot s
 #define ENTRY(name, node, result, failure, route, ...)                                                                 \
     __attribute__((cold, noinline)) static result CL_API_CALL start_and_##name(KILN_PARAMETERS(__VA_ARGS__))           \
     {                                                                                                                  \
-        kiln_icd_start();                                                                                              \
+        kiln_icd_start(__builtin_return_address(0));                                                                   \
         return kiln_icd_loader.top->name(KILN_ARGUMENTS(__VA_ARGS__));                                                 \
     }                                                                                                                  \
     result CL_API_CALL SYMBOL(name, node)(KILN_PARAMETERS(__VA_ARGS__))                                                \
     {                                                                                                                  \
+        if (START_##route == IN_EXPORT)                                                                                \
+            kiln_icd_start(__builtin_return_address(0));                                                               \
         __typeof__(&start_and_##name) function =                                                                       \
             (__typeof__(function))direct_function(HANDLE_##route, KILN_SLOT_##name);                                   \
         if (__builtin_expect(!function, false))                                                                        \
-            function = STARTS_##route ? start_and_##name : kiln_icd_loader.top->name;                                  \
+            function = START_##route == OUT_OF_LINE ? start_and_##name : kiln_icd_loader.top->name;                    \
         return function(KILN_ARGUMENTS(__VA_ARGS__));                                                                  \
     }
 #include "base/entry_points.def"

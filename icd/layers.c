@@ -8,12 +8,8 @@ const union kiln_dispatch *kiln_icd_layers_top(const struct kiln_icd_layers *lay
     return layers->count ? &layers->items[layers->count - 1].table : bottom;
 }
 
-static bool check_layer(const struct kiln_icd_layers *layers, struct kiln_library *library, struct kiln_reason *reason)
+bool kiln_icd_layer_check(struct kiln_library *library, struct kiln_reason *reason)
 {
-    for (size_t i = 0; i < layers->count; i++)
-        if (layers->items[i].library == library)
-            return kiln_refuse(reason, "it is loaded already");
-
     pfn_clGetLayerInfo get_info = kiln_library_symbol(library, "clGetLayerInfo");
     if (!get_info)
         return kiln_refuse(reason, "it does not export clGetLayerInfo");
@@ -21,6 +17,16 @@ static bool check_layer(const struct kiln_icd_layers *layers, struct kiln_librar
     if (get_info(CL_LAYER_API_VERSION, sizeof version, &version, NULL) != CL_SUCCESS ||
         version != CL_LAYER_API_VERSION_100)
         return kiln_refuse(reason, "it is written for layer interface %u, not %d", version, CL_LAYER_API_VERSION_100);
+    if (!kiln_library_symbol(library, "clInitLayerWithProperties") && !kiln_library_symbol(library, "clInitLayer"))
+        return kiln_refuse(reason, "it exports neither clInitLayerWithProperties nor clInitLayer");
+    return true;
+}
+
+static bool is_new(const struct kiln_icd_layers *layers, const struct kiln_library *library, struct kiln_reason *reason)
+{
+    for (size_t i = 0; i < layers->count; i++)
+        if (layers->items[i].library == library)
+            return kiln_refuse(reason, "it is loaded already");
     return true;
 }
 
@@ -28,8 +34,6 @@ static bool start_layer(struct kiln_icd_layer *layer, const union kiln_dispatch 
 {
     pfn_clInitLayer old_entry = kiln_library_symbol(layer->library, "clInitLayer");
     clInitLayerWithProperties_fn new_entry = kiln_library_symbol(layer->library, "clInitLayerWithProperties");
-    if (!old_entry && !new_entry)
-        return kiln_refuse(reason, "it exports neither clInitLayerWithProperties nor clInitLayer");
     layer->unloadable = new_entry && !(old_entry && kiln_icd_flag(KILN_OCL_ICD_FORCE_LEGACY_TERMINATION));
 
     const cl_icd_dispatch *target = (const void *)below, *own = NULL;
@@ -54,7 +58,7 @@ bool kiln_icd_layers_push(struct kiln_icd_layers *layers, const union kiln_dispa
     layer->library = kiln_icd_library_open(library, reason);
     if (!layer->library)
         return false;
-    if (!check_layer(layers, layer->library, reason) ||
+    if (!is_new(layers, layer->library, reason) || !kiln_icd_layer_check(layer->library, reason) ||
         !start_layer(layer, kiln_icd_layers_top(layers, bottom), reason)) {
         kiln_library_close(layer->library);
         return false;

@@ -24,6 +24,8 @@ struct kiln_icd_layers {
 /* The table that is called first. `bottom` is the one below all layers. */
 const union kiln_dispatch *kiln_icd_layers_top(const struct kiln_icd_layers *layers, const union kiln_dispatch *bottom);
 
+/* Whether the library is a layer that this loader can start. */
+bool kiln_icd_layer_check(struct kiln_library *library, struct kiln_reason *reason);
 /* Starts a layer on top of the others. */
 bool kiln_icd_layers_push(struct kiln_icd_layers *layers, const union kiln_dispatch *bottom, const char *library,
                           struct kiln_reason *reason);

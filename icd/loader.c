@@ -1,6 +1,7 @@
 #include "icd/loader.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +19,31 @@ static struct kiln_mutex start_lock;
 static atomic_bool started;
 /* The thread that holds the lock, known by the address of its errno: a thread-local would need ld.so linked in. */
 static _Atomic(const int *) starter;
+
+/* The file names of the libraries tried as vendors. The starter appends, and other threads read without the lock. */
+static char tried_names[KILN_ICD_MAX_PLATFORMS][64];
+static atomic_size_t tried_count;
+
+static void note_as_tried(const char *library)
+{
+    size_t count = tried_count;
+    if (count == KILN_COUNT(tried_names))
+        return;
+    snprintf(tried_names[count], sizeof *tried_names, "%s", kiln_path_name(library));
+    tried_count = count + 1;
+}
+
+/* By name, because a library has no handle until its constructors return. */
+static bool is_vendor_code(const void *address)
+{
+    struct kiln_icd_region region;
+    if (!tried_count || !kiln_icd_system_region_of((uintptr_t)address, &region) || !region.library)
+        return false;
+    for (size_t i = 0; i < tried_count; i++)
+        if (strncmp(tried_names[i], kiln_path_name(region.library), sizeof *tried_names - 1) == 0)
+            return true;
+    return false;
+}
 
 const struct kiln_icd_platform *kiln_icd_listed_platform(cl_platform_id id)
 {
@@ -63,10 +89,13 @@ static void add_vendor(void *context, const char *source, const char *library, c
 {
     (void)context;
     struct kiln_reason reason;
-    if (strcmp(source, KILN_ICD_BESIDE_LOADER) == 0 && own_platform_is_listed())
+    if (library && kiln_icd_is_platform_library(library) && own_platform_is_listed()) {
         problem = "Kiln's platform is listed already";
-    else if (library && kiln_icd_vendors_add(&vendors, library, &reason) != KILN_ICD_ACCEPTED)
-        problem = reason.text;
+    } else if (library) {
+        note_as_tried(library);
+        if (kiln_icd_vendors_add(&vendors, library, &reason) != KILN_ICD_ACCEPTED)
+            problem = reason.text;
+    }
     log_library(source, library, problem);
 }
 
@@ -135,8 +164,11 @@ static void recover_in_child(void)
         return;
     start_lock = (struct kiln_mutex){0};
     starter = NULL;
-    if (!started)
-        vendors.vendor_count = vendors.platform_count = layers.count = kiln_icd_loader.listed_count = 0;
+    if (started)
+        return;
+    vendors.vendor_count = vendors.platform_count = layers.count = 0;
+    kiln_icd_loader.listed_count = 0;
+    tried_count = 0;
 }
 
 static void register_hooks(void)
@@ -145,9 +177,10 @@ static void register_hooks(void)
     kiln_icd_system_at_unload(finish);
 }
 
-void kiln_icd_start(void)
+void kiln_icd_start(const void *caller)
 {
-    if (started || starter == &errno)
+    /* The starter may be waiting for a thread of the vendor's, which therefore must not wait for the starter. */
+    if (started || starter == &errno || is_vendor_code(caller))
         return;
     static struct kiln_once hooks;
     kiln_once(&hooks, register_hooks);

@@ -25,16 +25,20 @@ extern struct kiln_icd_loader {
     _Atomic(const union kiln_dispatch *) top;
 
     /* What applications see. Empty until every vendor has started. */
-    cl_uint listed_count;
-    const struct kiln_icd_platform *listed[KILN_ICD_MAX_PLATFORMS], *default_platform;
+    _Atomic cl_uint listed_count;
+    const struct kiln_icd_platform *listed[KILN_ICD_MAX_PLATFORMS];
+    _Atomic(const struct kiln_icd_platform *) default_platform;
 } kiln_icd_loader;
 
 extern const union kiln_dispatch kiln_icd_bottom;
 
 #pragma GCC visibility pop
 
-/* Loads the vendors and layers, once. A vendor or layer that calls back meanwhile sees what is ready so far. */
-void kiln_icd_start(void);
+/*
+ * Loads the vendors and layers, once. `caller` is an address in the code that called the export. Meanwhile the
+ * program's other threads wait, but a vendor that calls back, from any thread, sees what is ready so far.
+ */
+void kiln_icd_start(const void *caller);
 
 /* NULL for a platform that the loader did not list. */
 const struct kiln_icd_platform *kiln_icd_listed_platform(cl_platform_id id);

@@ -40,6 +40,11 @@ static char *next_path(const char **cursor)
     return kiln_format("%.*s", (int)item.size, (const char *)item.data);
 }
 
+bool kiln_icd_is_platform_library(const char *library)
+{
+    return strcmp(kiln_path_name(library), kiln_icd_system.platform_library) == 0;
+}
+
 static char *find_own_platform(const struct kiln_icd_search *search)
 {
     char *path = search->locate_own_platform ? search->locate_own_platform() : NULL;
@@ -127,12 +132,19 @@ static void search_named_file(const struct kiln_icd_search *search, const char *
         search_file(search, name);
 }
 
+/* A mistyped folder is better reported as one than as a driver that needs installing. */
+static bool is_meant_as_folder(const char *item)
+{
+    const char *name = kiln_path_name(item);
+    return exists(item) ? is_folder(item) : name != item && !strchr(name, '.');
+}
+
 static void search_chosen_vendors(const struct kiln_icd_search *search, const char *list)
 {
     const char *name = kiln_icd_variable_names[KILN_OCL_ICD_VENDORS];
     search->on_place(search->context, name, NULL);
     for (char *item; (item = next_path(&list)); free(item)) {
-        if (is_folder(item))
+        if (is_meant_as_folder(item))
             search_folder(search, item, ".icd");
         else if (has_extension(item, ".icd"))
             search_named_file(search, item);

@@ -1,6 +1,7 @@
-/* Where vendors and layers are registered. A search loads nothing: the loader and `kiln doctor` each take it from
- * there. */
+/* Where vendors and layers are registered. A search loads nothing, so the loader and `kiln doctor` share it. */
 #pragma once
+
+#include <stdbool.h>
 
 /* Strings are borrowed for the call. `problem` is NULL when all is well. */
 struct kiln_icd_search {
@@ -15,6 +16,9 @@ struct kiln_icd_search {
 
 /* The `source` of Kiln's own platform when nothing registers it. */
 #define KILN_ICD_BESIDE_LOADER "beside the loader"
+
+/* Whether the file has the name of Kiln's platform. One such is listed, and further copies are passed over. */
+bool kiln_icd_is_platform_library(const char *library);
 
 /* Both report libraries in the order in which they are to be loaded. */
 void kiln_icd_search_vendors(const struct kiln_icd_search *search);

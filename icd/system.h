@@ -23,6 +23,7 @@ void kiln_icd_system_search_layers(const struct kiln_icd_search *search);
 struct kiln_icd_region {
     uintptr_t start, end;
     bool executable;
+    const char *library; /* the path of the one that it is part of, borrowed; NULL if none or not known */
 };
 
 /* False if `address` cannot be read. A system that will not say gives one executable region that holds everything. */

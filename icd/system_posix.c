@@ -36,7 +36,8 @@ static int find_in_segments(struct dl_phdr_info *object, size_t size, void *cont
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         uintptr_t start = object->dlpi_addr + segment->p_vaddr;
         if (segment->p_type == PT_LOAD && query->address - start < segment->p_memsz) {
-            *query->region = (struct kiln_icd_region){start, start + segment->p_memsz, segment->p_flags & PF_X};
+            *query->region =
+                (struct kiln_icd_region){start, start + segment->p_memsz, segment->p_flags & PF_X, object->dlpi_name};
             return true;
         }
     }
@@ -47,7 +48,7 @@ static bool find_in_mappings(uintptr_t address, struct kiln_icd_region *out_regi
 {
     FILE *maps = fopen("/proc/self/maps", "re");
     if (!maps) {
-        *out_region = (struct kiln_icd_region){0, UINTPTR_MAX, true};
+        *out_region = (struct kiln_icd_region){0, UINTPTR_MAX, true, NULL};
         return true;
     }
     bool readable = false;
@@ -57,7 +58,7 @@ static bool find_in_mappings(uintptr_t address, struct kiln_icd_region *out_regi
         char *rest;
         uintptr_t start = strtoul(line, &rest, 16), end = strtoul(rest + 1, &rest, 16);
         if (address < end) {
-            *out_region = (struct kiln_icd_region){start, end, rest[3] == 'x'};
+            *out_region = (struct kiln_icd_region){start, end, rest[3] == 'x', NULL};
             readable = address >= start && rest[1] == 'r';
             break;
         }

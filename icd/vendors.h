@@ -24,7 +24,8 @@ struct kiln_icd_platform {
 
 /* Zero is the empty set. It must never move, because objects of cl_khr_icd 2.0 point into it. */
 struct kiln_icd_vendors {
-    size_t vendor_count, platform_count;
+    size_t vendor_count;
+    _Atomic size_t platform_count; /* a vendor's own thread may make a call while the set grows */
     struct kiln_icd_vendor vendors[KILN_ICD_MAX_PLATFORMS];
     struct kiln_icd_platform platforms[KILN_ICD_MAX_PLATFORMS];
 };

@@ -42,6 +42,14 @@ START_TEST(platform_lists_are_checked_and_cut_to_fit)
 }
 END_TEST
 
+START_TEST(no_platform_leaves_no_stale_handle)
+{
+    cl_platform_id platform = (cl_platform_id)&platform;
+    ck_assert_int_eq(clGetPlatformIDs(1, &platform, NULL), CL_PLATFORM_NOT_FOUND_KHR);
+    ck_assert_int_eq(clGetPlatformInfo(platform, CL_PLATFORM_NAME, 0, NULL, NULL), CL_INVALID_PLATFORM);
+}
+END_TEST
+
 START_TEST(an_empty_slot_is_an_error)
 {
     static const char *const vendors[] = {"gap", "icd2_gap", "stray"};
@@ -148,7 +156,7 @@ static void count_platforms(void *out_count)
 START_TEST(a_vendor_may_call_back_during_start_up)
 {
     register_vendor("a.icd", "good");
-    const char *vendor = register_vendor("b.icd", "reentrant");
+    const char *vendor = register_vendor("b.icd", _i ? "reentrant_helper" : "reentrant");
     cl_uint count = 0;
     count_platforms(&count);
     ck_assert_uint_eq(count, 2);
@@ -209,6 +217,7 @@ Suite *test_suite(void)
     TCase *tests = add_case(suite, "dispatch");
     tcase_add_test(tests, the_list_has_the_slots_of_khronos_header);
     tcase_add_test(tests, platform_lists_are_checked_and_cut_to_fit);
+    tcase_add_test(tests, no_platform_leaves_no_stale_handle);
     tcase_add_loop_test(tests, an_empty_slot_is_an_error, 0, 3);
     tcase_add_loop_test(tests, a_call_past_the_end_of_a_table_is_an_error, 0, 2);
     tcase_add_loop_test(tests, a_slot_that_leads_back_to_the_loader_reaches_the_vendor, 0, 2);
@@ -218,7 +227,7 @@ Suite *test_suite(void)
 
     tests = add_case(suite, "start-up");
     tcase_add_test(tests, a_lone_vendor_is_not_asked_for_devices);
-    tcase_add_test(tests, a_vendor_may_call_back_during_start_up);
+    tcase_add_loop_test(tests, a_vendor_may_call_back_during_start_up, 0, 2);
     tcase_add_test(tests, first_calls_may_come_from_many_threads);
     tcase_add_test(tests, a_child_may_be_forked_during_start_up_or_after);
     return suite;

@@ -158,6 +158,13 @@ START_TEST(vendors_may_be_folders_files_and_libraries)
 }
 END_TEST
 
+START_TEST(a_mistyped_folder_is_reported_as_a_folder)
+{
+    set("OCL_ICD_VENDORS", format("/absent/vendors:%s", test_path("vendors")));
+    assert_passed_over("looking for vendors: /absent/vendors: No such");
+}
+END_TEST
+
 START_TEST(the_platform_beside_the_loader_is_listed_last_and_once)
 {
     const char *loader = copy_file(TEST_LOADER, "unpacked/libOpenCL.so.1");
@@ -173,6 +180,8 @@ START_TEST(the_platform_beside_the_loader_is_listed_last_and_once)
 
     /* Another copy is known by its suffix. */
     register_vendor("kiln.icd", "KILN");
+    ck_assert_str_eq(client(loader, "list")->output, "KILN z\n");
+    test_write("vendors/m.icd", "libkiln.so\n");
     ck_assert_str_eq(client(loader, "list")->output, "KILN z\n");
 }
 END_TEST
@@ -264,6 +273,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, an_empty_platform_is_never_first);
     tcase_add_test(tests, the_default_platform_can_be_chosen);
     tcase_add_test(tests, vendors_may_be_folders_files_and_libraries);
+    tcase_add_test(tests, a_mistyped_folder_is_reported_as_a_folder);
     tcase_add_test(tests, the_platform_beside_the_loader_is_listed_last_and_once);
     tcase_add_test(tests, platforms_past_the_limit_are_refused);
 

@@ -1,6 +1,7 @@
 #include "tests/icd/vendor.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -117,10 +118,20 @@ static const void *make_table(void)
     return &functions;
 }
 
+static void *list_through(void *get_platform_ids)
+{
+    vendor_state.reentrant_status = ((__typeof__(&clGetPlatformIDs))get_platform_ids)(0, NULL, &(cl_uint){0});
+    return NULL;
+}
+
 static void call_back(void)
 {
-    __typeof__(&clGetPlatformIDs) list = dlsym(RTLD_DEFAULT, "clGetPlatformIDs");
-    vendor_state.reentrant_status = list(0, NULL, &(cl_uint){0});
+    void *get_platform_ids = dlsym(RTLD_DEFAULT, "clGetPlatformIDs");
+    pthread_t helper;
+    if (!is("helper"))
+        list_through(get_platform_ids);
+    else if (pthread_create(&helper, NULL, list_through, get_platform_ids) != 0 || pthread_join(helper, NULL) != 0)
+        abort();
 }
 
 __attribute__((constructor)) static void start(void)
@@ -138,6 +149,8 @@ __attribute__((constructor)) static void start(void)
         fputs("no licence server\n", stderr);
         _exit(7);
     }
+    if (is("noisy"))
+        putchar('\0');
     while (is("hang"))
         pause();
     if (is("reentrant"))

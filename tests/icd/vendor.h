@@ -11,7 +11,9 @@
  *   lax                neither lists cl_khr_icd nor gives clGetPlatformInfo by name
  *   nosuffix           does not answer CL_PLATFORM_ICD_SUFFIX_KHR
  *   unloadable         follows cl_khr_icd_unloadable
- *   reentrant          calls clGetPlatformIDs from its constructor and while it is being listed
+ *   reentrant          calls clGetPlatformIDs from its constructor and while it is being listed; with `helper`, on
+ *                      another thread that it waits for
+ *   noisy              prints a zero byte as it loads
  *   slow               takes 200 ms to be listed
  *   crash, exit, hang  does that in its constructor
  */

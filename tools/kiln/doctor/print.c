@@ -88,6 +88,8 @@ static void print_loader(const cJSON *report)
     print_heading("Loader");
     if (cJSON_IsTrue(cJSON_GetObjectItem(loader, "is_kiln")))
         printf("  programs get Kiln's, %s\n", path);
+    else if (cJSON_HasObjectItem(loader, "note"))
+        printf("  programs get %s; %s\n", *path ? path : "none", doctor_text(loader, "note"));
     else
         printf("  programs get %s; this report describes Kiln's loader, which `kiln run` gives them\n",
                *path ? path : "none");

@@ -50,10 +50,10 @@ static bool is_own_platform(const cJSON *vendor)
 
 static void mark_if_duplicate(const cJSON *vendors, cJSON *vendor)
 {
-    bool is_beside = strcmp(doctor_text(vendor, "source"), KILN_ICD_BESIDE_LOADER) == 0;
+    bool is_kiln = kiln_icd_is_platform_library(doctor_text(vendor, "library"));
     for (const cJSON *earlier = vendors->child; earlier != vendor; earlier = earlier->next) {
         bool is_same = strcmp(doctor_text(earlier, "path"), doctor_text(vendor, "path")) == 0;
-        if (doctor_status(earlier) == DOCTOR_OK && (is_same || (is_beside && is_own_platform(earlier)))) {
+        if (doctor_status(earlier) == DOCTOR_OK && (is_same || (is_kiln && is_own_platform(earlier)))) {
             doctor_set_status(vendor, DOCTOR_DUPLICATE);
             doctor_set(vendor, "note", "listed once, from %s", doctor_text(earlier, "source"));
             cJSON_DeleteItemFromObject(vendor, "platforms");
@@ -139,6 +139,10 @@ static void add_system_loader(cJSON *report)
     if (path)
         cli_json_add_text(loader, "path", path);
     cJSON_AddBoolToObject(loader, "is_kiln", path && own_path && strcmp(path, own_path) == 0);
+    if (!own_path)
+        cli_json_add_text(
+            loader, "note",
+            "this installation lacks Kiln's loader, and the system's may list other platforms or another order");
     free(own_path);
     free(own);
     free(path);
@@ -157,9 +161,13 @@ static void add_variables(cJSON *variables)
     }
 }
 
+/* No other loader would look there. */
 static char *locate_own_platform(void)
 {
-    return kiln_layout_library(kiln_icd_system.platform_library);
+    char *loader = cli_need(kiln_layout_library(kiln_icd_system.loader_library));
+    bool has_loader = kiln_file_inspect(loader, &(struct kiln_file_info){0}) == 0;
+    free(loader);
+    return has_loader ? kiln_layout_library(kiln_icd_system.platform_library) : NULL;
 }
 
 void doctor_examine_registry(const struct doctor *doctor)
