@@ -2,7 +2,9 @@
 #include <cjson/cJSON.h>
 #include <elf.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
+#include "os/path.h"
 #include "tests/icd/fixtures.h"
 #include "tests/support/scratch.h"
 
@@ -53,7 +55,7 @@ static void register_altered_library(const char *name, size_t offset, char byte)
 
 START_TEST(doctor_tells_what_became_of_each_vendor)
 {
-    static const char *const vendors[] = {"crash", "exit", "hang", "none", "nosuffix", "empty", "gpu"};
+    static const char *const vendors[] = {"crash", "exit", "hang", "none", "nosuffix", "empty", "noisy_gpu"};
     for (size_t i = 0; i < KILN_COUNT(vendors); i++)
         register_vendor(format("%s.icd", vendors[i]), vendors[i]);
     test_write("vendors/again.icd", format("%s\r\n", test_path("lib/empty.so")));
@@ -66,7 +68,7 @@ START_TEST(doctor_tells_what_became_of_each_vendor)
     test_write("vendors/text.icd", test_write("text.so", "not a library"));
     register_altered_library("narrow", EI_CLASS, ELFCLASS32);
     register_altered_library("foreign", offsetof(Elf64_Ehdr, e_machine), EM_S390);
-    set("OPENCL_LAYERS", TEST_LAYER ":" TEST_LATE_LIBRARY);
+    set("OPENCL_LAYERS", format(TEST_LAYER ":" TEST_LATE_LIBRARY ":%s", copy_file(TEST_LAYER, "future.so")));
 
     examine(1);
     assert_vendor("crash.icd", "crash", "problem", "signal 11");
@@ -88,8 +90,9 @@ START_TEST(doctor_tells_what_became_of_each_vendor)
     assert_vendor("foreign.icd", "wrong architecture", "fix", "architecture");
     ck_assert_str_eq(text(find(report, "layers", "library", TEST_LAYER), "status"), "ok");
     ck_assert_str_eq(text(find(report, "layers", "library", TEST_LATE_LIBRARY), "status"), "no entry point");
+    ck_assert_contains(text(find(report, "layers", "library", "future.so"), "problem"), "layer interface 200");
     ck_assert_str_eq(test_keep(cJSON_PrintUnformatted(cJSON_GetObjectItem(report, "platform_order"))),
-                     "[\"gpu\",\"empty\"]");
+                     "[\"noisy_gpu\",\"empty\"]");
 }
 END_TEST
 
@@ -107,6 +110,20 @@ START_TEST(the_line_that_doctor_prints_registers_the_driver)
     ck_assert_str_eq(client(TEST_LOADER, "list")->output, "libnvidia-opencl\n");
     examine(0);
     ck_assert_ptr_null(find(report, "unregistered", "library", "nvidia"));
+}
+END_TEST
+
+START_TEST(the_line_also_works_where_no_folder_is_read)
+{
+    copy_file(TEST_VENDOR, "driver/libnvidia-opencl.so.1");
+    set("LD_LIBRARY_PATH", test_path("driver"));
+    set("OCL_ICD_VENDORS", make_vendor("chosen"));
+    set("OCL_ICD_FILENAMES", make_vendor("named"));
+    examine(0);
+    const char *line = text(find(report, "unregistered", "library", "libnvidia-opencl.so.1"), "fix");
+    ck_assert_contains(line, "export ");
+    ck_assert_str_eq(test_run("sh", "-c", format("%s; \"$@\"", line), "sh", TEST_CLIENT, TEST_LOADER, "list")->output,
+                     "named libnvidia-opencl chosen\n");
 }
 END_TEST
 
@@ -128,6 +145,21 @@ START_TEST(doctor_reports_kilns_own_state)
     ck_assert_contains(output, "/absent/clang");
     ck_assert_contains(output, "not buildable: gfx803");
     ck_assert_contains(output, "2 problems found");
+}
+END_TEST
+
+START_TEST(doctor_does_not_count_on_a_loader_that_is_not_installed)
+{
+    const char *lone = copy_file(command, "unpacked/bin/kiln");
+    ck_assert_int_eq(chmod(lone, 0700), 0);
+    const char *library_folder = test_keep(kiln_path_parent(TEST_LOADER)) + strlen(TEST_BUILD_DIR);
+    copy_file(TEST_VENDOR, format("unpacked%s/libkiln.so", library_folder));
+    set("OCL_ICD_VENDORS", NULL);
+    set("OPENCL_VENDOR_PATH", test_path("vendors"));
+    const struct kiln_process_result *result = test_run(lone, "doctor");
+    ck_assert_int_eq(result->exit_code, 1);
+    ck_assert_contains(result->output, "lacks Kiln's loader");
+    ck_assert_ptr_null(strstr(result->output, "beside the loader ->"));
 }
 END_TEST
 
@@ -189,7 +221,9 @@ Suite *test_suite(void)
     TCase *tests = add_case(suite, "doctor");
     tcase_add_test(tests, doctor_tells_what_became_of_each_vendor);
     tcase_add_test(tests, the_line_that_doctor_prints_registers_the_driver);
+    tcase_add_test(tests, the_line_also_works_where_no_folder_is_read);
     tcase_add_test(tests, doctor_reports_kilns_own_state);
+    tcase_add_test(tests, doctor_does_not_count_on_a_loader_that_is_not_installed);
 
     tests = add_case(suite, "run");
     tcase_add_test(tests, run_passes_on_arguments_and_status);

@@ -54,17 +54,20 @@ static void add_to_list(const char *name, const char *item, bool in_front)
     free(list);
 }
 
-/* Kiln's loader finds the platform beside it. Without it, the most that can be done is to offer the platform. */
+/*
+ * Kiln's loader finds the platform beside it. Any other needs the folder for the bare name in kiln.icd, or, if it reads
+ * OCL_ICD_FILENAMES, needs no file at all.
+ */
 static void use_kiln(const char *platform)
 {
     char *loader = find_library(kiln_icd_system.loader_library);
-    if (loader) {
-        char *folder = cli_need(kiln_path_parent(loader));
+    if (loader || platform) {
+        char *folder = cli_need(kiln_path_parent(loader ? loader : platform));
         add_to_list(kiln_icd_system.library_path_variable, folder, true);
         free(folder);
-    } else if (platform) {
-        add_to_list(kiln_icd_variable_names[KILN_OCL_ICD_FILENAMES], platform, false);
     }
+    if (platform && !loader)
+        add_to_list(kiln_icd_variable_names[KILN_OCL_ICD_FILENAMES], platform, false);
     free(loader);
 }
 

@@ -53,26 +53,31 @@ static void add_quoted(struct kiln_text *line, const char *word)
     kiln_text_add(line, quote);
 }
 
-/* A shell command that writes the .icd file where the loader is looking. */
+static void add_command_to_write(struct kiln_text *line, const char *folder, const char *file, const char *library)
+{
+    const char *sudo = geteuid() == 0 || access(folder, W_OK) == 0 ? "" : "sudo ";
+    if (!is_folder(folder))
+        kiln_text_printf(line, "%smkdir -p %s && ", sudo, folder);
+    kiln_text_printf(line, "echo %s | %stee ", library, sudo);
+    add_quoted(line, folder);
+    kiln_text_printf(line, "%s%s", kiln_ends_with(folder, "/") ? "" : "/", file);
+}
+
+/* A shell command that names the library where the loader is looking. */
 static void set_registering_line(cJSON *finding, const struct known_driver *driver, const char *library)
 {
-    const char *chosen = kiln_icd_variable(KILN_OCL_ICD_VENDORS);
-    const char *folder = chosen ? chosen : kiln_icd_variable(KILN_OPENCL_VENDOR_PATH);
-    if (!folder || !is_folder(folder)) {
-        if (folder)
-            doctor_set(finding, "note", "%s is set, so the loader does not read %s",
-                       kiln_icd_variable_names[chosen ? KILN_OCL_ICD_VENDORS : KILN_OPENCL_VENDOR_PATH],
-                       kiln_icd_system.vendor_folder);
-        folder = kiln_icd_system.vendor_folder;
-    }
+    enum kiln_icd_variable variable =
+        kiln_icd_variable(KILN_OCL_ICD_VENDORS) ? KILN_OCL_ICD_VENDORS : KILN_OPENCL_VENDOR_PATH;
+    const char *place = kiln_icd_variable(variable);
+    if (place)
+        doctor_set(finding, "note", "%s is set, and takes the place of %s", kiln_icd_variable_names[variable],
+                   kiln_icd_system.vendor_folder);
 
-    const char *sudo = geteuid() == 0 || access(folder, W_OK) == 0 ? "" : "sudo ";
     struct kiln_text line = {0};
-    if (!is_folder(folder))
-        kiln_text_printf(&line, "%smkdir -p %s && ", sudo, folder);
-    kiln_text_printf(&line, "echo %s | %stee ", library, sudo);
-    add_quoted(&line, folder);
-    kiln_text_printf(&line, "%s%s", kiln_ends_with(folder, "/") ? "" : "/", driver->file);
+    if (!place || is_folder(place))
+        add_command_to_write(&line, place ? place : kiln_icd_system.vendor_folder, driver->file, library);
+    else
+        kiln_text_printf(&line, "export OCL_ICD_FILENAMES=\"${OCL_ICD_FILENAMES:+$OCL_ICD_FILENAMES:}%s\"", library);
     doctor_set(finding, "fix", "%s", kiln_text_string(&line));
     kiln_text_finish(&line);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "icd/layers.h"
 #include "icd/vendors.h"
 #include "os/clock.h"
 #include "os/process.h"
@@ -97,11 +98,20 @@ static void describe_vendor(cJSON *finding, const struct kiln_icd_vendors *set)
         add_platform(cli_json_append(platforms), &set->platforms[i]);
 }
 
-static bool is_layer(const char *name)
+/* False if the library does not claim to be a layer. It is not started, since there is nothing below it here. */
+static bool describe_layer(cJSON *finding, const char *name)
 {
     struct kiln_reason reason;
     struct kiln_library *library = kiln_icd_library_open(name, &reason);
-    return library && kiln_library_symbol(library, "clGetLayerInfo");
+    if (!library || !kiln_library_symbol(library, "clGetLayerInfo"))
+        return false;
+    bool usable = kiln_icd_layer_check(library, &reason);
+    doctor_set_status(finding, usable ? DOCTOR_LAYER : DOCTOR_UNUSABLE);
+    doctor_set(finding, "problem", "%s", usable ? "it is a layer, not a driver" : reason.text);
+    doctor_set(finding, "fix",
+               usable ? "name it in a .lay file or in OPENCL_LAYERS instead"
+                      : "use a build of the layer that follows cl_loader_layers 1.0, or remove the entry");
+    return true;
 }
 
 static void describe_refusal(cJSON *finding, const char *library, enum kiln_icd_outcome outcome, const char *problem)
@@ -121,11 +131,7 @@ static void describe_refusal(cJSON *finding, const char *library, enum kiln_icd_
     doctor_set(finding, "problem", "%s", problem);
     if (outcome == KILN_ICD_NOT_LOADED) {
         doctor_explain_load_error(finding, library, problem);
-    } else if (outcome == KILN_ICD_NO_ENTRY_POINT && is_layer(library)) {
-        doctor_set_status(finding, DOCTOR_LAYER);
-        doctor_set(finding, "problem", "it is a layer, not a driver");
-        doctor_set(finding, "fix", "name it in a .lay file or in OPENCL_LAYERS instead");
-    } else {
+    } else if (outcome != KILN_ICD_NO_ENTRY_POINT || !describe_layer(finding, library)) {
         doctor_set_status(finding, refusals[outcome].status);
         doctor_set(finding, "fix", "%s", refusals[outcome].fix);
     }
@@ -166,6 +172,16 @@ static void describe_silence(const struct doctor *doctor, cJSON *finding, const 
         doctor_set(finding, "output", "%.*s", (int)shown, (const char *)said.data + said.size - shown);
 }
 
+/* NULL if the child gave none. What the driver printed before it may hold any byte, and the answer holds no zero. */
+static cJSON *parse_answer(const struct kiln_process_result *result)
+{
+    const char *text = result->output + result->output_size;
+    while (text > result->output && text[-1])
+        text--;
+    const char *mark = strstr(text, ANSWER_MARK);
+    return mark ? cJSON_Parse(mark + strlen(ANSWER_MARK)) : NULL;
+}
+
 void doctor_probe(const struct doctor *doctor, const char *library, cJSON *finding)
 {
     char *self = kiln_library_path_of(&cli_doctor);
@@ -177,8 +193,7 @@ void doctor_probe(const struct doctor *doctor, const char *library, cJSON *findi
         exit(cli_error(CLI_EXIT_FILE_ERROR, "cannot start %s to try %s: %s", argv[0], library, strerror(error)));
     free(self);
 
-    const char *mark = strstr(result.output, ANSWER_MARK);
-    cJSON *answer = mark ? cJSON_Parse(mark + strlen(ANSWER_MARK)) : NULL;
+    cJSON *answer = parse_answer(&result);
     if (!cJSON_IsObject(answer))
         describe_silence(doctor, finding, &result);
     else
