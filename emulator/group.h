@@ -9,6 +9,7 @@ struct kiln_group {
     uint32_t seat;        /* which of the job's scratch slots it uses */
     bool has_seat;        /* it keeps one for the whole job */
     uint32_t long_rounds; /* rounds that ended with a wave still wanting to run */
+    bool is_spinning;     /* then its waves go only once round their loops in each round */
     uint64_t stuck_since; /* 0 unless it has been spinning with a wave at a barrier */
     uint64_t progress_seen;
 

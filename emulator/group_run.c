@@ -107,6 +107,7 @@ static bool has_lost_patience(struct kiln_group *group, const struct kiln_job *j
 
 static enum kiln_group_outcome probe(struct kiln_group *group, struct kiln_job *job)
 {
+    group->is_spinning = false;
     for (uint32_t i = 0; i < group->wave_count; i++) {
         struct kiln_wave *wave = &group->waves[i];
         if (!wants_to_run(wave) || is_spinning(wave, job))
@@ -116,6 +117,7 @@ static enum kiln_group_outcome probe(struct kiln_group *group, struct kiln_job *
         job->signs_of_life++;
         return group->long_rounds % ROUNDS_PER_DOUBT ? KILN_GROUP_BUSY : KILN_GROUP_WAITING;
     }
+    group->is_spinning = true;
     if (first_with(group, KILN_WAVE_AT_BARRIER) && has_lost_patience(group, job))
         return blame_barrier(group, job, "are in an endless loop");
     return KILN_GROUP_WAITING;
@@ -127,7 +129,7 @@ enum kiln_group_outcome kiln_group_advance(struct kiln_group *group, struct kiln
     uint32_t ended = 0, waiting = 0;
     for (uint32_t i = 0; i < group->wave_count; i++) {
         struct kiln_wave *wave = &group->waves[i];
-        if (wants_to_run(wave))
+        if (wants_to_run(wave) && !group->is_spinning)
             worker->steps_run += take_turn(wave, job->code);
         if (wave->status == KILN_WAVE_FAULTED)
             return blame(group, wave, &job->dispatch);
@@ -137,7 +139,7 @@ enum kiln_group_outcome kiln_group_advance(struct kiln_group *group, struct kiln
     if (ended == group->wave_count)
         return KILN_GROUP_DONE;
     if (ended + waiting < group->wave_count)
-        return ++group->long_rounds % ROUNDS_PER_PROBE ? KILN_GROUP_BUSY : probe(group, job);
+        return group->is_spinning || ++group->long_rounds % ROUNDS_PER_PROBE == 0 ? probe(group, job) : KILN_GROUP_BUSY;
     if (ended && job->dispatch.environment.strict_barriers)
         return blame_barrier(group, job, "have ended without reaching it");
 

@@ -93,6 +93,7 @@ bool kiln_group_start(struct kiln_group *group, struct kiln_worker *worker, uint
     }
     group->wave_count = KILN_DIVIDE_UP(group->size[0] * group->size[1] * group->size[2], KILN_LANES);
     group->long_rounds = 0;
+    group->is_spinning = false;
     group->stuck_since = 0;
     number_items(group);
 

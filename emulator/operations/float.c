@@ -32,7 +32,7 @@ KILN_INLINE float median(float a, float b, float c, bool ieee)
 {
     float lesser = minimum_float(a, b, ieee), greater = maximum_float(a, b, ieee);
     float middle = maximum_float(lesser, minimum_float(greater, c, ieee), ieee);
-    return isunordered(a, b) | isnan(c) ? minimum_float(lesser, c, ieee) : middle;
+    return (isunordered(a, b) | isnan(c)) ? minimum_float(lesser, c, ieee) : middle;
 }
 
 KILN_INLINE double power_of_two(int32_t power)
@@ -50,19 +50,24 @@ KILN_INLINE double scale_double(double value, int32_t power)
     return power > -1023 && power < 1024 ? value * power_of_two(power) : scalbn(value, power);
 }
 
+KILN_INLINE bool has_exponent(double value)
+{
+    return (value != 0) & (fabs(value) < INFINITY);
+}
+
 /* These two are frexp. Zeros, infinities and NaNs are their own mantissas, with exponent 0. */
 KILN_INLINE int32_t exponent(double value)
 {
     bool is_denormal = fabs(value) < DBL_MIN;
     int32_t power = biased_exponent_double(is_denormal ? value * 0x1p64 : value) - (is_denormal ? 1022 + 64 : 1022);
-    return (value != 0) & (fabs(value) < INFINITY) ? power : 0;
+    return has_exponent(value) ? power : 0;
 }
 
 KILN_INLINE double mantissa(double value)
 {
     uint64_t bits = kiln_f64_bits(fabs(value) < DBL_MIN ? value * 0x1p64 : value);
     double scaled = kiln_f64((bits & ~kiln_f64_bits(INFINITY)) | kiln_f64_bits(0.5));
-    return (value != 0) & (fabs(value) < INFINITY) ? scaled : value;
+    return has_exponent(value) ? scaled : value;
 }
 
 /* Folded into a quarter turn first, so that multiples of a half turn give exactly zero. */

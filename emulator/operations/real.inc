@@ -1,6 +1,7 @@
 /*
  * What floats and doubles have in common. float.c includes this once for each, with REAL as the type, BITS as an
- * integer of its size, and PICK choosing between a float's value and a double's.
+ * integer of its size, and PICK choosing between a float's value and a double's. Conditions are joined with & and |
+ * because a branch would keep the loop around them from being vectorised.
  */
 
 #define OF_REAL(name) KILN_SUFFIXED(name, REAL)
@@ -39,8 +40,8 @@ KILN_INLINE REAL OF_REAL(nan_from)(REAL a, REAL b, REAL c)
 KILN_INLINE REAL OF_REAL(unless_nan)(REAL a, REAL b, REAL ordered, bool ieee)
 {
     REAL result = isnan(a) ? b : isnan(b) ? a : ordered;
-    result = ieee & OF_REAL(is_signalling)(b) ? OF_REAL(quiet)(b) : result;
-    return ieee & OF_REAL(is_signalling)(a) ? OF_REAL(quiet)(a) : result;
+    result = (ieee & OF_REAL(is_signalling)(b)) ? OF_REAL(quiet)(b) : result;
+    return (ieee & OF_REAL(is_signalling)(a)) ? OF_REAL(quiet)(a) : result;
 }
 
 /* Equal values can differ only in the sign of zero, and -0 is the lesser. */
@@ -56,7 +57,7 @@ KILN_INLINE REAL OF_REAL(maximum)(REAL a, REAL b, bool ieee)
 
 KILN_INLINE REAL OF_REAL(clamp)(REAL value, bool nan_is_zero)
 {
-    return isnan(value) & !nan_is_zero ? value : value > 1 ? 1 : value > 0 ? value : 0;
+    return (isnan(value) & !nan_is_zero) ? value : value > 1 ? 1 : value > 0 ? value : 0;
 }
 
 KILN_INLINE REAL OF_REAL(fraction)(REAL value, REAL below_one)
@@ -92,11 +93,11 @@ KILN_INLINE REAL OF_REAL(scale_for_division)(REAL value, REAL denominator, REAL 
     /* From the weakest rule to the strongest. */
     REAL factor = numerator_exponent <= PICK(23, 53) ? up : 1;
     factor = tiny_quotient ? (is_denominator ? 1 : up) : factor;
-    factor = huge_denominator ? (tiny_quotient & !is_denominator ? 1 : down) : factor;
+    factor = huge_denominator ? ((tiny_quotient & !is_denominator) ? 1 : down) : factor;
     factor = tiny_denominator ? up : factor;
     factor = huge_quotient ? (is_denominator ? up : 1) : factor;
     *flag = (huge_quotient | tiny_quotient) & !has_zero;
-    return has_zero | isnan(value) ? OF_REAL(nan_from)(value, 0, 0) : value * factor;
+    return (has_zero | isnan(value)) ? OF_REAL(nan_from)(value, 0, 0) : value * factor;
 }
 
 /* (a * b + c) / DIVISION_SCALE, rounded once even if it is denormal. `a * b` is a correction, small beside `c`. */
@@ -127,8 +128,8 @@ KILN_INLINE REAL OF_REAL(fix_quotient)(REAL quotient, REAL denominator, REAL num
 
     /* An overflow on the way leaves a NaN. */
     REAL size = isnan(quotient) ? INFINITY : MAGNITUDE(quotient);
-    size = underflows | (below == INFINITY) | (above == 0) ? 0 : size;
-    size = (below == 0) | (above == INFINITY) ? INFINITY : size;
+    size = (underflows | (below == INFINITY) | (above == 0)) ? 0 : size;
+    size = ((below == 0) | (above == INFINITY)) ? INFINITY : size;
     REAL result = FROM_BITS(TO_BITS(size) | ((TO_BITS(numerator) ^ TO_BITS(denominator)) & SIGN_BIT));
     return is_invalid ? OF_REAL(nan_from)(numerator, denominator, 0) : result;
 }

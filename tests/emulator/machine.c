@@ -6,7 +6,7 @@
 #include "emulator/device.h"
 
 enum {
-    ALL_VGPRS = 63,
+    SIXTEEN_VGPRS = 3,
     KEEP_DENORMALS = 0xf0 << 12,
     DX10_CLAMP = 1 << 21,
     IEEE_MODE = 1 << 23,
@@ -47,7 +47,7 @@ struct machine machine_open_as(const char *target, const char *source)
         .data = calloc(DATA_WORDS, sizeof(uint32_t)),
         .code = assemble(target, source, &size),
         .dispatch = {.entry = CODE_ADDRESS,
-                     .rsrc1 = ALL_VGPRS | KEEP_DENORMALS | DX10_CLAMP | IEEE_MODE,
+                     .rsrc1 = SIXTEEN_VGPRS | KEEP_DENORMALS | DX10_CLAMP | IEEE_MODE,
                      .rsrc2 = SIXTEEN_USER_SGPRS | GROUP_IDS | ITEM_IDS,
                      .user_sgprs = {(uint32_t)DATA_ADDRESS, DATA_ADDRESS >> 32},
                      .lds_bytes = 4096,

@@ -122,10 +122,16 @@ START_TEST(floats_narrow_to_halves_in_every_rounding_mode)
 }
 END_TEST
 
+/* Khronos' function shifts a sign into an int's top bit, which UBSan objects to. */
+static double widened(uint64_t half)
+{
+    return (half & 0x8000 ? -1.0 : 1.0) * cl_half_to_float((cl_half)(half & 0x7fff));
+}
+
 /* A double holds this sum exactly. */
 static uint64_t half_fma(struct pair pair, int mode)
 {
-    double a = cl_half_to_float((cl_half)pair.a), b = cl_half_to_float((cl_half)pair.b), sum = a * b + a;
+    double a = widened(pair.a), b = widened(pair.b), sum = a * b + a;
     bool cancels_downward = sum == 0 && roundings[mode] == CL_HALF_RTN && (a != 0 || signbit(a) || signbit(b));
     return cancels_downward ? 0x8000 : cl_half_from_double(sum, roundings[mode]);
 }
