@@ -136,7 +136,7 @@ static void search_named_file(const struct kiln_icd_search *search, const char *
 static bool is_meant_as_folder(const char *item)
 {
     const char *name = kiln_path_name(item);
-    return exists(item) ? is_folder(item) : name != item && !strchr(name, '.');
+    return is_folder(item) || (name != item && !strchr(name, '.') && !exists(item));
 }
 
 static void search_chosen_vendors(const struct kiln_icd_search *search, const char *list)
