@@ -4,8 +4,10 @@ add_library(kiln_emulator STATIC
     operations/atomic.c operations/cross_lane.c operations/scalar.c operations/scalar_memory.c
     translate/builder.c translate/code.c translate/memory.c translate/vector.c)
 target_link_libraries(kiln_emulator PUBLIC kiln_base kiln_os m)
-# gcc warns that TSan cannot follow a fence. Ours only order the accesses of emulated kernels.
-target_compile_options(kiln_emulator PRIVATE $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
+if(KILN_SANITIZE MATCHES thread AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    # gcc warns that TSan cannot follow a fence. Ours only order the accesses of emulated kernels.
+    target_compile_options(kiln_emulator PRIVATE -Wno-tsan)
+endif()
 
 # The loops over a wave's lanes, built for one kind of processor. A product is fused only where the source says so,
 # which is why every variant gives the same bits.

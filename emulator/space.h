@@ -5,8 +5,8 @@
 #include "os/thread.h"
 
 struct kiln_region {
-    struct kiln_emu_mapping mapping;
-    unsigned viewers; /* under the space's lock */
+    struct kiln_emu_mapping mapping; /* first, so that it leads back to the region */
+    unsigned viewers;                /* under the space's lock */
     atomic_bool holds_code;
 };
 
@@ -50,6 +50,12 @@ static inline const struct kiln_emu_mapping *kiln_view_find(struct kiln_view *vi
             return mapping;
     }
     return kiln_view_fill(view, address);
+}
+
+/* For a mapping that a view gave. */
+static inline void kiln_note_code_in(const struct kiln_emu_mapping *mapping)
+{
+    atomic_store_explicit(&((struct kiln_region *)mapping)->holds_code, true, memory_order_relaxed);
 }
 
 /* A worker calls this often, so that unmapping never waits long. */

@@ -68,8 +68,7 @@ static size_t fetch(struct kiln_view *view, uint64_t pc, uint32_t words[2])
         return 0;
     size_t size = KILN_MIN(mapping->size - (pc - mapping->address), 2 * sizeof *words);
     memcpy(words, (const char *)mapping->host + (pc - mapping->address), size);
-    atomic_store_explicit(&KILN_CONTAINER_OF(mapping, struct kiln_region, mapping)->holds_code, true,
-                          memory_order_relaxed);
+    kiln_note_code_in(mapping);
     return size;
 }
 

@@ -165,7 +165,8 @@ START_TEST(avx2_gives_the_portable_bits)
 {
     struct kiln_wave *waves = kiln_pages_alloc(2 * sizeof *waves);
     unsigned compared = 0;
-    for (enum kiln_operation operation = 0; operation < KILN_OP_ACCESS_GLOBAL; operation++) {
+    for (int number = 0; number < KILN_OP_ACCESS_GLOBAL; number++) {
+        enum kiln_operation operation = (enum kiln_operation)number;
         kiln_step_function *const variants[] = {kiln_vector_step_portable(operation), kiln_vector_step_avx2(operation)};
         for (uint8_t round = 0; round < 128 && variants[0]; round++, compared++) {
             const struct kiln_step step = {.result = round % 8 / 2 * 2,

@@ -117,9 +117,9 @@ START_TEST(every_opcode_reads_as_llvm_reads_it)
     }
     conclude(&tally, "random bits");
 
-    for (enum kiln_encoding encoding = KILN_SOP2; encoding <= KILN_MIMG; encoding++) {
+    for (int encoding = KILN_SOP2; encoding <= KILN_MIMG; encoding++) {
         for (unsigned number = 0; number < 1024; number++) {
-            const struct kiln_opcode *opcode = kiln_gfx9_opcode(tally.target, encoding, number);
+            const struct kiln_opcode *opcode = kiln_gfx9_opcode(tally.target, (enum kiln_encoding)encoding, number);
             if (opcode && seen[(uintptr_t)opcode / sizeof *opcode % KILN_COUNT(seen)] != opcode)
                 ck_abort_msg("LLVM never gave %s", opcode->name);
         }
