@@ -20,8 +20,8 @@ static atomic_bool started;
 /* The thread that holds the lock, known by the address of its errno: a thread-local would need ld.so linked in. */
 static _Atomic(const int *) starter;
 
-/* The file names of the libraries tried as vendors. The starter appends, and other threads read without the lock. */
-static char tried_names[KILN_ICD_MAX_PLATFORMS][64];
+/* How the file names of the vendors tried so far begin. The starter appends; other threads read without the lock. */
+static char tried_names[KILN_ICD_MAX_PLATFORMS][32];
 static atomic_size_t tried_count;
 
 static void note_as_tried(const char *library)
