@@ -8,6 +8,8 @@
 #define KILN_INLINE static inline __attribute__((always_inline))
 
 #define KILN_SIGN_BIT 0x80000000U
+/* MinGW's isnan() is x87 assembly, which no loop can be vectorised around. */
+#define KILN_IS_NAN __builtin_isnan
 
 KILN_INLINE uint64_t kiln_join(uint32_t low, uint32_t high)
 {
@@ -77,5 +79,5 @@ KILN_INLINE uint32_t kiln_f16_from_f32(float value)
     uint32_t normal = (kiln_f32_bits(fabsf(rounded * 0x1p112F)) >> 13) - (224 << 10);
     uint32_t denormal = kiln_f32_bits(fabsf(rounded) + 0.5F) & 0x3ff;
     uint32_t finite = fabsf(rounded) < 0x1p-14F ? denormal : normal;
-    return sign >> 16 | (isnan(value) ? 0x7e00 | (bits >> 13 & 0x3ff) : finite);
+    return sign >> 16 | (KILN_IS_NAN(value) ? 0x7e00 | (bits >> 13 & 0x3ff) : finite);
 }

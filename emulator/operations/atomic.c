@@ -35,9 +35,9 @@ static uint64_t combine(enum kiln_operation operation, bool wide, uint64_t old, 
     case KILN_OP_ATOMIC_MAX_SIGNED:
         return as_signed(data, wide) > as_signed(old, wide) ? data : old;
     case KILN_OP_ATOMIC_MIN_FLOAT:
-        return as_real(data, wide) < as_real(old, wide) || isnan(as_real(old, wide)) ? data : old;
+        return as_real(data, wide) < as_real(old, wide) || KILN_IS_NAN(as_real(old, wide)) ? data : old;
     case KILN_OP_ATOMIC_MAX_FLOAT:
-        return as_real(data, wide) > as_real(old, wide) || isnan(as_real(old, wide)) ? data : old;
+        return as_real(data, wide) > as_real(old, wide) || KILN_IS_NAN(as_real(old, wide)) ? data : old;
     case KILN_OP_ATOMIC_ADD_FLOAT:
         return kiln_f32_bits(kiln_f32((uint32_t)old) + kiln_f32((uint32_t)data));
     case KILN_OP_ATOMIC_AND:

@@ -32,7 +32,7 @@ KILN_INLINE float median(float a, float b, float c, bool ieee)
 {
     float lesser = minimum_float(a, b, ieee), greater = maximum_float(a, b, ieee);
     float middle = maximum_float(lesser, minimum_float(greater, c, ieee), ieee);
-    return (isunordered(a, b) | isnan(c)) ? minimum_float(lesser, c, ieee) : middle;
+    return (isunordered(a, b) | KILN_IS_NAN(c)) ? minimum_float(lesser, c, ieee) : middle;
 }
 
 KILN_INLINE double power_of_two(int32_t power)
@@ -112,13 +112,13 @@ KILN_INLINE float dot_halves(uint32_t a, uint32_t b, float c)
     double low = kiln_f32_from_f16(a) * kiln_f32_from_f16(b);
     double high = kiln_f32_from_f16(a >> 16) * kiln_f32_from_f16(b >> 16);
     float sum = (float)(low + high + c);
-    return isnan(sum) ? nan_from_float(c, 0, 0) : sum;
+    return KILN_IS_NAN(sum) ? nan_from_float(c, 0, 0) : sum;
 }
 
 /* These two saturate, with NaN as 0. */
 KILN_INLINE int32_t i32_from_f64(double value)
 {
-    value = isnan(value) ? 0 : value;
+    value = KILN_IS_NAN(value) ? 0 : value;
     value = KILN_MAX(value, INT32_MIN);
     return (int32_t)KILN_MIN(value, INT32_MAX);
 }
@@ -156,7 +156,7 @@ KILN_INLINE uint32_t insert_byte(float value, uint32_t position, uint32_t word)
     KILN_EACH (lane) {                                                                                                 \
         READ_SOURCES(A, B, C);                                                                                         \
         results[lane] = expression;                                                                                    \
-        any_nan |= isnan(results[lane]) ? UINT32_MAX : 0;                                                              \
+        any_nan |= KILN_IS_NAN(results[lane]) ? UINT32_MAX : 0;                                                        \
     }                                                                                                                  \
     if (any_nan)                                                                                                       \
         KILN_SUFFIXED(replace_nans, C_TYPE_##D)(wave, step, IS_REAL_##A + IS_REAL_##B + IS_REAL_##C, results);         \

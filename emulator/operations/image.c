@@ -231,7 +231,7 @@ static void add_weighted(const struct kiln_texel_format *format, const struct ki
         KILN_EACH (lane) {
             float part = weights[lane] * kiln_f32(channels->rows[i][lane]);
             float sum = kiln_f32(sums->rows[i][lane]) + (weights[lane] == 0 ? 0 : part);
-            sums->rows[i][lane] = kiln_f32_bits(isnan(sum) ? NAN : sum);
+            sums->rows[i][lane] = kiln_f32_bits(KILN_IS_NAN(sum) ? NAN : sum);
         }
     }
 }

@@ -64,13 +64,13 @@ KILN_INLINE int32_t kiln_i32_from_f32(float value)
 {
     float bounded = value > -0x1p31F ? value : -0x1p31F;
     int32_t integer = (int32_t)(bounded < 0x1p31F ? bounded : 0);
-    return isnan(value) ? 0 : bounded < 0x1p31F ? integer : INT32_MAX;
+    return KILN_IS_NAN(value) ? 0 : bounded < 0x1p31F ? integer : INT32_MAX;
 }
 
 /* With NaN as 0. */
 KILN_INLINE float kiln_bounded(float value, float low, float high)
 {
-    value = isnan(value) ? 0 : value;
+    value = KILN_IS_NAN(value) ? 0 : value;
     value = value > low ? value : low;
     return value < high ? value : high;
 }

@@ -27,19 +27,19 @@ KILN_INLINE REAL OF_REAL(quiet)(REAL nan)
 
 KILN_INLINE bool OF_REAL(is_signalling)(REAL value)
 {
-    return isnan(value) & !(TO_BITS(value) & QUIET_BIT);
+    return KILN_IS_NAN(value) & !(TO_BITS(value) & QUIET_BIT);
 }
 
 /* The first NaN source made quiet, or else the negative NaN that the manual gives for invalid operations. */
 KILN_INLINE REAL OF_REAL(nan_from)(REAL a, REAL b, REAL c)
 {
-    return OF_REAL(quiet)(isnan(a) ? a : isnan(b) ? b : isnan(c) ? c : -(REAL)INFINITY);
+    return OF_REAL(quiet)(KILN_IS_NAN(a) ? a : KILN_IS_NAN(b) ? b : KILN_IS_NAN(c) ? c : -(REAL)INFINITY);
 }
 
 /* `ordered` is the answer when neither is a NaN. */
 KILN_INLINE REAL OF_REAL(unless_nan)(REAL a, REAL b, REAL ordered, bool ieee)
 {
-    REAL result = isnan(a) ? b : isnan(b) ? a : ordered;
+    REAL result = KILN_IS_NAN(a) ? b : KILN_IS_NAN(b) ? a : ordered;
     result = (ieee & OF_REAL(is_signalling)(b)) ? OF_REAL(quiet)(b) : result;
     return (ieee & OF_REAL(is_signalling)(a)) ? OF_REAL(quiet)(a) : result;
 }
@@ -57,7 +57,7 @@ KILN_INLINE REAL OF_REAL(maximum)(REAL a, REAL b, bool ieee)
 
 KILN_INLINE REAL OF_REAL(clamp)(REAL value, bool nan_is_zero)
 {
-    return (isnan(value) & !nan_is_zero) ? value : value > 1 ? 1 : value > 0 ? value : 0;
+    return (KILN_IS_NAN(value) & !nan_is_zero) ? value : value > 1 ? 1 : value > 0 ? value : 0;
 }
 
 KILN_INLINE REAL OF_REAL(fraction)(REAL value, REAL below_one)
@@ -72,7 +72,7 @@ KILN_INLINE uint32_t OF_REAL(class)(REAL value, REAL smallest_normal)
     REAL size = MAGNITUDE(value);
     uint32_t distance = size == 0 ? 0 : size < smallest_normal ? 1 : size < INFINITY ? 2 : 3;
     uint32_t number = TO_BITS(value) & SIGN_BIT ? 5 - distance : 6 + distance;
-    return 1U << (isnan(value) ? !OF_REAL(is_signalling)(value) : number);
+    return 1U << (KILN_IS_NAN(value) ? !OF_REAL(is_signalling)(value) : number);
 }
 
 /*
@@ -97,7 +97,7 @@ KILN_INLINE REAL OF_REAL(scale_for_division)(REAL value, REAL denominator, REAL 
     factor = tiny_denominator ? up : factor;
     factor = huge_quotient ? (is_denominator ? up : 1) : factor;
     *flag = (huge_quotient | tiny_quotient) & !has_zero;
-    return (has_zero | isnan(value)) ? OF_REAL(nan_from)(value, 0, 0) : value * factor;
+    return (has_zero | KILN_IS_NAN(value)) ? OF_REAL(nan_from)(value, 0, 0) : value * factor;
 }
 
 /* (a * b + c) / DIVISION_SCALE, rounded once even if it is denormal. `a * b` is a correction, small beside `c`. */
@@ -116,7 +116,7 @@ KILN_INLINE REAL OF_REAL(finish_division)(REAL a, REAL b, REAL quotient, bool wa
     REAL result = FMA(a, b, quotient);
     if (was_scaled)
         result = MAGNITUDE(quotient) >= 1 ? result * DIVISION_SCALE : OF_REAL(scaled_down_sum)(a, b, quotient);
-    return isnan(result) ? OF_REAL(nan_from)(a, b, quotient) : result;
+    return KILN_IS_NAN(result) ? OF_REAL(nan_from)(a, b, quotient) : result;
 }
 
 /* V_DIV_FIXUP. */
@@ -127,7 +127,7 @@ KILN_INLINE REAL OF_REAL(fix_quotient)(REAL quotient, REAL denominator, REAL num
     bool is_invalid = isunordered(above, below) | ((above == below) & ((above == 0) | (above == INFINITY)));
 
     /* An overflow on the way leaves a NaN. */
-    REAL size = isnan(quotient) ? INFINITY : MAGNITUDE(quotient);
+    REAL size = KILN_IS_NAN(quotient) ? INFINITY : MAGNITUDE(quotient);
     size = (underflows | (below == INFINITY) | (above == 0)) ? 0 : size;
     size = ((below == 0) | (above == INFINITY)) ? INFINITY : size;
     REAL result = FROM_BITS(TO_BITS(size) | ((TO_BITS(numerator) ^ TO_BITS(denominator)) & SIGN_BIT));
@@ -140,7 +140,7 @@ __attribute__((noinline, cold)) static void OF_REAL(replace_nans)(const struct k
                                                                   REAL *results)
 {
     for (size_t lane = 0; lane < KILN_LANES; lane++) {
-        if (!isnan(results[lane]))
+        if (!KILN_IS_NAN(results[lane]))
             continue;
         REAL sources[3] = {0};
         for (unsigned i = 0; i < source_count; i++)
