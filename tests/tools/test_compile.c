@@ -30,9 +30,8 @@ START_TEST(output_is_the_same_from_any_folder_and_job_count)
 {
     setenv("KILN_CACHE", "0", 1);
     expect_silence(kiln("compile", "-t", "gfx900,gfx1030", "--bundle", "-j1", "saxpy.cl"));
-    expect_silence(shell("mkdir deep && cd deep && KILN_WORKER=0 \"$0\" compile -t gfx900,gfx1030 --bundle -j4 "
-                         "\"$PWD/../saxpy.cl\""));
-    expect_same_bytes("saxpy.bundle", "deep/saxpy.bundle");
+    expect_silence(shell("mkdir d; cd d; KILN_WORKER=0 \"$0\" compile -tgfx900,gfx1030 --bundle -j4 \"$PWD\"/../*.cl"));
+    expect_same_bytes("saxpy.bundle", "d/saxpy.bundle");
 }
 END_TEST
 
@@ -171,9 +170,10 @@ START_TEST(ctrl_c_leaves_nothing_behind)
     /* The compiler waits for ever on this header, so the signal always finds it at work. */
     test_write("stuck.cl", "#include \"pipe.h\"\n");
     test_write("stuck.gfx906.co", "earlier");
-    const struct kiln_process_result *result =
-        shell("mkfifo pipe.h; (exec 3> pipe.h; kill -INT $$; while echo >&3; do sleep 0.05; done) 2> /dev/null &"
-              "exec env --default-signal=INT \"$0\" compile -t gfx906 stuck.cl");
+    const char *line =
+        "mkfifo pipe.h; (exec 3> pipe.h; kill -INT $$; while echo >&3; do sleep 0.05; done) 2> /dev/null &"
+        "exec env --default-signal=INT \"$0\" compile -t gfx906 stuck.cl";
+    const struct kiln_process_result *result = shell(line);
     ck_assert_int_eq(result->signal, SIGINT);
     ck_assert_str_eq(result->errors, "");
     ck_assert_str_eq(test_read("stuck.gfx906.co", NULL), "earlier");

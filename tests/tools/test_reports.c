@@ -21,6 +21,7 @@ START_TEST(inspect_shows_each_target_and_kernel)
     ck_assert_str_eq(json_at(json, "objects/0/kernels/0/arguments/1/name"), "\"at\"");
 
     expect_refusal(1, "not an ELF file", kiln("inspect", "k.cl"));
+    expect_refusal(1, "until it is linked", kiln("inspect", test_write("compiled", "KILNLINK")));
     expect_refusal(5, "No such file", kiln("inspect", "--json", "absent"));
 }
 END_TEST
@@ -43,6 +44,17 @@ START_TEST(check_gives_the_cause_and_the_fix)
     json = expect_exit(1, kiln("check", "--json", "saxpy.cl"));
     ck_assert_str_eq(json_at(json, "verdicts/0/findings/0/rule"), "\"format\"");
     expect_refusal(2, "unknown driver", kiln("check", "--driver", "mesa", "k.co"));
+}
+END_TEST
+
+START_TEST(check_judges_a_bundle_by_the_devices_entry)
+{
+    expect_silence(kiln("compile", "-t", "gfx906,gfx1030", "--bundle", "saxpy.cl"));
+    ck_assert_str_eq(expect_exit(0, kiln("check", "--driver=windows", "--device=gfx1030", "saxpy.bundle"))->output,
+                     "gfx1030 on windows: will load\n");
+    expect_exit(1, kiln("check", "--driver=windows", "saxpy.bundle"));
+    ck_assert_contains(expect_exit(1, kiln("check", "--driver=rocm:6.2", "--device=gfx900", "saxpy.bundle"))->output,
+                       "fix:     build it for the device's own target");
 }
 END_TEST
 
@@ -77,8 +89,8 @@ END_TEST
 
 void add_report_cases(Suite *suite)
 {
-    TCase *reports =
-        test_add_case(suite, "reports", inspect_shows_each_target_and_kernel, check_gives_the_cause_and_the_fix,
-                      targets_says_what_builds, cache_shows_and_clears, help_and_mistakes);
+    TCase *reports = test_add_case(suite, "reports", inspect_shows_each_target_and_kernel,
+                                   check_gives_the_cause_and_the_fix, check_judges_a_bundle_by_the_devices_entry,
+                                   targets_says_what_builds, cache_shows_and_clears, help_and_mistakes);
     tcase_add_checked_fixture(reports, enter_scratch_folder, NULL);
 }

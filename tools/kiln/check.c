@@ -99,18 +99,16 @@ static int check_file(const struct check *check, const char *name, struct kiln_s
     if (!kiln_bundle_read_any(file, &bundle, &reason))
         return cli_error(CLI_EXIT_FAILED, "%s: %s", name, reason.text);
 
-    if (kiln_bundle_is(file) && check->device.target) {
-        if (!kiln_bundle_pick(file, check->device, &bundle.entries[0].code, &reason))
-            return cli_error(CLI_EXIT_FAILED, "%s: %s", name, reason.text);
-        bundle.count = 1;
-    }
     if (kiln_bundle_is(file))
         cli_warning("%s is a bundle. AMD's drivers take one of its code objects, never the bundle itself", name);
+    /* If no entry is for the device, the verdicts on all of them say why, or find a generic one that fits. */
+    if (check->device.target && kiln_bundle_pick(file, check->device, &bundle.entries[0].code, NULL))
+        bundle.count = 1;
 
-    bool loads = true;
+    size_t loading = 0;
     for (size_t i = 0; i < bundle.count; i++)
-        loads &= check_object(check, bundle.entries[i].code);
-    return loads ? CLI_EXIT_OK : CLI_EXIT_FAILED;
+        loading += check_object(check, bundle.entries[i].code);
+    return loading >= (check->device.target ? 1 : bundle.count) ? CLI_EXIT_OK : CLI_EXIT_FAILED;
 }
 
 static bool parse_device(const char *text, struct kiln_target_id *out_device, struct kiln_reason *reason)

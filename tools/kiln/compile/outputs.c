@@ -20,8 +20,8 @@ static void add_output(const struct compile_request *request, struct compile_uni
 {
     const char *source = strcmp(unit->path, "-") == 0 ? "stdin" : kiln_path_name(unit->path);
     char *name = cli_need(kiln_format("%.*s%s%s%s", without_suffix(source), source, *infix ? "." : "", infix, suffix));
-    for (char *c = name; *c; c++)
-        *c = *c == ':' ? KILN_COLON_IN_NAMES : *c;
+    for (char *colon = strchr(name, ':'); colon; colon = strchr(colon + 1, ':'))
+        *colon = KILN_COLON_IN_NAMES;
     kiln_strings_adopt(&unit->outputs, cli_need(kiln_path_join(request->folder ? request->folder : "", name)));
     free(name);
 }
