@@ -10,7 +10,7 @@
 enum { OLDEST_VERSION = 3, NEWEST_VERSION = 6, ENTRY_OFFSET_IN_DESCRIPTOR = 16 };
 
 struct owner {
-    struct kiln_code_object object;
+    struct kiln_code_object object; /* first, so that it converts to its owner */
     struct kiln_metadata metadata;
     char file[];
 };
@@ -148,7 +148,7 @@ void kiln_code_object_free(struct kiln_code_object *object)
 {
     if (!object)
         return;
-    struct owner *owner = KILN_CONTAINER_OF(object, struct owner, object);
+    struct owner *owner = (struct owner *)object;
     kiln_metadata_finish(&owner->metadata);
     free(owner);
 }

@@ -22,8 +22,9 @@ static void print_wrapped(const char *text, int indent)
             column = printf("\n%*s", indent, "") - 1;
         column += printf("%s%.*s", column > indent ? " " : "", size, text);
         text += size;
-        if (*text && *text++ == '\n')
+        if (*text == '\n')
             column = printf("\n\n%*s", indent, "") - 2;
+        text += *text != '\0';
     }
     putchar('\n');
 }

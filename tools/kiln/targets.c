@@ -22,11 +22,11 @@ static void add_json(cJSON *array, struct kiln_target_id id)
     cJSON_AddStringToObject(row, "code_name", target->code_name);
     cJSON_AddStringToObject(row, "product", target->board.name);
     cJSON_AddNumberToObject(row, "wave_size", target->wave_size);
-    cJSON_AddBoolToObject(row, "xnack", target->flags & KILN_TARGET_XNACK);
-    cJSON_AddBoolToObject(row, "sramecc", target->flags & KILN_TARGET_SRAMECC);
-    cJSON_AddBoolToObject(row, "images", target->flags & KILN_TARGET_IMAGES);
-    cJSON_AddBoolToObject(row, "hsa", target->flags & KILN_TARGET_ROCR);
-    cJSON_AddBoolToObject(row, "pal", target->flags & KILN_TARGET_PAL);
+    cJSON_AddBoolToObject(row, "xnack", (target->flags & KILN_TARGET_XNACK) != 0);
+    cJSON_AddBoolToObject(row, "sramecc", (target->flags & KILN_TARGET_SRAMECC) != 0);
+    cJSON_AddBoolToObject(row, "images", (target->flags & KILN_TARGET_IMAGES) != 0);
+    cJSON_AddBoolToObject(row, "hsa", (target->flags & KILN_TARGET_ROCR) != 0);
+    cJSON_AddBoolToObject(row, "pal", (target->flags & KILN_TARGET_PAL) != 0);
     cJSON_AddBoolToObject(row, "buildable", kiln_compiler_available(target, &why_not));
     cli_json_add_text(row, "why_not", kiln_text_string(&why_not));
     kiln_text_finish(&why_not);
