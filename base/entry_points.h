@@ -1,7 +1,15 @@
 /* The dispatch table, and the macros that turn a row of base/entry_points.def into C. */
 #pragma once
 
+#include <CL/cl_egl.h>
+#include <CL/cl_ext.h>
+#include <CL/cl_gl.h>
+
+/* For Windows, cl_icd.h would bring in all of Direct3D, and declare its calls with other types than the list has. */
+#pragma push_macro("_WIN32")
+#undef _WIN32
 #include <CL/cl_newer_kiln.h>
+#pragma pop_macro("_WIN32")
 
 typedef void(CL_CALLBACK *kiln_context_notify)(const char *message, const void *detail, size_t size, void *user_data);
 typedef void(CL_CALLBACK *kiln_context_destructor)(cl_context context, void *user_data);

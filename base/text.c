@@ -61,6 +61,25 @@ void kiln_text_printf(struct kiln_text *text, const char *format, ...)
     va_end(arguments);
 }
 
+void kiln_text_replace(struct kiln_text *text, const char *from, const char *to)
+{
+    const char *rest = kiln_text_string(text), *end = rest + text->size;
+    size_t size = strlen(from);
+    struct kiln_text replaced = {.failed = text->failed};
+    for (const char *at = rest; (size_t)(end - at) >= size;) {
+        if (*at == *from && memcmp(at, from, size) == 0) {
+            kiln_text_append(&replaced, rest, (size_t)(at - rest));
+            kiln_text_add(&replaced, to);
+            rest = at += size;
+        } else {
+            at++;
+        }
+    }
+    kiln_text_append(&replaced, rest, (size_t)(end - rest));
+    kiln_text_finish(text);
+    *text = replaced;
+}
+
 const char *kiln_text_string(const struct kiln_text *text)
 {
     return text->data ? text->data : "";

@@ -26,6 +26,8 @@ void kiln_text_append(struct kiln_text *text, const void *bytes, size_t size);
 void kiln_text_add(struct kiln_text *text, const char *string);
 void kiln_text_printf(struct kiln_text *text, const char *format, ...) KILN_PRINTF(2);
 void kiln_text_vprintf(struct kiln_text *text, const char *format, va_list arguments);
+/* `from` must not be empty. */
+void kiln_text_replace(struct kiln_text *text, const char *from, const char *to);
 /* These two are borrowed, and never NULL. */
 const char *kiln_text_string(const struct kiln_text *text);
 struct kiln_span kiln_text_span(const struct kiln_text *text);

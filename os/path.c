@@ -41,3 +41,11 @@ char *kiln_path_parent(const char *path)
         size--;
     return concatenate(path, size, "", size ? "" : ".");
 }
+
+const char *kiln_path_after(const char *path, const char *prefix)
+{
+    for (; *prefix; path++, prefix++)
+        if (*path != *prefix && !(is_separator(*path) && is_separator(*prefix)))
+            return NULL;
+    return path;
+}

@@ -21,6 +21,9 @@ const char *kiln_path_name(const char *path);
 /* Everything before the last component; "." for a bare name. */
 char *kiln_path_parent(const char *path);
 
+/* What follows `prefix` in `path`, where any separator matches any other; NULL if `path` does not begin so. */
+const char *kiln_path_after(const char *path, const char *prefix);
+
 bool kiln_path_is_absolute(const char *path);
 /* Absolute, with links resolved. NULL also when nothing is there. */
 char *kiln_path_resolve(const char *path);

@@ -145,13 +145,6 @@ int kiln_process_run(const struct kiln_process *process, struct kiln_process_res
     return error;
 }
 
-void kiln_process_result_finish(struct kiln_process_result *result)
-{
-    free(result->output);
-    free(result->errors);
-    result->output = result->errors = NULL;
-}
-
 int kiln_process_become(const char *const *argv)
 {
     execvp(argv[0], (char *const *)argv);

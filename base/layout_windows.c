@@ -1,0 +1,39 @@
+/* Windows keeps programs and libraries in one folder, which people copy about and rename. */
+#include "base/layout.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "os/library.h"
+#include "os/path.h"
+
+static char *own_folder(void)
+{
+    char *file = kiln_library_path_of((const void *)own_folder);
+    char *folder = file ? kiln_path_parent(file) : NULL;
+    free(file);
+    return folder;
+}
+
+char *kiln_layout_prefix(void)
+{
+    char *folder = own_folder();
+    if (!folder || !kiln_span_is(kiln_span_of(kiln_path_name(folder)), "bin"))
+        return folder;
+    char *prefix = kiln_path_parent(folder);
+    free(folder);
+    return prefix;
+}
+
+char *kiln_layout_library(const char *name)
+{
+    char *folder = own_folder();
+    char *path = folder ? kiln_format("%s\\%s", folder, name) : NULL;
+    free(folder);
+    return path;
+}
+
+char *kiln_layout_helper(const char *name)
+{
+    return kiln_layout_library(name);
+}
