@@ -1,6 +1,9 @@
 # What the loader shares with `kiln doctor`.
 add_library(kiln_discovery STATIC icd_file.c layers.c order.c search.c system_${KILN_OS}.c table.c variables.c vendors.c)
 target_link_libraries(kiln_discovery PUBLIC kiln_base)
+if(WIN32)
+    target_sources(kiln_discovery PRIVATE adapters_windows.c)
+endif()
 
 if(NOT KILN_BUILD_LOADER)
     find_library(KILN_SYSTEM_LOADER NAMES OpenCL libOpenCL.so.1 DOC "The loader that tests and examples link")

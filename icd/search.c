@@ -54,7 +54,7 @@ static char *find_own_platform(const struct kiln_icd_search *search)
     return NULL;
 }
 
-static void report_library(const struct kiln_icd_search *search, const char *source, const char *library)
+void kiln_icd_search_report(const struct kiln_icd_search *search, const char *source, const char *library)
 {
     /* kiln.icd is relocatable, so it has only the bare name, which need not be on the system's search path. */
     char *own = strcmp(library, kiln_icd_system.platform_library) == 0 ? find_own_platform(search) : NULL;
@@ -67,7 +67,7 @@ static void search_file(const struct kiln_icd_search *search, const char *path)
     struct kiln_reason reason;
     char *library = kiln_icd_file_read(path, &reason);
     if (library)
-        report_library(search, path, library);
+        kiln_icd_search_report(search, path, library);
     else
         search->on_library(search->context, path, NULL, reason.text);
     free(library);
@@ -111,7 +111,7 @@ static void search_library_list(const struct kiln_icd_search *search, enum kiln_
     if (list)
         search->on_place(search->context, name, NULL);
     for (char *library; (library = next_path(&list)); free(library))
-        report_library(search, name, library);
+        kiln_icd_search_report(search, name, library);
 }
 
 /* A bare file name is looked for among the registered files first. */
@@ -149,7 +149,7 @@ static void search_chosen_vendors(const struct kiln_icd_search *search, const ch
         else if (has_extension(item, ".icd"))
             search_named_file(search, item);
         else
-            report_library(search, name, item);
+            kiln_icd_search_report(search, name, item);
     }
 }
 

@@ -15,6 +15,11 @@ extern const struct kiln_icd_system {
     const char *vendor_folder;         /* NULL where vendors are not registered in files */
 } kiln_icd_system;
 
+/* False where whoever set the loader's variables may have fewer rights than this process. */
+bool kiln_icd_system_trusts_variables(void);
+/* For `kiln run`: puts a folder before the system's for its children, where `library_path_variable` cannot. */
+void kiln_icd_system_prefer_folder(const char *folder);
+
 /* Report what is registered with the system. Variables are the caller's business. */
 void kiln_icd_system_search_vendors(const struct kiln_icd_search *search);
 void kiln_icd_system_search_layers(const struct kiln_icd_search *search);
@@ -29,5 +34,8 @@ struct kiln_icd_region {
 /* False if `address` cannot be read. A system that will not say gives one executable region that holds everything. */
 bool kiln_icd_system_region_of(uintptr_t address, struct kiln_icd_region *out_region);
 
-/* Has `finish` called when this library is unloaded or the process ends. It is told whether it may close libraries. */
+/*
+ * Has `finish` called when this library is unloaded or the process ends. It is told whether it may close libraries.
+ * Where that would not be safe, the library stays loaded instead.
+ */
 void kiln_icd_system_at_unload(void (*finish)(bool may_close_libraries));

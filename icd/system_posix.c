@@ -13,6 +13,17 @@ const struct kiln_icd_system kiln_icd_system = {
     .vendor_folder = "/etc/OpenCL/vendors",
 };
 
+/* In secure execution no variable can be read at all. */
+bool kiln_icd_system_trusts_variables(void)
+{
+    return true;
+}
+
+void kiln_icd_system_prefer_folder(const char *folder)
+{
+    (void)folder;
+}
+
 void kiln_icd_system_search_vendors(const struct kiln_icd_search *search)
 {
     kiln_icd_search_folders(search, kiln_icd_system.vendor_folder, ".icd");

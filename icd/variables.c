@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "icd/system.h"
 #include "os/environment.h"
 
 const char *const kiln_icd_variable_names[] = {
@@ -15,7 +16,10 @@ const char *const kiln_icd_variable_names[] = {
 const char *kiln_icd_variable(enum kiln_icd_variable variable)
 {
     const char *value = kiln_environment_get(kiln_icd_variable_names[variable]);
-    return value && kiln_span_trim(kiln_span_of(value)).size ? value : NULL;
+    if (!value || !kiln_span_trim(kiln_span_of(value)).size)
+        return NULL;
+    bool only_logs = variable == KILN_OCL_ICD_ENABLE_TRACE || variable == KILN_OCL_ICD_DEBUG;
+    return only_logs || kiln_icd_system_trusts_variables() ? value : NULL;
 }
 
 bool kiln_icd_variable_is(enum kiln_icd_variable variable, const char *word)

@@ -28,7 +28,7 @@ enum kiln_icd_variable {
 
 extern const char *const kiln_icd_variable_names[KILN_ICD_VARIABLE_COUNT];
 
-/* Borrowed. NULL if the variable is unset or blank, and always in secure execution. */
+/* Borrowed. NULL if the variable is unset or blank, and in secure execution or an elevated process. */
 const char *kiln_icd_variable(enum kiln_icd_variable variable);
 /* Whether the value is `word`, in any letter case. */
 bool kiln_icd_variable_is(enum kiln_icd_variable variable, const char *word);

@@ -64,6 +64,7 @@ static void use_kiln(const char *platform)
     if (loader || platform) {
         char *folder = cli_need(kiln_path_parent(loader ? loader : platform));
         add_to_list(kiln_icd_system.library_path_variable, folder, true);
+        kiln_icd_system_prefer_folder(folder);
         free(folder);
     }
     if (platform && !loader)
