@@ -19,9 +19,11 @@ add_library(kiln_amdgpu STATIC
     identity.c
     metadata.c
     occupancy.c
+    pci.c
     placement.c
     printf.c
     roots.c
+    roots_${KILN_OS}.c
     selection.c
     target.c)
 target_link_libraries(kiln_amdgpu PUBLIC kiln_base PRIVATE msgpack)

@@ -23,10 +23,16 @@ void kiln_roots_named(struct kiln_strings *roots)
     add_setting(KILN_SETTING_HIP_PATH, roots);
 }
 
-static void add_versioned_root(void *roots, const char *name)
+struct release_listing {
+    const char *folder, *stem;
+    struct kiln_strings *roots;
+};
+
+static void add_release(void *context, const char *name)
 {
-    if (kiln_starts_with(name, "rocm") && strcmp(name, "rocm") != 0)
-        kiln_strings_printf(roots, "/opt/%s", name);
+    const struct release_listing *listing = context;
+    if (kiln_starts_with(name, listing->stem) && strcmp(name, listing->stem) != 0)
+        kiln_strings_adopt(listing->roots, kiln_path_join(listing->folder, name));
 }
 
 /* By the numbers in the names, so that rocm-6.10 goes before rocm-6.9. */
@@ -48,10 +54,13 @@ void kiln_roots_usual(struct kiln_strings *roots)
     if (prefix)
         kiln_strings_adopt(roots, prefix);
     add_setting(KILN_SETTING_CONDA_PREFIX, roots);
-    kiln_strings_add(roots, "/opt/rocm");
+    kiln_roots_installed(roots);
+}
 
+void kiln_roots_releases(const char *folder, const char *stem, struct kiln_strings *roots)
+{
     size_t first = roots->count;
-    kiln_folder_list("/opt", add_versioned_root, roots);
+    kiln_folder_list(folder, add_release, &(struct release_listing){folder, stem, roots});
     if (roots->count > first)
         qsort(roots->items + first, roots->count - first, sizeof(*roots->items), newest_first);
 }

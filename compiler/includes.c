@@ -91,7 +91,7 @@ static void add_spellings(const char *file, const struct kiln_strings *prefixes,
         size_t size = strlen(prefix);
         if (!size && !kiln_path_is_absolute(file))
             kiln_strings_add(names, file);
-        else if (size && strncmp(file, prefix, size - 1) == 0 && is_separator(file[size - 1]))
+        else if (size && kiln_path_after(file, prefix))
             kiln_strings_add(names, file + size + strspn(file + size, KILN_PATH_SEPARATORS));
     }
 }

@@ -144,16 +144,23 @@ bool kiln_recipe_mentions(const struct kiln_recipe *recipe, const char *word)
     return found;
 }
 
+/* On Windows, clang reports each path with backslashes, however it was given. */
+static bool is_same_path(const char *a, const char *b)
+{
+    const char *rest = kiln_path_after(a, b);
+    return rest && !*rest;
+}
+
 enum kiln_file_origin kiln_recipe_origin_of(const struct kiln_recipe *recipe, const char *file)
 {
-    const char *resources = recipe->toolchain.clang->resource_folder;
-    bool is_clangs = kiln_starts_with(file, resources) && strspn(file + strlen(resources), KILN_PATH_SEPARATORS);
-    if (is_clangs || strcmp(file, kiln_path_skip_dots(recipe->source_name)) == 0 || kiln_ends_with(file, "<prelude>"))
+    const char *in_resources = kiln_path_after(file, recipe->toolchain.clang->resource_folder);
+    bool is_clangs = in_resources && strspn(in_resources, KILN_PATH_SEPARATORS);
+    if (is_clangs || is_same_path(file, kiln_path_skip_dots(recipe->source_name)) || kiln_ends_with(file, "<prelude>"))
         return KILN_FROM_BUILD;
-    if (kiln_starts_with(file, KILN_PROGRAM_FOLDER))
+    if (kiln_path_after(file, KILN_PROGRAM_FOLDER))
         return KILN_FROM_EMBEDDED_HEADER;
     for (size_t i = 0; i < recipe->header_count; i++) {
-        if (kiln_path_is_absolute(file) && strcmp(file, recipe->headers[i].name) == 0)
+        if (kiln_path_is_absolute(file) && is_same_path(file, recipe->headers[i].name))
             return KILN_FROM_EMBEDDED_HEADER;
     }
     return KILN_FROM_USER;

@@ -6,7 +6,6 @@
 #include "os/path.h"
 
 const char *const kiln_program_folders[3] = {"llvm/bin", "lib/llvm/bin", "bin"};
-const char *const kiln_system_roots[2] = {"/usr/local", "/usr"};
 
 bool kiln_search_is_new(struct kiln_search *search, const char *path)
 {
@@ -66,15 +65,17 @@ bool kiln_survey_make(struct kiln_survey *out_survey)
     kiln_roots_named(&roots);
     size_t named_roots = roots.count;
     kiln_roots_usual(&roots);
+    kiln_roots_of_system(&search.system_roots);
 
     kiln_search_clangs(&search, &roots, named_roots);
     search.failed |= search.seen.failed;
     kiln_strings_finish(&search.seen);
     kiln_search_libs(&search, &roots, named_roots);
 
-    bool failed = search.failed || search.seen.failed || roots.failed || out_survey->clang_places.failed ||
-                  out_survey->libs_places.failed || out_survey->problems.failed;
+    bool failed = search.failed || search.seen.failed || search.system_roots.failed || roots.failed ||
+                  out_survey->clang_places.failed || out_survey->libs_places.failed || out_survey->problems.failed;
     kiln_strings_finish(&search.seen);
+    kiln_strings_finish(&search.system_roots);
     kiln_strings_finish(&roots);
     if (failed)
         finish_survey(out_survey);

@@ -15,11 +15,12 @@ char *kiln_find_llvm_program(const struct kiln_survey *survey, const struct kiln
 struct kiln_search {
     struct kiln_survey *survey;
     struct kiln_strings seen; /* resolved paths, so that what has several names is found once */
-    bool is_named;            /* whether the user named the place in hand */
+    struct kiln_strings system_roots;
+    bool is_named; /* whether the user named the place in hand */
     bool failed;
 };
 
-extern const char *const kiln_program_folders[3], *const kiln_system_roots[2];
+extern const char *const kiln_program_folders[3];
 
 /* The first `named_roots` of `roots` are the user's. Compilers come first, as libraries may lie with them. */
 void kiln_search_clangs(struct kiln_search *search, const struct kiln_strings *roots, size_t named_roots);

@@ -37,8 +37,9 @@ static void add_path_folders(struct kiln_strings *places)
 /* `major` is 0 for the name without a number. */
 static char *program_in(const char *folder, const char *name, unsigned major)
 {
-    char *path = major ? kiln_format("%s/%s-%u" KILN_PROGRAM_SUFFIX, folder, name, major)
-                       : kiln_format("%s/%s" KILN_PROGRAM_SUFFIX, folder, name);
+    const char *suffix = kiln_ends_with(name, KILN_PROGRAM_SUFFIX) ? "" : KILN_PROGRAM_SUFFIX;
+    char *path =
+        major ? kiln_format("%s/%s-%u%s", folder, name, major, suffix) : kiln_format("%s/%s%s", folder, name, suffix);
     if (is_program(path))
         return path;
     free(path);
@@ -189,8 +190,8 @@ void kiln_search_clangs(struct kiln_search *search, const struct kiln_strings *r
             named_places = places->count;
     }
     add_path_folders(places);
-    for (size_t i = 0; i < KILN_COUNT(kiln_system_roots); i++)
-        kiln_search_add_place(places, kiln_path_join(kiln_system_roots[i], "bin"));
+    for (size_t i = 0; i < search->system_roots.count; i++)
+        kiln_search_add_place(places, kiln_path_join(search->system_roots.items[i], "bin"));
     if (worker)
         kiln_search_add_place(places, kiln_format("%s", worker->program_folder));
 

@@ -103,7 +103,7 @@ static void consider_libs_of(struct kiln_search *search, const struct kiln_clang
     char *folder = kiln_path_parent(clang->path);
     for (size_t i = KILN_COUNT(kiln_program_folders); folder && i-- > 0;) {
         size_t size = strlen(folder), tail = strlen(kiln_program_folders[i]) + 1;
-        if (size <= tail || !kiln_ends_with(folder, kiln_program_folders[i]))
+        if (size <= tail || !kiln_path_after(folder + size - tail + 1, kiln_program_folders[i]))
             continue;
         char *root = kiln_format("%.*s", (int)(size - tail), folder);
         if (root && kiln_search_is_new(search, root))
@@ -133,8 +133,8 @@ void kiln_search_libs(struct kiln_search *search, const struct kiln_strings *roo
         consider_root_libs(search, roots->items[i]);
     for (size_t i = 0; i < survey->clang_count; i++)
         consider_libs_of(search, &survey->clangs[i]);
-    for (size_t i = 0; i < KILN_COUNT(kiln_system_roots); i++) {
-        if (kiln_search_is_new(search, kiln_system_roots[i]))
-            consider_root_libs(search, kiln_system_roots[i]);
+    for (size_t i = 0; i < search->system_roots.count; i++) {
+        if (kiln_search_is_new(search, search->system_roots.items[i]))
+            consider_root_libs(search, search->system_roots.items[i]);
     }
 }

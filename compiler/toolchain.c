@@ -11,7 +11,8 @@
 #include "os/environment.h"
 #include "os/file.h"
 
-#define GET_A_COMPILER "Install clang and lld (on Debian: apt install clang-19 lld-19), or set KILN_CLANG."
+#define GET_A_COMPILER                                                                                                 \
+    "Install clang and lld (on Debian: apt install clang-19 lld-19; on Windows: AMD's HIP SDK), or set KILN_CLANG."
 #define GET_LIBRARIES "Install them (on Debian: apt install rocm-device-libs), or set KILN_DEVICE_LIBS."
 #define GET_NEWER_LIBRARIES                                                                                            \
     "Install newer ones (conda-forge's rocm-device-libs 6.4.3, or ROCm's), and name them with KILN_DEVICE_LIBS."

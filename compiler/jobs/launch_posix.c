@@ -194,25 +194,12 @@ static void listen_to(struct call *call, const struct kiln_job_limits *limits, s
     }
 }
 
-static void replace_all(struct kiln_text *text, const char *from, const char *to)
-{
-    const char *rest = kiln_text_string(text), *end = rest + text->size, *found;
-    struct kiln_text replaced = {.failed = text->failed};
-    for (; (found = memmem(rest, (size_t)(end - rest), from, strlen(from))); rest = found + strlen(from)) {
-        kiln_text_append(&replaced, rest, (size_t)(found - rest));
-        kiln_text_add(&replaced, to);
-    }
-    kiln_text_append(&replaced, rest, (size_t)(end - rest));
-    kiln_text_finish(text);
-    *text = replaced;
-}
-
 static void restore_names(const struct call *call, const struct kiln_job *job, struct kiln_text *log)
 {
     for (size_t i = 0; i < job->output_count; i++) {
         char path[sizeof call->last_step.text + 32];
         snprintf(path, sizeof path, "%s/%zu", call->last_step.text, KILN_FIRST_OUTPUT_FD + i);
-        replace_all(log, path, job->outputs[i]);
+        kiln_text_replace(log, path, job->outputs[i]);
     }
 }
 

@@ -17,6 +17,11 @@ void kiln_overlay_begin(struct kiln_text *overlay)
     kiln_text_add(overlay, "{version: 0, use-external-names: false, roots: [\n");
 }
 
+void kiln_overlay_begin_beside(struct kiln_text *overlay)
+{
+    kiln_text_add(overlay, "{version: 0, use-external-names: false, overlay-relative: true, roots: [\n");
+}
+
 void kiln_overlay_add(struct kiln_text *overlay, const char *path, const char *real_path)
 {
     kiln_text_add(overlay, "{type: file, name: ");

@@ -1,6 +1,6 @@
 #include "runtime/core/device.h"
 
-#include <stdio.h>
+#include "backends/board.h"
 
 void kiln_device_init(struct kiln_device *device, struct kiln_gpu *gpu)
 {
@@ -14,29 +14,14 @@ void kiln_device_init(struct kiln_device *device, struct kiln_gpu *gpu)
 void kiln_device_init_offline(struct kiln_device *device, struct kiln_target_id id, const char *backend_name,
                               bool listed)
 {
-    const struct kiln_target *target = id.target;
-    uint64_t memory_bytes = (uint64_t)target->board.memory_mib << 20;
-
     kiln_object_init(&device->object, KILN_TAG_DEVICE);
     device->gpu = NULL;
     device->backend_name = backend_name;
     device->listed = listed;
-    device->facts = (struct kiln_gpu){
-        .id = id,
-        .compute_units = target->board.compute_units,
-        .clock_mhz = target->board.clock_mhz,
-        .memory_bus_bits = target->board.memory_bus_bits,
-        .l2_bytes = target->board.l2_kib << 10,
-        .memory_bytes = memory_bytes,
-        /* The share that AMD's runtime allows, in whole MiB. */
-        .largest_alloc = (uint64_t)target->board.memory_mib * 85 / 100 << 20,
-        .shares_host_memory = target->flags & KILN_TARGET_APU,
-        .pci.id = target->board.pci_id,
-    };
-    snprintf(device->facts.board_name, sizeof device->facts.board_name, "%s", target->board.name);
+    device->facts = kiln_board_describe(id);
     kiln_refuse(&device->facts.cannot_run,
                 "%s is an offline device, which only compiles; kernels run on a GPU, or with KILN_BACKEND=emu",
-                target->name);
+                id.target->name);
 }
 
 struct kiln_target_id kiln_device_build_target(const struct kiln_device *device)
