@@ -15,6 +15,10 @@ set(KILN_SANITIZE "" CACHE STRING "The value of -fsanitize=, such as address,und
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Layout)
 include(CompilerFlags)
+if(WIN32)
+    set(KILN_ENABLE_HSA OFF)
+    include(Windows)
+endif()
 include(Dependencies)
 include(EmbedText)
 
@@ -24,7 +28,10 @@ foreach(part os base amdgpu compiler emulator backends runtime icd tools example
     endif()
 endforeach()
 
-if(BUILD_TESTING AND NOT TARGET PkgConfig::check)
+if(WIN32)
+    # The tests run from the host's build, and drive these through Wine.
+    add_subdirectory(tests/windows/programs EXCLUDE_FROM_ALL)
+elseif(BUILD_TESTING AND NOT TARGET PkgConfig::check)
     message(STATUS "Check was not found, so the tests are left out")
 elseif(BUILD_TESTING)
     enable_testing()

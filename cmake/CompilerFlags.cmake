@@ -15,8 +15,9 @@ foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
     add_compile_definitions(CL_USE_DEPRECATED_OPENCL_${version}_APIS)
 endforeach()
 
-add_compile_options(-Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${KILN_WERROR}>:-Werror> -ffunction-sections
-                    -fdata-sections)
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${KILN_WERROR}>:-Werror>)
+# MinGW would store each zeroed array in the file.
+add_compile_options(-ffunction-sections $<$<NOT:$<BOOL:${WIN32}>>:-fdata-sections>)
 add_link_options(LINKER:--gc-sections)
 
 if(KILN_SANITIZE)

@@ -61,5 +61,11 @@ set(CPACK_DEBIAN_LOADER_PACKAGE_REPLACES libopencl1)
 # A package that is built where this loader is installed should depend on any loader, not on this one.
 set(CPACK_DEBIAN_LOADER_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_SOURCE_DIR}/shlibs")
 
+if(WIN32)
+    set(CPACK_GENERATOR ZIP)
+    set(CPACK_SYSTEM_NAME windows-x64)
+    unset(CPACK_PRE_BUILD_SCRIPTS)
+endif()
+
 set(CPACK_OUTPUT_CONFIG_FILE "${PROJECT_BINARY_DIR}/CPackConfig.cmake")
 include(CPack)

@@ -1,0 +1,12 @@
+add_library(vendor SHARED vendor.c)
+add_library(needy SHARED needy.c)
+target_link_libraries(needy PRIVATE vendor)
+add_executable(client client.c dispatch.c stand_ins.c "${PROJECT_SOURCE_DIR}/examples/saxpy.c")
+target_link_libraries(client PRIVATE OpenCL kiln_base dxguid)
+add_executable(relay relay.c)
+target_link_libraries(relay PRIVATE kiln_base)
+
+set(programs vendor needy client relay)
+set_target_properties(${programs} PROPERTIES PREFIX "" RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-programs")
+add_custom_target(test-programs)
+add_dependencies(test-programs ${programs})
