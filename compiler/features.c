@@ -1,10 +1,13 @@
 #include "compiler/features.h"
 
+#include <limits.h>
+
 #include "base/macros.h"
 
-#define EXTENSION(name, needs) {#name, KILN_CL_VERSION(1, 0), KILN_FEATURE_EXTENSION, needs}
-#define API_EXTENSION(name, needs) {#name, KILN_CL_VERSION(1, 0), KILN_FEATURE_API_EXTENSION, needs}
-#define OPENCL_C(name, needs) {"__opencl_c_" #name, KILN_CL_VERSION(3, 0), KILN_FEATURE_OPENCL_C, needs}
+#define LATER_EXTENSION(name, needs, language) {#name, KILN_CL_VERSION(1, 0), KILN_FEATURE_EXTENSION, needs, language}
+#define EXTENSION(name, needs) {#name, KILN_CL_VERSION(1, 0), KILN_FEATURE_EXTENSION, needs, 0}
+#define API_EXTENSION(name, needs) {#name, KILN_CL_VERSION(1, 0), KILN_FEATURE_API_EXTENSION, needs, UINT_MAX}
+#define OPENCL_C(name, needs) {"__opencl_c_" #name, KILN_CL_VERSION(3, 0), KILN_FEATURE_OPENCL_C, needs, 0}
 
 const struct kiln_feature kiln_features[] = {
     EXTENSION(cl_khr_byte_addressable_store, 0),
@@ -16,9 +19,9 @@ const struct kiln_feature kiln_features[] = {
     EXTENSION(cl_khr_local_int32_extended_atomics, 0),
     EXTENSION(cl_khr_int64_base_atomics, 0),
     EXTENSION(cl_khr_int64_extended_atomics, 0),
-    EXTENSION(cl_khr_subgroups, 0),
+    LATER_EXTENSION(cl_khr_subgroups, 0, 200),
     EXTENSION(cl_khr_3d_image_writes, KILN_TARGET_IMAGES),
-    EXTENSION(cl_khr_depth_images, KILN_TARGET_IMAGES),
+    LATER_EXTENSION(cl_khr_depth_images, KILN_TARGET_IMAGES, 120),
     EXTENSION(cl_amd_media_ops, 0),
     EXTENSION(cl_amd_media_ops2, 0),
 

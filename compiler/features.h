@@ -16,7 +16,7 @@
 
 enum kiln_feature_kind {
     KILN_FEATURE_EXTENSION,     /* in CL_DEVICE_EXTENSIONS, with a macro */
-    KILN_FEATURE_API_EXTENSION, /* in CL_DEVICE_EXTENSIONS, and nothing to a kernel */
+    KILN_FEATURE_API_EXTENSION, /* the same, but it adds nothing to the language */
     KILN_FEATURE_OPENCL_C,      /* in CL_DEVICE_OPENCL_C_FEATURES, with a macro in OpenCL C 3.0 */
 };
 
@@ -24,7 +24,8 @@ struct kiln_feature {
     const char *name;
     uint32_t version;
     enum kiln_feature_kind kind;
-    uint32_t needs; /* kiln_target_flag bits */
+    uint32_t needs;       /* kiln_target_flag bits */
+    unsigned pragma_from; /* the first version of OpenCL C in which clang knows its pragma */
 };
 
 extern const struct kiln_feature kiln_features[];

@@ -128,21 +128,52 @@ static struct kiln_strings *add_opencl_step(struct kiln_plan *plan, const struct
     return arguments;
 }
 
+static bool program_defines(const struct kiln_recipe *recipe, const char *name)
+{
+    const struct kiln_strings *given = &recipe->options->front_end;
+    for (size_t i = 0; i < given->count; i++) {
+        const char *word = given->items[i];
+        if (kiln_starts_with(word, "-D") && kiln_starts_with(word + 2, name) && strchr("=", word[2 + strlen(name)]))
+            return true;
+    }
+    return false;
+}
+
+/* A program's own -D for the name stands alone, or clang would warn of a redefinition. */
+static void add_macro(struct kiln_strings *arguments, const struct kiln_recipe *recipe, const char *name, size_t value)
+{
+    if (program_defines(recipe, name))
+        kiln_strings_printf(arguments, "-U%s", name);
+    else
+        kiln_strings_printf(arguments, "-D%s=%zu", name, value);
+}
+
 /* Clang defines only those that it knows, and some of them only for other targets or language versions. */
 static void add_macros(struct kiln_strings *arguments, const struct kiln_recipe *recipe)
 {
-    kiln_strings_printf(arguments, "-D__OPENCL_VERSION__=%d", KILN_OPENCL_VERSION);
+    add_macro(arguments, recipe, "__OPENCL_VERSION__", KILN_OPENCL_VERSION);
     if (recipe->target.target->flags & KILN_TARGET_IMAGES)
-        ADD(arguments, "-D__IMAGE_SUPPORT__=1");
+        add_macro(arguments, recipe, "__IMAGE_SUPPORT__", 1);
     if (recipe->code.language >= 200)
-        kiln_strings_printf(arguments, "-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=%zu", KILN_MAX_GLOBAL_VARIABLE_SIZE);
+        add_macro(arguments, recipe, "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE", KILN_MAX_GLOBAL_VARIABLE_SIZE);
     for (size_t i = 0; i < kiln_feature_count; i++) {
         const struct kiln_feature *feature = &kiln_features[i];
-        bool has_macro = feature->kind == KILN_FEATURE_EXTENSION ||
-                         (feature->kind == KILN_FEATURE_OPENCL_C && recipe->code.language >= 300);
+        bool has_macro = feature->kind != KILN_FEATURE_OPENCL_C || recipe->code.language >= 300;
         if (has_macro && kiln_feature_on(feature, recipe->target.target))
-            kiln_strings_printf(arguments, "-D%s=1", feature->name);
+            add_macro(arguments, recipe, feature->name, 1);
     }
+}
+
+/* Whether the program may enable an extension that the device has, but whose pragma clang would warn of. */
+static bool may_use_foreign_pragma(const struct kiln_recipe *recipe)
+{
+    for (size_t i = 0; i < kiln_feature_count; i++) {
+        const struct kiln_feature *feature = &kiln_features[i];
+        if (recipe->code.language < feature->pragma_from && kiln_feature_on(feature, recipe->target.target) &&
+            kiln_recipe_mentions(recipe, feature->name))
+            return true;
+    }
+    return false;
 }
 
 /* Declaring them takes a tenth of a small build, and most programs plainly have no use for them. */
@@ -211,6 +242,8 @@ static struct kiln_strings *add_source_step(struct kiln_plan *plan, const struct
     if (recipe->code.flags & KILN_CODE_DEBUG)
         add_debug_info(arguments, recipe);
     kiln_strings_extend(arguments, &recipe->options->front_end);
+    if (may_use_foreign_pragma(recipe))
+        ADD(arguments, "-Wno-ignored-pragmas");
     /* Programs often count the NUL in the length of each string that they pass. */
     ADD(arguments, "-Wno-null-character", "-x", "cl", recipe->source_name);
     return arguments;

@@ -55,7 +55,7 @@ int printf(__constant const char *, ...) __asm__("__kiln_printf");
 
 /* cl_amd_media_ops and cl_amd_media_ops2, which clang declares by itself only from version 22 on. */
 #if defined(KILN_MEDIA_OPS) && __clang_major__ < 22
-#define KILN_ONE(result, name, ...) result __attribute__((overloadable)) name(__VA_ARGS__);
+#define KILN_ONE(result, name, ...) result __attribute__((__overloadable__)) name(__VA_ARGS__);
 #define KILN_1(n, result, name, a) KILN_ONE(result##n, name, a##n)
 #define KILN_2(n, result, name, a, b) KILN_ONE(result##n, name, a##n, b##n)
 #define KILN_3(n, result, name, a, b, c) KILN_ONE(result##n, name, a##n, b##n, c##n)

@@ -125,10 +125,10 @@ void kiln_recipe_finish(struct kiln_recipe *recipe)
 
 bool kiln_span_mentions(struct kiln_span text, const char *word)
 {
-    const char *bytes = text.data;
+    const char *end = (const char *)text.data + text.size;
     size_t size = strlen(word);
-    for (size_t at = 0; at + size <= text.size; at++) {
-        if (bytes[at] == *word && memcmp(bytes + at, word, size) == 0)
+    for (const char *at = text.data; at < end && (at = memchr(at, *word, (size_t)(end - at))); at++) {
+        if ((size_t)(end - at) >= size && memcmp(at, word, size) == 0)
             return true;
     }
     return false;

@@ -56,6 +56,27 @@ START_TEST(every_feature_compiles)
 }
 END_TEST
 
+START_TEST(each_extension_has_a_macro_and_a_pragma)
+{
+    const char *options = test_keep(kiln_format("-Wall -Werror -cl-std=%s", kiln_languages[_i].name));
+    for (const struct kiln_feature *feature = kiln_features; feature < kiln_features + kiln_feature_count; feature++) {
+        if (feature->kind != KILN_FEATURE_OPENCL_C)
+            succeeded(build(options, test_keep(kiln_format("#pragma OPENCL EXTENSION %s : enable\n"
+                                                           "constant int on = %s;\n",
+                                                           feature->name, feature->name))));
+    }
+    assert_refused(build(options, "#pragma OPENCL EXTENSION cl_khr_gl_msaa_sharing : enable\n"), KILN_BUILD_FAILED,
+                   "cl_khr_gl_msaa_sharing");
+}
+END_TEST
+
+START_TEST(a_program_may_define_kilns_macros_itself)
+{
+    succeeded(build("-Werror -D__OPENCL_VERSION__=120 -D cl_amd_media_ops2=0",
+                    "#if __OPENCL_VERSION__ != 120 || cl_amd_media_ops2 || !cl_amd_media_ops\n#error\n#endif\n"));
+}
+END_TEST
+
 static void find_listing(void *out_name, const char *name)
 {
     if (kiln_ends_with(name, ".i"))
@@ -136,5 +157,7 @@ Suite *test_suite(void)
     TCase *tests = add_case(suite, "probes");
     tcase_add_loop_test(tests, every_feature_compiles, 0, probe_count);
     tcase_add_loop_test(tests, nothing_else_has_a_macro, 0, probe_count);
+    tcase_add_loop_test(tests, each_extension_has_a_macro_and_a_pragma, 0, (int)kiln_language_count);
+    tcase_add_test(tests, a_program_may_define_kilns_macros_itself);
     return suite;
 }
