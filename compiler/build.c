@@ -101,20 +101,55 @@ static bool run(struct build *build, struct kiln_plan *plan)
     return result->status == KILN_BUILD_OK;
 }
 
-/* Leaves the unit's bitcode as the result's binary. */
-static bool compile_unit(struct build *build, bool gnu_inline, struct kiln_unit *out_unit)
+static bool mentions_anywhere(const struct build *build, const char *word)
 {
+    bool found = kiln_recipe_mentions(&build->recipe, word);
+    for (size_t i = 0; !found && i < build->result->includes.count; i++) {
+        struct kiln_text text;
+        kiln_recipe_read_header(&build->recipe, build->result->includes.items[i], &text, &(struct kiln_file_info){0});
+        found = kiln_span_mentions(kiln_text_span(&text), word);
+        kiln_text_finish(&text);
+    }
+    return found;
+}
+
+/*
+ * Leaves the text of the source's module as the result's binary. Only under GNU's rules does clang give a body to a
+ * plain `inline` function that is also `noinline`, so a source that may have one is read under those as well.
+ */
+static bool translate(struct build *build, struct kiln_strings *inline_only)
+{
+    struct kiln_build_result *result = build->result;
     struct kiln_plan plan = {0};
-    kiln_plan_translate(&plan, &build->recipe, gnu_inline);
-    if (!run(build, &plan))
+    kiln_plan_translate(&plan, &build->recipe, false);
+    if (!run(build, &plan) || !mentions_anywhere(build, "noinline"))
+        return result->status == KILN_BUILD_OK;
+
+    struct kiln_text module = {0};
+    move_text(&module, &result->binary);
+    kiln_text_finish(&result->log);
+    kiln_plan_translate(&plan, &build->recipe, true);
+    if (run(build, &plan) && !kiln_ir_lacks_inline_bodies(module.data, result->binary.data, inline_only))
+        move_text(&result->binary, &module);
+    kiln_text_finish(&module);
+    return result->status == KILN_BUILD_OK;
+}
+
+/* Leaves the unit's bitcode as the result's binary. */
+static bool compile_unit(struct build *build, struct kiln_unit *out_unit)
+{
+    const struct kiln_toolchain *toolchain = &build->recipe.toolchain;
+    struct kiln_ir_mending mending = {.older_mangling =
+                                          toolchain->clang->major >= KILN_FIRST_LLVM_WITH_NEW_MANGLING &&
+                                          toolchain->libs->llvm_major < KILN_FIRST_LLVM_WITH_NEW_MANGLING};
+    if (!translate(build, &mending.inline_only))
         return false;
 
     struct kiln_text module = {0};
     *out_unit = (struct kiln_unit){.code = build->recipe.code};
-    const struct kiln_toolchain *toolchain = &build->recipe.toolchain;
-    bool older_mangling = toolchain->clang->major >= KILN_FIRST_LLVM_WITH_NEW_MANGLING &&
-                          toolchain->libs->llvm_major < KILN_FIRST_LLVM_WITH_NEW_MANGLING;
-    out_unit->facts = kiln_ir_mend(build->result->binary.data, older_mangling, &module);
+    out_unit->facts = kiln_ir_mend(build->result->binary.data, &mending, &module);
+    kiln_strings_finish(&mending.inline_only);
+    struct kiln_plan plan = {0};
     kiln_plan_encode(&plan, &build->recipe, kiln_text_span(&module));
     plan.failed |= module.failed;
     bool encoded = run(build, &plan);
@@ -126,18 +161,18 @@ static bool compile_unit(struct build *build, bool gnu_inline, struct kiln_unit 
 static void compile_object(struct build *build)
 {
     struct kiln_unit unit;
-    if (!compile_unit(build, false, &unit))
+    if (!compile_unit(build, &unit))
         return;
     struct kiln_text object = {0};
     kiln_linkable_write(&(struct kiln_linkable){KILN_BINARY_OBJECT, build->recipe.target, &unit, 1}, &object);
     move_text(&build->result->binary, &object);
 }
 
-static void compile_and_link(struct build *build, bool gnu_inline)
+static void compile_and_link(struct build *build)
 {
     kiln_text_finish(&build->result->log);
     struct kiln_unit unit;
-    if (!compile_unit(build, gnu_inline, &unit))
+    if (!compile_unit(build, &unit))
         return;
     struct kiln_plan plan = {0};
     kiln_plan_link(&plan, &build->recipe, &(struct kiln_linkable){.units = &unit, .unit_count = 1},
@@ -173,13 +208,8 @@ static void produce(struct build *build, struct kiln_plan *plan)
         return;
     }
     run(build, plan);
-    if (build->action == KILN_ACTION_LINK)
-        return;
-    if (another_way_may_help(build->result))
-        compile_and_link(build, false);
-    /* Only under GNU's rules does clang give a body to a plain `inline` function that is also `noinline`. */
-    if (another_way_may_help(build->result))
-        compile_and_link(build, true);
+    if (build->action != KILN_ACTION_LINK && another_way_may_help(build->result))
+        compile_and_link(build);
 }
 
 static bool ran_out_of_memory(const struct kiln_build_result *result)

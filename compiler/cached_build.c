@@ -18,7 +18,7 @@
 #include "os/path.h"
 
 /* Changes with the entry's layout, and with any change to a build that the first plan does not show. */
-#define ENTRY_FORMAT "Kiln " KILN_VERSION " cache 1"
+#define ENTRY_FORMAT "Kiln " KILN_VERSION " cache 2"
 
 /* A search that finds nothing is in no dependency file, so a program that can ask for a header is never cached. */
 #define HAS_INCLUDE "__has_include"
@@ -82,20 +82,16 @@ struct header_state {
 static struct header_state examine(const struct kiln_recipe *recipe, const char *name)
 {
     struct header_state state = {.kind = HEADER_UNREADABLE};
-    bool joined = recipe->folder && !kiln_path_is_absolute(name);
-    char *path = joined ? kiln_path_join(recipe->folder, name) : kiln_format("%s", name), *data = NULL;
-    size_t size;
+    struct kiln_text text;
     struct kiln_file_info info;
-    int error = path ? kiln_file_read(path, KILN_LARGEST_SOURCE, &data, &size) : ENOMEM;
-    if (error == ENOENT || error == ENOTDIR || error == EISDIR) {
+    int error = kiln_recipe_read_header(recipe, name, &text, &info);
+    struct kiln_span content = kiln_text_span(&text);
+    if (error == ENOENT || error == ENOTDIR || error == EISDIR)
         state.kind = HEADER_ABSENT;
-    } else if (!error && kiln_file_inspect(path, &info) == 0) {
-        struct kiln_span content = {data, size};
+    else if (!error)
         state = (struct header_state){HEADER_PRESENT, kiln_digest_of(content), kiln_span_mentions(content, HAS_INCLUDE),
                                       info.changed};
-    }
-    free(data);
-    free(path);
+    kiln_text_finish(&text);
     return state;
 }
 

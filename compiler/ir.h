@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "base/strings.h"
 #include "base/text.h"
 
 /* From this release on, a generic pointer's address space is left out of mangled names. */
@@ -12,5 +13,17 @@ struct kiln_ir_facts {
     bool has_kernels, calls_printf;
 };
 
-/* Copies `module` so that it links at every level, and with `older_mangling` to device libraries from before then. */
-struct kiln_ir_facts kiln_ir_mend(const char *module, bool older_mangling, struct kiln_text *mended);
+struct kiln_ir_mending {
+    bool older_mangling; /* whether the device libraries are from before the new mangling */
+    /* Functions that the module defines although the source has them only as `inline`. */
+    struct kiln_strings inline_only;
+};
+
+/*
+ * Compares a source's module with the one that GNU's rules for `inline` give, and lists what only the second defines.
+ * True if the first calls one of these and has no body for it.
+ */
+bool kiln_ir_lacks_inline_bodies(const char *module, const char *gnu_module, struct kiln_strings *inline_only);
+
+/* Copies `module` so that it links at every level. */
+struct kiln_ir_facts kiln_ir_mend(const char *module, const struct kiln_ir_mending *mending, struct kiln_text *mended);

@@ -1,12 +1,12 @@
 #include "compiler/recipe.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "compiler/features.h"
 #include "compiler/includes.h"
 #include "compiler/record.h"
-#include "os/file.h"
 #include "os/path.h"
 
 #define NAMELESS_SOURCE KILN_PROGRAM_FOLDER "/<source>"
@@ -149,6 +149,19 @@ static bool is_same_path(const char *a, const char *b)
 {
     const char *rest = kiln_path_after(a, b);
     return rest && !*rest;
+}
+
+int kiln_recipe_read_header(const struct kiln_recipe *recipe, const char *name, struct kiln_text *out_text,
+                            struct kiln_file_info *out_info)
+{
+    *out_text = (struct kiln_text){0};
+    bool joined = recipe->folder && !kiln_path_is_absolute(name);
+    char *path = joined ? kiln_path_join(recipe->folder, name) : kiln_format("%s", name);
+    int error = path ? kiln_file_read(path, KILN_LARGEST_SOURCE, &out_text->data, &out_text->size) : ENOMEM;
+    if (!error)
+        error = kiln_file_inspect(path, out_info);
+    free(path);
+    return error;
 }
 
 enum kiln_file_origin kiln_recipe_origin_of(const struct kiln_recipe *recipe, const char *file)

@@ -3,6 +3,7 @@
 
 #include "compiler/options.h"
 #include "compiler/toolchain.h"
+#include "os/file.h"
 
 /*
  * A folder that only clang sees. It holds the embedded headers, and a source that came from no file. It is deep so that
@@ -33,6 +34,9 @@ void kiln_recipe_finish(struct kiln_recipe *recipe);
 bool kiln_span_mentions(struct kiln_span text, const char *word);
 /* Whether the source, an embedded header or a preprocessor option does. */
 bool kiln_recipe_mentions(const struct kiln_recipe *recipe, const char *word);
+/* As kiln_file_read, for a header that clang named: a relative name starts from the build's working folder. */
+int kiln_recipe_read_header(const struct kiln_recipe *recipe, const char *name, struct kiln_text *out_text,
+                            struct kiln_file_info *out_info);
 
 enum kiln_file_origin {
     KILN_FROM_BUILD, /* the source itself, and the headers of Kiln and clang */

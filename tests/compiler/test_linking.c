@@ -59,6 +59,19 @@ START_TEST(units_share_inline_functions_kernels_and_printf)
 }
 END_TEST
 
+START_TEST(units_share_functions_that_are_inline_and_noinline)
+{
+    test_write("shared.h", "__attribute__((noinline)) inline int twice(int x) { return 2 * x; }\n"
+                           "__attribute__((noinline, overloadable)) inline int cut(int x) { return x / 2; }\n"
+                           "int nowhere(void);\ninline int unused(void) { return nowhere(); }\n#warning once\n");
+#define USER_OF_SHARED(name) "#include \"shared.h\"\nkernel void " name "(global int *p) { *p = twice(cut(*p)); }\n"
+    const struct kiln_build_result *first = compile(levels[_i], USER_OF_SHARED("a"));
+    ck_assert_uint_eq(code_of(link_with("", first, compile(levels[_i], USER_OF_SHARED("b"))))->kernel_count, 2);
+    ck_assert_lacks(strstr(log_of(first), "warning: once") + 1, "warning: once");
+    assert_refused(link_with("", first, first), KILN_BUILD_FAILED, "multiply defined");
+}
+END_TEST
+
 START_TEST(embedded_headers_come_before_folders)
 {
     test_write("name.h", "#error the working folder\n");
@@ -148,6 +161,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, objects_link_directly_or_through_libraries);
     tcase_add_test(tests, missing_and_repeated_definitions_are_named);
     tcase_add_loop_test(tests, units_share_inline_functions_kernels_and_printf, 0, KILN_COUNT(levels));
+    tcase_add_loop_test(tests, units_share_functions_that_are_inline_and_noinline, 0, KILN_COUNT(levels));
     tcase_add_test(tests, embedded_headers_come_before_folders);
     tcase_add_test(tests, more_headers_than_descriptors_can_be_embedded);
     tcase_add_test(tests, inputs_that_do_not_fit_are_refused);

@@ -157,7 +157,7 @@ START_TEST(a_kernel_may_call_a_kernel)
 }
 END_TEST
 
-static const char *const printf_options[] = {"", "-cl-opt-disable", "-cl-std=CL1.1", "-cl-std=CL3.0 -g"};
+static const char *const printf_options[] = {"", "-cl-opt-disable", "-cl-std=CL1.1", "-cl-std=CL3.0 -g -fno-builtin"};
 
 START_TEST(printf_is_lowered_wherever_it_is_written)
 {
