@@ -302,6 +302,7 @@ static void carry_out(struct build *build, const struct kiln_build_request *requ
     struct kiln_toolchain_needs needs = {0};
     if (request->action == KILN_ACTION_LINK && !take_inputs(build, request, &needs))
         return;
+    result->uniform_groups = (recipe->code.flags | build->options.code.flags) & KILN_CODE_UNIFORM_GROUPS;
     if (build->options.create_library) {
         result->type = KILN_BINARY_LIBRARY;
         kiln_linkable_write(&build->inputs, &result->binary);
@@ -348,6 +349,15 @@ void kiln_build_within(const struct kiln_build_request *request, unsigned jobs, 
 void kiln_build(const struct kiln_build_request *request, struct kiln_build_result *out_result)
 {
     kiln_build_within(request, 0, out_result);
+}
+
+void kiln_build_check_options(const char *options, struct kiln_build_result *out_result)
+{
+    *out_result = (struct kiln_build_result){0};
+    struct kiln_options parsed;
+    out_result->status = kiln_options_parse(KILN_ACTION_BUILD, options, &parsed, &out_result->log);
+    out_result->uniform_groups = parsed.code.flags & KILN_CODE_UNIFORM_GROUPS;
+    kiln_options_finish(&parsed);
 }
 
 void kiln_build_result_finish(struct kiln_build_result *result)

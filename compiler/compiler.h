@@ -53,6 +53,7 @@ struct kiln_build_result {
     struct kiln_text binary;
     enum kiln_binary_type type;
     struct kiln_strings includes; /* the user's files that the source included */
+    bool uniform_groups; /* whether an option forbids partial work-groups, which a v4 code object cannot record */
     bool from_cache;
 };
 
@@ -77,15 +78,8 @@ void kiln_options_add_word(struct kiln_text *options, const char *word);
 /* Whether the word after this one is its value, as with -D and -I. */
 bool kiln_option_takes_value(const char *word);
 
-/* What the options mean to whoever runs the kernels. */
-struct kiln_option_effects {
-    bool uniform_work_groups; /* by option; a kernel in OpenCL C 1.x needs them regardless */
-    bool create_library;
-};
-
-/* Checks options without building, as for a program made from a binary. An unknown one is named in `log`. */
-bool kiln_build_check_options(enum kiln_build_action action, const char *options,
-                              struct kiln_option_effects *out_effects, struct kiln_text *log);
+/* Reads the options without building, as for a program made from a binary. The result has no binary. */
+void kiln_build_check_options(const char *options, struct kiln_build_result *out_result);
 
 /* Whether a toolchain here builds for `target`; if not, `why_not` gains what is missing. Builds nothing. */
 bool kiln_compiler_available(const struct kiln_target *target, struct kiln_text *why_not);

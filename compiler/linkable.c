@@ -138,7 +138,7 @@ bool kiln_linkable_summarise(const struct kiln_linkable *linkable, struct kiln_u
                              struct kiln_reason *reason)
 {
     /* The device libraries serve every unit, so they take a liberty only if all allow it. */
-    const uint32_t if_any = KILN_CODE_EXACT_DIVIDE_SQRT | KILN_CODE_DEBUG;
+    const uint32_t if_any = KILN_CODE_EXACT_DIVIDE_SQRT | KILN_CODE_UNIFORM_GROUPS | KILN_CODE_DEBUG;
     *out_whole = (struct kiln_unit){.code = linkable->units[0].code};
     struct kiln_code_settings *whole = &out_whole->code;
 

@@ -348,16 +348,3 @@ void kiln_options_finish(struct kiln_options *options)
     kiln_strings_finish(&options->back_end);
     free(options->temps_prefix);
 }
-
-bool kiln_build_check_options(enum kiln_build_action action, const char *options,
-                              struct kiln_option_effects *out_effects, struct kiln_text *log)
-{
-    struct kiln_options parsed;
-    bool valid = kiln_options_parse(action, options, &parsed, log) == KILN_BUILD_OK;
-    *out_effects = (struct kiln_option_effects){
-        .uniform_work_groups = parsed.code.flags & KILN_CODE_UNIFORM_GROUPS,
-        .create_library = parsed.create_library,
-    };
-    kiln_options_finish(&parsed);
-    return valid;
-}

@@ -21,7 +21,6 @@ struct build {
     struct kiln_variant **variants;
     struct kiln_build_request *requests;
     struct kiln_build_result *results;
-    bool uniform_groups;
     /* The first failure, which is the call's own. */
     cl_int code;
     struct kiln_reason reason;
@@ -56,7 +55,7 @@ static struct kiln_build_request *add_device(struct build *build, const struct k
         .action = order->action,
         .target = kiln_device_build_target(device),
         .options = order->options,
-        .source = {kiln_text_string(&build->program->source), build->program->source.size},
+        .source = kiln_text_span(&build->program->source),
         .headers = order->headers,
         .header_count = order->header_count,
     };
@@ -112,8 +111,7 @@ static cl_int settle_binary(const struct build *build, struct kiln_variant *vari
         return CL_INVALID_BINARY;
     }
     struct kiln_reason reason;
-    cl_int code =
-        kiln_variant_set_binary(variant, (struct kiln_span){result->binary.data, result->binary.size}, &reason);
+    cl_int code = kiln_variant_set_binary(variant, kiln_text_span(&result->binary), &reason);
     if (code)
         kiln_text_printf(&result->log, "error: the compiler's output cannot be used: %s\n", reason.text);
     return code == CL_INVALID_BINARY ? failure_codes[build->order->action].failed : code;
@@ -145,7 +143,7 @@ static void publish_result(void *context, size_t index)
                     (const char *)log.data);
     }
     variant->status = code ? CL_BUILD_ERROR : CL_BUILD_SUCCESS;
-    variant->uniform_groups = build->uniform_groups || predates_partial_groups(variant->code);
+    variant->uniform_groups = result->uniform_groups || predates_partial_groups(variant->code);
     variant->log = result->log;
     result->log = (struct kiln_text){0};
     kiln_mutex_unlock(&build->program->lock);
@@ -167,21 +165,9 @@ static void run_compiler(struct build *build)
 static void accept_binaries(struct build *build)
 {
     for (size_t i = 0; i < build->count; i++) {
-        struct kiln_option_effects effects;
-        if (!kiln_build_check_options(KILN_ACTION_BUILD, build->order->options, &effects, &build->results[i].log))
-            build->results[i].status = KILN_BUILD_BAD_OPTIONS;
+        kiln_build_check_options(build->order->options, &build->results[i]);
         publish_result(build, i);
     }
-}
-
-static bool options_forbid_partial_groups(const struct kiln_build_order *order)
-{
-    struct kiln_option_effects effects;
-    struct kiln_text log = {0};
-    bool forbid =
-        kiln_build_check_options(order->action, order->options, &effects, &log) && effects.uniform_work_groups;
-    kiln_text_finish(&log);
-    return forbid;
 }
 
 /* The callback may release the program, so this is the last use of it. */
@@ -203,7 +189,6 @@ cl_int kiln_program_build(struct kiln_program *program, const struct kiln_build_
     if (!code)
         code = claim_variants(&build);
     if (!code) {
-        build.uniform_groups = options_forbid_partial_groups(order);
         if (program->origin == KILN_FROM_BINARIES)
             accept_binaries(&build);
         else
@@ -218,8 +203,7 @@ cl_int kiln_program_build(struct kiln_program *program, const struct kiln_build_
  * Copies an input's compiled object or library for a device, since the input may be built again while the link runs.
  * `out_copy` stays empty if it has none.
  */
-static cl_int copy_input(struct build *build, struct kiln_program *input, const struct kiln_device *device,
-                         struct kiln_span *out_copy)
+static cl_int copy_input(struct kiln_program *input, const struct kiln_device *device, struct kiln_span *out_copy)
 {
     cl_int code = CL_SUCCESS;
     kiln_mutex_lock(&input->lock);
@@ -233,7 +217,6 @@ static cl_int copy_input(struct build *build, struct kiln_program *input, const 
                                            variant->linkable.size};
         else
             code = CL_OUT_OF_HOST_MEMORY;
-        build->uniform_groups |= variant->uniform_groups;
     }
     kiln_mutex_unlock(&input->lock);
 
@@ -248,7 +231,7 @@ static cl_int add_link(struct build *build, const struct kiln_device *device, co
 {
     size_t present = 0;
     for (size_t i = 0; i < input_count; i++) {
-        cl_int code = copy_input(build, kiln_program_from_handle(inputs[i]), device, &copies[i]);
+        cl_int code = copy_input(kiln_program_from_handle(inputs[i]), device, &copies[i]);
         if (code)
             return code;
         present += copies[i].size > 0;

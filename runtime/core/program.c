@@ -49,7 +49,7 @@ struct kiln_variant *kiln_program_variant(struct kiln_program *program, const st
 
 struct kiln_span kiln_variant_binary(const struct kiln_variant *variant)
 {
-    return variant->code ? variant->code->elf : (struct kiln_span){variant->linkable.data, variant->linkable.size};
+    return variant->code ? variant->code->elf : kiln_text_span(&variant->linkable);
 }
 
 static bool check_fit(struct kiln_target_id code, const struct kiln_device *device, struct kiln_reason *reason)

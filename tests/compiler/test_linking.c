@@ -37,6 +37,15 @@ START_TEST(objects_link_directly_or_through_libraries)
 }
 END_TEST
 
+START_TEST(a_stored_object_keeps_its_promise_of_uniform_groups)
+{
+    const struct kiln_build_result *callee = compile("-cl-std=CL3.0", CALLEE);
+    const struct kiln_build_result *promising = compile("-cl-std=CL3.0 -cl-uniform-work-group-size", CALLER);
+    ck_assert(succeeded(link_with("", link_with("-create-library", promising), callee))->uniform_groups);
+    ck_assert(!succeeded(link_with("", compile("-cl-std=CL3.0", CALLER), callee))->uniform_groups);
+}
+END_TEST
+
 START_TEST(missing_and_repeated_definitions_are_named)
 {
     const struct kiln_build_result *callee = compile("", CALLEE);
@@ -159,6 +168,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("linking");
     TCase *tests = add_case(suite, "linking");
     tcase_add_test(tests, objects_link_directly_or_through_libraries);
+    tcase_add_test(tests, a_stored_object_keeps_its_promise_of_uniform_groups);
     tcase_add_test(tests, missing_and_repeated_definitions_are_named);
     tcase_add_loop_test(tests, units_share_inline_functions_kernels_and_printf, 0, KILN_COUNT(levels));
     tcase_add_loop_test(tests, units_share_functions_that_are_inline_and_noinline, 0, KILN_COUNT(levels));

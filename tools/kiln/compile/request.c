@@ -180,14 +180,14 @@ static void check(const struct cli_arguments *arguments, const struct compile_re
     if (request->output)
         check_output(arguments, request);
 
-    struct kiln_option_effects effects;
-    struct kiln_text log = {0};
-    if (!kiln_build_check_options(KILN_ACTION_BUILD, kiln_text_string(&request->build_options), &effects, &log)) {
-        const char *line = kiln_text_string(&log), *error = strstr(line, "error: ");
+    struct kiln_build_result checked;
+    kiln_build_check_options(kiln_text_string(&request->build_options), &checked);
+    if (checked.status != KILN_BUILD_OK) {
+        const char *line = kiln_text_string(&checked.log), *error = strstr(line, "error: ");
         line = error ? error + strlen("error: ") : line;
         cli_usage_error(arguments, "%.*s", (int)strcspn(line, "\n"), line);
     }
-    kiln_text_finish(&log);
+    kiln_build_result_finish(&checked);
 }
 
 void compile_request_read(struct cli_arguments *arguments, struct compile_request *out_request)
