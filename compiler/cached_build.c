@@ -12,6 +12,7 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "compiler/cache.h"
+#include "compiler/clang_release.h"
 #include "compiler/includes.h"
 #include "os/clock.h"
 #include "os/file.h"
@@ -27,17 +28,6 @@ static void put_digest(struct kiln_text *record, struct kiln_span bytes)
 {
     struct kiln_digest digest = kiln_digest_of(bytes);
     kiln_text_append(record, &digest, sizeof(digest));
-}
-
-/* A toolchain's files are too large to read for every build, and change only by being replaced. */
-static void put_stamp(struct kiln_text *record, const char *path)
-{
-    struct kiln_file_info info = {0};
-    if (path)
-        kiln_file_inspect(path, &info);
-    kiln_record_put_string(record, path ? path : "");
-    kiln_record_put_number(record, info.size);
-    kiln_record_put_number(record, info.modified);
 }
 
 struct kiln_cached_build kiln_cached_build_begin(enum kiln_build_action action, const struct kiln_recipe *recipe,
@@ -61,10 +51,11 @@ struct kiln_cached_build kiln_cached_build_begin(enum kiln_build_action action, 
         kiln_record_put_string(&key, plan->inputs[i].name);
         put_digest(&key, plan->inputs[i].content);
     }
-    put_stamp(&key, recipe->toolchain.clang->path);
-    put_stamp(&key, recipe->toolchain.clang->linker);
+    kiln_record_put_stamp(&key, recipe->toolchain.clang->path);
+    kiln_record_put_stamp(&key, recipe->toolchain.clang->linker);
+    kiln_clang_put_headers_stamp(&key, recipe->toolchain.clang->resource_folder);
     for (size_t i = 0; i < plan->libraries.count; i++)
-        put_stamp(&key, plan->libraries.items[i]);
+        kiln_record_put_stamp(&key, plan->libraries.items[i]);
 
     cached.key = kiln_digest_of(kiln_text_span(&key));
     cached.enabled = !key.failed;

@@ -5,6 +5,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "os/file.h"
+
 struct kiln_digest kiln_digest_of(struct kiln_span bytes)
 {
     XXH128_canonical_t canonical;
@@ -31,6 +33,16 @@ void kiln_record_put_bytes(struct kiln_text *record, struct kiln_span bytes)
 void kiln_record_put_string(struct kiln_text *record, const char *string)
 {
     kiln_record_put_bytes(record, (struct kiln_span){string, strlen(string) + 1});
+}
+
+void kiln_record_put_stamp(struct kiln_text *record, const char *path)
+{
+    struct kiln_file_info info = {0};
+    if (path)
+        kiln_file_inspect(path, &info);
+    kiln_record_put_string(record, path ? path : "");
+    kiln_record_put_number(record, info.size);
+    kiln_record_put_number(record, info.modified);
 }
 
 void kiln_record_seal(struct kiln_text *record)

@@ -16,6 +16,8 @@ struct kiln_digest kiln_digest_of(struct kiln_span bytes);
 void kiln_record_put_number(struct kiln_text *record, uint64_t number);
 void kiln_record_put_bytes(struct kiln_text *record, struct kiln_span bytes);
 void kiln_record_put_string(struct kiln_text *record, const char *string);
+/* A path, which may be NULL, with its file's size and time: for programs and libraries, which are too large to read. */
+void kiln_record_put_stamp(struct kiln_text *record, const char *path);
 void kiln_record_seal(struct kiln_text *record);
 
 /* Reading past the end sets `failed` and gives zeros and empty strings, so a reader checks once. */

@@ -27,12 +27,12 @@ char *kiln_search_absolute(const char *path)
     return absolute;
 }
 
-void kiln_search_add_place(struct kiln_strings *places, char *folder)
+void kiln_search_add_once(struct kiln_strings *list, char *item)
 {
-    if (folder && kiln_strings_contain(places, folder))
-        free(folder);
+    if (item && kiln_strings_contain(list, item))
+        free(item);
     else
-        kiln_strings_adopt(places, folder);
+        kiln_strings_adopt(list, item);
 }
 
 char *kiln_search_setting(struct kiln_search *search, enum kiln_setting setting)

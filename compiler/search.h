@@ -16,7 +16,8 @@ struct kiln_search {
     struct kiln_survey *survey;
     struct kiln_strings seen; /* resolved paths, so that what has several names is found once */
     struct kiln_strings system_roots;
-    bool is_named; /* whether the user named the place in hand */
+    bool is_named;       /* whether the user named the place in hand */
+    bool is_last_resort; /* whether a compiler may be run although nobody named it */
     bool failed;
 };
 
@@ -31,7 +32,7 @@ void kiln_clang_finish(struct kiln_clang *clang);
 bool kiln_search_is_new(struct kiln_search *search, const char *path);
 /* Stays right after the host changes directory, and keeps the last name, by which a program may decide what it is. */
 char *kiln_search_absolute(const char *path);
-/* Takes ownership of `folder`, and lists it unless it is there. */
-void kiln_search_add_place(struct kiln_strings *places, char *folder);
+/* Takes ownership of `item`, and lists it unless it is there. */
+void kiln_search_add_once(struct kiln_strings *list, char *item);
 /* A copy of the setting without the spaces that a settings file may leave around it; NULL if it is unset. */
 char *kiln_search_setting(struct kiln_search *search, enum kiln_setting setting);

@@ -11,16 +11,10 @@
 /* Trying each clang-NN costs less than listing /usr/bin. A newer one is still found under its plain name. */
 #define NEWEST_NUMBERED_CLANG 30
 
-static bool is_program(const char *path)
-{
-    struct kiln_file_info info;
-    return path && kiln_file_inspect(path, &info) == 0 && info.kind == KILN_FILE_REGULAR && info.executable;
-}
-
 static void add_root_programs(struct kiln_strings *places, const char *root)
 {
     for (size_t i = 0; i < KILN_COUNT(kiln_program_folders); i++)
-        kiln_search_add_place(places, kiln_path_join(root, kiln_program_folders[i]));
+        kiln_search_add_once(places, kiln_path_join(root, kiln_program_folders[i]));
 }
 
 /* A relative entry of PATH would run whatever lies in the host's working folder. */
@@ -30,7 +24,7 @@ static void add_path_folders(struct kiln_strings *places)
     struct kiln_span item;
     while (cursor && kiln_next_item(&cursor, KILN_PATH_LIST_SEPARATOR, &item)) {
         if (kiln_path_is_absolute(item.data))
-            kiln_search_add_place(places, kiln_format("%.*s", (int)item.size, (const char *)item.data));
+            kiln_search_add_once(places, kiln_format("%.*s", (int)item.size, (const char *)item.data));
     }
 }
 
@@ -40,7 +34,7 @@ static char *program_in(const char *folder, const char *name, unsigned major)
     const char *suffix = kiln_ends_with(name, KILN_PROGRAM_SUFFIX) ? "" : KILN_PROGRAM_SUFFIX;
     char *path =
         major ? kiln_format("%s/%s-%u%s", folder, name, major, suffix) : kiln_format("%s/%s%s", folder, name, suffix);
-    if (is_program(path))
+    if (kiln_is_program(path))
         return path;
     free(path);
     return NULL;
@@ -116,12 +110,17 @@ static void consider_clang(struct kiln_search *search, const char *path)
     struct kiln_clang clang = {.path = kiln_search_absolute(path), .is_named = search->is_named};
     struct kiln_reason reason = {"its headers (lib/clang/*/include) are not beside it"};
     bool from_files = clang.path && kiln_clang_release_from_files(&clang);
-    bool usable = from_files || (clang.path && clang.is_named && kiln_clang_release_by_asking(&clang, &reason));
+    bool usable = from_files;
+    if (!usable && clang.path && (clang.is_named || search->is_last_resort)) {
+        enum kiln_clang_answer answer = kiln_clang_release_by_asking(&clang, &reason);
+        usable = answer == KILN_CLANG_ANSWERED;
+        search->survey->was_interrupted |= answer == KILN_CLANG_WAS_INTERRUPTED;
+    }
     if (usable && clang.major < KILN_OLDEST_CLANG)
         usable =
             kiln_refuse(&reason, "it is version %u, and the oldest that works is %d", clang.major, KILN_OLDEST_CLANG);
     if (!usable) {
-        kiln_strings_printf(&search->survey->problems, "%s cannot be used: %s", path, reason.text);
+        kiln_search_add_once(&search->survey->problems, kiln_format("%s cannot be used: %s", path, reason.text));
         kiln_clang_finish(&clang);
         return;
     }
@@ -156,7 +155,7 @@ static void take_named_clang(struct kiln_search *search, const char *name)
     struct kiln_strings folders = {0};
     add_path_folders(&folders);
     char *path = kiln_path_name(name) == name ? program_among(&folders, name, 0) : NULL;
-    if (path || is_program(name))
+    if (path || kiln_is_program(name))
         consider_clang(search, path ? path : name);
     else
         kiln_strings_printf(&survey->problems, "KILN_CLANG is '%s', and there is no such program", name);
@@ -178,6 +177,17 @@ static void add_lone_worker(struct kiln_search *search, const struct kiln_worker
                                             .is_only_worker = true});
 }
 
+/* What is installed may all be scripts or links to ccache, which must be run to learn what they stand for. */
+static void ask_the_unnamed(struct kiln_search *search, size_t named_places)
+{
+    const struct kiln_survey *survey = search->survey;
+    kiln_strings_finish(&search->seen);
+    search->is_named = false;
+    search->is_last_resort = true;
+    for (size_t i = named_places; i < survey->clang_places.count && !survey->clang_count; i++)
+        consider_clangs_in(search, survey->clang_places.items[i]);
+}
+
 void kiln_search_clangs(struct kiln_search *search, const struct kiln_strings *roots, size_t named_roots)
 {
     struct kiln_survey *survey = search->survey;
@@ -191,9 +201,9 @@ void kiln_search_clangs(struct kiln_search *search, const struct kiln_strings *r
     }
     add_path_folders(places);
     for (size_t i = 0; i < search->system_roots.count; i++)
-        kiln_search_add_place(places, kiln_path_join(search->system_roots.items[i], "bin"));
+        kiln_search_add_once(places, kiln_path_join(search->system_roots.items[i], "bin"));
     if (worker)
-        kiln_search_add_place(places, kiln_format("%s", worker->program_folder));
+        kiln_search_add_once(places, kiln_format("%s", worker->program_folder));
 
     char *named = kiln_search_setting(search, KILN_SETTING_CLANG);
     search->is_named = true;
@@ -205,6 +215,8 @@ void kiln_search_clangs(struct kiln_search *search, const struct kiln_strings *r
     }
     if (!named && worker)
         add_lone_worker(search, worker);
+    if (!named && !survey->clang_count)
+        ask_the_unnamed(search, named_places);
     free(named);
 
     for (size_t i = 0; i < survey->clang_count; i++)

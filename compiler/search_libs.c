@@ -62,7 +62,7 @@ static void consider_libs(struct kiln_search *search, char *folder)
             free(absolute);
         }
     }
-    kiln_search_add_place(&survey->libs_places, folder);
+    kiln_search_add_once(&survey->libs_places, folder);
 }
 
 static void consider_root_libs(struct kiln_search *search, const char *root)

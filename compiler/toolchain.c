@@ -48,16 +48,27 @@ static char *describe_settings(void)
     return kiln_text_take(&text);
 }
 
+/* A search that an accident spoiled is made again, a few times. */
+static const struct kiln_survey *find_survey(const char *settings)
+{
+    enum { MOST_ATTEMPTS = 4 };
+    unsigned attempts = 0;
+    for (const struct kept_survey *kept = atomic_load(&kept_surveys); kept; kept = kept->next) {
+        if (strcmp(kept->settings, settings) == 0 && (!kept->survey.was_interrupted || ++attempts == MOST_ATTEMPTS))
+            return &kept->survey;
+    }
+    return NULL;
+}
+
 const struct kiln_survey *kiln_toolchain_survey(void)
 {
     char *settings = describe_settings();
     if (!settings)
         return NULL;
-    for (struct kept_survey *kept = atomic_load(&kept_surveys); kept; kept = kept->next) {
-        if (strcmp(kept->settings, settings) == 0) {
-            free(settings);
-            return &kept->survey;
-        }
+    const struct kiln_survey *earlier = find_survey(settings);
+    if (earlier) {
+        free(settings);
+        return earlier;
     }
 
     struct kept_survey *kept = calloc(1, sizeof(*kept));

@@ -35,11 +35,12 @@ struct kiln_survey {
     size_t libs_count;
     struct kiln_strings clang_places, libs_places; /* the folders that were tried */
     struct kiln_strings problems;                  /* a line for each wrong setting and each find that is of no use */
+    bool was_interrupted; /* a compiler was killed or could not start when it was asked for its version */
 };
 
 /*
- * Searches once for each state of the settings, and starts a process only for a named compiler whose files do not
- * show its version. The result is never freed. NULL when memory runs out.
+ * Searches once for each state of the settings, and starts a process only for a named or sole compiler whose files do
+ * not show its version. The result is never freed. NULL when memory runs out.
  */
 const struct kiln_survey *kiln_toolchain_survey(void);
 

@@ -70,6 +70,27 @@ START_TEST(a_hit_runs_nothing_and_a_new_compiler_is_a_miss)
 }
 END_TEST
 
+/* A new value of a setting makes Kiln search again, as a new process would. */
+START_TEST(a_script_is_asked_for_its_version_only_once)
+{
+    const char *real = toolchain_for("gfx906").clang->path;
+    ck_assert_int_eq(chmod(test_write("wrapper", "#!/bin/sh\necho \"$1\" >>runs\nexec \"$REAL\" \"$@\"\n"), 0700), 0);
+    set_variable("REAL", real);
+    set_variable("KILN_CLANG", test_path("wrapper"));
+    assert_builds("", ONE_LINE, "k", false);
+    ck_assert_int_eq(kiln_file_remove("runs"), 0);
+
+    set_variable("HIP_PATH", "second");
+    assert_builds("", ONE_LINE, "k", true);
+    ck_assert_int_ne(access("runs", F_OK), 0);
+
+    set_variable("HIP_PATH", "third");
+    set_variable("REAL", "/bin/false");
+    kiln_toolchain_survey();
+    ck_assert_contains(test_read("runs", NULL), "--version");
+}
+END_TEST
+
 START_TEST(the_key_has_source_options_and_target)
 {
     assert_builds("-DNAME=a", "kernel void NAME() {}", "a", false);
@@ -279,6 +300,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tests, use_cache, NULL);
     tcase_add_test(tests, a_hit_replays_the_whole_result);
     tcase_add_test(tests, a_hit_runs_nothing_and_a_new_compiler_is_a_miss);
+    tcase_add_test(tests, a_script_is_asked_for_its_version_only_once);
     tcase_add_test(tests, the_key_has_source_options_and_target);
     tcase_add_test(tests, headers_count_by_content);
     tcase_add_test(tests, a_header_that_would_now_be_found_earlier_is_a_miss);

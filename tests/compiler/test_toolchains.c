@@ -117,6 +117,16 @@ START_TEST(a_named_script_is_what_runs)
 }
 END_TEST
 
+START_TEST(a_script_that_was_killed_once_is_asked_again)
+{
+    const char *body = FORMAT("rm fatal && kill -9 $$\nexec '%s' \"$@\"", toolchain_for("gfx906").clang->path);
+    set_variable("KILN_CLANG", make_script("wrapper", body));
+    test_write("fatal", "");
+    ck_assert(kiln_toolchain_survey()->was_interrupted);
+    succeeded(build("", ONE_LINE));
+}
+END_TEST
+
 START_TEST(wrong_settings_are_errors)
 {
     set_variable("KILN_CLANG", "/no/such/clang");
@@ -176,6 +186,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, compilers_are_found_in_each_layout, 0, KILN_COUNT(clang_layouts));
     tcase_add_test(tests, a_whole_root_builds);
     tcase_add_test(tests, a_named_script_is_what_runs);
+    tcase_add_test(tests, a_script_that_was_killed_once_is_asked_again);
     tcase_add_test(tests, wrong_settings_are_errors);
     tcase_add_test(tests, a_compiler_says_what_it_is_too_old_for);
     tcase_add_test(tests, rocr_is_found_without_a_toolchain);
