@@ -9,6 +9,7 @@ foreach(topic options source linking toolchains features)
     kiln_add_suite(compiler_${topic} SOURCES test_${topic}.c LIBRARIES test_building)
 endforeach()
 kiln_add_suite(compiler_cache SOURCES test_cache.c LIBRARIES test_building LABELS concurrent)
+kiln_add_suite(compiler_bare_machine SOURCES test_bare_machine.c LIBRARIES test_building LABELS release-only)
 target_compile_definitions(test_compiler_linking PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
 kiln_embed_text(test_compiler_features test_probes probes.cl)
 kiln_add_test(compiler_features_everywhere COMMAND test_compiler_features ENVIRONMENT WHOLE_MATRIX=1 LABELS long

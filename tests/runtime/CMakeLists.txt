@@ -12,6 +12,17 @@ set(only_kiln "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/etc/OpenCL/vendors/")
 kiln_add_suite(runtime_devices SOURCES test_devices.c LIBRARIES runtime_fixtures ENVIRONMENT ${only_kiln})
 kiln_add_suite(runtime_programs SOURCES test_programs.c LIBRARIES runtime_fixtures ENVIRONMENT ${only_kiln})
 kiln_add_suite(runtime_guest SOURCES test_guest.c LIBRARIES runtime_fixtures ENVIRONMENT ${only_kiln} LABELS concurrent)
+target_compile_definitions(test_runtime_programs PRIVATE SAMPLES="${PROJECT_SOURCE_DIR}/tests/compiler/samples")
+
+find_library(KILN_COMGR_LIBRARY amd_comgr)
+find_path(KILN_COMGR_INCLUDE_DIR amd_comgr.h PATH_SUFFIXES amd_comgr)
+if(KILN_COMGR_LIBRARY AND KILN_COMGR_INCLUDE_DIR)
+    kiln_add_suite(runtime_comgr SOURCES test_comgr.c "${PROJECT_SOURCE_DIR}/bench/compile/comgr.c"
+                   LIBRARIES runtime_fixtures "${KILN_COMGR_LIBRARY}" ENVIRONMENT ${only_kiln} LABELS release-only)
+    target_include_directories(test_runtime_comgr SYSTEM PRIVATE "${KILN_COMGR_INCLUDE_DIR}")
+else()
+    kiln_add_test(runtime_comgr COMMAND sh -c "echo skipped: comgr && exit 77")
+endif()
 
 find_library(KILN_SYSTEM_LOADER NAMES libOpenCL.so.1 DOC "The system's OpenCL loader")
 foreach(suite devices programs)

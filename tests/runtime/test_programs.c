@@ -229,6 +229,32 @@ START_TEST(takes_a_code_object_from_plain_clang)
 }
 END_TEST
 
+/* Binaries for gfx906 as the first release wrote them. They are never made again. */
+static const struct {
+    const char *path;
+    cl_program_binary_type type;
+} samples[] = {
+    {SAMPLES "/format1.object", CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT},
+    {SAMPLES "/format1.library", CL_PROGRAM_BINARY_TYPE_LIBRARY},
+    {SAMPLES "/v4.executable", CL_PROGRAM_BINARY_TYPE_EXECUTABLE},
+};
+
+START_TEST(opens_what_users_have_stored)
+{
+    struct kiln_span binary;
+    binary.data = test_read(samples[_i].path, &binary.size);
+    cl_program program = from_binary(gfx906, binary, CL_SUCCESS);
+    cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
+    expect_ok(clGetProgramBuildInfo(program, gfx906, CL_PROGRAM_BINARY_TYPE, sizeof type, &type, NULL));
+    ck_assert_uint_eq(type, samples[_i].type);
+    ck_assert_uint_eq(binary_of(program, 0).size, binary.size);
+    ck_assert_mem_eq(binary_of(program, 0).data, binary.data, binary.size);
+    if (type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+        expect_ok(clReleaseKernel(load(gfx906, binary)));
+    expect_ok(clReleaseProgram(program));
+}
+END_TEST
+
 START_TEST(sends_a_compiled_object_to_the_linker)
 {
     cl_program object = compiled(1, &gfx900, source), copy = from_binary(gfx900, binary_of(object, 0), CL_SUCCESS);
@@ -298,6 +324,7 @@ Suite *test_suite(void)
         builds_opencl_c_1_2_by_default);
     tcase_add_loop_test(cases, builds_the_optional_features_in_each_language, 0, KILN_COUNT(languages));
     tcase_add_loop_test(cases, refuses_a_binary_for_another_gpu_or_cut_short, 0, 2);
+    tcase_add_loop_test(cases, opens_what_users_have_stored, 0, KILN_COUNT(samples));
     tcase_add_checked_fixture(cases, set_up, tear_down);
     return suite;
 }
