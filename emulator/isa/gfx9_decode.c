@@ -125,6 +125,7 @@ static void decode_immediate(struct decoder *decoder, unsigned bits)
     struct kiln_operand *slot = &instruction->sources[instruction->sources[0].kind != KILN_ABSENT];
     instruction->offset = (int32_t)bits;
     require(decoder, instruction->opcode->immediate != KILN_IMMEDIATE_INDEX_MODE || bits < 16);
+    require(decoder, instruction->opcode->immediate != KILN_IMMEDIATE_MESSAGE || bits < 2);
     if (instruction->opcode->immediate == KILN_IMMEDIATE_TARGET)
         *slot = constant(KILN_U64, instruction->pc + 4 + 4 * (uint64_t)(int16_t)bits);
     else if (instruction->opcode->immediate == KILN_IMMEDIATE_SIGNED)

@@ -15,8 +15,9 @@
     X(I8, 1)                                                                                                           \
     X(U16, 2)                                                                                                          \
     X(I16, 2)                                                                                                          \
-    X(F16, 2) X(U32, 4) X(I32, 4) X(F32, 4) X(U64, 8) X(I64, 8) X(F64, 8) X(U16X2, 4) X(I16X2, 4) X(F16X2, 4)          \
-        X(B96, 12) X(B128, 16) X(B256, 32) X(B512, 64) X(MASK, 8)
+    X(F16, 2)                                                                                                          \
+    X(U32, 4) X(I32, 4) X(F32, 4) X(U64, 8) X(I64, 8) X(F64, 8) X(U16X2, 4) X(I16X2, 4) X(F16X2, 4) X(B96, 12)         \
+        X(B128, 16) X(B256, 32) X(B512, 64) X(MASK, 8)
 
 enum __attribute__((packed)) kiln_type {
 #define ENUMERATOR(name, bytes) KILN_##name,
@@ -43,8 +44,7 @@ static inline bool kiln_type_is_float(enum kiln_type type)
     X(SOPK, 32)                                                                                                        \
     X(SOP1, 64)                                                                                                        \
     X(SOPC, 32)                                                                                                        \
-    X(SOPP, 32) X(SMEM, 64) X(VALU, 944) X(DS, 256) X(FLAT, 112) X(SCRATCH, 40) X(GLOBAL, 112) X(MUBUF, 112)           \
-        X(MIMG, 40)
+    X(SOPP, 32) X(SMEM, 64) X(VALU, 944) X(DS, 256) X(FLAT, 112) X(SCRATCH, 40) X(GLOBAL, 112) X(MUBUF, 112) X(MIMG, 40)
 
 enum __attribute__((packed)) kiln_encoding {
 #define ENUMERATOR(name, count) KILN_##name,
@@ -64,6 +64,7 @@ enum kiln_immediate {
     KILN_IMMEDIATE_COUNTERS,
     KILN_IMMEDIATE_HARDWARE_REGISTER,
     KILN_IMMEDIATE_INDEX_MODE,
+    KILN_IMMEDIATE_MESSAGE, /* none or an interrupt; the rest are for graphics and trap handlers */
 };
 
 struct kiln_opcode {

@@ -176,6 +176,8 @@ static void put_scalar(struct printer *printer)
             put(printer, " %u", bits);
     } else if (opcode->immediate == KILN_IMMEDIATE_COUNTERS) {
         put_counters(printer, bits);
+    } else if (opcode->immediate == KILN_IMMEDIATE_MESSAGE) {
+        put(printer, " sendmsg(%s)", bits ? "MSG_INTERRUPT" : "0, 0, 0");
     } else if (opcode->immediate == KILN_IMMEDIATE_INDEX_MODE) {
         put_index_mode(printer, bits);
     } else if (opcode->immediate != KILN_IMMEDIATE_HARDWARE_REGISTER) {

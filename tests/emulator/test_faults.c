@@ -34,6 +34,7 @@ static const struct {
     {"ds_write_b32 v0, v0 offset:4090", KILN_EMU_BAD_LDS_ADDRESS, "(3, 0, 0) wrote 4 bytes at 0xffd, outside its 4096"},
     {"scratch_load_dword v0, v0, off", KILN_EMU_SCRATCH_OVERFLOW, "outside its 0 bytes of private memory"},
     {"s_nop 0\n .long 0xffffffff, 1", KILN_EMU_BAD_INSTRUCTION, "instruction (0xffffffff 0x00000001) at entry+0x4"},
+    {"s_sendmsg sendmsg(MSG_INTERRUPT)\n s_sendmsghalt 0", KILN_EMU_TRAP, "`s_sendmsghalt sendmsg(0, 0, 0)`"},
     {"s_mov_b64 exec, 16\n s_trap 2", KILN_EMU_TRAP, "work-item (4, 0, 0) trapped, in `s_trap 2`"},
 };
 
