@@ -1,6 +1,4 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 foreach(part loader compile execution emulator dispatch)
-    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
-        add_subdirectory(${part})
-    endif()
+    add_subdirectory(${part})
 endforeach()

@@ -1,5 +1,3 @@
 foreach(part support os base amdgpu compiler jobs emulator runtime execution fake-gpu backends icd tools packaging windows)
-    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
-        add_subdirectory(${part})
-    endif()
+    add_subdirectory(${part})
 endforeach()

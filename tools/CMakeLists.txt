@@ -1,7 +1,5 @@
 add_subdirectory(kiln)
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/trace/CMakeLists.txt")
-    add_subdirectory(trace)
-endif()
+add_subdirectory(trace)
 if(NOT CMAKE_CROSSCOMPILING)
     add_subdirectory(reference)
 endif()

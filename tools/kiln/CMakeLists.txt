@@ -15,18 +15,32 @@ add_library(kiln_commands STATIC
     compile/report.c
     compile/request.c
     compile/run.c
+    doctor/command.c
+    doctor/drivers_${KILN_OS}.c
+    doctor/load_error_${KILN_OS}.c
+    doctor/nodes_${KILN_OS}.c
+    doctor/own_state.c
+    doctor/print.c
+    doctor/probe.c
+    doctor/registry.c
+    doctor/report.c
     files.c
     help.c
     inspect.c
     json.c
     kernel_report.c
     messages.c
+    run.c
     style.c
     targets.c)
 kiln_embed_text(kiln_commands embed_header_template compile/embed_header.in)
 kiln_embed_text(kiln_commands embed_source_template compile/embed_source.in)
-target_link_libraries(kiln_commands PUBLIC kiln_compiler kiln_amdgpu cjson)
-include(doctor.cmake OPTIONAL)
+target_link_libraries(kiln_commands PUBLIC kiln_compiler kiln_amdgpu kiln_discovery cjson)
+
+set_source_files_properties(run.c PROPERTIES COMPILE_DEFINITIONS KILN_HAS_EMULATOR=$<BOOL:${KILN_ENABLE_EMU}>)
+if(KILN_ENABLE_EMU)
+    target_link_libraries(kiln_commands PUBLIC kiln_emulator)
+endif()
 
 add_executable(kiln main.c)
 target_link_libraries(kiln PRIVATE kiln_commands)
