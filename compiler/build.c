@@ -23,7 +23,7 @@ struct build {
     struct kiln_options options;
     struct kiln_recipe recipe;
     struct kiln_linkable inputs;
-    struct kiln_strings read; /* what the source included, embedded headers too */
+    struct kiln_strings read; /* what the source included, embedded headers and clang's own too */
     struct kiln_build_result *result;
 };
 

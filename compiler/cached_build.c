@@ -153,12 +153,10 @@ static bool put_headers(const struct kiln_cached_build *cached, const struct kil
     if (kiln_recipe_mentions(recipe, HAS_INCLUDE))
         return kiln_refuse(reason, "the program uses " HAS_INCLUDE);
 
-    /* -include looks in the working folder first. */
+    /* -include looks in the working folder first, and so does clang for its default header. */
     struct kiln_strings folders = {0}, candidates = {0};
-    if (kiln_strings_contain(&recipe->options->front_end, "-include"))
-        kiln_strings_add(&folders, ".");
-    if (read->count)
-        kiln_strings_adopt(&folders, kiln_path_parent(recipe->source_name));
+    kiln_strings_add(&folders, ".");
+    kiln_strings_adopt(&folders, kiln_path_parent(recipe->source_name));
     kiln_strings_extend(&folders, &recipe->include_folders);
     bool whole = (!folders.failed && kiln_includes_candidates(read, &folders, &candidates)) ||
                  kiln_refuse(reason, "there are too many places where its headers could be");

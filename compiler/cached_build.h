@@ -18,6 +18,6 @@ struct kiln_cached_build kiln_cached_build_begin(enum kiln_build_action action, 
                                                  const struct kiln_plan *plan);
 /* Fills in the binary, the log and the includes. */
 bool kiln_cached_build_recall(const struct kiln_cached_build *cached, struct kiln_build_result *result);
-/* `read` has the result's includes and the embedded headers that were used. */
+/* `read` has the result's includes, and those embedded headers and headers of clang that were used. */
 void kiln_cached_build_keep(const struct kiln_cached_build *cached, const struct kiln_strings *read,
                             const struct kiln_build_result *result);

@@ -167,8 +167,9 @@ int kiln_recipe_read_header(const struct kiln_recipe *recipe, const char *name, 
 enum kiln_file_origin kiln_recipe_origin_of(const struct kiln_recipe *recipe, const char *file)
 {
     const char *in_resources = kiln_path_after(file, recipe->toolchain.clang->resource_folder);
-    bool is_clangs = in_resources && strspn(in_resources, KILN_PATH_SEPARATORS);
-    if (is_clangs || is_same_path(file, kiln_path_skip_dots(recipe->source_name)) || kiln_ends_with(file, "<prelude>"))
+    if (in_resources && strspn(in_resources, KILN_PATH_SEPARATORS))
+        return KILN_FROM_CLANG;
+    if (is_same_path(file, kiln_path_skip_dots(recipe->source_name)) || kiln_ends_with(file, "<prelude>"))
         return KILN_FROM_BUILD;
     if (kiln_path_after(file, KILN_PROGRAM_FOLDER))
         return KILN_FROM_EMBEDDED_HEADER;

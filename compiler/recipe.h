@@ -39,7 +39,8 @@ int kiln_recipe_read_header(const struct kiln_recipe *recipe, const char *name, 
                             struct kiln_file_info *out_info);
 
 enum kiln_file_origin {
-    KILN_FROM_BUILD, /* the source itself, and the headers of Kiln and clang */
+    KILN_FROM_BUILD, /* the source itself, and Kiln's prelude */
+    KILN_FROM_CLANG,
     KILN_FROM_EMBEDDED_HEADER,
     KILN_FROM_USER,
 };

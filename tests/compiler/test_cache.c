@@ -137,6 +137,17 @@ START_TEST(a_header_that_would_now_be_found_earlier_is_a_miss)
 }
 END_TEST
 
+START_TEST(a_header_that_now_hides_one_of_clangs_is_a_miss)
+{
+    static const char source[] =
+        "#include <stddef.h>\n#ifndef NAME\n#define NAME clangs\n#endif\nkernel void NAME() {}";
+    assert_builds("-I inc", source, "clangs", false);
+    assert_builds("-I inc", source, "clangs", true);
+    test_write("inc/stddef.h", "#define NAME own\n");
+    assert_builds("-I inc", source, "own", false);
+}
+END_TEST
+
 START_TEST(asking_for_a_header_is_never_stale)
 {
     test_write("name.h", "#if __has_include(\"extra.h\")\n#define NAME with\n#else\n#define NAME without\n#endif\n");
@@ -304,6 +315,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_key_has_source_options_and_target);
     tcase_add_test(tests, headers_count_by_content);
     tcase_add_test(tests, a_header_that_would_now_be_found_earlier_is_a_miss);
+    tcase_add_test(tests, a_header_that_now_hides_one_of_clangs_is_a_miss);
     tcase_add_test(tests, asking_for_a_header_is_never_stale);
     tcase_add_test(tests, a_header_that_changes_during_the_build_is_not_trusted);
     tcase_add_test(tests, damage_is_a_miss);
