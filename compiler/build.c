@@ -20,6 +20,7 @@ struct build {
     enum kiln_build_action action;
     bool wants_assembly;
     unsigned jobs;
+    uint64_t spent; /* nanoseconds of the time limit */
     struct kiln_options options;
     struct kiln_recipe recipe;
     struct kiln_linkable inputs;
@@ -86,8 +87,9 @@ static bool run(struct build *build, struct kiln_plan *plan)
 {
     struct kiln_build_result *result = build->result;
     struct kiln_job_result job;
-    kiln_plan_run(plan, &build->recipe, build->jobs, &job);
+    kiln_plan_run(plan, &build->recipe, build->jobs, build->spent, &job);
     kiln_plan_finish(plan);
+    build->spent += job.took;
 
     result->status = status_of(&job);
     add_to_log(&result->log, kiln_text_string(&job.log));

@@ -396,7 +396,7 @@ unsigned kiln_job_allowance(unsigned asked)
     return jobs ? (unsigned)KILN_MIN(jobs, UINT16_MAX) : kiln_processor_count();
 }
 
-void kiln_plan_run(const struct kiln_plan *plan, const struct kiln_recipe *recipe, unsigned jobs,
+void kiln_plan_run(const struct kiln_plan *plan, const struct kiln_recipe *recipe, unsigned jobs, uint64_t spent,
                    struct kiln_job_result *out_result)
 {
     if (!kiln_plan_is_whole(plan)) {
@@ -415,6 +415,7 @@ void kiln_plan_run(const struct kiln_plan *plan, const struct kiln_recipe *recip
         .programs = {[KILN_TOOL_CLANG] = clang->is_only_worker ? NULL : clang->path, [KILN_TOOL_LLD] = clang->linker},
         .use_worker = recipe->toolchain.uses_worker,
         .limits = {.seconds = kiln_setting_value(KILN_SETTING_BUILD_TIMEOUT),
+                   .spent = spent,
                    .memory = kiln_setting_value(KILN_SETTING_BUILD_MEMORY),
                    .log_size = MAX_LOG_SIZE,
                    .running_jobs = kiln_job_allowance(jobs)},

@@ -36,7 +36,8 @@ void kiln_plan_link(struct kiln_plan *plan, const struct kiln_recipe *recipe, co
                     bool with_assembly);
 
 bool kiln_plan_is_whole(const struct kiln_plan *plan);
-void kiln_plan_run(const struct kiln_plan *plan, const struct kiln_recipe *recipe, unsigned jobs,
+/* `spent` is the nanoseconds that the build's earlier plans took. */
+void kiln_plan_run(const struct kiln_plan *plan, const struct kiln_recipe *recipe, unsigned jobs, uint64_t spent,
                    struct kiln_job_result *out_result);
 void kiln_plan_finish(struct kiln_plan *plan);
 

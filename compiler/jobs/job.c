@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compiler/jobs/launch.h"
+#include "os/clock.h"
 #include "os/memory.h"
 #include "os/thread.h"
 
@@ -45,11 +46,14 @@ static void end_turn(void)
     kiln_mutex_unlock(&turns.lock);
 }
 
-/* A refused allocation ends in an abort like any other. Only the last words of LLVM or of the C++ library tell. */
-static bool ran_out_of_memory(const struct kiln_text *log)
+/* A refused allocation ends like any other failure. Only the last words of LLVM, lld or a system library tell. */
+static bool ran_out_of_memory(const struct kiln_launch_outcome *outcome, const char *log)
 {
-    const char *text = kiln_text_string(log);
-    return strstr(text, "LLVM ERROR: out of memory") || strstr(text, "std::bad_alloc");
+    if (outcome->end == KILN_LAUNCH_EXITED)
+        return kiln_ends_with(log, ": Cannot allocate memory\n") ||
+               kiln_ends_with(log, ": cannot map zero-fill pages\n");
+    return outcome->end == KILN_LAUNCH_KILLED &&
+           (strstr(log, "LLVM ERROR: out of memory") || strstr(log, "std::bad_alloc"));
 }
 
 static enum kiln_job_end explain(const struct kiln_job *job, const struct kiln_launch_outcome *outcome,
@@ -61,18 +65,18 @@ static enum kiln_job_end explain(const struct kiln_job *job, const struct kiln_l
         kiln_text_add(log, "\n");
 
     const char *tool = job->steps[outcome->step].tool == KILN_TOOL_LLD ? "linker" : "compiler";
+    if (job->limits.memory && ran_out_of_memory(outcome, kiln_text_string(log))) {
+        kiln_text_finish(log);
+        kiln_text_printf(log, "error: the %s ran out of memory; its limit is %" PRIu64 " MiB (KILN_BUILD_MEMORY)\n",
+                         tool, job->limits.memory >> 20);
+        return KILN_JOB_OVER_LIMIT;
+    }
     switch (outcome->end) {
     case KILN_LAUNCH_EXITED:
         if (!log->size)
             kiln_text_printf(log, "error: the %s failed with exit code %d and gave no reason\n", tool, outcome->code);
         return KILN_JOB_FAILED;
     case KILN_LAUNCH_KILLED:
-        if (job->limits.memory && ran_out_of_memory(log)) {
-            kiln_text_finish(log);
-            kiln_text_printf(log, "error: the %s ran out of memory; its limit is %" PRIu64 " MiB (KILN_BUILD_MEMORY)\n",
-                             tool, job->limits.memory >> 20);
-            return KILN_JOB_OVER_LIMIT;
-        }
         kiln_text_printf(log, "error: the %s crashed or was killed", tool);
         if (outcome->code)
             kiln_text_printf(log, " (signal %d)", outcome->code);
@@ -99,10 +103,15 @@ void kiln_job_run(const struct kiln_job *job, struct kiln_job_result *out_result
     /* A limit that the machine cannot honour would protect nothing. */
     struct kiln_job bounded = *job;
     bounded.limits.memory = KILN_MIN(job->limits.memory, kiln_memory_total() / 4 * 3);
+    struct kiln_job hurried = bounded;
+    if (job->limits.seconds)
+        hurried.limits.seconds -= KILN_MIN(job->limits.spent / KILN_NS_PER_SECOND, job->limits.seconds - 1);
 
     struct kiln_launch_outcome outcome;
     take_turn(job->limits.running_jobs);
-    kiln_job_launch(&bounded, out_result, &outcome);
+    uint64_t start = kiln_clock_now();
+    kiln_job_launch(&hurried, out_result, &outcome);
+    out_result->took = kiln_clock_now() - start;
     end_turn();
 
     out_result->end = explain(&bounded, &outcome, &out_result->log);

@@ -38,6 +38,7 @@ struct kiln_job_input {
 /* Zero means no limit. */
 struct kiln_job_limits {
     uint64_t seconds; /* from the job's start, which may follow a wait for its turn */
+    uint64_t spent;   /* the nanoseconds of those that earlier jobs of the same build took */
     uint64_t memory;  /* bytes, for each step */
     uint64_t log_size;
     unsigned running_jobs; /* the job waits until fewer than this many of the process's jobs are running */
@@ -70,6 +71,7 @@ enum kiln_job_end {
 
 struct kiln_job_result {
     enum kiln_job_end end;
+    uint64_t took; /* nanoseconds, without the wait for its turn */
     /* What the steps printed. Unless the job succeeded or merely failed, a last line explains how it ended. */
     struct kiln_text log;
     /* In the order of the job's `outputs`, and only if it succeeded. One that no step wrote is empty. */

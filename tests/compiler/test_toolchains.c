@@ -127,6 +127,25 @@ START_TEST(a_script_that_was_killed_once_is_asked_again)
 }
 END_TEST
 
+/* Each of the four jobs that printf takes would be within the limit by itself. */
+START_TEST(one_time_limit_covers_all_of_a_builds_jobs)
+{
+    const char *body = FORMAT("[ \"$1\" = -cc1 ] && sleep 1.5\nexec '%s' \"$@\"", toolchain_for("gfx906").clang->path);
+    set_variable("KILN_CLANG", make_script("slow", body));
+    toolchain_for("gfx906");
+    set_variable("KILN_BUILD_TIMEOUT", "4");
+    assert_refused(build("", "kernel void k() { printf(\"late\"); }"), KILN_BUILD_FAILED, "time limit of 4 s");
+}
+END_TEST
+
+START_TEST(a_memory_limit_too_low_to_start_is_named)
+{
+    set_variable("KILN_WORKER", "0");
+    set_variable("KILN_BUILD_MEMORY", "1M");
+    assert_refused(build("", ONE_LINE), KILN_BUILD_FAILED, "its limit is 1 MiB (KILN_BUILD_MEMORY)");
+}
+END_TEST
+
 START_TEST(wrong_settings_are_errors)
 {
     set_variable("KILN_CLANG", "/no/such/clang");
@@ -187,6 +206,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_whole_root_builds);
     tcase_add_test(tests, a_named_script_is_what_runs);
     tcase_add_test(tests, a_script_that_was_killed_once_is_asked_again);
+    tcase_add_test(tests, one_time_limit_covers_all_of_a_builds_jobs);
+    tcase_add_test(tests, a_memory_limit_too_low_to_start_is_named);
     tcase_add_test(tests, wrong_settings_are_errors);
     tcase_add_test(tests, a_compiler_says_what_it_is_too_old_for);
     tcase_add_test(tests, rocr_is_found_without_a_toolchain);
