@@ -154,8 +154,7 @@ static cl_int reply_execution(const struct kiln_device *device, cl_device_info n
         return KILN_REPLY(query, cl_uint, device->facts.clock_mhz);
     case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS:
         return KILN_REPLY(query, cl_uint, 3);
-    /* Programs launch with the next two as they are, so they give what any kernel takes and not the hardware's limit.
-     */
+    /* Programs launch with the next two as they are, so they give what any kernel takes, not the hardware's limit. */
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
         return KILN_REPLY_ARRAY(query, size_t, KILN_DEFAULT_GROUP_SIZE, KILN_DEFAULT_GROUP_SIZE,
                                 KILN_DEFAULT_GROUP_SIZE);
@@ -298,6 +297,14 @@ struct topology {
 };
 enum { TOPOLOGY_PCIE = 1 };
 
+/* In KiB: all of it and the largest block. No backend says what other processes hold, so these are upper bounds. */
+static cl_int reply_free_memory(const struct kiln_device *device, struct kiln_query query)
+{
+    uint64_t total = device->facts.memory_bytes, used = device->bytes_in_use, left = total - KILN_MIN(used, total);
+    return KILN_REPLY_ARRAY(query, size_t, (size_t)(left >> 10),
+                            (size_t)(KILN_MIN(left, device->facts.largest_alloc) >> 10));
+}
+
 /* cl_amd_device_attribute_query */
 static cl_int reply_amd(const struct kiln_device *device, cl_device_info name, struct kiln_query query)
 {
@@ -336,9 +343,7 @@ static cl_int reply_amd(const struct kiln_device *device, cl_device_info name, s
     case CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD:
         return KILN_REPLY(query, size_t, 16 << 10); /* the scalar cache */
     case CL_DEVICE_GLOBAL_FREE_MEMORY_AMD:
-        /* In KiB: all of it and the largest block. No backend says how much is taken, so these are upper bounds. */
-        return KILN_REPLY_ARRAY(query, size_t, (size_t)(facts->memory_bytes >> 10),
-                                (size_t)(facts->largest_alloc >> 10));
+        return reply_free_memory(device, query);
     case CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD:
         return KILN_REPLY(query, cl_uint, facts->memory_bus_bits / 32);
     case CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD:

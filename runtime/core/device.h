@@ -30,7 +30,8 @@ struct kiln_device {
     /* A copy of `*gpu`, or for an offline device the target's best-known board. */
     struct kiln_gpu facts;
     const char *backend_name;
-    bool listed; /* in plain clGetDeviceIDs */
+    _Atomic uint64_t bytes_in_use; /* by this process's memory objects */
+    bool listed;                   /* in plain clGetDeviceIDs */
 };
 
 KILN_DEFINE_HANDLE(device, cl_device_id, KILN_TAG_DEVICE)

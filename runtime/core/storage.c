@@ -63,14 +63,21 @@ cl_int kiln_storage_create(struct kiln_context *context, size_t size, enum kiln_
     return CL_SUCCESS;
 }
 
+static size_t device_bytes(const struct kiln_storage *storage)
+{
+    return storage->placement == KILN_PLACE_DEVICE ? storage->size : 0;
+}
+
 void kiln_storage_free(struct kiln_storage *storage)
 {
     if (!storage)
         return;
     for (size_t i = 0; i < storage->replica_count; i++) {
-        struct kiln_gpu *gpu = storage->replicas[i].device->gpu;
-        if (storage->replicas[i].alloc)
-            gpu->backend->free(gpu, storage->replicas[i].alloc);
+        struct kiln_device *device = storage->replicas[i].device;
+        if (storage->replicas[i].alloc) {
+            device->gpu->backend->free(device->gpu, storage->replicas[i].alloc);
+            device->bytes_in_use -= device_bytes(storage);
+        }
     }
     kiln_pages_free(storage->shadow, storage->size);
     free(storage->runs);
@@ -103,10 +110,12 @@ cl_int kiln_storage_reserve(struct kiln_storage *storage, struct kiln_device *de
     if (status)
         return kiln_backend_result(storage->context, status, &reason);
 
-    if (atomic_compare_exchange_strong(&replica->alloc, out_alloc, made))
+    if (atomic_compare_exchange_strong(&replica->alloc, out_alloc, made)) {
         *out_alloc = made;
-    else
+        device->bytes_in_use += device_bytes(storage);
+    } else {
         gpu->backend->free(gpu, made); /* another thread was first */
+    }
     return CL_SUCCESS;
 }
 

@@ -36,6 +36,26 @@ START_TEST(auto_shows_each_gpu_once_through_hsa)
 }
 END_TEST
 
+static size_t free_kib(cl_device_id device)
+{
+    size_t answer[2] = {0};
+    expect_ok(clGetDeviceInfo(device, CL_DEVICE_GLOBAL_FREE_MEMORY_AMD, sizeof answer, answer, NULL));
+    return answer[0];
+}
+
+START_TEST(free_memory_follows_the_buffers)
+{
+    cl_device_id device = listed_devices().items[0];
+    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    size_t before = free_kib(device);
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, 8 << 20, NULL, NULL);
+    ck_assert_uint_eq(free_kib(device), before - (8 << 10));
+    expect_ok(clReleaseMemObject(buffer));
+    ck_assert_uint_eq(free_kib(device), before);
+    expect_ok(clReleaseContext(context));
+}
+END_TEST
+
 START_TEST(auto_only_compiles_for_a_gpu_that_only_pal_sees)
 {
     set("FAKE_GPU_INJECT", "no-kfd");
@@ -156,7 +176,7 @@ Suite *test_suite(void)
     TCase *cases = test_add_case(suite, "two GPUs", auto_shows_each_gpu_once_through_hsa,
                                  auto_only_compiles_for_a_gpu_that_only_pal_sees, pal_runs_when_it_is_named,
                                  ordinals_never_hide_offline_devices, an_unknown_gpu_does_not_hide_a_known_one,
-                                 a_forked_child_exits_without_harm_to_the_parent);
+                                 a_forked_child_exits_without_harm_to_the_parent, free_memory_follows_the_buffers);
     tcase_add_loop_test(cases, ordinals_filter_and_order_the_gpus, 0, KILN_COUNT(filters));
     tcase_add_loop_test(cases, a_failure_to_start_leaves_the_offline_devices, 0, KILN_COUNT(obstacles));
     tcase_add_checked_fixture(cases, set_up, NULL);
