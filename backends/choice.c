@@ -140,7 +140,7 @@ void kiln_backends_start(struct kiln_choice *out_choice)
             kiln_refuse(&report->reason, "this build of Kiln leaves it out (%s)", routes[route].build_switch);
         } else if (!is_chosen(route, request)) {
             report->state = KILN_BACKEND_NOT_CHOSEN;
-            kiln_refuse(&report->reason, "not chosen; KILN_BACKEND=%s chooses it", report->name);
+            kiln_refuse(&report->reason, "KILN_BACKEND=%s would choose it", report->name);
         } else {
             start_route(out_choice, route, request);
         }
