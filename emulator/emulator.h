@@ -24,10 +24,10 @@ void kiln_emu_destroy(struct kiln_emu *emu);
 #define KILN_EMU_ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
 
 struct kiln_emu_mapping {
-    uint64_t address, size;
-    void *host;     /* borrowed until it is unmapped, and aligned as `address` is, up to 8 */
-    bool read_only; /* for kernels; the host may still write it */
-    char label[64]; /* what a fault report calls it: "a buffer" */
+    uint64_t address, size; /* whole 4-byte words are read, so `address` starts one and `host` has all of the last */
+    void *host;             /* borrowed until it is unmapped, and aligned as `address` is, up to 8 */
+    bool read_only;         /* for kernels; the host may still write it */
+    char label[64];         /* what a fault report calls it: "a buffer" */
 };
 
 /* False if the range is empty, overlaps a mapping, or memory ran out. */

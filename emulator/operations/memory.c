@@ -30,16 +30,21 @@ static void observe(const struct kiln_wave *wave, const struct kiln_step *step, 
     }
 }
 
-/* Addresses are `displacement` plus high:low. Takes one mapping at a time, with every lane that falls in it. */
+/*
+ * Addresses are `displacement` plus high:low. Takes one mapping at a time, with every lane that falls in it. A load may
+ * finish a mapping's last word, as the compiler and the device libraries widen short loads.
+ */
 static void access_mapped(struct kiln_wave *wave, const struct kiln_step *step, const uint32_t *low,
                           const uint32_t *high, uint64_t displacement, uint64_t lanes)
 {
     uint32_t size = kiln_type_bytes(step->type);
+    uint64_t slack = step->transfer == KILN_OP_LOAD ? sizeof(uint32_t) - 1 : 0;
     while (lanes && wave->status != KILN_WAVE_FAULTED) {
         unsigned first = kiln_first_lane(lanes);
         uint64_t address = (kiln_join(low[first], high[first]) + displacement) & KILN_EMU_ADDRESS_MASK;
-        const struct kiln_emu_mapping *mapping = kiln_view_find(wave->view, address);
-        if (!mapping || address - mapping->address + size > mapping->size) {
+        const struct kiln_emu_mapping *mapping = kiln_view_find(wave->view, address & ~slack);
+        uint64_t extent = mapping ? (mapping->size + slack) & ~slack : 0;
+        if (!mapping || address - mapping->address + size > extent) {
             refuse(wave, step, first, KILN_EMU_BAD_ADDRESS, address);
             return;
         }
@@ -50,7 +55,7 @@ static void access_mapped(struct kiln_wave *wave, const struct kiln_step *step, 
 
         /* Of a huge mapping, the part around this address that 31-bit offsets reach. */
         uint64_t skipped = KILN_MAX(address - mapping->address, INT32_MAX / 2) - INT32_MAX / 2;
-        uint32_t last_offset = (uint32_t)KILN_MIN(mapping->size - skipped - size, INT32_MAX);
+        uint32_t last_offset = (uint32_t)KILN_MIN(extent - skipped - size, INT32_MAX);
         uint64_t origin = mapping->address + skipped - displacement;
         uint32_t origin_low = (uint32_t)origin, origin_high = (uint32_t)(origin >> 32);
 

@@ -1,5 +1,6 @@
 /* Kernels that go wrong, and processes that fork, exit or run for long. */
 #include <malloc.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -50,6 +51,34 @@ START_TEST(a_fault_that_nobody_saw_is_reported_once)
     OK(clFinish(queue));
     EXPECT(CL_OUT_OF_RESOURCES, clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof number, &number, NO_EVENTS));
     read_buffer(buffer, &number, sizeof number);
+}
+END_TEST
+
+/* On a buffer of six bytes, which is all that the specification asks of the first. */
+static const struct {
+    const char *statement;
+    cl_int result;
+} edges[] = {
+    {"*out = vloada_half3(i, (global half *)in).z", CL_SUCCESS},
+    {"*out = in[i + 8]", CL_OUT_OF_RESOURCES},
+    {"in[i + 5] = 1", CL_SUCCESS},
+    {"in[i + 6] = 1", CL_OUT_OF_RESOURCES},
+    {"atomic_inc((global int *)in + i + 1)", CL_OUT_OF_RESOURCES},
+};
+
+START_TEST(only_a_load_may_finish_the_last_word_of_a_buffer)
+{
+    char options[80];
+    snprintf(options, sizeof options, "-D \"STATEMENT=%s\"", edges[_i].statement);
+    cl_kernel kernel = make_kernel("kernel void k(global char *in, global float *out) {"
+                                   "    size_t i = get_global_id(0);"
+                                   "    STATEMENT;"
+                                   "}",
+                                   options);
+    SET_ARGUMENT(kernel, 0, cl_mem, make_buffer(0, 6, NULL));
+    SET_ARGUMENT(kernel, 1, cl_mem, make_buffer(0, sizeof(cl_float), NULL));
+    launch(queue, kernel, 1, NULL);
+    EXPECT(edges[_i].result, clFinish(queue));
 }
 END_TEST
 
@@ -178,6 +207,7 @@ void add_fault_tests(Suite *suite)
     TCase *tests = add_case(suite, "faults", "emulated");
     tcase_add_test(tests, a_fault_fails_its_event_and_those_that_wait_for_it);
     tcase_add_test(tests, a_fault_that_nobody_saw_is_reported_once);
+    tcase_add_loop_test(tests, only_a_load_may_finish_the_last_word_of_a_buffer, 0, KILN_COUNT(edges));
     tcase_add_test(tests, device_memory_runs_out_and_comes_back);
     tcase_add_test(tests, a_forked_child_runs_kernels_and_exits_during_one);
     tcase_add_test(tests, workers_end_with_the_last_queue);
