@@ -12,7 +12,7 @@
 
 /* Figures that both a query and a macro give. */
 #define KILN_OPENCL_VERSION 300
-#define KILN_MAX_GLOBAL_VARIABLE_SIZE ((size_t)1 << 30)
+#define KILN_MAX_GLOBAL_VARIABLE_SIZE ((size_t)128 << 20)
 
 enum kiln_feature_kind {
     KILN_FEATURE_EXTENSION,     /* in CL_DEVICE_EXTENSIONS, with a macro */

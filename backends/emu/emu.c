@@ -19,6 +19,7 @@
 #define ADDRESS_RANGE (UINT64_C(1) << 46)
 #define GAP_BYTES (UINT64_C(1) << 26)
 enum { PLACEMENT_TRIES = 1 << 16, KERNARG_OFFSET = 256 };
+enum { LEAST_MEMORY_MIB = 512 }; /* a quarter of it holds the largest program-scope variable */
 
 struct emu_gpu {
     struct kiln_gpu base;
@@ -61,7 +62,8 @@ static enum kiln_status out_of_host_memory(struct kiln_reason *reason)
 static void init_gpu(struct kiln_gpu *gpu, struct kiln_target_id id)
 {
     const struct kiln_target *target = id.target;
-    uint64_t memory_bytes = KILN_MIN(target->board.memory_mib, kiln_memory_total() / 2 >> 20) << 20;
+    uint64_t memory_bytes = KILN_MIN(kiln_setting_value(KILN_SETTING_EMU_MEMORY), kiln_memory_total() / 2);
+    memory_bytes = KILN_MAX(memory_bytes >> 20, LEAST_MEMORY_MIB) << 20;
     *gpu = (struct kiln_gpu){
         .backend = &kiln_backend_emu,
         .id = id,
