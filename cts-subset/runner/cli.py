@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import Mapping, Sequence
 
-from . import junit, khronos, lists, piglit, report, spec, vendor
+from . import junit, khronos, lists, logs, piglit, report, spec, vendor
 from .execute import Executor
 from .model import Outcome, Result, Test, UsageError
 
@@ -49,7 +49,11 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     add("--expected", type=Path, metavar="FILE", help="expected failures (default: expected/VENDOR.txt)")
     add("--junit", type=Path, metavar="FILE", help="write the results as JUnit XML")
     add("--logs", type=Path, metavar="DIR", help="keep each test's output")
-    return parser.parse_intermixed_args(arguments)
+    add("--resume", action="store_true", help="count the tests that passed or skipped in --logs, and run the rest")
+    options = parser.parse_intermixed_args(arguments)
+    if options.resume and not options.logs:
+        parser.error("--resume needs --logs")
+    return options
 
 
 def make_environment(options: argparse.Namespace, registry: Path) -> dict[str, str]:
@@ -88,22 +92,27 @@ def choose_tests(options: argparse.Namespace, environment: Mapping[str, str]) ->
 
 
 def load_expectations(options: argparse.Namespace) -> list[lists.Expectation]:
-    usual = HERE / "expected" / f"{Path(options.vendor or 'kiln').stem}.txt"
-    return lists.read_expectations(options.expected or usual) if options.expected or usual.is_file() else []
+    if options.expected:
+        return lists.read_expectations(options.expected)
+    names = [Path(options.vendor).stem] if options.vendor else [f"kiln-{options.backend}", "kiln"]
+    paths = [HERE / "expected" / f"{name}.txt" for name in names]
+    return [expectation for path in paths if path.is_file() for expectation in lists.read_expectations(path)]
 
 
 def run(options: argparse.Namespace, tests: Sequence[Test], environment: Mapping[str, str]) -> int:
     expectations = load_expectations(options)
     if options.junit:
         options.junit.parent.mkdir(parents=True, exist_ok=True)
+    earlier = {test: result for test in tests if options.resume and (result := logs.success_in(options.logs, test))}
+    verdicts = [lists.verdict_on(result, expectations) for result in earlier.values()]
+    tests = [test for test in tests if test not in earlier]
     progress = report.Progress(len(tests), sys.stderr)
-    verdicts = []
 
     def on_result(result: Result) -> None:
         verdicts.append(lists.verdict_on(result, expectations))
         progress.add(verdicts[-1])
         if options.logs:
-            report.write_log(options.logs, verdicts[-1])
+            logs.write(options.logs, result)
 
     try:
         Executor(environment, options.jobs, options.timeout).run(tests, on_result)

@@ -1,8 +1,6 @@
 """What a person reads: progress while the tests run, and a summary after."""
-import shlex
 import time
 from collections import Counter
-from pathlib import Path
 from typing import Sequence, TextIO
 
 from .lists import Verdict
@@ -77,10 +75,3 @@ def surprises(verdicts: Sequence[Verdict]) -> str:
     if len(unexpected) > SHOWN_FAILURES:
         lines.append(f"--- and {len(unexpected) - SHOWN_FAILURES} more; --logs keeps the output of each")
     return "".join(line + "\n" for line in lines)
-
-
-def write_log(folder: Path, verdict: Verdict) -> None:
-    result = verdict.result
-    path = folder / f"{result.test.name}.log"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"$ {shlex.join(result.test.command)}\n{result.output}{result.outcome.value}\n", encoding="utf-8")

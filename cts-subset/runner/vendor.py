@@ -38,7 +38,11 @@ def kiln_settings(backend: str, target: str) -> dict[str, str]:
     if backend == "offline":
         # A real GPU would come first, and be the one tested.
         return {"KILN_BACKEND": "auto", "KILN_TARGETS": target, "GPU_DEVICE_ORDINAL": "none"}
-    return {"KILN_BACKEND": backend, "KILN_TARGETS": target if backend == "emu" else ""}
+    if backend == "emu":
+        # Many of Khronos' tests fill whatever memory the device reports.
+        memory = os.getenv("KILN_EMU_MEMORY") or "512M"
+        return {"KILN_BACKEND": backend, "KILN_TARGETS": target, "KILN_EMU_MEMORY": memory}
+    return {"KILN_BACKEND": backend, "KILN_TARGETS": ""}
 
 
 def environment_for(library: str, loader: Optional[Path], registry: Path) -> dict[str, str]:

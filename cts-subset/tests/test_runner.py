@@ -116,6 +116,13 @@ class Runner(unittest.TestCase):
         self.assertNotIn("hangs", self.junit())
         self.expect_hung_child_gone()
 
+    def test_resumes_with_what_did_not_pass(self):
+        self.expect(1, "spec/good", "spec/bad/fails", "--logs", "logs")
+        self.script("tests/spec_cases", SPEC_CASES.replace("passes) ", "passes) exit 1").replace("; exit 1", ""))
+        self.assertRegex(self.expect(0, "spec/good", "spec/bad/fails", "--logs", "logs", "--resume"), r"spec +3 +1 +0")
+        self.assertIn("passes: fail", self.expect(1, "spec/good", "--logs", "logs"))
+        self.assertIn("needs --logs", self.expect(2, "spec/good", "--resume"))
+
     def test_runs_tests_side_by_side(self):
         self.expect(0, "spec/pair", "-j2", "--timeout", "30")
 
