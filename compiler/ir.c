@@ -101,6 +101,12 @@ static bool defines_one_of(const char *line, const struct kiln_strings *names)
     return found;
 }
 
+/* From LLVM 21 on each kernel has a callable copy, which should go once it has been inlined. */
+static bool defines_copy_of_kernel(const char *line)
+{
+    return kiln_starts_with(line, "define protected ") && strstr(line, " @__clang_ocl_kern_imp_");
+}
+
 static void copy_line(const char *line, bool is_inline_only, struct kiln_ir_facts *facts, struct kiln_text *out)
 {
     facts->has_kernels |= kiln_starts_with(line, "define ") && strstr(line, " amdgpu_kernel ");
@@ -116,10 +122,7 @@ static void copy_line(const char *line, bool is_inline_only, struct kiln_ir_fact
     } else if (kiln_starts_with(line, C99_INLINE)) {
         /* C99 gives a plain `inline` function no body to call. Keep one copy, which a real definition overrides. */
         splice(out, line, line, strlen(C99_INLINE), "define linkonce_odr");
-    } else if (is_inline_only) {
-        splice(out, line, line, strlen("define"), "define linkonce_odr");
-    } else if (kiln_starts_with(line, "define protected ") && strstr(line, " @__clang_ocl_kern_imp_")) {
-        /* From LLVM 21 on each kernel has a callable copy, which should go once it has been inlined. */
+    } else if (is_inline_only || defines_copy_of_kernel(line)) {
         splice(out, line, line, strlen("define"), "define linkonce_odr");
     } else if (kiln_starts_with(line, "source_filename = ")) {
         kiln_text_add(out, "source_filename = \"source\"");

@@ -31,7 +31,9 @@ static void add_path_folders(struct kiln_strings *places)
 /* `major` is 0 for the name without a number. */
 static char *program_in(const char *folder, const char *name, unsigned major)
 {
-    const char *suffix = kiln_ends_with(name, KILN_PROGRAM_SUFFIX) ? "" : KILN_PROGRAM_SUFFIX;
+    const char *suffix = KILN_PROGRAM_SUFFIX;
+    if (kiln_ends_with(name, suffix))
+        suffix = "";
     char *path =
         major ? kiln_format("%s/%s-%u%s", folder, name, major, suffix) : kiln_format("%s/%s%s", folder, name, suffix);
     if (kiln_is_program(path))

@@ -51,7 +51,8 @@ static bool ran_out_of_memory(const struct kiln_launch_outcome *outcome, const c
 {
     if (outcome->end == KILN_LAUNCH_EXITED)
         return kiln_ends_with(log, ": Cannot allocate memory\n") ||
-               kiln_ends_with(log, ": cannot map zero-fill pages\n");
+               kiln_ends_with(log, ": cannot map zero-fill pages\n") ||
+               kiln_ends_with(log, ": failed to map segment from shared object\n");
     return outcome->end == KILN_LAUNCH_KILLED &&
            (strstr(log, "LLVM ERROR: out of memory") || strstr(log, "std::bad_alloc"));
 }
@@ -66,7 +67,8 @@ static enum kiln_job_end explain(const struct kiln_job *job, const struct kiln_l
 
     const char *tool = job->steps[outcome->step].tool == KILN_TOOL_LLD ? "linker" : "compiler";
     if (job->limits.memory && ran_out_of_memory(outcome, kiln_text_string(log))) {
-        kiln_text_finish(log);
+        if (outcome->end == KILN_LAUNCH_KILLED)
+            kiln_text_finish(log); /* a stack dump */
         kiln_text_printf(log, "error: the %s ran out of memory; its limit is %" PRIu64 " MiB (KILN_BUILD_MEMORY)\n",
                          tool, job->limits.memory >> 20);
         return KILN_JOB_OVER_LIMIT;

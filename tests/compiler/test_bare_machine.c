@@ -14,7 +14,9 @@
 static bool tell_kernel(const char *path, const char *format, unsigned id)
 {
     FILE *file = fopen(path, "w");
-    return file && (fprintf(file, format, id) > 0) & (fclose(file) == 0);
+    if (file)
+        fprintf(file, format, id);
+    return file && fclose(file) == 0;
 }
 
 static bool enter_namespace(void)
