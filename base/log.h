@@ -5,7 +5,8 @@
 
 #include "base/macros.h"
 
-#define KILN_LOG_TOPICS(X) X(LOADER, "loader") X(API, "api") X(COMPILER, "compiler") X(BACKEND, "backend")
+#define KILN_LOG_TOPICS(X)                                                                                             \
+    X(LOADER, "loader") X(API, "api") X(COMPILER, "compiler") X(BACKEND, "backend") X(FAULT, "fault")
 
 enum kiln_log_topic {
 #define ENUMERATOR(id, name) KILN_LOG_##id,

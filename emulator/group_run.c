@@ -141,7 +141,7 @@ enum kiln_group_outcome kiln_group_advance(struct kiln_group *group, struct kiln
     if (ended + waiting < group->wave_count)
         return group->is_spinning || ++group->long_rounds % ROUNDS_PER_PROBE == 0 ? probe(group, job) : KILN_GROUP_BUSY;
     if (ended && job->dispatch.environment.strict_barriers)
-        return blame_barrier(group, job, "have ended without reaching it");
+        return blame_barrier(group, job, "have ended without reaching it (undefined, though a GPU lets it pass)");
 
     for (uint32_t i = 0; i < group->wave_count; i++) {
         if (group->waves[i].status == KILN_WAVE_AT_BARRIER)

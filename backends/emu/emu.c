@@ -5,6 +5,7 @@
 
 #include "amdgpu/selection.h"
 #include "backends/driver/launch.h"
+#include "backends/emu/report.h"
 #include "base/log.h"
 #include "base/settings.h"
 #include "emulator/emulator.h"
@@ -12,35 +13,29 @@
 #include "os/thread.h"
 
 /*
- * Allocations lie far apart, so that an overrun faults instead of reaching a neighbour. Addresses are used again only
- * when all have had their turn, so that a stale pointer faults too.
+ * Allocations start at slots that are taken in steps of the golden ratio. So they lie far apart, terabytes while they
+ * are few, and at no round distance that a wrong index would find. A slot is used again only when all have had their
+ * turn, so that a stale pointer faults too.
  */
 #define FIRST_ADDRESS (UINT64_C(1) << 40)
-#define ADDRESS_RANGE (UINT64_C(1) << 46)
-#define GAP_BYTES (UINT64_C(1) << 26)
-enum { PLACEMENT_TRIES = 1 << 16, KERNARG_OFFSET = 256 };
+enum { SLOT_BYTES = 2 << 20, SLOT_COUNT = 1 << 25, SLOT_STEP = 20737779 };
+enum { PLACEMENT_TRIES = 1 << 10, KERNARG_OFFSET = 256 };
 enum { LEAST_MEMORY_MIB = 512 }; /* a quarter of it holds the largest program-scope variable */
 
 struct emu_gpu {
     struct kiln_gpu base;
-    /* Made on first use, and again in a forked child, where the parent's has lost its threads. */
-    struct kiln_emu *_Atomic emu;
+    struct kiln_emu *_Atomic emu; /* made on first use */
     atomic_uint_fast64_t used_bytes;
-};
-
-struct emu_alloc {
-    struct kiln_alloc base;
-    struct kiln_emu *emu;
 };
 
 struct emu_module {
     struct kiln_module base;
-    struct emu_alloc *image;
+    struct kiln_alloc *image;
 };
 
 struct emu_ring {
     struct kiln_ring base;
-    struct emu_alloc *launch_block; /* the packet, and at KERNARG_OFFSET the arguments */
+    struct kiln_alloc *launch_block; /* the packet, and at KERNARG_OFFSET the arguments */
     uint64_t launch_count;
 };
 
@@ -78,12 +73,6 @@ static void init_gpu(struct kiln_gpu *gpu, struct kiln_target_id id)
     snprintf(gpu->board_name, sizeof gpu->board_name, "%s (emulated)", target->board.name);
 }
 
-static void forget_parent(void)
-{
-    for (size_t i = 0; i < gpu_count; i++)
-        gpus[i].emu = NULL;
-}
-
 static bool start(struct kiln_gpu *const **out_gpus, size_t *out_count, struct kiln_reason *reason)
 {
     const char *targets = kiln_setting_text(KILN_SETTING_TARGETS);
@@ -105,7 +94,6 @@ static bool start(struct kiln_gpu *const **out_gpus, size_t *out_count, struct k
         free(gpus);
         return kiln_refuse(reason, "KILN_TARGETS=%s names no GPU that can be emulated: gfx900 or gfx906", targets);
     }
-    kiln_at_fork(NULL, NULL, forget_parent);
     *out_gpus = gpu_list;
     *out_count = gpu_count;
     return true;
@@ -137,47 +125,46 @@ static bool map_somewhere(struct kiln_emu *emu, struct kiln_emu_mapping *mapping
 {
     static atomic_uint_fast64_t cursor;
     for (unsigned i = 0; i < PLACEMENT_TRIES; i++) {
-        uint64_t offset = atomic_fetch_add(&cursor, KILN_ROUND_UP(mapping->size, GAP_BYTES) + GAP_BYTES);
-        mapping->address = FIRST_ADDRESS + offset % ADDRESS_RANGE;
+        mapping->address = FIRST_ADDRESS + atomic_fetch_add(&cursor, SLOT_STEP) % SLOT_COUNT * SLOT_BYTES;
         if (kiln_emu_map(emu, mapping))
             return true;
-        if (offset < ADDRESS_RANGE) /* nothing can have been in the way */
-            break;
     }
     return false;
 }
 
-static void free_alloc(struct emu_gpu *gpu, struct emu_alloc *alloc)
+static void free_alloc(struct kiln_gpu *base, struct kiln_alloc *alloc)
 {
+    struct emu_gpu *gpu = emu_gpu(base);
     if (!alloc)
         return;
-    if (alloc->base.address && alloc->emu == gpu->emu)
-        kiln_emu_unmap(alloc->emu, alloc->base.address, alloc->base.size);
-    kiln_pages_free(alloc->base.host, alloc->base.size);
-    gpu->used_bytes -= alloc->base.size;
+    if (alloc->address)
+        kiln_emu_unmap(gpu->emu, alloc->address, alloc->size);
+    kiln_pages_free(alloc->host, alloc->size);
+    gpu->used_bytes -= alloc->size;
     free(alloc);
 }
 
 /* `mapping` gives the size, the label and the protection. */
-static enum kiln_status make_alloc(struct emu_gpu *gpu, struct kiln_emu_mapping mapping, struct emu_alloc **out_alloc,
-                                   struct kiln_reason *reason)
+static enum kiln_status make_alloc(struct kiln_gpu *base, struct kiln_emu_mapping mapping,
+                                   struct kiln_alloc **out_alloc, struct kiln_reason *reason)
 {
+    struct emu_gpu *gpu = emu_gpu(base);
     struct kiln_emu *emu = emulator_of(gpu);
-    struct emu_alloc *alloc = emu ? malloc(sizeof *alloc) : NULL;
+    struct kiln_alloc *alloc = emu ? malloc(sizeof *alloc) : NULL;
     if (!alloc)
         return out_of_host_memory(reason);
-    *alloc = (struct emu_alloc){.base.size = (size_t)mapping.size, .emu = emu};
+    *alloc = (struct kiln_alloc){.size = (size_t)mapping.size};
 
     uint64_t used = atomic_fetch_add(&gpu->used_bytes, mapping.size);
     if (used + mapping.size <= gpu->base.memory_bytes)
-        alloc->base.host = mapping.host = kiln_pages_alloc(alloc->base.size);
-    if (!alloc->base.host || !map_somewhere(emu, &mapping)) {
-        kiln_refuse(reason, "the emulated GPU has no room for %zu bytes, with %llu of %llu in use", alloc->base.size,
+        alloc->host = mapping.host = kiln_pages_alloc(alloc->size);
+    if (!alloc->host || !map_somewhere(emu, &mapping)) {
+        kiln_refuse(reason, "the emulated GPU has no room for %zu bytes, with %llu of %llu in use", alloc->size,
                     (unsigned long long)used, (unsigned long long)gpu->base.memory_bytes);
-        free_alloc(gpu, alloc);
+        free_alloc(base, alloc);
         return KILN_OUT_OF_DEVICE_MEMORY;
     }
-    alloc->base.address = mapping.address;
+    alloc->address = mapping.address;
     *out_alloc = alloc;
     return KILN_OK;
 }
@@ -186,23 +173,13 @@ static enum kiln_status alloc_buffer(struct kiln_gpu *gpu, size_t size, enum kil
                                      struct kiln_alloc **out_alloc, struct kiln_reason *reason)
 {
     (void)placement;
-    struct emu_alloc *alloc;
-    enum kiln_status status =
-        make_alloc(emu_gpu(gpu), (struct kiln_emu_mapping){.size = size, .label = "a buffer"}, &alloc, reason);
-    if (!status)
-        *out_alloc = &alloc->base;
-    return status;
-}
-
-static void free_buffer(struct kiln_gpu *gpu, struct kiln_alloc *alloc)
-{
-    free_alloc(emu_gpu(gpu), KILN_CONTAINER_OF(alloc, struct emu_alloc, base));
+    return make_alloc(gpu, (struct kiln_emu_mapping){.size = size, .label = "a buffer"}, out_alloc, reason);
 }
 
 static void unload(struct kiln_gpu *gpu, struct kiln_module *base)
 {
     struct emu_module *module = KILN_CONTAINER_OF(base, struct emu_module, base);
-    free_alloc(emu_gpu(gpu), module->image);
+    free_alloc(gpu, module->image);
     free(module);
 }
 
@@ -213,10 +190,10 @@ static enum kiln_status load(struct kiln_gpu *gpu, const struct kiln_code_object
     if (!module)
         return out_of_host_memory(reason);
     struct kiln_emu_mapping mapping = {.size = kiln_code_object_image_size(object), .label = "a program"};
-    enum kiln_status status = make_alloc(emu_gpu(gpu), mapping, &module->image, reason);
+    enum kiln_status status = make_alloc(gpu, mapping, &module->image, reason);
     if (!status) {
-        module->base.base = module->image->base.address;
-        if (!kiln_code_object_place(object, module->base.base, module->image->base.host, reason))
+        module->base.base = module->image->address;
+        if (!kiln_code_object_place(object, module->base.base, module->image->host, reason))
             status = KILN_REFUSED;
     }
     if (status)
@@ -239,16 +216,16 @@ static enum kiln_status open_ring(struct kiln_gpu *gpu, struct kiln_ring **out_r
 static void close_ring(struct kiln_ring *base)
 {
     struct emu_ring *ring = KILN_CONTAINER_OF(base, struct emu_ring, base);
-    free_alloc(emu_gpu(base->gpu), ring->launch_block);
+    free_alloc(base->gpu, ring->launch_block);
     free(ring);
 }
 
 static enum kiln_status write_launch_block(struct emu_ring *ring, const struct kiln_launch *launch,
                                            struct kiln_reason *reason)
 {
-    struct emu_gpu *gpu = emu_gpu(ring->base.gpu);
+    struct kiln_gpu *gpu = ring->base.gpu;
     size_t size = KILN_ROUND_UP(KERNARG_OFFSET + (size_t)launch->kernel->kernarg_bytes, 4096);
-    if (!ring->launch_block || ring->launch_block->base.size < size) {
+    if (!ring->launch_block || ring->launch_block->size < size) {
         free_alloc(gpu, ring->launch_block);
         ring->launch_block = NULL;
         struct kiln_emu_mapping mapping = {.size = size, .read_only = true, .label = "the kernel's arguments"};
@@ -258,26 +235,12 @@ static enum kiln_status write_launch_block(struct emu_ring *ring, const struct k
     }
 
     enum { KERNEL_DISPATCH_PACKET = 2 };
-    const struct kiln_alloc *block = &ring->launch_block->base;
+    const struct kiln_alloc *block = ring->launch_block;
     struct kiln_aql_dispatch *packet = block->host;
     *packet = kiln_aql_dispatch_of(launch, block->address + KERNARG_OFFSET);
     packet->header = KERNEL_DISPATCH_PACKET;
     memcpy((char *)block->host + KERNARG_OFFSET, launch->arguments, launch->kernel->kernarg_bytes);
     return KILN_OK;
-}
-
-/* So that the report names the work-item as get_global_id() does. */
-static void add_global_offset(const struct kiln_launch *launch, struct kiln_emu_fault *fault)
-{
-    for (uint32_t i = 0; i < launch->kernel->argument_count; i++) {
-        const struct kiln_argument_info *argument = &launch->kernel->arguments[i];
-        unsigned axis = argument->kind - KILN_ARGUMENT_HIDDEN_GLOBAL_OFFSET_X;
-        uint64_t offset;
-        if (axis < 3 && argument->size == sizeof offset) {
-            memcpy(&offset, (const char *)launch->arguments + argument->offset, sizeof offset);
-            fault->global_id[axis] += offset;
-        }
-    }
 }
 
 static enum kiln_status submit(struct kiln_ring *base, const struct kiln_launch *launch, uint64_t *out_ticket,
@@ -287,20 +250,14 @@ static enum kiln_status submit(struct kiln_ring *base, const struct kiln_launch 
     enum kiln_status status = kiln_launch_check(launch, reason);
     if (status || (status = write_launch_block(ring, launch, reason)))
         return status;
-    struct kiln_emu *emu = ring->launch_block->emu;
-    if (KILN_CONTAINER_OF(launch->module, struct emu_module, base)->image->emu != emu) {
-        kiln_refuse(reason, "the program first ran before fork() and stays with the parent; build it again");
-        return KILN_REFUSED;
-    }
 
     *out_ticket = ring->launch_count++;
     struct kiln_emu_launch request = {
-        .packet = ring->launch_block->base.address, .dispatch_id = *out_ticket, .environment.strict_barriers = true};
+        .packet = ring->launch_block->address, .dispatch_id = *out_ticket, .environment.strict_barriers = true};
     struct kiln_emu_fault fault;
-    if (kiln_emu_launch(emu, &request, &fault))
+    if (kiln_emu_launch(emu_gpu(base->gpu)->emu, &request, &fault))
         return KILN_OK;
-    add_global_offset(launch, &fault);
-    kiln_emu_fault_describe(&fault, launch->kernel->name, reason);
+    kiln_emu_report(launch, &fault, reason);
     return fault.kind == KILN_EMU_OUT_OF_MEMORY ? KILN_OUT_OF_HOST_MEMORY : KILN_FAULT;
 }
 
@@ -309,7 +266,7 @@ const struct kiln_backend kiln_backend_emu = {
     .start = start,
     .stop = stop,
     .alloc = alloc_buffer,
-    .free = free_buffer,
+    .free = free_alloc,
     .load = load,
     .unload = unload,
     .open_ring = open_ring,

@@ -67,7 +67,8 @@ START_TEST(a_barrier_that_a_wave_skips_is_a_fault_only_if_asked)
     machine_run(&machine);
     machine.dispatch.environment.strict_barriers = true;
     struct kiln_reason report = machine_run_to_fault(&machine, KILN_EMU_STUCK_BARRIER);
-    ck_assert_contains(report.text, "have ended without reaching it, in `s_barrier`");
+    ck_assert_contains(report.text,
+                       "have ended without reaching it (undefined, though a GPU lets it pass), in `s_barrier`");
     machine_close(&machine);
 }
 END_TEST

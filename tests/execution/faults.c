@@ -5,7 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "os/clock.h"
+#include "os/environment.h"
 #include "os/file.h"
 #include "os/thread.h"
 #include "tests/execution/fixture.h"
@@ -28,7 +30,7 @@ START_TEST(a_fault_fails_its_event_and_those_that_wait_for_it)
     EXPECT(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, status_of(KEEP(event, events[1])));
     ck_assert_contains(last_reason, "work-item (4, 0, 0)");
     ck_assert_contains(last_reason, "load_dword");
-    ck_assert_contains(last_reason, "a buffer");
+    ck_assert_contains(last_reason, "0 bytes past the end of the buffer of argument 0");
 
     launch(queue, kernel, 4, NULL);
     read_buffer(buffer, numbers, sizeof numbers);
@@ -82,6 +84,64 @@ START_TEST(only_a_load_may_finish_the_last_word_of_a_buffer)
 }
 END_TEST
 
+START_TEST(no_round_distance_reaches_another_allocation)
+{
+    cl_kernel kernel = make_kernel("kernel void k(global char *in, global char *out, long at) { out[at] = *in; }",
+                                   "-cl-kernel-arg-info");
+    for (cl_uint i = 0; i < 2; i++)
+        SET_ARGUMENT(kernel, i, cl_mem, make_buffer(0, 4096, NULL));
+    for (cl_long distance = 4096; distance <= 1LL << 38; distance *= 2)
+        for (cl_long sign = -1; sign <= 1; sign += 2) {
+            SET_ARGUMENT(kernel, 2, cl_long, sign * distance);
+            launch(queue, kernel, 1, NULL);
+            EXPECT(CL_OUT_OF_RESOURCES, clFinish(queue));
+            ck_assert_contains(last_reason, "outside every allocation");
+            ck_assert_contains(last_reason, "the buffer of argument 1, out (4096 bytes");
+        }
+}
+END_TEST
+
+START_TEST(a_fault_is_printed_only_on_request)
+{
+    cl_kernel kernel = make_step_kernel(make_buffer(0, 4, NULL));
+    const char *path = test_write("errors", "");
+    ck_assert_ptr_nonnull(freopen(path, "w", stderr));
+    ck_assert(kiln_environment_set("KILN_LOG", _i ? "fault" : NULL));
+    EXPECT(CL_INVALID_ARG_INDEX, clSetKernelArg(kernel, 9, 0, NULL));
+    launch_past_the_end(kernel, NULL);
+    EXPECT(CL_OUT_OF_RESOURCES, clFinish(queue));
+    fflush(stderr);
+    if (_i)
+        ck_assert(kiln_starts_with(test_read(path, NULL), "kiln fault: kernel k: work-item (4, 0, 0) read 4 bytes"));
+    else
+        ck_assert_str_eq(test_read(path, NULL), "");
+}
+END_TEST
+
+START_TEST(a_barrier_fails_only_once_a_whole_wave_has_left)
+{
+    cl_kernel kernel = make_kernel("kernel void k(global uint *out, uint n) {"
+                                   "    if (get_global_id(0) >= n)"
+                                   "        return;"
+                                   "    barrier(CLK_GLOBAL_MEM_FENCE);"
+                                   "    atomic_inc(out);"
+                                   "}",
+                                   _i ? "-cl-opt-disable" : NULL);
+    cl_uint passed = 0;
+    cl_mem out = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof passed, &passed);
+    SET_ARGUMENT(kernel, 0, cl_mem, out);
+    SET_ARGUMENT(kernel, 1, cl_uint, 65);
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(256), XYZ(128), NO_EVENTS));
+    read_buffer(out, &passed, sizeof passed);
+    ck_assert_uint_eq(passed, 65);
+
+    SET_ARGUMENT(kernel, 1, cl_uint, 64);
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(128), XYZ(128), NO_EVENTS));
+    EXPECT(CL_OUT_OF_RESOURCES, clFinish(queue));
+    ck_assert_contains(last_reason, "a barrier that cannot complete");
+}
+END_TEST
+
 START_TEST(device_memory_runs_out_and_comes_back)
 {
     size_t size = (size_t)INFO(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
@@ -132,10 +192,10 @@ END_TEST
 START_TEST(a_forked_child_runs_kernels_and_exits_during_one)
 {
     cl_uint number = 0;
-    launch(queue, make_step_kernel(make_buffer(0, 4096, NULL)), 1024, NULL);
+    cl_kernel step = make_step_kernel(make_buffer(0, 4096, NULL));
+    launch(queue, step, 1024, NULL);
     OK(clFinish(queue));
     cl_kernel endless = make_kernel("kernel void k(volatile global uint *n) { while (*n); }", NULL);
-    cl_kernel step = make_step_kernel(NULL);
 
     pid_t child = fork();
     if (child == 0) {
@@ -208,6 +268,9 @@ void add_fault_tests(Suite *suite)
     tcase_add_test(tests, a_fault_fails_its_event_and_those_that_wait_for_it);
     tcase_add_test(tests, a_fault_that_nobody_saw_is_reported_once);
     tcase_add_loop_test(tests, only_a_load_may_finish_the_last_word_of_a_buffer, 0, KILN_COUNT(edges));
+    tcase_add_test(tests, no_round_distance_reaches_another_allocation);
+    tcase_add_loop_test(tests, a_fault_is_printed_only_on_request, 0, 2);
+    tcase_add_loop_test(tests, a_barrier_fails_only_once_a_whole_wave_has_left, 0, 2);
     tcase_add_test(tests, device_memory_runs_out_and_comes_back);
     tcase_add_test(tests, a_forked_child_runs_kernels_and_exits_during_one);
     tcase_add_test(tests, workers_end_with_the_last_queue);

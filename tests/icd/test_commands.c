@@ -187,6 +187,15 @@ START_TEST(run_gives_a_program_kilns_loader_and_platform)
 }
 END_TEST
 
+START_TEST(run_asks_for_faults_unless_the_user_has_chosen)
+{
+    set("KILN_LOG", NULL);
+    ck_assert_str_eq(test_run(command, "run", "--emulate", "gfx906", "printenv", "KILN_LOG")->output, "fault\n");
+    set("KILN_LOG", "0");
+    ck_assert_str_eq(test_run(command, "run", "--emulate", "gfx906", "printenv", "KILN_LOG")->output, "0\n");
+}
+END_TEST
+
 START_TEST(the_trace_shows_arguments_results_and_times)
 {
     register_vendor("a.icd", "gap");
@@ -228,6 +237,7 @@ Suite *test_suite(void)
     tests = add_case(suite, "run");
     tcase_add_test(tests, run_passes_on_arguments_and_status);
     tcase_add_test(tests, run_gives_a_program_kilns_loader_and_platform);
+    tcase_add_test(tests, run_asks_for_faults_unless_the_user_has_chosen);
     tcase_add_test(tests, the_trace_shows_arguments_results_and_times);
     tcase_add_test(tests, tracing_changes_no_call);
     return suite;

@@ -18,7 +18,8 @@
 enum { TRACE, EMULATE };
 static const struct cli_option options[] = {
     [TRACE] = {"--trace", NULL, "Print each OpenCL call on standard error, with its arguments, result and time."},
-    [EMULATE] = {"--emulate", "TARGET", "Show the program Kiln's platform alone, with this GPU emulated."},
+    [EMULATE] = {"--emulate", "TARGET",
+                 "Show the program Kiln's platform alone, with this GPU emulated, and print its faults."},
 };
 
 /* As shells have them, because any lower status may be the program's own. */
@@ -82,6 +83,13 @@ static void use_emulator(const char *platform, const char *targets)
     set(kiln_icd_variable_names[KILN_OCL_ICD_DEFAULT_PLATFORM], NULL);
 }
 
+/* Few programs give their context a callback, and the report is what their user came for. */
+static void show_faults(void)
+{
+    if (!kiln_setting_text(KILN_SETTING_LOG))
+        set(kiln_settings[KILN_SETTING_LOG].name, "fault");
+}
+
 static void check_targets(const struct cli_arguments *arguments, const char *targets)
 {
     struct kiln_selection selection = {0};
@@ -109,8 +117,10 @@ static int prepare(bool trace, const char *targets)
                          kiln_icd_system.trace_library);
     } else {
         use_kiln(platform);
-        if (targets)
+        if (targets) {
             use_emulator(platform, targets);
+            show_faults();
+        }
         /* The last layer is called first, so the trace shows the calls as the program makes them. */
         if (trace)
             add_to_list(kiln_icd_variable_names[KILN_OPENCL_LAYERS], layer, false);

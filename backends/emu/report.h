@@ -1,0 +1,7 @@
+#pragma once
+
+#include "backends/backend.h"
+#include "emulator/emulator.h"
+
+/* Describes a fault in the application's terms, with what the launch knows and the emulator does not. */
+void kiln_emu_report(const struct kiln_launch *launch, struct kiln_emu_fault *fault, struct kiln_reason *reason);
