@@ -7,7 +7,7 @@ add_library(kiln_platform MODULE
     core/event.c core/kernel.c core/launch.c core/map.c core/mem.c core/object.c core/pixel.c core/platform.c
     core/program.c core/queue.c core/sampler.c core/scheduler.c core/status.c core/storage.c core/stream.c
     core/transfer.c)
-target_link_libraries(kiln_platform PRIVATE kiln_backends kiln_compiler kiln_amdgpu kiln_base)
+target_link_libraries(kiln_platform PRIVATE kiln_backends kiln_compiler kiln_amdgpu kiln_base m)
 set_target_properties(kiln_platform PROPERTIES OUTPUT_NAME kiln)
 
 if(WIN32)

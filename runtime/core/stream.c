@@ -1,5 +1,6 @@
 #include "runtime/core/stream.h"
 
+#include <fenv.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -93,6 +94,11 @@ static void print_records(struct kiln_stream *stream, const struct kiln_code_obj
     size_t used = KILN_MIN(header->used, KILN_PRINTF_BUFFER_BYTES);
     if (used == 0)
         return;
+    /* This may be the application's thread, whose rounding mode the C library would follow. */
+    fenv_t host_environment;
+    fegetenv(&host_environment);
+    fesetenv(FE_DFL_ENV);
+
     struct kiln_span records = {header + 1, used};
     struct kiln_text text = {0};
     while (kiln_printf_next(code->printf_formats, code->printf_count, &records, &text))
@@ -100,6 +106,7 @@ static void print_records(struct kiln_stream *stream, const struct kiln_code_obj
             write_out(&text);
     write_out(&text);
     fflush(stdout);
+    fesetenv(&host_environment);
     memset(header + 1, KILN_PRINTF_BLANK, used);
 }
 

@@ -8,7 +8,7 @@ endif()
 # One body of tests for every backend: it runs on the first device that its environment gives. Its cases can be left
 # out by tag (CK_EXCLUDE_TAGS): `two-devices` needs a second device, and `emulated` needs what only the emulator
 # promises, such as carrying on after a fault.
-kiln_add_test_program(test_execution LIBRARIES OpenCL kiln_base
+kiln_add_test_program(test_execution LIBRARIES OpenCL kiln_base m
     SOURCES fixture.c buffers.c devices.c faults.c images.c launches.c printing.c queues.c)
 add_dependencies(test_execution kiln_platform)
 

@@ -1,3 +1,4 @@
+#include <fenv.h>
 #include <stdio.h>
 
 #include "tests/execution/fixture.h"
@@ -27,6 +28,19 @@ START_TEST(values_print_as_opencl_c_says)
     ck_assert_str_eq(test_read(path, NULL), "-3:    3|1e  |44|3298534883328|d|%|"
                                             "1.50 1.500000e+00 0.1 four|    ab||\n"
                                             "1.5,2.0,3.0 -3,1 0x3,0xfe,0xff -3,0,1 3,18446744073709551615\n");
+}
+END_TEST
+
+START_TEST(the_hosts_rounding_mode_is_neither_followed_nor_changed)
+{
+    cl_kernel kernel = make_kernel("kernel void k(float x) { printf(\"%.1f %a\", x / 8, x + 0x1p-30f); }", NULL);
+    SET_ARGUMENT(kernel, 0, cl_float, 1);
+    const char *path = capture_output();
+    ck_assert_int_eq(fesetround(FE_UPWARD), 0);
+    launch(queue, kernel, 1, NULL);
+    OK(clFinish(queue));
+    ck_assert_int_eq(fegetround(), FE_UPWARD);
+    ck_assert_str_eq(test_read(path, NULL), "0.1 0x1p+0");
 }
 END_TEST
 
@@ -75,6 +89,7 @@ void add_printing_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "printing", NULL);
     tcase_add_loop_test(tests, values_print_as_opencl_c_says, 0, 2);
+    tcase_add_test(tests, the_hosts_rounding_mode_is_neither_followed_nor_changed);
     tcase_add_test(tests, launches_print_in_their_order);
     tcase_add_test(tests, a_full_buffer_makes_printf_fail);
 }
