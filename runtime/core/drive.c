@@ -153,7 +153,7 @@ static void drive(struct kiln_queue *queue, const struct kiln_event *goal)
 void kiln_await_step(struct kiln_event *event)
 {
     struct kiln_queue *queue = event->queue;
-    if (queue && !queue->task.is_claimed && has_work(queue)) {
+    if (queue && !queue->task.claimant && has_work(queue)) {
         drive(queue, event);
         return;
     }

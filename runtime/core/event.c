@@ -168,9 +168,10 @@ cl_int kiln_event_wait(struct kiln_event *event)
 {
     bool can_end = !event->queue || !kiln_queue_is_inherited(event->queue);
     kiln_scheduler_lock();
-    while (can_end && !event->is_settled)
+    bool is_in_callback = can_end && event->queue && kiln_task_is_mine(&event->queue->task);
+    while (can_end && !is_in_callback && !event->is_settled)
         kiln_await_step(event);
     cl_int status = report(event);
     kiln_scheduler_unlock();
-    return status;
+    return status > CL_COMPLETE ? kiln_queue_refuse_wait() : status;
 }

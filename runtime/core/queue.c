@@ -111,11 +111,19 @@ static bool link_command(const struct kiln_order *order, struct kiln_command *co
 static void wait_for_room(struct kiln_queue *queue)
 {
     while (kiln_queue_backlog(queue) >= KILN_QUEUE_BACKLOG && queue->stalled_at != queue->ended_count) {
-        uint64_t ended_before = queue->ended_count;
+        uint64_t ended_before = queue->ended_count, deadline = kiln_clock_now() + STALL_TIME;
         kiln_scheduler_hurry();
-        if (!kiln_scheduler_await_progress_until(kiln_clock_now() + STALL_TIME))
-            queue->stalled_at = ended_before;
+        /* The progress of other queues wakes this thread too, and must not put the deadline off. */
+        while (kiln_queue_backlog(queue) >= KILN_QUEUE_BACKLOG && kiln_clock_now() < deadline)
+            kiln_scheduler_await_progress_until(deadline);
+        queue->stalled_at = ended_before;
     }
+}
+
+cl_int kiln_queue_refuse_wait(void)
+{
+    /* Not to the context's callback, which may be the very one that waits. */
+    return kiln_fail(CL_INVALID_OPERATION, "a callback cannot wait for the queue that called it");
 }
 
 static cl_int refuse_inherited(const struct kiln_queue *queue)
@@ -168,6 +176,10 @@ static cl_int add_command(const struct kiln_order *order, struct kiln_command *c
         return kiln_fail_memory();
 
     kiln_scheduler_lock();
+    if (order->is_blocking && kiln_task_is_mine(&order->queue->task)) {
+        kiln_scheduler_unlock();
+        return kiln_queue_refuse_wait();
+    }
     wait_for_room(order->queue);
     bool is_linked = link_command(order, command);
     if (is_linked)
@@ -198,7 +210,7 @@ cl_int kiln_enqueue(const struct kiln_order *order, struct kiln_command *command
 void kiln_queue_flush(struct kiln_queue *queue)
 {
     kiln_scheduler_lock();
-    if (!queue->task.is_claimed)
+    if (!queue->task.claimant)
         kiln_scheduler_hurry();
     kiln_scheduler_unlock();
 }
@@ -209,6 +221,10 @@ cl_int kiln_queue_finish(struct kiln_queue *queue)
         return refuse_inherited(queue);
 
     kiln_scheduler_lock();
+    if (kiln_task_is_mine(&queue->task)) {
+        kiln_scheduler_unlock();
+        return kiln_queue_refuse_wait();
+    }
     uint64_t last = queue->enqueued_count;
     while (!kiln_list_is_empty(&queue->commands) && command_at(queue->commands.next)->event->sequence <= last) {
         /* The newest, to wake only once; but not one that another thread has added since. */

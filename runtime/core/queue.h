@@ -36,7 +36,7 @@ struct kiln_queue {
     struct kiln_link commands, ready, on_gpu;
     struct kiln_command *barrier; /* the newest that has not ended */
     uint64_t enqueued_count, ended_count;
-    uint64_t stalled_at; /* `ended_count` when a thread last gave up waiting for room */
+    uint64_t stalled_at; /* `ended_count` when a thread last began to wait for room */
     struct kiln_failure unreported;
 };
 
@@ -62,6 +62,8 @@ void kiln_queue_destroy(struct kiln_queue *queue);
 cl_int kiln_enqueue(const struct kiln_order *order, struct kiln_command *command);
 void kiln_queue_flush(struct kiln_queue *queue);
 cl_int kiln_queue_finish(struct kiln_queue *queue);
+/* Reports a wait by the thread that is running the queue, and gives its code. */
+cl_int kiln_queue_refuse_wait(void);
 
 /* Whether the queue was made before a fork, in the parent. It then runs nothing. */
 static inline bool kiln_queue_is_inherited(const struct kiln_queue *queue)

@@ -10,7 +10,8 @@
 #define NAP_TIME (KILN_NS_PER_MS / 4)
 
 static struct kiln_mutex lock;
-static unsigned generation; /* written only in a new child, which has one thread */
+static unsigned generation;            /* written only in a new child, which has one thread */
+static _Thread_local char this_thread; /* only its address counts */
 
 static struct pool {
     struct kiln_condition task_posted, progress;
@@ -85,7 +86,7 @@ void kiln_scheduler_hurry(void)
 
 void kiln_task_post(struct kiln_task *task)
 {
-    if (task->is_claimed || !kiln_list_is_empty(&task->link))
+    if (task->claimant || !kiln_list_is_empty(&task->link))
         return;
     kiln_list_append(&pool.posted, &task->link);
     pool.posted_lately = true;
@@ -96,12 +97,17 @@ void kiln_task_post(struct kiln_task *task)
 void kiln_task_claim(struct kiln_task *task)
 {
     kiln_list_remove(&task->link);
-    task->is_claimed = true;
+    task->claimant = &this_thread;
 }
 
 void kiln_task_yield(struct kiln_task *task)
 {
-    task->is_claimed = false;
+    task->claimant = NULL;
+}
+
+bool kiln_task_is_mine(const struct kiln_task *task)
+{
+    return task->claimant == &this_thread;
 }
 
 void kiln_scheduler_await_progress(void)
@@ -109,9 +115,9 @@ void kiln_scheduler_await_progress(void)
     kiln_condition_wait(&pool.progress, &lock);
 }
 
-bool kiln_scheduler_await_progress_until(uint64_t deadline)
+void kiln_scheduler_await_progress_until(uint64_t deadline)
 {
-    return kiln_condition_wait_until(&pool.progress, &lock, deadline);
+    kiln_condition_wait_until(&pool.progress, &lock, deadline);
 }
 
 void kiln_scheduler_announce_progress(void)

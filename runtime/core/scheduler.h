@@ -12,7 +12,7 @@
 /* Work for one thread at a time. */
 struct kiln_task {
     struct kiln_link link; /* among the posted tasks, or in no list */
-    bool is_claimed;
+    const void *claimant;  /* stands for the thread that has claimed it; NULL if none has */
     /* A worker calls this for a posted task. It must claim the task before it lets go of the lock. */
     void (*run)(struct kiln_task *task);
 };
@@ -33,11 +33,13 @@ void kiln_scheduler_unlock(void);
 void kiln_task_post(struct kiln_task *task);
 void kiln_task_claim(struct kiln_task *task);
 void kiln_task_yield(struct kiln_task *task);
+/* True in a callback that the task has called, where waiting for the task would never end. */
+bool kiln_task_is_mine(const struct kiln_task *task);
 /* Has posted tasks taken at once. */
 void kiln_scheduler_hurry(void);
 
 /* Sleeps until some thread announces progress, of any kind. */
 void kiln_scheduler_await_progress(void);
-/* False once `deadline`, a time of kiln_clock_now(), has passed. */
-bool kiln_scheduler_await_progress_until(uint64_t deadline);
+/* The same, but no longer than until a time of kiln_clock_now(). */
+void kiln_scheduler_await_progress_until(uint64_t deadline);
 void kiln_scheduler_announce_progress(void);

@@ -1,3 +1,5 @@
+#include <stdatomic.h>
+
 #include "os/clock.h"
 #include "os/thread.h"
 #include "tests/execution/fixture.h"
@@ -179,14 +181,65 @@ START_TEST(a_callback_may_call_opencl)
 }
 END_TEST
 
+static void CL_CALLBACK try_to_block(cl_event event, cl_int status, void *counter)
+{
+    cl_uint value;
+    cl_event later;
+    OK(status);
+    OK(clWaitForEvents(1, &event));
+    EXPECT(CL_INVALID_OPERATION, clFinish(queue));
+    EXPECT(CL_INVALID_OPERATION, clEnqueueReadBuffer(queue, counter, CL_TRUE, 0, sizeof value, &value, NO_EVENTS));
+    OK(clEnqueueFillBuffer(queue, counter, &(cl_uint){7}, sizeof value, 0, sizeof value, 0, NULL, &later));
+    EXPECT(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, clWaitForEvents(1, &later));
+    OK(clReleaseEvent(later));
+}
+
+START_TEST(a_callback_that_waits_for_its_queue_is_refused)
+{
+    cl_mem counter = make_counter();
+    cl_event gate = make_user_event(), marker;
+    OK(clEnqueueMarkerWithWaitList(queue, 1, &gate, &marker));
+    OK(clSetEventCallback(KEEP(event, marker), CL_COMPLETE, try_to_block, counter));
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(clFinish(queue));
+    ck_assert_uint_eq(read_counter(counter), 7);
+}
+END_TEST
+
+static void CL_CALLBACK linger(cl_event event, cl_int status, void *user_data)
+{
+    (void)event, (void)status, (void)user_data;
+    kiln_thread_sleep(3 * KILN_NS_PER_MS);
+}
+
+/* Each round sleeps for a command that a worker ends, which wakes every sleeper. */
+static void keep_waiting(void *may_stop)
+{
+    while (!*(atomic_bool *)may_stop) {
+        cl_event gate = clCreateUserEvent(context, NULL), marker;
+        OK(clEnqueueMarkerWithWaitList(queue, 1, &gate, &marker));
+        OK(clSetEventCallback(marker, CL_COMPLETE, linger, NULL));
+        OK(clSetUserEventStatus(gate, CL_COMPLETE));
+        poll_until_ended(marker);
+        OK(clWaitForEvents(1, &marker));
+        OK(clReleaseEvent(marker));
+        OK(clReleaseEvent(gate));
+    }
+}
+
 START_TEST(a_blocked_queue_takes_any_number_of_commands)
 {
     cl_command_queue blocked = make_queue(device, orders[_i]);
     cl_event gate = make_user_event(), last;
     OK(clEnqueueBarrierWithWaitList(blocked, 1, &gate, NULL));
+    struct kiln_thread neighbour;
+    atomic_bool may_stop = false;
+    ck_assert(kiln_thread_start(&neighbour, keep_waiting, &may_stop));
     cl_int error = CL_SUCCESS;
     for (int i = 0; i < 20000; i++)
         error |= clEnqueueMarkerWithWaitList(blocked, NO_EVENTS);
+    may_stop = true;
+    kiln_thread_join(&neighbour);
     OK(error);
     OK(clEnqueueMarker(blocked, &last));
     EXPECT(CL_QUEUED, status_of(KEEP(event, last)));
@@ -300,6 +353,7 @@ void add_queue_tests(Suite *suite)
     tcase_add_loop_test(tests, a_failure_follows_wait_lists_and_nothing_else, 0, KILN_COUNT(orders));
     tcase_add_loop_test(tests, callbacks_come_once_for_each_state, 0, 2);
     tcase_add_test(tests, a_callback_may_call_opencl);
+    tcase_add_test(tests, a_callback_that_waits_for_its_queue_is_refused);
     tcase_add_loop_test(tests, a_blocked_queue_takes_any_number_of_commands, 0, KILN_COUNT(orders));
     tcase_add_test(tests, profiling_times_rise);
     tcase_add_test(tests, threads_share_a_queue);
