@@ -10,6 +10,7 @@
 #include "os/common_windows.h"
 #include "os/console.h"
 #include "os/file.h"
+#include "tests/windows/fma_digest.h"
 
 enum { MOST = 64, OFFLINE_DEVICES_AMD = 0x403F, BOARD_NAME_AMD = 0x4038 };
 
@@ -127,6 +128,12 @@ static void echo(char **words)
     printf("[%s]\n", words[0]);
 }
 
+static void print_fma_digest(char **words)
+{
+    (void)words;
+    printf("%llx\n", fma_digest());
+}
+
 static int check_loader(void)
 {
     enum { LOADER_NAME = 3 };
@@ -152,6 +159,7 @@ int main(int argc, char **argv)
         {"saxpy", 1, saxpy},
         {"loaded", 1, say_whether_loaded},
         {"echo", 1, echo},
+        {"fma", 0, print_fma_digest},
         {"dispatch", 0, check_dispatch},
         {"not-elevated", 0, pretend_not_elevated},
         {"adapters", 1, pretend_adapters},
