@@ -36,7 +36,7 @@ else()
     set(exports "${CMAKE_CURRENT_BINARY_DIR}/OpenCL.map")
     set_property(SOURCE exports.c APPEND PROPERTY COMPILE_OPTIONS -fvisibility=default)
     target_link_options(OpenCL PRIVATE "LINKER:--version-script=${exports}" LINKER:-Bsymbolic
-                                       LINKER:-z,noseparate-code)
+                                       LINKER:-z,noseparate-code LINKER:-z,now)
     set_target_properties(OpenCL PROPERTIES VERSION 1.0.0 SOVERSION 1 LINK_DEPENDS "${exports}")
 endif()
 kiln_write_exports("${exports}")
