@@ -34,11 +34,13 @@ static char *append_quoted(char *end, const char *argument)
             size_t escapes = backslashes + (*argument == '"');
             end = (char *)memset(end, '\\', escapes) + escapes;
         }
-        *end++ = *argument ? *argument : '"';
         if (!*argument)
-            return end;
+            break;
+        *end++ = *argument;
         backslashes = *argument == '\\' ? backslashes + 1 : 0;
     }
+    *end++ = '"';
+    return end;
 }
 
 static wchar_t *make_command_line(const char *const *argv)

@@ -16,7 +16,7 @@ struct kiln_process {
 
 struct kiln_process_result {
     int exit_code; /* -1 if it did not exit by itself */
-    int signal;    /* what killed it, or 0. On Windows, the exception code. */
+    int signal;    /* what killed it, or 0. On Windows, the exception code, which is negative. */
     bool timed_out;
     /* Standard output and standard error, each with a NUL after it and cut at KILN_PROCESS_OUTPUT_LIMIT. */
     char *output, *errors;

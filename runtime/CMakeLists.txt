@@ -29,6 +29,10 @@ install(TARGETS kiln_platform LIBRARY DESTINATION "${platform_dir}" COMPONENT pl
 install(FILES "${PROJECT_SOURCE_DIR}/include/CL/cl_ext_kiln.h" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/CL"
         COMPONENT platform)
 
+if(WIN32)
+    return()
+endif()
+
 # Loaders give an .icd file's text to dlopen as it is. The build tree's has the whole path. An installation may move, so
 # its own has the bare name, which is found on the library path.
 set(vendors_dir etc/OpenCL/vendors)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "os/file.h"
 #include "tests/support/scratch.h"
+#include "tests/windows/fma_digest.h"
 #include "tests/windows/wine.h"
 
 #define SAXPY_IS_RIGHT "saxpy on gfx906: 1024 of 1024 results are right\n"
@@ -96,7 +97,7 @@ START_TEST(arguments_survive_quotes_and_length)
     ck_assert_str_eq(build(), "");
 }
 
-START_TEST(the_cache_answers_until_a_header_changes)
+START_TEST(the_cache_answers_while_it_is_private_and_headers_stay)
 {
     prepare_to_build("");
     use_hip_sdk();
@@ -105,6 +106,12 @@ START_TEST(the_cache_answers_until_a_header_changes)
     ck_assert_str_eq(build(), "");
     setenv("RELAY_MISCHIEF", "crash", true);
     ck_assert_str_eq(build(), "");
+
+    output_of(0, test_run("chmod", "-R", "o+w", "cache"));
+    ck_assert_contains(build(), "the compiler crashed");
+    output_of(0, test_run("chmod", "-R", "o-w", "cache"));
+    ck_assert_str_eq(build(), "");
+
     test_write("sub/value.h", "#define VALUE 2\n");
     ck_assert_contains(build(), "the compiler crashed");
 }
@@ -130,11 +137,16 @@ START_TEST(a_runaway_compiler_is_stopped_and_cleaned_up_after)
     ck_assert_int_eq(kiln_folder_list(temporary, fail_on_leftover, NULL), 0);
 }
 
+START_TEST(fma_rounds_once_without_the_instruction)
+{
+    ck_assert_uint_eq(strtoull(client("fma"), NULL, 16), fma_digest());
+}
+
 void add_platform_tests(Suite *suite)
 {
     add_wine_case(suite, "platform", the_offline_list_is_pals_unless_rocrs_is_asked_for,
                   installed_adapters_are_devices_that_only_compile, without_a_compiler_the_log_says_how_to_get_one,
                   a_binary_equals_linuxs_and_runs_on_the_emulator, compiling_and_linking_work_with_therock_on_path,
-                  arguments_survive_quotes_and_length, the_cache_answers_until_a_header_changes,
-                  a_runaway_compiler_is_stopped_and_cleaned_up_after);
+                  arguments_survive_quotes_and_length, the_cache_answers_while_it_is_private_and_headers_stay,
+                  a_runaway_compiler_is_stopped_and_cleaned_up_after, fma_rounds_once_without_the_instruction);
 }

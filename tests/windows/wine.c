@@ -73,8 +73,8 @@ void assert_as_on_linux(const char *binary, const char *const *arguments)
 {
     const char *argv[16] = {"env",
                             "KILN_CACHE=0",
-                            "KILN_CLANG=" TEST_LLVM "/bin/clang",
-                            "KILN_DEVICE_LIBS=" TEST_DEVICE_LIBS,
+                            ("KILN_CLANG=" TEST_LLVM "/bin/clang"),
+                            ("KILN_DEVICE_LIBS=" TEST_DEVICE_LIBS),
                             TEST_KILN,
                             "compile",
                             "--targets=gfx906",

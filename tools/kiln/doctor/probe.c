@@ -159,6 +159,9 @@ static void describe_silence(const struct doctor *doctor, cJSON *finding, const 
     doctor_set_status(finding, result->timed_out ? DOCTOR_HANG : DOCTOR_CRASH);
     if (result->timed_out)
         doctor_set(finding, "problem", "it gave no answer in %u s, and would hang any program", doctor->time_limit);
+    else if (result->signal < 0)
+        doctor_set(finding, "problem", "it raised exception 0x%X, and would crash any program",
+                   (unsigned)result->signal);
     else if (result->signal)
         doctor_set(finding, "problem", "it crashed with signal %d, and would crash any program", result->signal);
     else
