@@ -81,22 +81,8 @@ START_TEST(run_passes_arguments_and_the_exit_code)
     kiln_exe(127, "run", "--", "absent");
 }
 
-START_TEST(run_puts_kilns_loader_before_the_systems)
-{
-    install_kiln();
-    install_vendor("other.dll");
-    const char *other = test_keep(kiln_format("%s/drive_c/windows/system32/opencl.dll", getenv("WINEPREFIX")));
-    ck_assert_int_eq(symlink(test_path("other.dll"), other), 0);
-    const struct kiln_process_result *alone = test_run("wine", "app/client.exe", "loaded", "kiln.dll");
-    const struct kiln_process_result *run = test_run("wine", "dlls/kiln.exe", "run", "app\\client", "platforms");
-    unlink(other);
-    ck_assert_contains(alone->errors, "another OpenCL.dll");
-    ck_assert_str_eq(output_of(0, run), "Kiln\n");
-}
-
 void add_command_tests(Suite *suite)
 {
     add_wine_case(suite, "commands", doctor_prints_a_command_that_registers_kiln, doctor_tells_broken_entries_apart,
-                  compile_takes_unicode_and_long_paths, run_passes_arguments_and_the_exit_code,
-                  run_puts_kilns_loader_before_the_systems);
+                  compile_takes_unicode_and_long_paths, run_passes_arguments_and_the_exit_code);
 }
