@@ -57,6 +57,8 @@ void kiln_hsa_finish_copies(struct kiln_hsa_gpu *gpu);
 enum kiln_status kiln_hsa_load(struct kiln_gpu *gpu, const struct kiln_code_object *object,
                                struct kiln_module **out_module, struct kiln_reason *reason);
 void kiln_hsa_unload(struct kiln_gpu *gpu, struct kiln_module *module);
+/* Whether a thread may still be inside ROCr, loading code for a GPU that was lost. ROCr cannot be shut down then. */
+bool kiln_hsa_abandoned_a_load(void);
 
 /* images.c */
 enum kiln_status kiln_hsa_describe_image(struct kiln_gpu *gpu, const struct kiln_image_view *view,

@@ -6,7 +6,18 @@ struct module {
     struct kiln_module base;
     hsa_code_object_reader_t reader; /* must outlive the executable */
     hsa_executable_t executable;
+
+    struct kiln_thread freezer;
+    hsa_signal_t frozen;
+    hsa_status_t freeze_answer;
 };
+
+static atomic_bool abandoned_a_load;
+
+bool kiln_hsa_abandoned_a_load(void)
+{
+    return abandoned_a_load;
+}
 
 static hsa_status_t make_executable(struct module *module, hsa_agent_t agent, struct kiln_span elf)
 {
@@ -19,7 +30,38 @@ static hsa_status_t make_executable(struct module *module, hsa_agent_t agent, st
                                                      &module->executable);
     if (!answer)
         answer = kiln_rocr.hsa_executable_load_agent_code_object(module->executable, agent, module->reader, NULL, NULL);
-    return answer ? answer : kiln_rocr.hsa_executable_freeze(module->executable, NULL);
+    return answer;
+}
+
+/* ROCr has the GPU copy the code, and spins for ever if it is lost meanwhile. So this gets a thread of its own. */
+static void freeze(void *argument)
+{
+    struct module *module = argument;
+    module->freeze_answer = kiln_rocr.hsa_executable_freeze(module->executable, NULL);
+    kiln_rocr.hsa_signal_store_screlease(module->frozen, 0);
+}
+
+static hsa_status_t start_freeze(struct module *module)
+{
+    hsa_status_t answer = kiln_rocr.hsa_signal_create(1, 0, NULL, &module->frozen);
+    if (answer || kiln_thread_start(&module->freezer, freeze, module))
+        return answer;
+    kiln_rocr.hsa_signal_destroy(module->frozen);
+    return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+}
+
+/* After a failure the module belongs to its thread. */
+static enum kiln_status await_freeze(struct kiln_hsa_gpu *gpu, struct module *module, struct kiln_reason *reason)
+{
+    enum kiln_status status = kiln_hsa_await(gpu, module->frozen, NULL, reason);
+    if (status) {
+        abandoned_a_load = true;
+        kiln_thread_detach(&module->freezer);
+    } else {
+        kiln_thread_join(&module->freezer);
+        kiln_rocr.hsa_signal_destroy(module->frozen);
+    }
+    return status;
 }
 
 /* The loader keeps the object's layout, so one kernel's place gives them all. */
@@ -48,6 +90,14 @@ enum kiln_status kiln_hsa_load(struct kiln_gpu *gpu, const struct kiln_code_obje
         return kiln_driver_out_of_host_memory(reason);
 
     hsa_status_t answer = make_executable(module, hsa->agent, object->elf);
+    if (!answer)
+        answer = start_freeze(module);
+    if (!answer) {
+        status = await_freeze(hsa, module, reason);
+        if (status)
+            return status;
+        answer = module->freeze_answer;
+    }
     if (!answer && object->kernel_count)
         answer = find_base(module, hsa->agent, &object->kernels[0]);
     if (!answer) {

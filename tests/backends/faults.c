@@ -35,12 +35,30 @@ static const char *shortage(void)
 
 enum outcome { SURVIVED = 10, NOT_REACHED };
 
-/* Runs in a process of its own, because the drivers allocate some things once only. */
-static enum outcome fail_allocation(uint64_t occurrence)
+/*
+ * Injects `fault` at its first occasion, then its second, and so on, and returns how many there were. Each try has a
+ * process of its own, because the drivers do some things once only.
+ */
+static uint64_t survive_each(enum outcome (*try)(const char *fault, uint64_t occurrence), const char *fault)
+{
+    for (uint64_t occurrence = 1;; occurrence++) {
+        pid_t child = check_fork();
+        if (!child)
+            exit((int)try(fault, occurrence));
+        int status;
+        waitpid(child, &status, 0);
+        if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_REACHED)
+            return occurrence - 1;
+        ck_assert_msg(WIFEXITED(status) && WEXITSTATUS(status) == SURVIVED, "%s:%d: wait status 0x%x", fault,
+                      (int)occurrence, status);
+    }
+}
+
+static enum outcome fail_allocation(const char *fault, uint64_t occurrence)
 {
     cl_device_id gpu = first_gpu();
     uint64_t before = fake_gpu()->counters().allocations;
-    inject_at(shortage(), occurrence);
+    inject_at(fault, occurrence);
     cl_int error = workload_run(gpu);
     bool reached = fake_gpu()->counters().allocations - before >= occurrence;
     ck_assert_msg(reached || !error, "error %d with nothing injected", error);
@@ -55,17 +73,7 @@ static enum outcome fail_allocation(uint64_t occurrence)
 
 START_TEST(memory_may_run_out_at_each_allocation)
 {
-    uint64_t occurrence = 0;
-    for (int status = 0; WEXITSTATUS(status) != NOT_REACHED;) {
-        occurrence++;
-        pid_t child = check_fork();
-        if (!child)
-            exit((int)fail_allocation(occurrence));
-        waitpid(child, &status, 0);
-        ck_assert_msg(WIFEXITED(status) && WEXITSTATUS(status) >= SURVIVED, "allocation %d: wait status 0x%x",
-                      (int)occurrence, status);
-    }
-    ck_assert_uint_gt(occurrence, 5);
+    ck_assert_uint_ge(survive_each(fail_allocation, shortage()), 5);
 }
 END_TEST
 
@@ -144,6 +152,23 @@ START_TEST(a_stopped_gpu_fails_its_commands_and_all_later_ones)
 }
 END_TEST
 
+/* The drivers' own dispatches count too, such as the one with which ROCr loads code. */
+static enum outcome stop_gpu(const char *fault, uint64_t dispatch)
+{
+    cl_device_id gpu = first_gpu();
+    inject_at(fault, dispatch);
+    cl_int error = workload_run(gpu);
+    bool reached = fake_gpu()->counters().dispatches >= dispatch;
+    ck_assert_msg(reached == (error != CL_SUCCESS), "error %d with %s:%d", error, fault, (int)dispatch);
+    return reached ? SURVIVED : NOT_REACHED;
+}
+
+START_TEST(the_gpu_may_stop_at_each_dispatch)
+{
+    ck_assert_uint_gt(survive_each(stop_gpu, disasters[_i].fault), 0);
+}
+END_TEST
+
 START_TEST(a_kernel_that_strays_gives_an_error)
 {
     struct workload workload;
@@ -189,5 +214,6 @@ Suite *test_suite(void)
     TCase *loss =
         test_add_case(suite, "loss", a_kernel_that_strays_gives_an_error, an_illegal_instruction_spares_later_commands);
     tcase_add_loop_test(loss, a_stopped_gpu_fails_its_commands_and_all_later_ones, 0, KILN_COUNT(disasters));
+    tcase_add_loop_test(loss, the_gpu_may_stop_at_each_dispatch, 0, KILN_COUNT(disasters));
     return suite;
 }
