@@ -22,6 +22,7 @@ struct facts {
     struct drm_amdgpu_memory_info memory;
     struct drm_amdgpu_info_hw_ip compute;
     uint32_t driver_minor;
+    bool corrects_sram_errors;
 };
 
 /* libdrm_amdgpu would complain on standard error about another driver's node. */
@@ -76,13 +77,25 @@ static const struct kiln_target *identify(amdgpu_device_handle device, const cha
     return target;
 }
 
+/* KFD, and so ROCr, goes by the same bit. A GPU without error correction refuses the query. */
+static bool corrects_sram_errors(amdgpu_device_handle device)
+{
+    struct {
+        uint32_t reporting, active;
+    } blocks = {0};
+    kiln_drm.amdgpu_query_info(device, AMDGPU_INFO_RAS_ENABLED_FEATURES, sizeof blocks, &blocks);
+    return blocks.active & AMDGPU_INFO_RAS_ENABLED_GFX;
+}
+
 static void describe(struct kiln_gpu *gpu, const struct kiln_target *target, const struct facts *facts,
                      const drmPciBusInfo *bus)
 {
-    /* As in AMD's PAL, both modes count as off. Code that leaves them open fits either way. */
+    /* Correction changes what 16-bit loads do, so code must know of it. Buffers are resident, so no access is retried.
+     */
+    enum kiln_mode sramecc = facts->corrects_sram_errors ? KILN_MODE_ON : KILN_MODE_OFF;
     gpu->id = (struct kiln_target_id){
         .target = target,
-        .sramecc = target->flags & KILN_TARGET_SRAMECC ? KILN_MODE_OFF : KILN_MODE_ANY,
+        .sramecc = target->flags & KILN_TARGET_SRAMECC ? sramecc : KILN_MODE_ANY,
         .xnack = target->flags & KILN_TARGET_XNACK ? KILN_MODE_OFF : KILN_MODE_ANY,
     };
     gpu->compute_units = facts->chip.cu_active_number;
@@ -108,7 +121,7 @@ static bool can_run(const struct kiln_target *target, const struct facts *facts,
     if (!is_vega)
         return kiln_refuse(why_not,
                            "the PAL backend runs kernels on gfx9 (Vega) only, because its packets are untested "
-                           "on %s: install ROCr to run them through HSA",
+                           "on %s: the HSA backend runs them, given a ROCr that knows this GPU",
                            target->name);
     if (facts->driver_minor < OLDEST_DRIVER)
         return kiln_refuse(why_not, "the amdgpu driver is version 3.%u, and running kernels needs 3.%d (Linux 4.19)",
@@ -147,6 +160,7 @@ static bool add_gpu(struct kiln_gpu_list *list, const drmDevice *found, struct k
     }
 
     base->backend = &kiln_backend_pal;
+    facts.corrects_sram_errors = corrects_sram_errors(device);
     describe(base, target, &facts, found->businfo.pci);
     const char *name = kiln_drm.amdgpu_get_marketing_name(device);
     snprintf(base->board_name, sizeof base->board_name, "%s", name ? name : "AMD Radeon Graphics");

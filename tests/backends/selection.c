@@ -54,6 +54,16 @@ START_TEST(the_ordinal_picks_a_gpu)
 }
 END_TEST
 
+/* Code that is built for sramecc- gives wrong results on such a GPU, the Instinct MI50 for one. */
+START_TEST(error_correction_shows_in_the_target_id)
+{
+    setenv("KILN_BACKEND", routes[_i], true);
+    setenv("FAKE_GPU_TARGETS", "gfx906:sramecc+", true);
+    ck_assert_str_eq(device_text(first_gpu(), CL_DEVICE_NAME), "gfx906:sramecc+:xnack-");
+    ck_assert_int_eq(workload_run(first_gpu()), CL_SUCCESS);
+}
+END_TEST
+
 START_TEST(a_failing_hsa_init_is_named)
 {
     setenv("HSA_OVERRIDE_GFX_VERSION", "nonsense", true);
@@ -82,5 +92,6 @@ Suite *test_suite(void)
                                  a_failing_hsa_init_is_named, a_library_that_does_not_load_is_named);
     tcase_add_loop_test(tests, two_gpus_work_side_by_side, 0, KILN_COUNT(routes));
     tcase_add_loop_test(tests, the_ordinal_picks_a_gpu, 0, KILN_COUNT(routes));
+    tcase_add_loop_test(tests, error_correction_shows_in_the_target_id, 0, KILN_COUNT(routes));
     return suite;
 }

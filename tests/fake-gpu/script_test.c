@@ -40,6 +40,7 @@ static const struct {
     const char *targets, *variable, *value, *complaint;
 } mistakes[] = {
     {"gfx9999", "FAKE_GPU_BAR", "small", "\"gfx9999\" is not a GPU target"},
+    {"gfx906:xnack+", "FAKE_GPU_BAR", "small", "retries page faults"},
     {"gfx906,gfx906,gfx906", "FAKE_GPU_BAR", "small", "room for 2"},
     {"gfx906", "FAKE_GPU_BAR", "huge", "small or large"},
     {"gfx906", "FAKE_GPU_INJECT", "fire", "FAKE_GPU_INJECT=fire"},

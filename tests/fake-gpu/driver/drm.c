@@ -114,6 +114,8 @@ static int get_info(const struct fake_file *file, const struct drm_amdgpu_info *
         return REPLY(args, uint64_t, fake_gpu_clock());
     case INFO_GPUVM_FAULT:
         return reply(args, &file->last_fault, sizeof(file->last_fault));
+    case AMDGPU_INFO_RAS_ENABLED_FEATURES:
+        return device->sramecc ? REPLY(args, uint64_t, (uint64_t)AMDGPU_INFO_RAS_ENABLED_GFX << 32) : EINVAL;
     case AMDGPU_INFO_MEMORY:
         return REPLY(args, struct drm_amdgpu_memory_info, .vram = describe_heap(device->vram_size, device->vram_used),
                      .cpu_accessible_vram = describe_heap(device->visible_vram_size, 0),

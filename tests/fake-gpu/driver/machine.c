@@ -114,11 +114,14 @@ static uint32_t count_shader_engines(uint32_t compute_units)
 
 static void add_device(struct kiln_span name, bool large_bar)
 {
-    char text[32];
+    char text[sizeof(struct kiln_target_name)];
     snprintf(text, sizeof(text), "%.*s", (int)name.size, (const char *)name.data);
-    const struct kiln_target *target = kiln_target_find(text);
-    if (!target)
+    struct kiln_target_id id;
+    if (!kiln_target_id_parse(text, &id, NULL))
         fake_give_up("\"%s\" is not a GPU target; `kiln targets` lists them", text);
+    if (id.xnack == KILN_MODE_ON)
+        fake_give_up("\"%s\" retries page faults, which no fake GPU does", text);
+    const struct kiln_target *target = id.target;
     if (fake_machine.device_count == FAKE_MAX_GPUS)
         fake_give_up("there is room for %d GPUs", FAKE_MAX_GPUS);
 
@@ -133,6 +136,7 @@ static void add_device(struct kiln_span name, bool large_bar)
         .shader_engines = count_shader_engines(target->board.compute_units),
         .family = UNKNOWN_FAMILY,
         .vram_size = target->board.memory_mib * FAKE_MIB,
+        .sramecc = id.sramecc == KILN_MODE_ON,
         .unknown = index == 0 && fake_injected(FAKE_UNKNOWN_GPU),
     };
     device->visible_vram_size = large_bar ? device->vram_size : SMALL_BAR_SIZE;

@@ -24,6 +24,7 @@ struct fake_device {
     uint32_t kfd_id, pci_id, pci_bus, shader_engines;
     uint32_t family, revision; /* as the render node names the chip */
     uint64_t vram_size, visible_vram_size, vram_used;
+    bool sramecc;
     bool unknown; /* pretends to be newer than any library */
 };
 
