@@ -61,8 +61,9 @@ static void add_adapter(void *reason, const struct kiln_display *display)
 
 static bool start(struct kiln_gpu *const **out_gpus, size_t *out_count, struct kiln_reason *reason)
 {
-    kiln_refuse(reason, "no AMD display adapter is installed");
     kiln_displays_visit(add_adapter, reason);
+    if (!gpu_count && !reason->text[0])
+        kiln_refuse(reason, "no AMD display adapter is installed");
     *out_gpus = listed;
     *out_count = gpu_count;
     return gpu_count;

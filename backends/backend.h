@@ -83,7 +83,10 @@ struct kiln_interval {
 struct kiln_backend {
     const char *name; /* as CL_DRIVER_VERSION shows it: "HSA" */
 
-    /* Called at most once. The list is the backend's own until `stop`. Finding no GPU is a failure, with its reason. */
+    /*
+     * Called at most once. The list is the backend's own until `stop`. Finding no GPU is a failure. `reason` comes
+     * empty, and stays so after a success unless a GPU had to be passed over.
+     */
     bool (*start)(struct kiln_gpu *const **out_gpus, size_t *out_count, struct kiln_reason *reason);
     void (*stop)(void);
 

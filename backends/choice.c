@@ -56,7 +56,6 @@ static void start_route(struct kiln_choice *choice, enum kiln_route route, enum 
         return;
     }
     report->state = KILN_BACKEND_STARTED;
-    report->reason.text[0] = '\0';
 
     size_t before = choice->gpu_count;
     for (size_t i = 0; i < count && choice->gpu_count < KILN_MAX_GPUS; i++) {
@@ -67,7 +66,7 @@ static void start_route(struct kiln_choice *choice, enum kiln_route route, enum 
             kiln_refuse(&gpus[i]->cannot_run, "only the PAL backend sees this GPU; set KILN_BACKEND=pal to run on it");
         choice->gpus[choice->gpu_count++] = gpus[i];
     }
-    if (choice->gpu_count == before)
+    if (choice->gpu_count == before && !report->reason.text[0])
         kiln_refuse(&report->reason, "the hsa backend already gives each of its GPUs");
 }
 
@@ -115,14 +114,13 @@ static void finish_report(struct kiln_choice *choice, enum kiln_route route)
 
     if (report->gpu_count) {
         kiln_log(KILN_LOG_BACKEND, "%s: GPUs: %u", report->name, report->gpu_count);
-        return;
-    }
-    if (report->state == KILN_BACKEND_STARTED) {
+    } else if (report->state == KILN_BACKEND_STARTED) {
         routes[route].backend->stop();
         if (!report->reason.text[0])
             kiln_refuse(&report->reason, "GPU_DEVICE_ORDINAL hides each of its GPUs");
     }
-    kiln_log(KILN_LOG_BACKEND, "%s: %s", report->name, report->reason.text);
+    if (report->reason.text[0])
+        kiln_log(KILN_LOG_BACKEND, "%s: %s", report->name, report->reason.text);
 }
 
 void kiln_backends_start(struct kiln_choice *out_choice)
@@ -141,6 +139,9 @@ void kiln_backends_start(struct kiln_choice *out_choice)
         } else if (!is_chosen(route, request)) {
             report->state = KILN_BACKEND_NOT_CHOSEN;
             kiln_refuse(&report->reason, "KILN_BACKEND=%s would choose it", report->name);
+        } else if (route == KILN_ROUTE_PAL && request == AUTO && kiln_setting_text(KILN_SETTING_ROCR_VISIBLE_DEVICES)) {
+            report->state = KILN_BACKEND_NOT_CHOSEN;
+            kiln_refuse(&report->reason, "it would show the GPUs that ROCR_VISIBLE_DEVICES hides");
         } else {
             start_route(out_choice, route, request);
         }

@@ -13,7 +13,7 @@ struct kiln_backend_report {
     const char *name; /* as KILN_BACKEND spells it */
     enum kiln_backend_state state;
     unsigned gpu_count;        /* how many of the choice's GPUs are its */
-    struct kiln_reason reason; /* why none is */
+    struct kiln_reason reason; /* why none is, or why a GPU was passed over */
 };
 
 struct kiln_choice {

@@ -1,6 +1,5 @@
 /* Turns ROCr's agents into GPUs. */
 #include "backends/hsa/hsa.h"
-#include "base/log.h"
 
 /* A handle of 0 is a pool that the agent lacks. */
 struct pools {
@@ -129,12 +128,8 @@ static hsa_status_t add_gpu(hsa_agent_t agent, void *context)
 {
     struct search *search = context;
     struct kiln_target_id id;
-    if (agent_number(agent, HSA_AGENT_INFO_DEVICE) != HSA_DEVICE_TYPE_GPU)
+    if (agent_number(agent, HSA_AGENT_INFO_DEVICE) != HSA_DEVICE_TYPE_GPU || !identify(agent, &id, search->reason))
         return HSA_STATUS_SUCCESS;
-    if (!identify(agent, &id, search->reason)) {
-        kiln_log(KILN_LOG_BACKEND, "HSA: %s", search->reason->text);
-        return HSA_STATUS_SUCCESS;
-    }
 
     struct kiln_gpu *base = kiln_gpu_list_add(&search->found, sizeof(struct kiln_hsa_gpu), search->reason);
     if (!base)
@@ -156,9 +151,11 @@ bool kiln_hsa_find_gpus(struct kiln_gpu_list *out_list, struct kiln_reason *reas
     if (kiln_rocr.hsa_iterate_agents(find_host_memory, &search) != HSA_STATUS_INFO_BREAK)
         return kiln_refuse(reason, "ROCr offers no host memory for kernel arguments");
 
-    kiln_refuse(reason, "ROCr lists no GPU: it is an unknown GPU to this ROCr, ROCR_VISIBLE_DEVICES hides it, or its "
-                        "node in /dev/dri does not open");
     kiln_rocr.hsa_iterate_agents(add_gpu, &search);
     *out_list = search.found;
-    return search.found.count > 0;
+    if (!out_list->count && !reason->text[0])
+        kiln_refuse(reason,
+                    "ROCr lists no GPU: it is an unknown GPU to this ROCr, ROCR_VISIBLE_DEVICES hides it, or its "
+                    "node in /dev/dri does not open");
+    return out_list->count > 0;
 }

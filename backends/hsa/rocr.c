@@ -43,12 +43,12 @@ static bool load(struct kiln_reason *reason)
 {
     struct kiln_strings paths = {0};
     kiln_rocr_candidates(&paths);
-    kiln_refuse(reason, "cannot load ROCr: install libhsa-runtime64-1 or set ROCM_PATH");
+    struct kiln_reason failures = {"cannot load ROCr: install libhsa-runtime64-1 or set ROCM_PATH"};
     bool loaded = false;
     for (size_t i = 0; i < paths.count && !loaded; i++)
-        loaded = load_from(paths.items[i], reason);
+        loaded = load_from(paths.items[i], &failures);
     kiln_strings_finish(&paths);
-    return loaded;
+    return loaded || kiln_refuse(reason, "%s", failures.text);
 }
 
 /*

@@ -8,7 +8,6 @@
 
 #include "amdgpu/asic.h"
 #include "backends/pal/pal.h"
-#include "base/log.h"
 
 enum {
     AMD_VENDOR_ID = 0x1002,
@@ -145,18 +144,19 @@ static void prepare_to_run(struct kiln_pal_gpu *gpu, const struct facts *facts)
         kiln_refuse(&gpu->driver.base.cannot_run, "cannot create a context: %s", strerror(-answer));
 }
 
-static bool add_gpu(struct kiln_gpu_list *list, const drmDevice *found, struct kiln_reason *reason)
+/* Or says why it passes the device over. */
+static void add_gpu(struct kiln_gpu_list *list, const drmDevice *found, struct kiln_reason *reason)
 {
     const char *path = found->nodes[DRM_NODE_RENDER];
     struct facts facts = {0};
     amdgpu_device_handle device = open_node(path, &facts.driver_minor, reason);
     if (!device)
-        return false;
+        return;
     const struct kiln_target *target = identify(device, path, &facts, reason);
     struct kiln_gpu *base = target ? kiln_gpu_list_add(list, sizeof(struct kiln_pal_gpu), reason) : NULL;
     if (!base) {
         kiln_drm.amdgpu_device_deinitialize(device);
-        return false;
+        return;
     }
 
     base->backend = &kiln_backend_pal;
@@ -168,7 +168,6 @@ static bool add_gpu(struct kiln_gpu_list *list, const drmDevice *found, struct k
     kiln_pal_gpu(base)->device = device;
     if (can_run(target, &facts, &base->cannot_run))
         prepare_to_run(kiln_pal_gpu(base), &facts);
-    return true;
 }
 
 static bool is_amd_render_node(const drmDevice *device)
@@ -193,20 +192,20 @@ static int compare_devices(const void *a, const void *b)
 
 bool kiln_pal_open_gpus(struct kiln_gpu_list *out_list, struct kiln_reason *reason)
 {
-    kiln_refuse(reason,
-                "no AMD GPU has a render node in /dev/dri: load the amdgpu kernel driver, or pass the device to "
-                "the container");
     drmDevicePtr devices[MAX_NODES];
     int count = kiln_drm.drmGetDevices2(0, devices, MAX_NODES);
-    if (count <= 0)
-        return false;
+    count = KILN_MAX(count, 0);
 
     /* They come in the order of a directory listing, and GPU_DEVICE_ORDINAL needs one that lasts. */
     qsort(devices, (size_t)count, sizeof *devices, compare_devices);
     for (int i = 0; i < count; i++)
-        if (is_amd_render_node(devices[i]) && !add_gpu(out_list, devices[i], reason))
-            kiln_log(KILN_LOG_BACKEND, "PAL: %s", reason->text);
+        if (is_amd_render_node(devices[i]))
+            add_gpu(out_list, devices[i], reason);
     kiln_drm.drmFreeDevices(devices, count);
+    if (!out_list->count && !reason->text[0])
+        kiln_refuse(reason,
+                    "no AMD GPU has a render node in /dev/dri: load the amdgpu kernel driver, or pass the device "
+                    "to the container");
     return out_list->count > 0;
 }
 

@@ -22,7 +22,7 @@ typedef struct _cl_backend_info_kiln {
     char name[16]; /* as KILN_BACKEND spells it */
     cl_backend_state_kiln state;
     cl_uint num_devices; /* how many of the platform's devices it gives */
-    char reason[512];    /* why it gives none; otherwise empty */
+    char reason[512];    /* why it gives none, or passed a GPU over; otherwise empty */
 } cl_backend_info_kiln;
 
 /* For clGetDeviceInfo, each a string that is empty if nothing stands in the way. */

@@ -64,6 +64,25 @@ START_TEST(error_correction_shows_in_the_target_id)
 }
 END_TEST
 
+START_TEST(a_gpu_that_rocr_is_told_to_hide_stays_hidden)
+{
+    setenv("ROCR_VISIBLE_DEVICES", "1", true);
+    cl_device_id gpus[MAX_GPUS];
+    ck_assert_uint_eq(find_gpus(gpus), 1);
+    expect_gpu(gpus[0], "gfx900", "HSA");
+}
+END_TEST
+
+START_TEST(an_unknown_gpu_is_named_beside_a_known_one)
+{
+    setenv("KILN_BACKEND", _i ? "pal" : "auto", true);
+    setenv("FAKE_GPU_INJECT", "unknown-gpu", true);
+    const char *report = test_run(KILN_COMMAND, "doctor")->output;
+    ck_assert_contains(report, "device: gfx900");
+    ck_assert_contains(report, "unknown GPU at /dev/dri/renderD128");
+}
+END_TEST
+
 START_TEST(a_failing_hsa_init_is_named)
 {
     setenv("HSA_OVERRIDE_GFX_VERSION", "nonsense", true);
@@ -89,9 +108,11 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("selection");
     TCase *tests = test_add_case(suite, "selection", auto_lists_each_gpu_once_and_submits_no_pm4,
-                                 a_failing_hsa_init_is_named, a_library_that_does_not_load_is_named);
+                                 a_gpu_that_rocr_is_told_to_hide_stays_hidden, a_failing_hsa_init_is_named,
+                                 a_library_that_does_not_load_is_named);
     tcase_add_loop_test(tests, two_gpus_work_side_by_side, 0, KILN_COUNT(routes));
     tcase_add_loop_test(tests, the_ordinal_picks_a_gpu, 0, KILN_COUNT(routes));
     tcase_add_loop_test(tests, error_correction_shows_in_the_target_id, 0, KILN_COUNT(routes));
+    tcase_add_loop_test(tests, an_unknown_gpu_is_named_beside_a_known_one, 0, 2);
     return suite;
 }
