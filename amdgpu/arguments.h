@@ -21,7 +21,7 @@ static inline bool kiln_range_is_empty(const struct kiln_range *range)
 /* Stores a number or an address, cut to the argument's size. */
 void kiln_argument_store(const struct kiln_argument_info *argument, uint64_t value, void *segment);
 
-/* Fills the hidden arguments but the printf buffer, and zeroes that and those which OpenCL has no use for. */
+/* Fills the hidden arguments that follow from the range and the local memory, and zeroes the others. */
 void kiln_hidden_arguments_store(const struct kiln_kernel_info *kernel, const struct kiln_range *range,
                                  uint32_t dynamic_lds_bytes, void *segment);
 

@@ -33,6 +33,9 @@
     X(HIDDEN_REMAINDER_Z, "hidden_remainder_z")                                                                        \
     X(HIDDEN_GRID_DIMS, "hidden_grid_dims")                                                                            \
     X(HIDDEN_PRINTF_BUFFER, "hidden_printf_buffer")                                                                    \
+    X(HIDDEN_QUEUE_PTR, "hidden_queue_ptr")                                                                            \
+    X(HIDDEN_PRIVATE_BASE, "hidden_private_base")                                                                      \
+    X(HIDDEN_SHARED_BASE, "hidden_shared_base")                                                                        \
     X(HIDDEN_DYNAMIC_LDS_SIZE, "hidden_dynamic_lds_size")
 
 enum kiln_argument_kind {

@@ -158,7 +158,8 @@ static uint32_t fixed_size_of(enum kiln_argument_kind kind)
 {
     if (kind == KILN_ARGUMENT_BY_VALUE || kind == KILN_ARGUMENT_HIDDEN_NONE)
         return 0;
-    if (kind == KILN_ARGUMENT_LOCAL_POINTER || kind == KILN_ARGUMENT_HIDDEN_DYNAMIC_LDS_SIZE ||
+    if (kind == KILN_ARGUMENT_LOCAL_POINTER ||
+        (kind >= KILN_ARGUMENT_HIDDEN_PRIVATE_BASE && kind <= KILN_ARGUMENT_HIDDEN_DYNAMIC_LDS_SIZE) ||
         (kind >= KILN_ARGUMENT_HIDDEN_BLOCK_COUNT_X && kind <= KILN_ARGUMENT_HIDDEN_BLOCK_COUNT_Z))
         return sizeof(uint32_t);
     if (kind >= KILN_ARGUMENT_HIDDEN_GROUP_SIZE_X && kind <= KILN_ARGUMENT_HIDDEN_GRID_DIMS)

@@ -5,9 +5,11 @@
  * launch of a batch does it. Which one that is shows only later: the newest packet is held back until another `submit`
  * or a `wait` settles it.
  */
+#include <hsa/amd_hsa_queue.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "amdgpu/arguments.h"
 #include "backends/driver/launch.h"
 #include "backends/driver/slots.h"
 #include "backends/driver/timeline.h"
@@ -147,6 +149,23 @@ static void write_packet(hsa_kernel_dispatch_packet_t *packet, const struct kiln
     memcpy((char *)packet + sizeof(uint32_t), (char *)&body + sizeof(uint32_t), sizeof body - sizeof(uint32_t));
 }
 
+/* Before gfx9, no register tells a generic pointer to local or private memory from a global one. */
+static void write_arguments(void *segment, const struct kiln_launch *launch, const amd_queue_t *queue)
+{
+    const struct kiln_kernel_info *kernel = launch->kernel;
+    if (kernel->kernarg_bytes)
+        memcpy(segment, launch->arguments, kernel->kernarg_bytes);
+    for (uint32_t i = kernel->visible_count; i < kernel->argument_count; i++) {
+        const struct kiln_argument_info *argument = &kernel->arguments[i];
+        if (argument->kind == KILN_ARGUMENT_HIDDEN_SHARED_BASE)
+            kiln_argument_store(argument, queue->group_segment_aperture_base_hi, segment);
+        else if (argument->kind == KILN_ARGUMENT_HIDDEN_PRIVATE_BASE)
+            kiln_argument_store(argument, queue->private_segment_aperture_base_hi, segment);
+        else if (argument->kind == KILN_ARGUMENT_HIDDEN_QUEUE_PTR)
+            kiln_argument_store(argument, (uintptr_t)queue, segment);
+    }
+}
+
 /* The held-back packet always has a signal in reserve, so that publishing it cannot fail. */
 static enum kiln_status reserve_signal(struct ring *ring, struct kiln_reason *reason)
 {
@@ -175,8 +194,7 @@ enum kiln_status kiln_hsa_submit(struct kiln_ring *base, const struct kiln_launc
 
     if (ring->published < ticket)
         publish(ring, false);
-    if (launch->kernel->kernarg_bytes)
-        memcpy(slot.host, launch->arguments, launch->kernel->kernarg_bytes);
+    write_arguments(slot.host, launch, (const amd_queue_t *)ring->queue);
     write_packet(packet_at(ring, ticket), launch, slot.address);
     *launch_at(ring, ticket) = (struct outstanding){.dimensions = (uint16_t)launch->dimensions, .timed = launch->timed};
     *out_ticket = ring->submitted++;

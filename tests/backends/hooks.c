@@ -219,6 +219,30 @@ START_TEST(arguments_may_be_larger_than_a_slot)
 }
 END_TEST
 
+/* Only code for gfx8 asks for these, so here the term of a sum passes for one. */
+START_TEST(hsa_gives_the_apertures_to_code_that_asks)
+{
+    struct arguments arguments = {0};
+    struct kiln_launch launch = launch_of("add", &arguments);
+    struct kiln_kernel_info kernel = *launch.kernel;
+    struct kiln_argument_info term = kernel.arguments[1];
+    kernel.arguments = &term;
+    kernel.visible_count = 0;
+    kernel.argument_count = 1;
+    launch.kernel = &kernel;
+
+    term.kind = KILN_ARGUMENT_HIDDEN_SHARED_BASE;
+    wait_for(submit(launch));
+    uint32_t shared_base = sum_at(0);
+    term.kind = KILN_ARGUMENT_HIDDEN_PRIVATE_BASE;
+    wait_for(submit(launch));
+    uint32_t private_base = sum_at(0) - shared_base;
+    ck_assert_uint_ne(shared_base, 0);
+    ck_assert_uint_ne(private_base, 0);
+    ck_assert_uint_ne(private_base, shared_base);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("hooks");
@@ -227,6 +251,9 @@ Suite *test_suite(void)
                       a_full_ring_wraps_while_tickets_are_passed_over,
                       timed_launches_follow_each_other_on_the_hosts_clock, scratch_grows_under_outstanding_launches,
                       too_much_scratch_is_refused_and_the_ring_goes_on, arguments_may_be_larger_than_a_slot);
+    const char *chosen = getenv("KILN_BACKEND");
+    if (chosen && strcmp(chosen, "hsa") == 0)
+        tcase_add_test(tests, hsa_gives_the_apertures_to_code_that_asks);
     tcase_add_checked_fixture(tests, start, stop);
     return suite;
 }
