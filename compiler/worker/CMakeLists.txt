@@ -33,6 +33,8 @@ kiln_add_helper(kiln-worker)
 
 # Whatever the dynamic loader leaves for later, every forked child would do again.
 target_link_options(kiln-worker PRIVATE -no-pie LINKER:-z,now $<$<CONFIG:Release>:-s>)
+# Lets Linux map the code with huge pages, which a child sets up and tears down in a fraction of the time.
+target_link_options(kiln-worker PRIVATE LINKER:-z,max-page-size=0x200000)
 target_link_libraries(kiln-worker PRIVATE -Wl,--start-group ${llvm_libraries} -Wl,--end-group ${llvm_system_libraries})
 if(EXISTS "${llvm_program_dir}/ld.lld")
     target_link_options(kiln-worker PRIVATE -fuse-ld=lld "-B${llvm_program_dir}")

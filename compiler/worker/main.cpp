@@ -165,6 +165,8 @@ bool prepareJob(const kiln_job *job)
     bool changed = false;
     for (const kiln_job_step &step : llvm::ArrayRef(job->steps, job->step_count))
         changed |= prepareStep({step.arguments.items, step.arguments.count});
+    if (changed)
+        kiln_release_code();
     return changed;
 }
 

@@ -20,7 +20,7 @@ namespace
 using namespace llvm;
 
 constexpr StringLiteral amdhsaTriple = "amdgcn-amd-amdhsa";
-constexpr size_t maxMachines = 16; // each holds about a megabyte, and the worker is meant to stay small
+constexpr size_t maxMachines = 16; // each holds about two megabytes, and the worker is meant to stay small
 
 // The registry's entry as it was before the interception.
 Target realTarget;
@@ -89,6 +89,8 @@ bool prepareTargetMachine(const std::string &cpu, const std::vector<std::string>
         return false;
 
     TargetMachine *machine = realTarget.createTargetMachine(amdhsaTriple, cpu, allFeatures, {}, Reloc::PIC_, {}, level);
+    // Clang gives the device libraries' functions every feature, and leaves a few off the program's own.
+    buildTables(*machine, cpu, allFeatures);
     erase_if(options->Features, [&info](StringRef feature) { return info->isReadOnlyFeature(feature.drop_front()); });
     buildTables(*machine, cpu, join(options->Features, ","));
     prepared[{cpu, allFeatures, level}] = machine;

@@ -1,6 +1,7 @@
 #include "compiler/worker/warm_up.h"
 
 #include <link.h>
+#include <linux/mman.h>
 #include <malloc.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -9,12 +10,12 @@
 
 #include "base/macros.h"
 
-/* A slice is what a job that arrives meanwhile may have to wait for. */
-enum { MIB = 1 << 20, SMALL_JOB_HEAP = 8 * MIB, FIRST_HEAP = 30 * MIB, SLICE = 2 * MIB, MAX_RANGES = 8 };
+/* A slice is one huge page, and what a job that arrives meanwhile may have to wait for. */
+enum { MIB = 1 << 20, SMALL_JOB_HEAP = 6 * MIB, FIRST_HEAP = 30 * MIB, SLICE = 2 * MIB, MAX_RANGES = 64 };
 
 static struct range {
     uintptr_t next, end;
-    int advice;
+    bool is_written;
 } ranges[MAX_RANGES];
 static size_t range_count, current_range;
 
@@ -23,10 +24,10 @@ static uintptr_t page_of(uintptr_t address)
     return address - address % (uintptr_t)getpagesize();
 }
 
-static void add_range(uintptr_t start, size_t size, int advice)
+static void add_range(uintptr_t start, size_t size, bool is_written)
 {
     if (range_count < MAX_RANGES)
-        ranges[range_count++] = (struct range){page_of(start), start + size, advice};
+        ranges[range_count++] = (struct range){page_of(start), start + size, is_written};
 }
 
 /* Grows the heap so that the next `size` bytes that malloc gives out lie on huge pages, and returns where they are. */
@@ -48,28 +49,51 @@ void kiln_tune_heap(void)
 }
 
 /* A fork leaves the child without page tables for the code, and with data that must be copied before it is written. */
-static int add_program(struct dl_phdr_info *program, size_t size, void *context)
+static int add_object(struct dl_phdr_info *object, size_t size, void *context)
 {
     (void)size, (void)context;
-    for (size_t i = program->dlpi_phnum; i-- > 0;) {
-        const ElfW(Phdr) *segment = &program->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD && segment->p_flags & (PF_W | PF_X))
-            add_range(program->dlpi_addr + segment->p_vaddr, segment->p_memsz,
-                      segment->p_flags & PF_W ? MADV_POPULATE_WRITE : MADV_POPULATE_READ);
+    for (size_t i = object->dlpi_phnum; i-- > 0;) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD)
+            add_range(object->dlpi_addr + segment->p_vaddr, segment->p_memsz, segment->p_flags & PF_W);
     }
-    return 1; /* the program comes first, and its libraries are small */
+    return 0;
+}
+
+/* Where Linux refuses, as older releases do, the job takes its own faults. */
+static void touch(void *start, size_t size, bool is_written)
+{
+    /* Gathering the file's pages into a huge one is slow, but lasts as long as the file stays in memory. */
+    if (!is_written && size == SLICE)
+        madvise(start, size, MADV_COLLAPSE);
+    madvise(start, size, is_written ? MADV_POPULATE_WRITE : MADV_POPULATE_READ);
+}
+
+static int release_object(struct dl_phdr_info *object, size_t size, void *context)
+{
+    (void)size, (void)context;
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W))
+            madvise((void *)page_of(object->dlpi_addr + segment->p_vaddr), segment->p_memsz, MADV_DONTNEED);
+    }
+    return 0;
+}
+
+void kiln_release_code(void)
+{
+    dl_iterate_phdr(release_object, NULL);
 }
 
 bool kiln_touch_pages(void)
 {
     if (range_count == 0) {
-        add_range(reserve_heap(SMALL_JOB_HEAP), SMALL_JOB_HEAP, MADV_POPULATE_WRITE);
-        dl_iterate_phdr(add_program, NULL);
+        add_range(reserve_heap(SMALL_JOB_HEAP), SMALL_JOB_HEAP, true);
+        dl_iterate_phdr(add_object, NULL);
     }
     struct range *range = &ranges[current_range];
-    size_t size = KILN_MIN(range->end - range->next, (size_t)SLICE);
-    /* Linux before 5.14 refuses, and the job then takes its own faults. */
-    madvise((void *)range->next, size, range->advice);
+    size_t size = KILN_MIN(range->end - range->next, SLICE - range->next % SLICE);
+    touch((void *)range->next, size, range->is_written);
     range->next += size;
     if (range->next == range->end)
         current_range++;

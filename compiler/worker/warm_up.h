@@ -7,3 +7,6 @@
 void kiln_tune_heap(void);
 /* Touches a few more pages. False once there are none left. */
 bool kiln_touch_pages(void);
+
+/* In the supervisor: unmaps the code that it has run, most of which only its children will need again. */
+void kiln_release_code(void);
