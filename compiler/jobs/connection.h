@@ -11,9 +11,10 @@ struct kiln_connection {
     int socket;
     ino_t inode; /* tells the socket from a file that got its number after the host closed it */
     pid_t owner;
+    uid_t user; /* whose rights the supervisor has */
 };
 
-/* Starts a supervisor if there is none, or if the last one has died. */
+/* Starts a supervisor if there is none, if the last one has died, or if the host has since become another user. */
 bool kiln_connection_send(struct kiln_connection *connection, const struct kiln_bundle *bundle,
                           struct kiln_reason *reason);
 /* Ends the supervisor and its jobs, and waits for that. A forked child only lets go of its parent's. */

@@ -109,7 +109,7 @@ static bool start(struct kiln_connection *connection, char *program, struct kiln
     kiln_log(KILN_LOG_COMPILER, "started %s", program);
     /* It forks and exits at once, leaving the host no child. The host may have reaped it first, which is fine. */
     TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
-    *connection = (struct kiln_connection){connection->helper, true, ours, inode_of(ours), getpid()};
+    *connection = (struct kiln_connection){connection->helper, true, ours, inode_of(ours), getpid(), geteuid()};
     return true;
 }
 
@@ -121,7 +121,7 @@ static bool is_ours(const struct kiln_connection *connection)
 bool kiln_connection_send(struct kiln_connection *connection, const struct kiln_bundle *bundle,
                           struct kiln_reason *reason)
 {
-    if (is_ours(connection) && connection->owner == getpid()) {
+    if (is_ours(connection) && connection->owner == getpid() && connection->user == geteuid()) {
         if (kiln_bundle_send(connection->socket, bundle))
             return true;
         if (errno != EPIPE && errno != ECONNRESET)

@@ -92,6 +92,13 @@ static enum kiln_job_end explain(const struct kiln_job *job, const struct kiln_l
         kiln_text_printf(log, "error: the build was stopped because its log passed the limit of %" PRIu64 " KiB\n",
                          job->limits.log_size >> 10);
         return KILN_JOB_OVER_LIMIT;
+    case KILN_LAUNCH_OUTPUT_FULL:
+        kiln_text_finish(log);
+        kiln_text_printf(log,
+                         "error: the %s's output is too large; its limit is %" PRIu64
+                         " MiB (a quarter of KILN_BUILD_MEMORY), or `ulimit -f` if that is lower\n",
+                         tool, KILN_OUTPUT_LIMIT(job->limits.memory) >> 20);
+        return KILN_JOB_OVER_LIMIT;
     case KILN_LAUNCH_NOT_STARTED:
         break;
     }

@@ -4,11 +4,15 @@
 #include "base/reason.h"
 #include "compiler/jobs/job.h"
 
+/* Outputs lie in memory, twice over once the application has read them, so each may take only a share of the limit. */
+#define KILN_OUTPUT_LIMIT(memory) ((memory) / 4)
+
 enum kiln_launch_end {
     KILN_LAUNCH_EXITED, /* `code` is the exit code of the last step that ran */
     KILN_LAUNCH_KILLED, /* `code` is the signal, or 0 if that is not known */
     KILN_LAUNCH_TIMED_OUT,
     KILN_LAUNCH_LOG_FULL,
+    KILN_LAUNCH_OUTPUT_FULL,
     KILN_LAUNCH_NOT_STARTED, /* `reason` says why */
 };
 

@@ -103,7 +103,8 @@ static bool begin_call(struct call *call, const struct kiln_job *job, struct kil
     struct kiln_bundle theirs;
     bool sent = open_ends(job, &call->ends, &theirs)
                     ? kiln_connection_send(connection, &theirs, reason)
-                    : kiln_refuse(reason, "cannot open its files: %s", strerror(errno));
+                    : kiln_refuse(reason, "cannot open its files: %s",
+                                  errno == EFBIG ? "they are larger than `ulimit -f` allows" : strerror(errno));
     theirs.count = KILN_BUNDLE_OUTPUTS; /* the outputs are ours too */
     kiln_bundle_close(&theirs);
     kiln_mutex_unlock(&lock);
@@ -136,6 +137,13 @@ static enum log_state drain_log(int fd, uint64_t limit, struct kiln_text *log)
     return got < 0 && errno == EAGAIN ? LOG_OPEN : LOG_CLOSED;
 }
 
+static enum kiln_launch_end end_by_signal(int signal)
+{
+    if (signal == SIGALRM)
+        return KILN_LAUNCH_TIMED_OUT;
+    return signal == SIGXFSZ ? KILN_LAUNCH_OUTPUT_FULL : KILN_LAUNCH_KILLED;
+}
+
 /* Returns whether the job goes on. */
 static bool take_report(struct call *call, struct kiln_launch_outcome *outcome)
 {
@@ -155,7 +163,7 @@ static bool take_report(struct call *call, struct kiln_launch_outcome *outcome)
         outcome->code = WEXITSTATUS(report.value);
     } else {
         outcome->code = WTERMSIG(report.value);
-        outcome->end = outcome->code == SIGALRM ? KILN_LAUNCH_TIMED_OUT : KILN_LAUNCH_KILLED;
+        outcome->end = end_by_signal(outcome->code);
     }
     return false;
 }

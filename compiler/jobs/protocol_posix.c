@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -63,6 +64,12 @@ void kiln_report_send(int socket, enum kiln_report_kind kind, int value, const c
 
 int kiln_memory_file(struct kiln_span content)
 {
+    /* The limit holds for a memfd too, and passing it raises a signal that would end the application. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && content.size > limit.rlim_cur) {
+        errno = EFBIG;
+        return -1;
+    }
     int fd = memfd_create("kiln-job", MFD_CLOEXEC);
     for (size_t done = 0; fd >= 0 && done < content.size;) {
         ssize_t written = TEMP_FAILURE_RETRY(write(fd, (const char *)content.data + done, content.size - done));

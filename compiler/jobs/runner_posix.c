@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "compiler/jobs/launch.h"
 #include "compiler/jobs/overlay.h"
 #include "compiler/jobs/supervisor.h"
 
@@ -28,11 +29,17 @@ static _Noreturn void give_up(const struct run *run, const char *what)
     _exit(EXIT_FAILURE);
 }
 
-void kiln_limit_memory(uint64_t bytes)
+static void lower_limit(unsigned resource, uint64_t bytes)
 {
     struct rlimit limit;
-    if (bytes && getrlimit(RLIMIT_DATA, &limit) == 0 && bytes < limit.rlim_cur)
-        setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, bytes});
+    if (bytes && getrlimit(resource, &limit) == 0 && bytes < limit.rlim_cur)
+        setrlimit(resource, &(struct rlimit){bytes, bytes});
+}
+
+void kiln_limit_memory(uint64_t bytes)
+{
+    lower_limit(RLIMIT_DATA, bytes);
+    lower_limit(RLIMIT_FSIZE, KILN_OUTPUT_LIMIT(bytes));
 }
 
 /* If the machine runs short of memory before the job's own limit is reached, the compiler should be what gives way. */

@@ -24,5 +24,5 @@ int kiln_supervise(const struct kiln_step_engine *engine);
 /* The life of a runner: waits for one bundle on `socket`, runs its job and exits. */
 __attribute__((noreturn)) void kiln_runner_main(int socket, const struct kiln_step_engine *engine);
 
-/* Bounds the heap of this process and of those it starts. Zero leaves it unbounded. */
+/* Bounds the heap and the outputs of this process and of those it starts. Zero leaves them unbounded. */
 void kiln_limit_memory(uint64_t bytes);

@@ -122,6 +122,58 @@ START_TEST(a_host_with_a_busy_timer)
 }
 END_TEST
 
+START_TEST(a_host_that_blocks_every_signal)
+{
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    expect_small_build(_i);
+}
+END_TEST
+
+START_TEST(a_host_with_a_limit_on_file_size)
+{
+    struct rlimit usual;
+    ck_assert_int_eq(getrlimit(RLIMIT_FSIZE, &usual), 0);
+    struct plan plan;
+    plan_init(&plan, _i, small_kernel);
+    struct kiln_job_result result;
+    /* Check's assertions write to a file, so there are none while the limit holds. */
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){512, usual.rlim_max});
+    kiln_job_run(&plan.job, &result);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    ck_assert_int_eq(result.end, KILN_JOB_NOT_STARTED);
+    ck_assert_contains(kiln_text_string(&result.log), "ulimit -f");
+    kiln_job_result_finish(&result);
+    plan_expect(&plan, KILN_JOB_SUCCEEDED);
+}
+END_TEST
+
+START_TEST(a_host_that_gives_up_root)
+{
+    enum { NOBODY = 65534 };
+    const char *secret = test_write("secret.h", "");
+    ck_assert_int_eq(chmod(secret, 0600), 0);
+    struct plan before, after;
+    plan_init(&before, _i, small_kernel);
+    plan_add_option(&before, "-include");
+    plan_add_option(&before, secret);
+    plan_expect(&before, KILN_JOB_SUCCEEDED);
+
+    plan_init(&after, _i, small_kernel);
+    plan_add_option(&after, "-include");
+    plan_add_option(&after, secret);
+    ck_assert_int_eq(seteuid(NOBODY), 0);
+    struct kiln_job_result result;
+    kiln_job_run(&after.job, &result);
+    ck_assert_int_eq(seteuid(0), 0);
+    /* How it fails depends on whether that user may even run the helper. */
+    ck_assert_int_ne(result.end, KILN_JOB_SUCCEEDED);
+    kiln_job_result_finish(&result);
+    plan_expect(&after, KILN_JOB_SUCCEEDED);
+}
+END_TEST
+
 static void build_small(void *way)
 {
     struct plan plan;
@@ -238,6 +290,24 @@ START_TEST(nothing_outlives_a_host_whose_child_lives_on)
 }
 END_TEST
 
+START_TEST(nothing_outlives_a_host_that_becomes_another_program)
+{
+    int gate[2];
+    ck_assert_int_eq(pipe2(gate, O_CLOEXEC), 0);
+    pid_t host = fork();
+    if (host == 0) {
+        expect_small_build(_i);
+        execle("/bin/sleep", "sleep", "100", NULL, (char *[]){NULL});
+        _exit(EXIT_FAILURE);
+    }
+    close(gate[1]);
+    ck_assert_int_eq(read(gate[0], &(char){0}, 1), 0);
+    ck_assert(processes_await(0, 0));
+    ck_assert_int_eq(waitpid(host, NULL, WNOHANG), 0);
+    kill(host, SIGKILL);
+}
+END_TEST
+
 START_TEST(a_stopped_job_leaves_no_process)
 {
     struct plan plan;
@@ -284,11 +354,14 @@ Suite *test_suite(void)
         a_host_with_foreign_libraries,
         a_host_that_changes_folder,
         a_host_with_a_busy_timer,
+        a_host_that_blocks_every_signal,
+        a_host_with_a_limit_on_file_size,
         a_host_with_more_threads_than_descriptors_allow,
         a_host_that_forks,
         idle_helpers_are_killed,
         busy_helpers_are_killed,
         nothing_outlives_a_host_whose_child_lives_on,
+        nothing_outlives_a_host_that_becomes_another_program,
         a_stopped_job_leaves_no_process,
     };
     TCase *cases = tcase_create("hosts");
@@ -296,6 +369,8 @@ Suite *test_suite(void)
     for (size_t i = 0; i < KILN_COUNT(tests); i++)
         tcase_add_loop_test(cases, tests[i], 0, ways_to_run());
     tcase_add_loop_test(cases, nothing_outlives_a_killed_host, 0, ways_to_run() * (int)KILN_COUNT(fatal_signals));
+    if (geteuid() == 0)
+        tcase_add_loop_test(cases, a_host_that_gives_up_root, 0, ways_to_run());
     if (kiln_worker_find())
         tcase_add_test(cases, a_worker_that_cannot_start_is_done_without);
     Suite *suite = suite_create("hosts");

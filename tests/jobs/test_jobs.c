@@ -142,6 +142,16 @@ START_TEST(memory_is_limited)
 }
 END_TEST
 
+/* Clang writes this gigabyte of zeros without ever holding them. */
+START_TEST(outputs_are_limited)
+{
+    struct plan plan;
+    plan_init(&plan, _i, "constant int a[1L << 28] = {1};\nkernel void k(global long *p) { *p = a[*p]; }\n");
+    plan.job.limits.memory = 128 << 20;
+    ck_assert_contains(log_of(plan_expect(&plan, KILN_JOB_OVER_LIMIT)), "output is too large; its limit is 32 MiB");
+}
+END_TEST
+
 START_TEST(the_log_is_limited)
 {
     char *source = kiln_format("#warning again\n%s", endless_source);
@@ -238,6 +248,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(cases, a_crash_costs_one_job, 0, ways_to_run());
     tcase_add_loop_test(cases, time_is_limited, 0, ways_to_run());
     tcase_add_loop_test(cases, memory_is_limited, 0, ways_to_run());
+    tcase_add_loop_test(cases, outputs_are_limited, 0, ways_to_run());
     tcase_add_loop_test(cases, the_log_is_limited, 0, ways_to_run());
     tcase_add_loop_test(cases, a_library_that_changes_is_read_again, 0, ways_to_run());
     tcase_add_test(cases, a_missing_program_is_named);
