@@ -23,14 +23,25 @@ kiln_add_suite(hosts SOURCES test_hosts.c LIBRARIES test_plan test_corpus)
 target_compile_definitions(test_hosts PRIVATE TEST_KILN="$<TARGET_FILE:kiln>" TEST_HELPER_DIR="${KILN_HELPER_DIR}")
 add_dependencies(test_hosts kiln)
 
+if(TARGET OpenCL)
+    kiln_add_suite(unloading SOURCES test_unloading.c LIBRARIES test_corpus ${CMAKE_DL_LIBS})
+    target_compile_definitions(test_unloading PRIVATE TEST_LOADER="$<TARGET_FILE:OpenCL>"
+                                                      TEST_PLATFORM="$<TARGET_FILE:kiln_platform>")
+    add_dependencies(test_unloading OpenCL kiln_platform)
+endif()
+
 kiln_add_suite(stress SOURCES test_stress.c LIBRARIES test_corpus ENVIRONMENT CK_RUN_CASE=quick LABELS concurrent)
-kiln_add_test(stress-whole COMMAND test_stress ENVIRONMENT CK_RUN_CASE=whole LABELS long TIMEOUT 3600)
+foreach(case worker spawned)
+    kiln_add_test(stress-${case} COMMAND test_stress ENVIRONMENT CK_RUN_CASE=${case} LABELS long TIMEOUT 1800)
+endforeach()
 
 # The time goes to the compilers, which are not sanitized, so there is little to learn from running it twice.
 find_program(KILN_TEST_READELF NAMES llvm-readelf-19 llvm-readelf NAMES_PER_DIR HINTS "${llvm_program_dir}")
 kiln_add_suite(real_input SOURCES test_real_input.c LIBRARIES test_corpus LABELS release-only)
 target_compile_definitions(test_real_input PRIVATE TEST_READELF="${KILN_TEST_READELF}")
 foreach(target gfx900 gfx906 gfx1030 gfx1100)
-    kiln_add_test(real_input-${target} COMMAND test_real_input ENVIRONMENT CK_RUN_CASE=${target} LABELS long
-                  TIMEOUT 7200)
+    foreach(case piglit-${target} hashcat-${target})
+        kiln_add_test(real_input-${case} COMMAND test_real_input ENVIRONMENT CK_RUN_CASE=${case} LABELS long
+                      TIMEOUT 7200)
+    endforeach()
 endforeach()

@@ -1,6 +1,6 @@
 /*
  * Real programs must build both ways to the same bytes, which llvm-readelf must agree with, and to the code that the
- * clang driver gives. The case "slice" is quick; each case named after a GPU takes every program.
+ * clang driver gives. The case "slice" is quick; one such as "piglit-gfx906" or "hashcat-gfx906" takes every program.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -154,6 +154,21 @@ START_TEST(every_program)
 }
 END_TEST
 
+static void add_if_chosen(Suite *suite, const char *package, size_t target, size_t first, size_t end)
+{
+    char name[32];
+    snprintf(name, sizeof name, "%s-%s", package, targets[target]);
+    const char *chosen = kiln_environment_get("CK_RUN_CASE");
+    if (!chosen || strcmp(chosen, name) != 0)
+        return;
+    struct kiln_text why_not = {0};
+    if (!kiln_compiler_available(kiln_target_find(targets[target]), &why_not))
+        test_skip(kiln_text_string(&why_not));
+    TCase *whole = tcase_create(chosen);
+    tcase_add_loop_test(whole, every_program, (int)(target * corpus.count + first), (int)(target * corpus.count + end));
+    suite_add_tcase(suite, whole);
+}
+
 Suite *test_suite(void)
 {
     kiln_environment_set("KILN_CACHE", "0");
@@ -169,16 +184,9 @@ Suite *test_suite(void)
     tcase_add_test(slice, one_of_hashcat);
     suite_add_tcase(suite, slice);
 
-    const char *chosen = kiln_environment_get("CK_RUN_CASE");
-    for (size_t i = 0; chosen && i < KILN_COUNT(targets); i++) {
-        if (strcmp(chosen, targets[i]) != 0)
-            continue;
-        struct kiln_text why_not = {0};
-        if (!kiln_compiler_available(kiln_target_find(chosen), &why_not))
-            test_skip(kiln_text_string(&why_not));
-        TCase *whole = tcase_create(targets[i]);
-        tcase_add_loop_test(whole, every_program, (int)(i * corpus.count), (int)((i + 1) * corpus.count));
-        suite_add_tcase(suite, whole);
+    for (size_t target = 0; target < KILN_COUNT(targets); target++) {
+        add_if_chosen(suite, "piglit", target, 0, piglit_count);
+        add_if_chosen(suite, "hashcat", target, piglit_count, corpus.count);
     }
     return suite;
 }

@@ -149,20 +149,23 @@ START_TEST(a_hundred_builds)
 }
 END_TEST
 
-START_TEST(a_thousand_builds)
+START_TEST(a_thousand_builds_in_the_worker)
 {
-    stress(1000, _i ? "0" : "1");
+    stress(1000, "1");
+}
+END_TEST
+
+START_TEST(a_thousand_spawned_builds)
+{
+    stress(1000, "0");
 }
 END_TEST
 
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("stress");
-    TCase *quick = tcase_create("quick"), *whole = tcase_create("whole");
-    tcase_add_test(quick, a_hundred_builds);
-    tcase_add_loop_test(whole, a_thousand_builds, 0, 2);
-    tcase_set_timeout(whole, 1800);
-    suite_add_tcase(suite, quick);
-    suite_add_tcase(suite, whole);
+    test_add_case(suite, "quick", a_hundred_builds);
+    tcase_set_timeout(test_add_case(suite, "worker", a_thousand_builds_in_the_worker), 1800);
+    tcase_set_timeout(test_add_case(suite, "spawned", a_thousand_spawned_builds), 1800);
     return suite;
 }
