@@ -1,8 +1,9 @@
 #include "bench/compile/contenders.h"
 
-#include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "bench/compile/comgr.h"
 #include "os/clock.h"
@@ -14,10 +15,30 @@
 #define TARGET "gfx906"
 #define EIGHT_TARGETS "gfx900,gfx902,gfx904,gfx906,gfx1010,gfx1030,gfx1031,gfx1032"
 
+enum { MAX_DEVICES = 128 };
+
 static cl_context context;
+static cl_device_id devices[MAX_DEVICES], target_device; /* those that have a compiler */
+static cl_uint device_count;
 static struct kiln_toolchain toolchain;
 static const char *output_folder;
 static char *output, *cache;
+
+static void find_devices(void)
+{
+    size_t size = 0;
+    clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof devices, devices, &size);
+    for (size_t i = 0; i < size / sizeof *devices; i++) {
+        char name[64] = "";
+        cl_bool has_compiler = CL_FALSE;
+        clGetDeviceInfo(devices[i], CL_DEVICE_NAME, sizeof name, name, NULL);
+        clGetDeviceInfo(devices[i], CL_DEVICE_COMPILER_AVAILABLE, sizeof has_compiler, &has_compiler, NULL);
+        if (strcmp(name, TARGET) == 0)
+            target_device = devices[i];
+        if (has_compiler)
+            devices[device_count++] = devices[i];
+    }
+}
 
 bool contenders_init(const char *scratch)
 {
@@ -28,14 +49,14 @@ bool contenders_init(const char *scratch)
     kiln_environment_set("KILN_CACHE", "0");
     kiln_environment_set("OCL_ICD_VENDORS", BENCH_PLATFORM);
 
-    kiln_environment_set("KILN_TARGETS", TARGET);
     cl_platform_id platform;
-    cl_device_id device;
-    if (clGetPlatformIDs(1, &platform, NULL) == CL_SUCCESS &&
-        clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL) == CL_SUCCESS)
-        context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-    kiln_environment_set("KILN_TARGETS", NULL);
-    return context && kiln_toolchain_choose(kiln_target_find(TARGET), &toolchain, &(struct kiln_text){0});
+    if (clGetPlatformIDs(1, &platform, NULL) != CL_SUCCESS)
+        return false;
+    const cl_context_properties offline[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform,
+                                             CL_CONTEXT_OFFLINE_DEVICES_AMD, 1, 0};
+    context = clCreateContextFromType(offline, CL_DEVICE_TYPE_GPU, NULL, NULL, NULL);
+    find_devices();
+    return target_device && kiln_toolchain_choose(kiln_target_find(TARGET), &toolchain, &(struct kiln_text){0});
 }
 
 static double since(uint64_t start, bool succeeded)
@@ -43,16 +64,26 @@ static double since(uint64_t start, bool succeeded)
     return succeeded ? (double)(kiln_clock_now() - start) / KILN_NS_PER_MS : NAN;
 }
 
-double by_kiln(const struct corpus_program *program)
+static double build_for(const struct corpus_program *program, const cl_device_id *chosen, cl_uint count)
 {
     char *options = corpus_option_string(program);
     const char *source = program->source.data;
     uint64_t start = kiln_clock_now();
     cl_program built = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
-    bool succeeded = clBuildProgram(built, 0, NULL, options, NULL, NULL) == CL_SUCCESS;
+    bool succeeded = clBuildProgram(built, count, chosen, options, NULL, NULL) == CL_SUCCESS;
     clReleaseProgram(built);
     free(options);
     return since(start, succeeded);
+}
+
+bool build_for_every_device(const struct corpus_program *program)
+{
+    return !isnan(build_for(program, devices, device_count));
+}
+
+double by_kiln(const struct corpus_program *program)
+{
+    return build_for(program, &target_device, 1);
 }
 
 double by_kiln_cache_hit(const struct corpus_program *program)

@@ -8,6 +8,9 @@ typedef double contender(const struct corpus_program *program);
 /* Processes write into `scratch`, and so does Kiln's cache. */
 bool contenders_init(const char *scratch);
 
+/* In the warm process, for each offline device that has a compiler. */
+bool build_for_every_device(const struct corpus_program *program);
+
 contender by_kiln, by_comgr, by_driver, by_kiln_process, by_comgr_process;
 contender by_kiln_cache_miss, by_kiln_cache_hit;
 /* These two build for eight targets. */

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "bench/compile/contenders.h"
 #include "bench/compile/memory.h"
@@ -13,7 +14,7 @@
 #include "os/thread.h"
 #include "tests/jobs/processes.h"
 
-enum { MAX_SAMPLES = 64, PIGLIT_STRIDE = 19 };
+enum { MAX_SAMPLES = 64, PIGLIT_STRIDE = 11 };
 
 static struct corpus_program one_line;
 static struct corpus piglit, hashcat;
@@ -25,59 +26,107 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static double median(double *samples, size_t count)
+static double quartile(double *samples, size_t count, size_t which)
 {
     qsort(samples, count, sizeof *samples, ascending);
-    return count ? samples[count / 2] : NAN;
+    return count ? samples[(count - 1) * which / 4] : NAN;
 }
 
-/* Times two contenders in turns, on `count` programs `stride` apart. Programs that the peer fails on are left out. */
-static void race(const char *what, contender *kiln, contender *peer, const char *peer_name,
-                 const struct corpus_program *programs, size_t stride, size_t count, const char *goal)
+static double median(double *samples, size_t count)
+{
+    return quartile(samples, count, 2);
+}
+
+struct race {
+    const char *what;
+    contender *kiln, *peer;
+    const char *peer_name;
+    /* Each round moves on by `stride` programs. */
+    const struct corpus_program *programs;
+    size_t stride, rounds;
+    double goal;
+};
+
+/*
+ * The two run side by side and take turns to go first, so that a change in the machine's load falls on both. Rounds
+ * that the peer fails are left out. Returns the peer's median.
+ */
+static double run_race(struct race race)
 {
     double ours[MAX_SAMPLES], theirs[MAX_SAMPLES], ratios[MAX_SAMPLES];
     size_t kept = 0;
-    for (size_t i = 0; i < KILN_MIN(count, (size_t)MAX_SAMPLES); i++) {
-        ours[kept] = kiln(&programs[i * stride]);
-        theirs[kept] = peer(&programs[i * stride]);
+    for (size_t i = 0; i < KILN_MIN(race.rounds, (size_t)MAX_SAMPLES); i++) {
+        const struct corpus_program *program = &race.programs[i * race.stride];
+        if (i % 2)
+            theirs[kept] = race.peer(program);
+        ours[kept] = race.kiln(program);
+        if (i % 2 == 0)
+            theirs[kept] = race.peer(program);
         ratios[kept] = theirs[kept] / ours[kept];
         complete = complete && !isnan(ours[kept]);
         if (!isnan(ratios[kept]))
             kept++;
     }
     complete = complete && kept > 0;
-    printf("%-28s %9.2f ms  %-9s %9.2f ms  %8.2fx  %s\n", what, median(ours, kept), peer_name, median(theirs, kept),
-           median(ratios, kept), goal);
+    printf("%-26s %8.2f ms  %-8s %8.2f ms  %6zu  %7.2fx  %7.2f to %-7.2f", race.what, median(ours, kept),
+           race.peer_name, median(theirs, kept), kept, median(ratios, kept), quartile(ratios, kept, 1),
+           quartile(ratios, kept, 3));
+    if (race.goal > 0)
+        printf("  %gx", race.goal);
+    putchar('\n');
     fflush(stdout);
+    return median(theirs, kept);
 }
 
 static void bench_small(void)
 {
-    race("one line, warm", by_kiln, by_comgr, "comgr", &one_line, 0, 31, "5x");
-    race("one line, whole process", by_kiln_process, by_comgr_process, "comgr", &one_line, 0, 15, "1.5x");
-    race("one line, whole process", by_kiln_process, by_driver, "driver", &one_line, 0, 9, "");
+    run_race((struct race){"one line, warm", by_kiln, by_comgr, "comgr", &one_line, 0, 61, 5});
+    run_race(
+        (struct race){"one line, whole process", by_kiln_process, by_comgr_process, "comgr", &one_line, 0, 21, 1.5});
+    run_race((struct race){"one line, whole process", by_kiln_process, by_driver, "driver", &one_line, 0, 9, 0});
 }
 
 static void bench_piglit(void)
 {
-    size_t count = KILN_DIVIDE_UP(piglit.count, PIGLIT_STRIDE);
-    race("piglit's median, warm", by_kiln, by_comgr, "comgr", piglit.programs, PIGLIT_STRIDE, count, "2x");
+    size_t rounds = KILN_DIVIDE_UP(piglit.count, PIGLIT_STRIDE);
+    run_race((struct race){"piglit, warm", by_kiln, by_comgr, "comgr", piglit.programs, PIGLIT_STRIDE, rounds, 2});
 }
 
 static void bench_large(void)
 {
-    race("hashcat, whole process", by_kiln_process, by_driver, "driver", hashcat.programs, 2, 3, "1x");
+    run_race((struct race){"hashcat, whole process", by_kiln_process, by_driver, "driver", hashcat.programs, 2, 5, 1});
 }
 
 static void bench_parallel(void)
 {
-    race("eight targets, two jobs", by_kiln_two_jobs, by_kiln_one_job, "one job", hashcat.programs, 0, 1, "1.8x");
+    run_race((struct race){"eight targets, two jobs", by_kiln_two_jobs, by_kiln_one_job, "one job", hashcat.programs, 0,
+                           3, 1.8});
 }
 
-static void bench_cache(void)
+static double processor_time(contender *build, const struct corpus_program *program)
 {
-    race("hashcat, cache miss", by_kiln_cache_miss, by_kiln, "no cache", hashcat.programs, 0, 9, "0.95x");
-    race("hashcat, cache hit", by_kiln_cache_hit, by_comgr, "comgr", hashcat.programs, 0, 3, "100x");
+    clock_t start = clock();
+    build(program);
+    return (double)(clock() - start) * 1000 / CLOCKS_PER_SEC;
+}
+
+/* A miss costs less than builds vary by. All of it is spent in this process, where it can be timed apart. */
+static void bench_miss(void)
+{
+    enum { ROUNDS = 9, TIMED_APART = 3 };
+    double build = run_race((struct race){"hashcat, cache miss", by_kiln_cache_miss, by_kiln, "no cache",
+                                          hashcat.programs, 0, ROUNDS, 0.95});
+    double extra[TIMED_APART];
+    for (size_t i = 0; i < TIMED_APART; i++)
+        extra[i] = processor_time(by_kiln_cache_miss, hashcat.programs) - processor_time(by_kiln, hashcat.programs);
+    printf("%-26s %8.2f ms of the caller's processor time, or %.2f%% of the build (goal: 5%%)\n", "a miss's own work",
+           median(extra, TIMED_APART), 100 * median(extra, TIMED_APART) / build);
+}
+
+static void bench_hit(void)
+{
+    by_kiln_cache_miss(hashcat.programs);
+    run_race((struct race){"hashcat, cache hit", by_kiln_cache_hit, by_comgr, "comgr", hashcat.programs, 0, 7, 100});
 }
 
 static void bench_listing(void)
@@ -95,12 +144,14 @@ static void bench_listing(void)
         kiln_process_result_finish(&result);
     }
     complete = complete && count == MAX_SAMPLES;
-    printf("%-28s %9.2f ms, %.2f MiB (goal: 2 ms, 2 MiB)\n", "listing the platform", median(times, count),
+    printf("%-26s %8.2f ms, %.2f MiB (goal: 2 ms, 2 MiB)\n", "listing the platform", median(times, count),
            median(sizes, count));
 }
 
+/* The worker keeps something for each GPU that it has met, so it is first made to meet them all. */
 static void bench_idle(void)
 {
+    complete = build_for_every_device(&one_line) && complete;
     kiln_thread_sleep(200 * KILN_NS_PER_MS);
     struct processes helpers = processes_find();
     long resident = 0, proportional = 0;
@@ -110,7 +161,7 @@ static void bench_idle(void)
         resident += memory_of(pid, "Rss:");
         proportional += memory_of(pid, "Pss:");
     }
-    printf("%-28s %6ld MiB in %zu processes; %ld MiB if shared pages count once (goal: 200 MiB)\n", "idle worker",
+    printf("%-26s %8ld MiB in %zu processes; %ld MiB if shared pages count once (goal: 200 MiB)\n", "idle worker",
            resident / 1024, helpers.count, proportional / 1024);
 }
 
@@ -118,8 +169,8 @@ static const struct {
     const char *name;
     void (*run)(void);
 } sections[] = {
-    {"small", bench_small}, {"piglit", bench_piglit},   {"large", bench_large}, {"parallel", bench_parallel},
-    {"cache", bench_cache}, {"listing", bench_listing}, {"idle", bench_idle},
+    {"small", bench_small}, {"piglit", bench_piglit}, {"large", bench_large},     {"parallel", bench_parallel},
+    {"miss", bench_miss},   {"hit", bench_hit},       {"listing", bench_listing}, {"idle", bench_idle},
 };
 
 static bool run_section(const char *name)
@@ -153,7 +204,8 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     bool ready = prepare(scratch);
     if (ready)
-        printf("%-28s %12s  %-22s  %9s  %s\n", "medians, gfx906", "Kiln", "peer", "speed", "goal");
+        printf("%-26s %11s  %-20s  %6s  %8s  %-18s  %s\n", "medians, gfx906", "Kiln", "peer", "rounds", "speed",
+               "   middle half", "goal");
     else
         fputs("this needs piglit, hashcat-data, and a Kiln and a comgr that can build for gfx906\n", stderr);
 
