@@ -7,8 +7,9 @@
     X(COMPARE_SWAP_FLOAT)                                                                                              \
     X(ADD)                                                                                                             \
     X(SUB)                                                                                                             \
-    X(SUB_FROM) X(MIN) X(MAX) X(MIN_SIGNED) X(MAX_SIGNED) X(MIN_FLOAT) X(MAX_FLOAT) X(ADD_FLOAT) X(AND) X(OR) X(XOR)   \
-        X(MASK_OR) X(INCREMENT) X(DECREMENT)
+    X(SUB_FROM)                                                                                                        \
+    X(MIN) X(MAX) X(MIN_SIGNED) X(MAX_SIGNED) X(MIN_FLOAT) X(MAX_FLOAT) X(ADD_FLOAT) X(AND) X(OR) X(XOR) X(MASK_OR)    \
+        X(INCREMENT) X(DECREMENT)
 
 enum __attribute__((packed)) kiln_operation {
     KILN_OP_NOTHING,
