@@ -43,6 +43,8 @@ bool kiln_thread_start(struct kiln_thread *thread, void (*run)(void *argument), 
 void kiln_thread_join(struct kiln_thread *thread);
 void kiln_thread_detach(struct kiln_thread *thread);
 bool kiln_thread_is_current(const struct kiln_thread *thread);
+/* Never 0, and differs between running threads. */
+uintptr_t kiln_thread_id(void);
 void kiln_thread_yield(void);
 void kiln_thread_sleep(uint64_t nanoseconds);
 

@@ -100,6 +100,11 @@ bool kiln_thread_is_current(const struct kiln_thread *thread)
     return pthread_equal(thread->native, pthread_self());
 }
 
+uintptr_t kiln_thread_id(void)
+{
+    return (uintptr_t)pthread_self();
+}
+
 void kiln_thread_yield(void)
 {
     sched_yield();

@@ -102,6 +102,11 @@ bool kiln_thread_is_current(const struct kiln_thread *thread)
     return GetThreadId(thread->native) == GetCurrentThreadId();
 }
 
+uintptr_t kiln_thread_id(void)
+{
+    return GetCurrentThreadId();
+}
+
 void kiln_thread_yield(void)
 {
     SwitchToThread();

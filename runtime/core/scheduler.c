@@ -10,8 +10,7 @@
 #define NAP_TIME (KILN_NS_PER_MS / 4)
 
 static struct kiln_mutex lock;
-static unsigned generation;            /* written only in a new child, which has one thread */
-static _Thread_local char this_thread; /* only its address counts */
+static unsigned generation; /* written only in a new child, which has one thread */
 
 static struct pool {
     struct kiln_condition task_posted, progress;
@@ -97,17 +96,17 @@ void kiln_task_post(struct kiln_task *task)
 void kiln_task_claim(struct kiln_task *task)
 {
     kiln_list_remove(&task->link);
-    task->claimant = &this_thread;
+    task->claimant = kiln_thread_id();
 }
 
 void kiln_task_yield(struct kiln_task *task)
 {
-    task->claimant = NULL;
+    task->claimant = 0;
 }
 
 bool kiln_task_is_mine(const struct kiln_task *task)
 {
-    return task->claimant == &this_thread;
+    return task->claimant == kiln_thread_id();
 }
 
 void kiln_scheduler_await_progress(void)

@@ -12,7 +12,7 @@
 /* Work for one thread at a time. */
 struct kiln_task {
     struct kiln_link link; /* among the posted tasks, or in no list */
-    const void *claimant;  /* stands for the thread that has claimed it; NULL if none has */
+    uintptr_t claimant;    /* the id of the thread that has claimed it, or 0 */
     /* A worker calls this for a posted task. It must claim the task before it lets go of the lock. */
     void (*run)(struct kiln_task *task);
 };
