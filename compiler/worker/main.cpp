@@ -174,7 +174,7 @@ bool prepareJob(const kiln_job *job)
 
 int main()
 {
-    kiln_tune_heap();
+    kiln_tune_memory();
     llvm::install_out_of_memory_new_handler();
     LLVMInitializeAMDGPUTargetInfo();
     LLVMInitializeAMDGPUTarget();

@@ -1,14 +1,19 @@
 #include "compiler/worker/warm_up.h"
 
 #include <link.h>
-#include <linux/mman.h>
 #include <malloc.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/macros.h"
+
+/* Linux has it from 6.1 on, and the C library's headers from 2.37. */
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25
+#endif
 
 /* A slice is one huge page, and what a job that arrives meanwhile may have to wait for. */
 enum { MIB = 1 << 20, SMALL_JOB_HEAP = 6 * MIB, FIRST_HEAP = 30 * MIB, SLICE = 2 * MIB, MAX_RANGES = 64 };
@@ -18,6 +23,9 @@ static struct range {
     bool is_written;
 } ranges[MAX_RANGES];
 static size_t range_count, current_range;
+
+/* Whether any runner has been through all ranges. It is in shared memory, if that could be had. */
+static atomic_bool unshared, *has_gathered = &unshared;
 
 static uintptr_t page_of(uintptr_t address)
 {
@@ -41,8 +49,11 @@ static uintptr_t reserve_heap(size_t size)
     return start;
 }
 
-void kiln_tune_heap(void)
+void kiln_tune_memory(void)
 {
+    void *shared = mmap(NULL, sizeof *has_gathered, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared != MAP_FAILED)
+        has_gathered = shared;
     mallopt(M_MMAP_THRESHOLD, 32 * MIB);
     mallopt(M_TRIM_THRESHOLD, 128 * MIB);
     reserve_heap(FIRST_HEAP);
@@ -64,7 +75,7 @@ static int add_object(struct dl_phdr_info *object, size_t size, void *context)
 static void touch(void *start, size_t size, bool is_written)
 {
     /* Gathering the file's pages into a huge one is slow, but lasts as long as the file stays in memory. */
-    if (!is_written && size == SLICE)
+    if (!is_written && size == SLICE && !*has_gathered)
         madvise(start, size, MADV_COLLAPSE);
     madvise(start, size, is_written ? MADV_POPULATE_WRITE : MADV_POPULATE_READ);
 }
@@ -97,5 +108,7 @@ bool kiln_touch_pages(void)
     range->next += size;
     if (range->next == range->end)
         current_range++;
+    if (current_range == range_count)
+        *has_gathered = true;
     return current_range < range_count;
 }

@@ -3,8 +3,8 @@
 
 #include <stdbool.h>
 
-/* Makes malloc use huge pages and keep what it has been given, so that pages once touched stay touched. */
-void kiln_tune_heap(void);
+/* Call first. Makes malloc use huge pages and keep what it has been given, so that touched pages stay touched. */
+void kiln_tune_memory(void);
 /* Touches a few more pages. False once there are none left. */
 bool kiln_touch_pages(void);
 
