@@ -99,8 +99,8 @@ static void bench_large(void)
 
 static void bench_parallel(void)
 {
-    run_race((struct race){"eight targets, two jobs", by_kiln_two_jobs, by_kiln_one_job, "one job", hashcat.programs, 0,
-                           3, 1.8});
+    run_race((struct race){"eight targets, two jobs", by_kiln_two_jobs, by_kiln_one_job, "one job",
+                           &hashcat.programs[1], 0, 3, 1.8});
 }
 
 static double processor_time(contender *build, const struct corpus_program *program)
@@ -213,6 +213,9 @@ int main(int argc, char **argv)
         run_section(NULL);
     for (int i = 1; ready && i < argc; i++)
         ready = run_section(argv[i]);
+    double load;
+    if (ready && getloadavg(&load, 1) == 1 && load > kiln_processor_count())
+        printf("The load average is %.1f: other work has blurred these figures.\n", load);
     kiln_folder_remove(scratch);
     return ready && complete ? EXIT_SUCCESS : EXIT_FAILURE;
 }
