@@ -9,16 +9,11 @@
 #include "emulator/operations/operation.h"
 
 /* X(name, bytes) */
+/* clang-format off */
 #define KILN_TYPES(X)                                                                                                  \
-    X(NO, 0)                                                                                                           \
-    X(U8, 1)                                                                                                           \
-    X(I8, 1)                                                                                                           \
-    X(U16, 2)                                                                                                          \
-    X(I16, 2)                                                                                                          \
-    X(F16, 2)                                                                                                          \
-    X(U32, 4)                                                                                                          \
-    X(I32, 4) X(F32, 4) X(U64, 8) X(I64, 8) X(F64, 8) X(U16X2, 4) X(I16X2, 4) X(F16X2, 4) X(B96, 12) X(B128, 16)       \
-        X(B256, 32) X(B512, 64) X(MASK, 8)
+    X(NO, 0) X(U8, 1) X(I8, 1) X(U16, 2) X(I16, 2) X(F16, 2) X(U32, 4) X(I32, 4) X(F32, 4) X(U64, 8) X(I64, 8)         \
+    X(F64, 8) X(U16X2, 4) X(I16X2, 4) X(F16X2, 4) X(B96, 12) X(B128, 16) X(B256, 32) X(B512, 64) X(MASK, 8)
+/* clang-format on */
 
 enum __attribute__((packed)) kiln_type {
 #define ENUMERATOR(name, bytes) KILN_##name,

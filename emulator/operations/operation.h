@@ -1,15 +1,11 @@
 /* What instructions do, apart from how any generation of GPU encodes them. */
 #pragma once
 
+/* clang-format off */
 #define KILN_ATOMICS(X)                                                                                                \
-    X(SWAP)                                                                                                            \
-    X(COMPARE_SWAP)                                                                                                    \
-    X(COMPARE_SWAP_FLOAT)                                                                                              \
-    X(ADD)                                                                                                             \
-    X(SUB)                                                                                                             \
-    X(SUB_FROM)                                                                                                        \
-    X(MIN) X(MAX) X(MIN_SIGNED) X(MAX_SIGNED) X(MIN_FLOAT) X(MAX_FLOAT) X(ADD_FLOAT) X(AND) X(OR) X(XOR) X(MASK_OR)    \
-        X(INCREMENT) X(DECREMENT)
+    X(SWAP) X(COMPARE_SWAP) X(COMPARE_SWAP_FLOAT) X(ADD) X(SUB) X(SUB_FROM) X(MIN) X(MAX) X(MIN_SIGNED)                \
+    X(MAX_SIGNED) X(MIN_FLOAT) X(MAX_FLOAT) X(ADD_FLOAT) X(AND) X(OR) X(XOR) X(MASK_OR) X(INCREMENT) X(DECREMENT)
+/* clang-format on */
 
 enum __attribute__((packed)) kiln_operation {
     KILN_OP_NOTHING,
