@@ -233,6 +233,12 @@ START_TEST(the_second_gpu_runs_kernels)
     check_indices_plus(client.b, 1);
 }
 
+/* The emulator's helper threads work for an AQL queue here, but their stacks do not show it to tsan.supp. */
+KILN_EXPORT const char *__tsan_default_suppressions(void)
+{
+    return "race:emulator/\n";
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("aql");
