@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/settings.h"
 #include "runtime/api/device_list.h"
 #include "runtime/api/versions.h"
 #include "runtime/core/error.h"
@@ -60,12 +59,6 @@ static cl_int reply_backends(struct kiln_query query)
     return kiln_reply(query, infos, sizeof infos);
 }
 
-static bool speaks_as_amd(void)
-{
-    enum { IDENTITY_KILN, IDENTITY_AMD };
-    return kiln_setting_value(KILN_SETTING_IDENTITY) == IDENTITY_AMD;
-}
-
 KILN_EXPORT cl_int CL_API_CALL clGetPlatformInfo(cl_platform_id handle, cl_platform_info name, size_t capacity,
                                                  void *value, size_t *out_size)
 {
@@ -75,9 +68,9 @@ KILN_EXPORT cl_int CL_API_CALL clGetPlatformInfo(cl_platform_id handle, cl_platf
     struct kiln_query query = {capacity, value, out_size};
     switch (name) {
     case CL_PLATFORM_NAME:
-        return kiln_reply_string(query, speaks_as_amd() ? "AMD Accelerated Parallel Processing" : "Kiln");
+        return kiln_reply_string(query, kiln_speaks_as_amd() ? "AMD Accelerated Parallel Processing" : "Kiln");
     case CL_PLATFORM_VENDOR:
-        return kiln_reply_string(query, speaks_as_amd() ? KILN_AMD_VENDOR : "Kiln");
+        return kiln_reply_string(query, kiln_speaks_as_amd() ? KILN_AMD_VENDOR : "Kiln");
     case CL_PLATFORM_PROFILE:
         return kiln_reply_string(query, "FULL_PROFILE");
     case CL_PLATFORM_VERSION:

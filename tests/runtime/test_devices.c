@@ -60,6 +60,7 @@ START_TEST(takes_amd_identity_on_request)
     ck_assert_str_eq(platform_string(CL_PLATFORM_NAME), "AMD Accelerated Parallel Processing");
     ck_assert_str_eq(platform_string(CL_PLATFORM_VENDOR), "Advanced Micro Devices, Inc.");
     ck_assert_str_eq(platform_string(CL_PLATFORM_ICD_SUFFIX_KHR), "KILN");
+    ck_assert(kiln_starts_with(device_string(offline_devices().items[0], CL_DRIVER_VERSION), "3581.0 Kiln "));
 }
 END_TEST
 
