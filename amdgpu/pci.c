@@ -2,17 +2,23 @@
 
 #include "base/macros.h"
 
-/* The ids that a chip has besides that of its board in the target table. */
+/*
+ * The ids that a chip has besides that of its board in the target table, after the PCI ID Repository and AMD's
+ * device_info library. The first row that holds an id counts.
+ */
 static const struct {
     uint16_t first, last;
     const char *target;
 } ranges[] = {
     /* clang-format off */
+    {0x73a8, 0x73a8, "gfx1100"}, /* Navi 31, among the ids of Navi 21 */
+    {0x73c4, 0x73c8, "gfx1101"}, /* Navi 32, among those of Navi 22 */
+    {0x73f0, 0x73f0, "gfx1102"}, /* Navi 33 */
     {0x1506, 0x1506, "gfx1036"}, /* Mendocino */
     {0x13c0, 0x13c0, "gfx1036"}, /* Granite Ridge */
     {0x1435, 0x1435, "gfx1033"}, /* Sephiroth */
     {0x15c8, 0x15c8, "gfx1103"}, /* Phoenix 2 */
-    {0x15d8, 0x15d8, "gfx902"},  /* Picasso */
+    {0x15d8, 0x15d9, "gfx902"},  /* Picasso */
     {0x15e7, 0x15e7, "gfx90c"},  /* Barcelo */
     {0x1638, 0x1638, "gfx90c"},  /* Cezanne */
     {0x164c, 0x164c, "gfx90c"},  /* Lucienne */
@@ -40,6 +46,7 @@ static const struct {
     {0x7480, 0x749f, "gfx1102"}, /* Navi 33 */
     {0x74a0, 0x74bf, "gfx942"},  /* MI300, whose prototypes had the same ids */
     {0x7550, 0x7551, "gfx1201"}, /* Navi 48 */
+    {0x75a0, 0x75a1, "gfx950"},  /* MI350 */
     /* clang-format on */
 };
 

@@ -1,3 +1,4 @@
+#include "amdgpu/pci.h"
 #include "amdgpu/selection.h"
 #include "tests/amdgpu/cases.h"
 #include "tests/support/scratch.h"
@@ -90,9 +91,23 @@ START_TEST(random_lists_are_taken_or_explained)
 }
 END_TEST
 
+START_TEST(a_pci_id_gives_its_chips_target)
+{
+    static const struct {
+        uint16_t id;
+        const char *target;
+    } chips[] = {{0x66a1, "gfx906"},  {0x73a5, "gfx1030"}, {0x73a8, "gfx1100"}, {0x73c3, "gfx1031"},
+                 {0x73c5, "gfx1101"}, {0x73f0, "gfx1102"}, {0x73ff, "gfx1032"}, {0x7448, "gfx1100"},
+                 {0x7470, "gfx1101"}, {0x74a1, "gfx942"},  {0x7551, "gfx1201"}, {0x75a1, "gfx950"}};
+    for (size_t i = 0; i < KILN_COUNT(chips); i++)
+        ck_assert_str_eq(kiln_pci_target(chips[i].id)->name, chips[i].target);
+    ck_assert_ptr_null(kiln_pci_target(0x6798));
+}
+END_TEST
+
 void add_target_cases(Suite *suite)
 {
     TCase *names = test_add_case(suite, "targets", a_wrong_name_is_explained, every_name_in_the_table_means_its_own_row,
-                                 random_lists_are_taken_or_explained);
+                                 random_lists_are_taken_or_explained, a_pci_id_gives_its_chips_target);
     tcase_add_loop_test(names, a_gpu_is_found_by_any_of_its_names, 0, KILN_COUNT(spellings));
 }
