@@ -23,8 +23,8 @@ void print_settings_page(void)
          "# Settings\n\n"
          "The platform and the `kiln` command read these environment variables; [the loader](loader.md) has its own.\n"
          "An empty value counts as unset, and words may be in any letter case. A value that cannot be read gives the\n"
-         "default, and both `kiln doctor` and `KILN_LOG` name the valid ones. A set-uid or elevated process ignores "
-         "them all.\n\n"
+         "default, and both `kiln doctor` and `KILN_LOG` name the valid ones. A set-uid process ignores them all; an\n"
+         "elevated one on Windows does not.\n\n"
          "| Variable | Values | Default | Meaning |\n|---|---|---|---|");
     for (const struct kiln_setting_info *setting = kiln_settings; setting < kiln_settings + KILN_SETTING_COUNT;
          setting++) {
