@@ -29,7 +29,8 @@ bool kiln_process_is_elevated(void)
 static bool is_trusted(PSID sid, PSID user)
 {
     return EqualSid(sid, user) || IsWellKnownSid(sid, WinLocalSystemSid) ||
-           IsWellKnownSid(sid, WinBuiltinAdministratorsSid) || IsWellKnownSid(sid, WinCreatorOwnerSid);
+           IsWellKnownSid(sid, WinBuiltinAdministratorsSid) || IsWellKnownSid(sid, WinCreatorOwnerSid) ||
+           IsWellKnownSid(sid, WinCreatorOwnerRightsSid);
 }
 
 static bool lets_others_write(PACL list, PSID user)

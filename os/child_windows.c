@@ -8,19 +8,23 @@
 
 #include "os/path.h"
 
-static SECURITY_ATTRIBUTES inheritable = {sizeof inheritable, NULL, TRUE};
-
 int kiln_capture_open(HANDLE *out_file)
 {
-    wchar_t folder[MAX_PATH + 1], path[MAX_PATH];
-    if (!GetTempPathW(ARRAYSIZE(folder), folder) || !GetTempFileNameW(folder, L"kil", 0, path))
-        return kiln_last_errno();
-    HANDLE file = CreateFileW(path, GENERIC_READ | GENERIC_WRITE, FILE_SHARE_DELETE, &inheritable, OPEN_EXISTING,
-                              FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE, NULL);
+    char *path;
+    int error = kiln_temporary_path("kiln-output-", &path);
+    if (error)
+        return error;
+    wchar_t *wide = kiln_wide_path(path);
+    HANDLE file = wide ? CreateFileW(wide, GENERIC_READ | GENERIC_WRITE, FILE_SHARE_DELETE, NULL, CREATE_NEW,
+                                     FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE, NULL)
+                       : INVALID_HANDLE_VALUE;
     if (file == INVALID_HANDLE_VALUE)
-        return kiln_last_errno();
-    *out_file = file;
-    return 0;
+        error = wide ? kiln_last_errno() : ENOMEM;
+    else
+        *out_file = file;
+    free(wide);
+    free(path);
+    return error;
 }
 
 /* The C runtime's rule: backslashes are themselves, except that those before a quote are doubled. */
@@ -58,11 +62,20 @@ static wchar_t *make_command_line(const char *const *argv)
     return wide;
 }
 
+static bool has_extension(const char *name, const char *extension)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && _stricmp(dot, extension) == 0;
+}
+
 static int locate_program(const char *name, wchar_t **out_path)
 {
-    const char *extension = strrchr(kiln_path_name(name), '.');
+    /* cmd.exe would read a batch file's arguments by rules of its own. */
+    if (has_extension(name, ".bat") || has_extension(name, ".cmd"))
+        return ENOEXEC;
+    bool is_complete = has_extension(name, ".exe") || has_extension(name, ".com");
     char *file;
-    if (asprintf(&file, "%s%s", name, extension && !_stricmp(extension, ".exe") ? "" : KILN_PROGRAM_SUFFIX) < 0)
+    if (asprintf(&file, "%s%s", name, is_complete ? "" : KILN_PROGRAM_SUFFIX) < 0)
         return ENOMEM;
     bool is_bare = kiln_path_name(file) == file;
     char *found = is_bare ? kiln_path_search(file) : NULL;
@@ -109,8 +122,9 @@ static void finish_request(struct request *request)
 {
     if (request->startup.lpAttributeList)
         DeleteProcThreadAttributeList(request->startup.lpAttributeList);
-    if (request->streams[0])
-        CloseHandle(request->streams[0]);
+    for (size_t i = 0; i < ARRAYSIZE(request->streams); i++)
+        if (request->streams[i])
+            CloseHandle(request->streams[i]);
     free(request->startup.lpAttributeList);
     free(request->folder);
     free(request->environment);
@@ -118,18 +132,35 @@ static void finish_request(struct request *request)
     free(request->program);
 }
 
+/* A child that the host starts may inherit every such handle, so they are open only while this one is being started. */
+static int open_inheritable_streams(HANDLE output, HANDLE errors, HANDLE out_streams[3])
+{
+    HANDLE self = GetCurrentProcess();
+    HANDLE nothing =
+        CreateFileW(L"NUL", GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL, OPEN_EXISTING, 0, NULL);
+    if (nothing == INVALID_HANDLE_VALUE)
+        return kiln_last_errno();
+    int error = 0;
+    const HANDLE originals[] = {nothing, output, errors};
+    for (size_t i = 0; !error && i < ARRAYSIZE(originals); i++)
+        if (!DuplicateHandle(self, originals[i], self, &out_streams[i], 0, TRUE, DUPLICATE_SAME_ACCESS))
+            error = kiln_last_errno();
+    CloseHandle(nothing);
+    return error;
+}
+
 /* The child gets these handles and none of the host's, and no console window appears for it. */
 static int redirect(struct request *request, HANDLE output, HANDLE errors)
 {
-    HANDLE *streams = request->streams;
-    streams[0] =
-        CreateFileW(L"NUL", GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE, &inheritable, OPEN_EXISTING, 0, NULL);
+    int error = open_inheritable_streams(output, errors, request->streams);
+    if (error)
+        return error;
     request->startup.StartupInfo = (STARTUPINFOW){
         .cb = sizeof request->startup,
         .dwFlags = STARTF_USESTDHANDLES,
-        .hStdInput = streams[0],
-        .hStdOutput = streams[1] = output,
-        .hStdError = streams[2] = errors,
+        .hStdInput = request->streams[0],
+        .hStdOutput = request->streams[1],
+        .hStdError = request->streams[2],
     };
     request->flags |= CREATE_NO_WINDOW | EXTENDED_STARTUPINFO_PRESENT;
 
@@ -141,9 +172,8 @@ static int redirect(struct request *request, HANDLE output, HANDLE errors)
         return ENOMEM;
     }
     request->startup.lpAttributeList = list;
-    size_t distinct = output == errors ? 2 : 3;
-    return UpdateProcThreadAttribute(list, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, streams, distinct * sizeof *streams,
-                                     NULL, NULL)
+    return UpdateProcThreadAttribute(list, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, request->streams,
+                                     sizeof request->streams, NULL, NULL)
                ? 0
                : kiln_last_errno();
 }

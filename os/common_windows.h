@@ -28,6 +28,12 @@ void kiln_path_each_folder(bool (*visit)(void *context, const char *folder), voi
 /* The first of them that has a file `name`, joined with it; for the caller to free. */
 char *kiln_path_search(const char *name);
 
+/* A new name in the TEMP folder, for the caller to free. Returns 0 or an errno value. */
+int kiln_temporary_path(const char *prefix, char **out_path);
+
+/* Gives the console back the code page that kiln_console_start() found. */
+void kiln_console_restore(void);
+
 /* A string value, or the first string of a list, with its variables expanded; for the caller to free, or NULL. */
 char *kiln_registry_text(HKEY key, const wchar_t *name);
 

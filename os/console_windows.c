@@ -13,10 +13,11 @@ int __wgetmainargs(int *argc, wchar_t ***argv, wchar_t ***environment, int expan
 
 static UINT code_page_before;
 
-static void restore_code_page(void)
+void kiln_console_restore(void)
 {
     fflush(NULL);
-    SetConsoleOutputCP(code_page_before);
+    if (code_page_before)
+        SetConsoleOutputCP(code_page_before);
 }
 
 char **kiln_console_start(int *argc, char **argv)
@@ -27,7 +28,7 @@ char **kiln_console_start(int *argc, char **argv)
     /* The code page belongs to the console, which outlives this program. */
     code_page_before = GetConsoleOutputCP();
     if (code_page_before && SetConsoleOutputCP(CP_UTF8))
-        atexit(restore_code_page);
+        atexit(kiln_console_restore);
 
     wchar_t **wide, **environment;
     if (__wgetmainargs(argc, &wide, &environment, false, &(int){0}) != 0 ||

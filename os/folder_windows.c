@@ -47,19 +47,26 @@ int kiln_folder_create_private(const char *path)
     return create_with_parents(path, true);
 }
 
-int kiln_folder_create_temporary(const char *prefix, char **out_path)
+int kiln_temporary_path(const char *prefix, char **out_path)
 {
     static atomic_uint serial;
     wchar_t wide_root[MAX_PATH + 1];
     if (GetTempPathW(ARRAYSIZE(wide_root), wide_root) - 1 >= MAX_PATH)
         return ENAMETOOLONG;
-    char *root = kiln_narrow(wide_root), *path = NULL;
-    int error = ENOMEM;
-    if (root &&
-        asprintf(&path, "%s%s%lx-%x-%llx", root, prefix, GetCurrentProcessId(), serial++, kiln_clock_now()) >= 0)
-        error = create_new(path, true);
+    char *root = kiln_narrow(wide_root);
+    bool named = root && asprintf(out_path, "%s%s%lx-%x-%llx", root, prefix, GetCurrentProcessId(), serial++,
+                                  kiln_clock_now()) >= 0;
     free(root);
+    return named ? 0 : ENOMEM;
+}
+
+int kiln_folder_create_temporary(const char *prefix, char **out_path)
+{
+    char *path;
+    int error = kiln_temporary_path(prefix, &path);
     if (error)
+        return error;
+    if ((error = create_new(path, true)))
         free(path);
     else
         *out_path = path;

@@ -100,6 +100,7 @@ static const char *explain(const char *name, DWORD code)
     switch (code) {
     case ERROR_FILE_NOT_FOUND:
         return kiln_path_is_absolute(name)    ? "there is no such file"
+               : *name == '%'                 ? "variables in its name are not expanded"
                : kiln_path_name(name) == name ? "it is neither in System32 nor on PATH"
                                               : "a relative path is never followed";
     case ERROR_MOD_NOT_FOUND:

@@ -5,7 +5,6 @@
 
 #include "os/common_windows.h"
 #include "os/environment.h"
-#include "os/file.h"
 
 /* "\name" counts, as it is the same file from every folder of a drive. "C:name" does not. */
 bool kiln_path_is_absolute(const char *path)
@@ -72,12 +71,20 @@ struct file_search {
     char *found;
 };
 
+/* Without opening it, which fails for the aliases of Store apps, such as python.exe. */
+static bool is_file(const char *path)
+{
+    wchar_t *wide = kiln_wide_path(path);
+    DWORD attributes = wide ? GetFileAttributesW(wide) : INVALID_FILE_ATTRIBUTES;
+    free(wide);
+    return attributes != INVALID_FILE_ATTRIBUTES && !(attributes & FILE_ATTRIBUTE_DIRECTORY);
+}
+
 static bool look_in(void *context, const char *folder)
 {
     struct file_search *search = context;
     char *path = kiln_path_join(folder, search->name);
-    struct kiln_file_info info;
-    if (path && kiln_file_inspect(path, &info) == 0 && info.kind == KILN_FILE_REGULAR)
+    if (path && is_file(path))
         search->found = path;
     else
         free(path);

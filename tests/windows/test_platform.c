@@ -137,6 +137,14 @@ START_TEST(a_runaway_compiler_is_stopped_and_cleaned_up_after)
     ck_assert_int_eq(kiln_folder_list(temporary, fail_on_leftover, NULL), 0);
 }
 
+START_TEST(the_applications_children_inherit_nothing_of_a_build)
+{
+    prepare_to_build("");
+    use_hip_sdk();
+    const char *counts = client("watch-handles", "build", "k.cl", "options", "k.co");
+    ck_assert_msg(*counts && !counts[strspn(counts, "0 ")], "%s", counts);
+}
+
 START_TEST(fma_rounds_once_without_the_instruction)
 {
     ck_assert_uint_eq(strtoull(client("fma"), NULL, 16), fma_digest());
@@ -148,5 +156,6 @@ void add_platform_tests(Suite *suite)
                   installed_adapters_are_devices_that_only_compile, without_a_compiler_the_log_says_how_to_get_one,
                   a_binary_equals_linuxs_and_runs_on_the_emulator, compiling_and_linking_work_with_therock_on_path,
                   arguments_survive_quotes_and_length, the_cache_answers_while_it_is_private_and_headers_stay,
-                  a_runaway_compiler_is_stopped_and_cleaned_up_after, fma_rounds_once_without_the_instruction);
+                  a_runaway_compiler_is_stopped_and_cleaned_up_after,
+                  the_applications_children_inherit_nothing_of_a_build, fma_rounds_once_without_the_instruction);
 }

@@ -134,6 +134,13 @@ static void print_fma_digest(char **words)
     printf("%llx\n", fma_digest());
 }
 
+/* As in a crash, no stream is flushed. */
+static void die(char **words)
+{
+    (void)words;
+    TerminateProcess(GetCurrentProcess(), EXIT_FAILURE);
+}
+
 static int check_loader(void)
 {
     enum { LOADER_NAME = 3 };
@@ -163,6 +170,8 @@ int main(int argc, char **argv)
         {"dispatch", 0, check_dispatch},
         {"not-elevated", 0, pretend_not_elevated},
         {"adapters", 1, pretend_adapters},
+        {"watch-handles", 0, watch_handles},
+        {"die", 0, die},
     };
     for (char **word = kiln_console_start(&argc, argv) + 1; *word;) {
         const struct action *action = actions;

@@ -4,3 +4,4 @@
 void check_dispatch(char **words);
 void pretend_not_elevated(char **words);
 void pretend_adapters(char **words);
+void watch_handles(char **words);

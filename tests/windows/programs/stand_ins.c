@@ -10,6 +10,7 @@
 
 #include <cfgmgr32.h>
 #include <dxgi.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -49,6 +50,31 @@ void pretend_not_elevated(char **words)
 {
     (void)words;
     replace_import("OpenCL.dll", "GetTokenInformation", get_token_information);
+}
+
+static int count_inheritable_handles(void)
+{
+    int count = 0;
+    DWORD flags;
+    for (uintptr_t handle = 4; handle < 1024; handle += 4)
+        count += GetHandleInformation((HANDLE)handle, &flags) && flags & HANDLE_FLAG_INHERIT;
+    return count;
+}
+
+static int inheritable_before;
+
+static DWORD resume_thread(HANDLE thread)
+{
+    printf("%d ", count_inheritable_handles() - inheritable_before);
+    return ResumeThread(thread);
+}
+
+/* Prints how many of Kiln's handles a child of this program would inherit while each compiler runs. */
+void watch_handles(char **words)
+{
+    (void)words;
+    inheritable_before = count_inheritable_handles();
+    replace_import("kiln.dll", "ResumeThread", resume_thread);
 }
 
 static const struct {
