@@ -32,6 +32,8 @@ static void write_line(enum kiln_log_topic topic, const char *format, va_list ar
     kiln_text_vprintf(&line, format, arguments);
     kiln_text_add(&line, "\n");
     fputs(kiln_text_string(&line), stderr);
+    /* Windows buffers a redirected stderr, and a crash would lose the lines that explain it. */
+    fflush(stderr);
     kiln_text_finish(&line);
 }
 

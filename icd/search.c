@@ -42,7 +42,7 @@ static char *next_path(const char **cursor)
 
 bool kiln_icd_is_platform_library(const char *library)
 {
-    return strcmp(kiln_path_name(library), kiln_icd_system.platform_library) == 0;
+    return kiln_span_is(kiln_span_of(kiln_path_name(library)), kiln_icd_system.platform_library);
 }
 
 static char *find_own_platform(const struct kiln_icd_search *search)

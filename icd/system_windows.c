@@ -39,6 +39,23 @@ static void report_odd_value(const struct kiln_icd_search *search, const char *p
     free(value);
 }
 
+/* The registry lets a value of this type have any size. */
+static bool read_number(HKEY key, const wchar_t *name, DWORD *out_number)
+{
+    DWORD size = sizeof *out_number;
+    return RegGetValueW(key, NULL, name, RRF_RT_REG_DWORD, NULL, out_number, &size) == ERROR_SUCCESS &&
+           size == sizeof *out_number;
+}
+
+/* Explorer's "Copy as path" adds quotes, which no file's name can hold. */
+static char *library_named(const char *name)
+{
+    struct kiln_span path = kiln_span_trim(kiln_span_of(name));
+    const char *text = (const char *)path.data;
+    bool quoted = path.size > 2 && text[0] == '"' && text[path.size - 1] == '"';
+    return kiln_format("%.*s", (int)path.size - 2 * quoted, text + quoted);
+}
+
 static void read_values(const struct kiln_icd_search *search, const char *place, HKEY key, struct entries *entries)
 {
     enum { LONGEST_NAME = 16383 };
@@ -50,17 +67,17 @@ static void read_values(const struct kiln_icd_search *search, const char *place,
 
     for (DWORD i = 0; wide_name && entries->items && i < count; i++) {
         /* The data is fetched apart from the name, so that a long value cannot end the walk. */
-        DWORD length = LONGEST_NAME + 1, type, number, size = sizeof number;
-        bool named = RegEnumValueW(key, i, wide_name, &length, NULL, &type, NULL, NULL) == ERROR_SUCCESS;
+        DWORD length = LONGEST_NAME + 1, number;
+        bool named = RegEnumValueW(key, i, wide_name, &length, NULL, NULL, NULL, NULL) == ERROR_SUCCESS;
         char *name = named && length ? kiln_narrow(wide_name) : NULL;
         if (!name)
             continue;
-        if (RegGetValueW(key, NULL, wide_name, RRF_RT_REG_DWORD, NULL, &number, &size) == ERROR_SUCCESS) {
-            entries->items[entries->count++] = (struct entry){name, number, i};
-        } else {
+        char *library;
+        if (!read_number(key, wide_name, &number))
             report_odd_value(search, place, name, "passed over, because it is not a REG_DWORD");
-            free(name);
-        }
+        else if ((library = library_named(name)))
+            entries->items[entries->count++] = (struct entry){library, number, i};
+        free(name);
     }
     free(wide_name);
 }

@@ -39,7 +39,7 @@ START_TEST(the_platform_beside_the_loader_is_listed_once)
 {
     install("bin/kiln.dll", "dlls/kiln.dll");
     ck_assert_str_eq(client("platforms"), "Kiln\n");
-    register_vendor(install("bin/kiln.dll", "copy/kiln.dll"));
+    register_vendor(install("bin/kiln.dll", "copy/Kiln.DLL"));
     ck_assert_str_eq(client("platforms"), "Kiln\n");
 }
 
@@ -55,6 +55,31 @@ START_TEST(odd_values_hide_nothing)
     register_vendor(test_keep(kiln_format("%05000d", 0)));
     register_vendor(install_vendor("f-good.dll"));
     ck_assert_str_eq(client("platforms"), "f-good\n");
+}
+
+START_TEST(a_number_of_the_wrong_size_is_not_zero)
+{
+    install_vendor("dlls/empty.dll");
+    install_vendor("dlls/short.dll");
+    install_vendor("dlls/a-good.dll");
+    test_write("odd.reg", "REGEDIT4\n[HKEY_LOCAL_MACHINE\\SOFTWARE\\Khronos\\OpenCL\\Vendors]\n"
+                          "\"a-good.dll\"=dword:0\n\"empty.dll\"=hex(4):\n\"short.dll\"=hex(4):00\n");
+    output_of(0, test_run("wine", "reg", "import", "odd.reg"));
+    ck_assert_str_eq(client("platforms"), "a-good\n");
+}
+
+START_TEST(a_name_may_have_quotes_and_stray_spaces)
+{
+    register_vendor(test_keep(kiln_format(" %s ", install_vendor("a.dll"))));
+    register_vendor(test_keep(kiln_format("\"%s\"", install_vendor("b.dll"))));
+    ck_assert_str_eq(client("platforms"), "a b\n");
+}
+
+START_TEST(the_log_outlives_a_crash)
+{
+    register_vendor(install_vendor("last-seen.dll"));
+    setenv("KILN_LOG", "loader", true);
+    ck_assert_contains(test_run("wine", "app/client.exe", "platforms", "die")->errors, "last-seen.dll");
 }
 
 START_TEST(a_vendor_under_several_names_is_listed_once)
@@ -135,8 +160,10 @@ void add_loader_tests(Suite *suite)
     add_wine_case(suite, "loader", nothing_registered_gives_no_platform, wines_own_loader_does_not_pass_for_kilns,
                   one_value_and_a_folder_on_path_give_the_platform, the_platform_is_found_on_path_away_from_the_loader,
                   the_platform_beside_the_loader_is_listed_once, odd_values_hide_nothing,
-                  a_vendor_under_several_names_is_listed_once, nothing_comes_from_the_current_directory,
-                  what_a_vendor_needs_may_be_on_path, nothing_is_loaded_before_the_first_call,
-                  variables_count_unless_elevated, layers_start_in_the_order_of_their_numbers,
-                  adapters_and_the_mapping_layer_come_before_the_key, every_export_reaches_the_vendor);
+                  a_number_of_the_wrong_size_is_not_zero, a_name_may_have_quotes_and_stray_spaces,
+                  the_log_outlives_a_crash, a_vendor_under_several_names_is_listed_once,
+                  nothing_comes_from_the_current_directory, what_a_vendor_needs_may_be_on_path,
+                  nothing_is_loaded_before_the_first_call, variables_count_unless_elevated,
+                  layers_start_in_the_order_of_their_numbers, adapters_and_the_mapping_layer_come_before_the_key,
+                  every_export_reaches_the_vendor);
 }
