@@ -79,10 +79,25 @@ START_TEST(run_passes_arguments_and_the_exit_code)
                      "Kiln\n[]\n[a \"b\" \\\"c\\]\n[\xce\xbb*\\]\n");
     kiln_exe(7, "run", "--", "cmd", "/c", "exit", "7");
     kiln_exe(127, "run", "--", "absent");
+    test_write("script.bat", "exit 0\n");
+    kiln_exe(126, "run", "--", "script.bat");
+}
+
+START_TEST(an_elevated_run_warns_of_platforms_that_it_cannot_hide)
+{
+    install_kiln();
+    const char *const run[] = {"wine", "dlls/kiln.exe", "run", "--emulate=gfx906", "app/client.exe", "platforms", NULL};
+    register_vendor("kiln.dll");
+    const struct kiln_process_result *alone = test_run_argv(run);
+    ck_assert_str_eq(output_of(0, alone), "Kiln\n");
+    ck_assert_str_eq(alone->errors, "");
+    register_vendor(install_vendor("dlls/other.dll"));
+    ck_assert_contains(test_run_argv(run)->errors, "other.dll, so the program may choose it");
 }
 
 void add_command_tests(Suite *suite)
 {
     add_wine_case(suite, "commands", doctor_prints_a_command_that_registers_kiln, doctor_tells_broken_entries_apart,
-                  compile_takes_unicode_and_long_paths, run_passes_arguments_and_the_exit_code);
+                  compile_takes_unicode_and_long_paths, run_passes_arguments_and_the_exit_code,
+                  an_elevated_run_warns_of_platforms_that_it_cannot_hide);
 }

@@ -7,6 +7,7 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "emulator/emulator.h"
+#include "icd/search.h"
 #include "icd/system.h"
 #include "icd/variables.h"
 #include "os/environment.h"
@@ -73,6 +74,18 @@ static void use_kiln(const char *platform)
     free(loader);
 }
 
+static void ignore_place(void *context, const char *place, const char *problem)
+{
+    (void)context, (void)place, (void)problem;
+}
+
+static void warn_of_other_vendor(void *context, const char *source, const char *library, const char *problem)
+{
+    (void)context, (void)source;
+    if (!problem && !kiln_icd_is_platform_library(library))
+        cli_warning("an elevated process cannot hide %s, so the program may choose it over the emulator", library);
+}
+
 /* The program may bring a loader of its own. Khronos' takes a library from one variable, and ocl-icd from the other. */
 static void use_emulator(const char *platform, const char *targets)
 {
@@ -81,6 +94,9 @@ static void use_emulator(const char *platform, const char *targets)
     set(kiln_icd_variable_names[KILN_OCL_ICD_FILENAMES], platform);
     set(kiln_icd_variable_names[KILN_OCL_ICD_VENDORS], platform);
     set(kiln_icd_variable_names[KILN_OCL_ICD_DEFAULT_PLATFORM], NULL);
+    if (!kiln_icd_system_trusts_variables())
+        kiln_icd_search_vendors(
+            &(struct kiln_icd_search){.on_place = ignore_place, .on_library = warn_of_other_vendor});
 }
 
 /* Few programs give their context a callback, and the report is what their user came for. */
@@ -113,7 +129,8 @@ static int prepare(bool trace, const char *targets)
     if (targets && !platform) {
         code = cli_error(CLI_EXIT_FILE_ERROR, "%s is missing from this installation", kiln_icd_system.platform_library);
     } else if (trace && !layer) {
-        code = cli_error(CLI_EXIT_FILE_ERROR, "%s is missing from this installation; it is built where libffi is found",
+        code = cli_error(CLI_EXIT_FILE_ERROR,
+                         "%s is missing from this installation; it is built on Linux, where libffi is found",
                          kiln_icd_system.trace_library);
     } else {
         use_kiln(platform);
