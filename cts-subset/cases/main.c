@@ -52,6 +52,17 @@ static bool run(const TTest *test)
     return passed;
 }
 
+static bool print_device(void)
+{
+    char name[256], version[256];
+    if (clGetPlatformIDs(1, &platform, NULL) || clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) ||
+        clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL) ||
+        clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof version, version, NULL))
+        return false;
+    printf("device: %s, driver %s\n", name, version);
+    return true;
+}
+
 int main(int count, char **arguments)
 {
     wanted = count == 2 ? arguments[1] : "";
@@ -59,9 +70,11 @@ int main(int count, char **arguments)
         visit_all(print_name);
         return EXIT_SUCCESS;
     }
+    if (strcmp(wanted, "--device") == 0)
+        return print_device() ? EXIT_SUCCESS : EXIT_FAILURE;
     visit_all(choose);
     if (!chosen) {
-        fprintf(stderr, "usage: spec_cases --list | GROUP/CASE\n");
+        fprintf(stderr, "usage: spec_cases --list | --device | GROUP/CASE\n");
         return EXIT_USAGE;
     }
     return run(chosen) ? EXIT_SUCCESS : EXIT_FAILURE;

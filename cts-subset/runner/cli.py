@@ -51,6 +51,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     add("--logs", type=Path, metavar="DIR", help="keep each test's output")
     add("--resume", action="store_true", help="count the tests that passed or skipped in --logs, and run the rest")
     options = parser.parse_intermixed_args(arguments)
+    if options.backend not in vendor.BACKENDS:  # argparse does not check a default
+        parser.error(f"KILN_BACKEND is {options.backend}, and not one of {', '.join(vendor.BACKENDS)}")
     if options.resume and not options.logs:
         parser.error("--resume needs --logs")
     return options
@@ -73,7 +75,7 @@ def choose_tests(options: argparse.Namespace, environment: Mapping[str, str]) ->
 
     tests = []
     if wanted("spec"):
-        tests += spec.find_tests(options.build_dir.resolve(), environment)
+        tests += spec.find_tests(options.build_dir, environment)
     if wanted("piglit"):
         tests += piglit.find_tests(options.piglit)
     if wanted("khronos") and options.cts:
@@ -88,7 +90,17 @@ def choose_tests(options: argparse.Namespace, environment: Mapping[str, str]) ->
     if options.quick:
         quick = [line for _, line in lists.numbered_lines(HERE / "quick.txt")]
         tests = [test for test in tests if lists.matches(test.name, quick)]
+    if not tests:
+        raise UsageError("--exclude and --quick leave no test")
     return tests
+
+
+def announce_device(options: argparse.Namespace, environment: Mapping[str, str]) -> None:
+    device = spec.describe_device(options.build_dir, environment)
+    # An offline device passes whatever runs no kernel, which would read as a result for the backend.
+    if "[Offline]" in device and not options.vendor and options.backend not in ("offline", "auto"):
+        raise UsageError(f"{options.backend} cannot run kernels on {device}; --backend offline tests the compiler")
+    print(f"Testing {device}", flush=True)
 
 
 def load_expectations(options: argparse.Namespace) -> list[lists.Expectation]:
@@ -101,6 +113,7 @@ def load_expectations(options: argparse.Namespace) -> list[lists.Expectation]:
 
 def run(options: argparse.Namespace, tests: Sequence[Test], environment: Mapping[str, str]) -> int:
     expectations = load_expectations(options)
+    announce_device(options, environment)
     if options.junit:
         options.junit.parent.mkdir(parents=True, exist_ok=True)
     earlier = {test: result for test in tests if options.resume and (result := logs.success_in(options.logs, test))}

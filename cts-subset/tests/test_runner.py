@@ -15,6 +15,7 @@ RUN = Path(__file__).resolve().parent.parent / "run"
 SPEC_CASES = r"""
 case $1 in
 --list) printf '%s\n' good/passes good/skips good/environment bad/fails bad/crashes slow/hangs pair/a pair/b ;;
+--device) case $KILN_TARGETS in none) ;; gfx1100) echo 'device: a [Offline]' ;; *) echo 'device: a' ;; esac ;;
 good/passes) ;;
 good/skips) exit 77 ;;
 good/environment) cat "$OCL_ICD_VENDORS"*.icd; echo "backend=$KILN_BACKEND targets=$KILN_TARGETS" ;;
@@ -145,6 +146,12 @@ class Runner(unittest.TestCase):
         self.assertIn("no test like spec/typo", self.expect(2, "spec/good", "spec/typo"))
         self.assertIn("no test ran", self.expect(2, "spec/good/skips"))
         self.assertIn("--cts", self.expect(2, "khronos"))
+        self.assertIn("leave no test", self.expect(2, "spec/good", "-x", "spec"))
+
+    def test_refuses_a_backend_without_its_device(self):
+        self.assertIn("no device to test", self.expect(2, "spec/good", "--target", "none"))
+        self.assertIn("emu cannot run kernels", self.expect(2, "spec/good", "--target", "gfx1100"))
+        self.assertIn("Testing a [Offline]", self.expect(0, "spec/good", "--target", "gfx1100", "--backend", "offline"))
 
     def test_shows_a_test_one_vendor(self):
         log = self.root / "logs/spec/good/environment.log"
