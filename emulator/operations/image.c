@@ -223,6 +223,19 @@ static void find_taps(const uint32_t *coordinates, double scale, double bias, st
     }
 }
 
+/*
+ * Normalised coordinates in texels, rounded as OpenCL's formulas round them. With more precision than that, a sample
+ * at a texel's centre would take a trace of its neighbour.
+ */
+static void scale_for_filter(const uint32_t *coordinates, enum addressing mode, uint32_t size, uint32_t *out)
+{
+    KILN_EACH (lane) {
+        float s = kiln_bounded(kiln_f32(coordinates[lane]), -0x1p30F, 0x1p30F);
+        s = mode == WRAP ? s - floorf(s) : mode == MIRROR ? fabsf(s - 2 * floorf(s / 2 + 0.5F)) : s;
+        out[lane] = kiln_f32_bits(s * (float)size);
+    }
+}
+
 /* A texel with no weight adds nothing, even if it is infinite. */
 static void add_weighted(const struct kiln_texel_format *format, const struct kiln_texels *channels,
                          const float *weights, struct kiln_texels *sums)
@@ -285,8 +298,15 @@ static void sample(struct kiln_wave *wave, const struct kiln_step *step)
     for (unsigned axis = 0; axis < image.axes; axis++) {
         bool is_layer = axis == image.filtered_axes;
         enum addressing mode = is_layer ? EDGE : (enum addressing)word_field(sampler, 0, 3 * axis, 3);
-        find_taps(wave->rows[step->sources[0] + axis], is_normalised && !is_layer ? image.sizes[axis] : 1,
-                  is_layer ? 0.5 : bias, &taps[axis]);
+        const uint32_t *coordinates = wave->rows[step->sources[0] + axis];
+        uint32_t scale = is_normalised && !is_layer ? image.sizes[axis] : 1;
+        if (is_linear && scale != 1) {
+            alignas(32) kiln_row scaled;
+            scale_for_filter(coordinates, mode, scale, scaled);
+            find_taps(scaled, 1, bias, &taps[axis]);
+        } else {
+            find_taps(coordinates, scale, is_layer ? 0.5 : bias, &taps[axis]);
+        }
         for (unsigned tap = 0; tap <= is_linear; tap++)
             address(mode, (int32_t)image.sizes[axis], taps[axis].texels[tap]);
     }

@@ -185,6 +185,25 @@ START_TEST(samplers_address_and_filter)
 }
 END_TEST
 
+START_TEST(a_filter_at_the_centre_of_a_pixel_takes_nothing_from_the_next)
+{
+    cl_kernel kernel = make_kernel("constant sampler_t s = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT |"
+                                   "                       CLK_FILTER_LINEAR;"
+                                   "kernel void k(read_only image2d_t in, global float *out) {"
+                                   "    *out = read_imagef(in, s, (float2)(1.0f / 6, 0.5f)).x;"
+                                   "}",
+                                   NULL);
+    float result, pixels[] = {10, 1e30f, 1e30f};
+    cl_mem out = make_buffer(0, sizeof result, NULL);
+    cl_mem image = make_image(CL_MEM_COPY_HOST_PTR, (cl_image_format){CL_R, CL_FLOAT}, flat(3, 1), pixels);
+    SET_ARGUMENT(kernel, 0, cl_mem, image);
+    SET_ARGUMENT(kernel, 1, cl_mem, out);
+    launch(queue, kernel, 1, NULL);
+    read_buffer(out, &result, sizeof result);
+    ck_assert_float_eq(result, 10);
+}
+END_TEST
+
 START_TEST(a_map_has_the_pitches_that_it_reports)
 {
     static cl_uint host[2][4][8], result[2][3][5];
@@ -256,6 +275,7 @@ void add_image_tests(Suite *suite)
     tcase_add_test(tests, a_kernel_sees_the_colour_that_was_filled_in_every_format);
     tcase_add_test(tests, a_fill_rounds_to_even_and_saturates);
     tcase_add_test(tests, samplers_address_and_filter);
+    tcase_add_test(tests, a_filter_at_the_centre_of_a_pixel_takes_nothing_from_the_next);
     tcase_add_loop_test(tests, a_map_has_the_pitches_that_it_reports, 0, 2);
     tcase_add_test(tests, a_2d_image_shares_its_buffer);
     tcase_add_test(tests, bad_images_are_refused);
