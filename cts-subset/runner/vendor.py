@@ -39,8 +39,8 @@ def kiln_settings(backend: str, target: str) -> dict[str, str]:
         # A real GPU would come first, and be the one tested.
         return {"KILN_BACKEND": "auto", "KILN_TARGETS": target, "GPU_DEVICE_ORDINAL": "none"}
     if backend == "emu":
-        # Many of Khronos' tests fill whatever memory the device reports.
-        memory = os.getenv("KILN_EMU_MEMORY") or "512M"
+        # Many of Khronos' tests fill whatever memory the device reports, and one wants this much.
+        memory = os.getenv("KILN_EMU_MEMORY") or "1G"
         return {"KILN_BACKEND": backend, "KILN_TARGETS": target, "KILN_EMU_MEMORY": memory}
     return {"KILN_BACKEND": backend, "KILN_TARGETS": ""}
 
