@@ -11,6 +11,7 @@
 #include "os/file.h"
 #include "os/path.h"
 #include "os/process.h"
+#include "os/thread.h"
 
 #define TARGET "gfx906"
 #define EIGHT_TARGETS "gfx900,gfx902,gfx904,gfx906,gfx1010,gfx1030,gfx1031,gfx1032"
@@ -133,6 +134,27 @@ double by_driver(const struct corpus_program *program)
     double time = time_command((const char *const *)argv.items, NULL);
     kiln_strings_finish(&argv);
     return time;
+}
+
+double by_two_drivers_in_turn(const struct corpus_program *program)
+{
+    return by_driver(program) + by_driver(program);
+}
+
+static void run_driver(void *program)
+{
+    by_driver(program);
+}
+
+double by_two_drivers_at_once(const struct corpus_program *program)
+{
+    uint64_t start = kiln_clock_now();
+    struct kiln_thread other;
+    if (!kiln_thread_start(&other, run_driver, (void *)program))
+        return NAN;
+    bool succeeded = !isnan(by_driver(program));
+    kiln_thread_join(&other);
+    return since(start, succeeded);
 }
 
 static double by_kiln_command(const struct corpus_program *program, const char *targets, const char *variable)

@@ -15,3 +15,5 @@ contender by_kiln, by_comgr, by_driver, by_kiln_process, by_comgr_process;
 contender by_kiln_cache_miss, by_kiln_cache_hit;
 /* These two build for eight targets. */
 contender by_kiln_one_job, by_kiln_two_jobs;
+/* These share nothing but the machine, so they show the most that a second processor gives on it. */
+contender by_two_drivers_in_turn, by_two_drivers_at_once;

@@ -100,7 +100,9 @@ static void bench_large(void)
 static void bench_parallel(void)
 {
     run_race((struct race){"eight targets, two jobs", by_kiln_two_jobs, by_kiln_one_job, "one job",
-                           &hashcat.programs[1], 0, 3, 1.8});
+                           &hashcat.programs[1], 0, 5, 1.8});
+    run_race((struct race){"two drivers at once", by_two_drivers_at_once, by_two_drivers_in_turn, "in turn",
+                           &hashcat.programs[1], 0, 9, 0});
 }
 
 static double processor_time(contender *build, const struct corpus_program *program)
