@@ -16,7 +16,7 @@
 #endif
 
 /* A slice is one huge page, and what a job that arrives meanwhile may have to wait for. */
-enum { MIB = 1 << 20, SMALL_JOB_HEAP = 6 * MIB, FIRST_HEAP = 30 * MIB, SLICE = 2 * MIB, MAX_RANGES = 64 };
+enum { MIB = 1 << 20, SMALL_JOB_HEAP = 4 * MIB, FIRST_HEAP = 30 * MIB, SLICE = 2 * MIB, MAX_RANGES = 64 };
 
 static struct range {
     uintptr_t next, end;
@@ -56,6 +56,7 @@ void kiln_tune_memory(void)
         has_gathered = shared;
     mallopt(M_MMAP_THRESHOLD, 32 * MIB);
     mallopt(M_TRIM_THRESHOLD, 128 * MIB);
+    mallopt(M_MXFAST, 0); /* LLVM's large requests would have malloc merge its fast bins again and again */
     reserve_heap(FIRST_HEAP);
 }
 
