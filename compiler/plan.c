@@ -176,10 +176,10 @@ static bool may_use_foreign_pragma(const struct kiln_recipe *recipe)
     return false;
 }
 
-/* Declaring them takes a tenth of a small build, and most programs plainly have no use for them. */
-static bool may_use_media_ops(const struct kiln_recipe *recipe)
+/* The prelude's functions would take a tenth of a small build, and most programs plainly have no use for them. */
+static bool may_call(const struct kiln_recipe *recipe, const char *prefix)
 {
-    return kiln_recipe_mentions(recipe, "amd_") || kiln_recipe_mentions(recipe, "include") ||
+    return kiln_recipe_mentions(recipe, prefix) || kiln_recipe_mentions(recipe, "include") ||
            kiln_recipe_mentions(recipe, "##");
 }
 
@@ -233,8 +233,10 @@ static struct kiln_strings *add_source_step(struct kiln_plan *plan, const struct
         "-finclude-default-header", "-fdeclare-opencl-builtins", "-include", (KILN_PRELUDE_NAME), "-ferror-limit", "19",
         "-dependency-file", outputs[KILN_OUTPUT_INCLUDES], "-MT", "program", "-sys-header-deps");
     add_macros(arguments, recipe);
-    if (may_use_media_ops(recipe))
+    if (may_call(recipe, "amd_"))
         ADD(arguments, "-DKILN_MEDIA_OPS");
+    if (may_call(recipe, "vstorea_half3"))
+        ADD(arguments, "-DKILN_ALIGNED_HALF_STORES");
     if (kiln_recipe_mentions(recipe, "#line"))
         ADD(arguments, "-DKILN_OWN_FILE_NAMES");
     for (size_t i = 0; i < recipe->include_folders.count; i++)

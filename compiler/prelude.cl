@@ -53,6 +53,38 @@ int printf(__constant const char *, ...) __asm__("__kiln_printf");
 #undef KILN_ONE_STEP
 #endif
 
+/*
+ * The device libraries' vstorea_half3 stores a fourth half as padding. If a private array ends before that one, LLVM
+ * drops the whole store. One overload hides all of clang's, so the others are declared again. OpenCL C 1.1 has no
+ * `static`, and `half` may be a program's macro.
+ */
+#ifdef KILN_ALIGNED_HALF_STORES
+#define KILN_STORE(mode, type, space)                                                                                  \
+    void __attribute__((__overloadable__)) vstorea_half3##mode(type __data, size_t __offset, space __fp16 *__p)
+#if defined(__opencl_c_generic_address_space)
+#define KILN_OTHER_SPACES(mode, type) KILN_STORE(mode, type, __generic);
+#else
+#define KILN_OTHER_SPACES(mode, type) KILN_STORE(mode, type, __global); KILN_STORE(mode, type, __local);
+#endif
+#define KILN_SPACES(mode, type)                                                                                        \
+    KILN_OTHER_SPACES(mode, type)                                                                                      \
+    __attribute__((__internal_linkage__)) KILN_STORE(mode, type, __private)                                            \
+    {                                                                                                                  \
+        vstore_half3##mode(__data, 0, __p + 4 * __offset);                                                             \
+    }
+#define KILN_MODES(type)                                                                                               \
+    KILN_SPACES(, type) KILN_SPACES(_rte, type) KILN_SPACES(_rtz, type) KILN_SPACES(_rtp, type) KILN_SPACES(_rtn, type)
+
+KILN_MODES(float3)
+KILN_MODES(double3)
+
+#undef KILN_STORE
+#undef KILN_OTHER_SPACES
+#undef KILN_SPACES
+#undef KILN_MODES
+#undef KILN_ALIGNED_HALF_STORES
+#endif
+
 /* cl_amd_media_ops and cl_amd_media_ops2, which clang declares by itself only from version 22 on. */
 #if defined(KILN_MEDIA_OPS) && __clang_major__ < 22
 #define KILN_ONE(result, name, ...) result __attribute__((__overloadable__)) name(__VA_ARGS__);

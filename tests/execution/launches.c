@@ -163,6 +163,26 @@ START_TEST(private_arrays_and_calls_have_a_stack)
 }
 END_TEST
 
+START_TEST(three_aligned_halves_may_end_a_private_array)
+{
+    cl_kernel kernel = make_kernel("kernel void k(global ushort *out) {"
+                                   "    volatile ushort own[7] __attribute__((aligned(8))) = {0};"
+                                   "    vstorea_half3((float3)(1, 2, 4), 1, (private half *)own);"
+                                   "    for (int i = 0; i < 7; i++)"
+                                   "        out[i] = own[i];"
+                                   "    vstorea_half3_rtz((double3)(4, 2, 1), 0, (global half *)out);"
+                                   "}",
+                                   versions[_i]);
+    cl_ushort halves[7];
+    cl_mem out = make_buffer(0, sizeof halves, NULL);
+    SET_ARGUMENT(kernel, 0, cl_mem, out);
+    launch(queue, kernel, 1, NULL);
+    read_buffer(out, halves, sizeof halves);
+    ck_assert_mem_eq(halves, ((cl_ushort[]){0x4400, 0x4000, 0x3c00}), 3 * sizeof *halves);
+    ck_assert_mem_eq(halves + 4, ((cl_ushort[]){0x3c00, 0x4000, 0x4400}), 3 * sizeof *halves);
+}
+END_TEST
+
 START_TEST(each_program_has_its_own_variables)
 {
     const char *source = "global int total = 40, *global where = &total;"
@@ -187,5 +207,6 @@ void add_launch_tests(Suite *suite)
     tcase_add_test(tests, bad_ranges_are_refused);
     tcase_add_test(tests, a_required_group_may_be_the_largest);
     tcase_add_loop_test(tests, private_arrays_and_calls_have_a_stack, 0, KILN_COUNT(versions));
+    tcase_add_loop_test(tests, three_aligned_halves_may_end_a_private_array, 0, KILN_COUNT(versions));
     tcase_add_test(tests, each_program_has_its_own_variables);
 }

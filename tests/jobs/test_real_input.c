@@ -96,6 +96,9 @@ static void compare_kernels(struct subject subject, const struct kiln_kernel_inf
 
 static void compare_with_driver(struct subject subject, const struct kiln_code_object *ours)
 {
+    /* The driver loses this store: see prelude.cl. */
+    if (strstr(subject.program->source.data, "vstorea_half3_private"))
+        return;
     struct kiln_toolchain toolchain;
     struct kiln_text why_not = {0};
     ck_assert(kiln_toolchain_choose(subject.target, &toolchain, &why_not));
