@@ -19,13 +19,14 @@
  */
 #define FIRST_ADDRESS (UINT64_C(1) << 40)
 enum { SLOT_BYTES = 2 << 20, SLOT_COUNT = 1 << 25, SLOT_STEP = 20737779 };
-enum { PLACEMENT_TRIES = 1 << 10, KERNARG_OFFSET = 256 };
+enum { PLACEMENT_TRIES = 1 << 10, KERNARG_OFFSET = 256, GPU_PAGE_BYTES = 4096 };
 enum { LEAST_MEMORY_MIB = 512 }; /* a quarter of it holds the largest program-scope variable */
 
 struct emu_gpu {
     struct kiln_gpu base;
     struct kiln_emu *_Atomic emu; /* made on first use */
     atomic_uint_fast64_t used_bytes;
+    bool is_strict;
 };
 
 struct emu_module {
@@ -85,6 +86,7 @@ static bool start(struct kiln_gpu *const **out_gpus, size_t *out_count, struct k
         struct kiln_target_id id = selection.items[i].id;
         if (kiln_emu_supports(id.target)) {
             gpu_list[gpu_count] = &gpus[gpu_count].base;
+            gpus[gpu_count].is_strict = kiln_setting_value(KILN_SETTING_EMU_STRICT);
             init_gpu(gpu_list[gpu_count++], id);
         } else if (!selection.items[i].by_group) {
             kiln_log(KILN_LOG_BACKEND, "emu: %s cannot be emulated", id.target->name);
@@ -158,6 +160,8 @@ static enum kiln_status make_alloc(struct kiln_gpu *base, struct kiln_emu_mappin
     uint64_t used = atomic_fetch_add(&gpu->used_bytes, mapping.size);
     if (used + mapping.size <= gpu->base.memory_bytes)
         alloc->host = mapping.host = kiln_pages_alloc(alloc->size);
+    if (!gpu->is_strict)
+        mapping.size = KILN_ROUND_UP(mapping.size, GPU_PAGE_BYTES);
     if (!alloc->host || !map_somewhere(emu, &mapping)) {
         kiln_refuse(reason, "the emulated GPU has no room for %zu bytes, with %llu of %llu in use", alloc->size,
                     (unsigned long long)used, (unsigned long long)gpu->base.memory_bytes);
@@ -224,7 +228,7 @@ static enum kiln_status write_launch_block(struct emu_ring *ring, const struct k
                                            struct kiln_reason *reason)
 {
     struct kiln_gpu *gpu = ring->base.gpu;
-    size_t size = KILN_ROUND_UP(KERNARG_OFFSET + (size_t)launch->kernel->kernarg_bytes, 4096);
+    size_t size = KILN_ROUND_UP(KERNARG_OFFSET + (size_t)launch->kernel->kernarg_bytes, GPU_PAGE_BYTES);
     if (!ring->launch_block || ring->launch_block->size < size) {
         free_alloc(gpu, ring->launch_block);
         ring->launch_block = NULL;
@@ -252,10 +256,12 @@ static enum kiln_status submit(struct kiln_ring *base, const struct kiln_launch 
         return status;
 
     *out_ticket = ring->launch_count++;
-    struct kiln_emu_launch request = {
-        .packet = ring->launch_block->address, .dispatch_id = *out_ticket, .environment.strict_barriers = true};
+    struct emu_gpu *gpu = emu_gpu(base->gpu);
+    struct kiln_emu_launch request = {.packet = ring->launch_block->address,
+                                      .dispatch_id = *out_ticket,
+                                      .environment.strict_barriers = gpu->is_strict};
     struct kiln_emu_fault fault;
-    if (kiln_emu_launch(emu_gpu(base->gpu)->emu, &request, &fault))
+    if (kiln_emu_launch(gpu->emu, &request, &fault))
         return KILN_OK;
     kiln_emu_report(launch, &fault, reason);
     return fault.kind == KILN_EMU_OUT_OF_MEMORY ? KILN_OUT_OF_HOST_MEMORY : KILN_FAULT;

@@ -49,7 +49,10 @@ static void name_nearest_argument(const struct kiln_launch *launch, struct kiln_
     for (uint32_t i = 0; i < launch->kernel->visible_count; i++) {
         const struct kiln_argument_info *argument = &launch->kernel->arguments[i];
         const struct kiln_alloc *buffer = buffer_of(launch, argument);
-        if (!buffer || (miss = distance(fault->address, buffer->address, buffer->size)) >= limit)
+        if (!buffer)
+            continue;
+        miss = distance(fault->address, buffer->address, buffer->size);
+        if (miss >= limit && buffer->address != nearest->address) /* whose mapping may be padded */
             continue;
         limit = miss;
         *nearest = (struct kiln_emu_mapping){.address = buffer->address, .size = buffer->size};

@@ -9,7 +9,7 @@ endif()
 # out by tag (CK_EXCLUDE_TAGS): `two-devices` needs a second device, and `emulated` needs what only the emulator
 # promises, such as carrying on after a fault.
 kiln_add_test_program(test_execution LIBRARIES OpenCL kiln_base m
-    SOURCES fixture.c buffers.c devices.c faults.c images.c launches.c printing.c queues.c)
+    SOURCES suite.c fixture.c buffers.c devices.c faults.c images.c launches.c printing.c queues.c)
 add_dependencies(test_execution kiln_platform)
 
 if(KILN_ENABLE_EMU)
@@ -18,6 +18,10 @@ if(KILN_ENABLE_EMU)
                   ENVIRONMENT ${emulated} KILN_TARGETS=gfx906,gfx900,gfx1030 CK_EXCLUDE_TAGS=concurrent)
     kiln_add_test(execution_concurrent COMMAND test_execution LABELS concurrent
                   ENVIRONMENT ${emulated} KILN_TARGETS=gfx900,gfx906 CK_INCLUDE_TAGS=concurrent)
+    kiln_add_test_program(test_emulator_settings LIBRARIES OpenCL kiln_base SOURCES emulator_settings.c fixture.c)
+    add_dependencies(test_emulator_settings kiln_platform)
+    kiln_add_test(emulator_settings COMMAND test_emulator_settings
+                  ENVIRONMENT ${emulated} KILN_EMU_STRICT=0 KILN_EMU_MEMORY=768M)
     foreach(target gfx900 gfx906)
         kiln_add_test(pyopencl_${target} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/with-pyopencl"
                                               "${CMAKE_CURRENT_SOURCE_DIR}/pyopencl_routines.py"

@@ -161,16 +161,3 @@ TCase *add_case(Suite *suite, const char *name, const char *tags)
     suite_add_tcase(suite, tests);
     return tests;
 }
-
-Suite *test_suite(void)
-{
-    Suite *suite = suite_create("execution");
-    add_buffer_tests(suite);
-    add_queue_tests(suite);
-    add_launch_tests(suite);
-    add_image_tests(suite);
-    add_printing_tests(suite);
-    add_device_tests(suite);
-    add_fault_tests(suite);
-    return suite;
-}

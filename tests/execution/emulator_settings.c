@@ -1,0 +1,49 @@
+/* The emulator's settings are read once, so these tests run in a process of their own: see CMakeLists.txt. */
+#include "tests/execution/fixture.h"
+
+START_TEST(the_memory_has_the_size_that_was_asked_for)
+{
+    ck_assert_uint_eq(INFO(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_SIZE), 768 << 20);
+    ck_assert_uint_eq(INFO(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE), 192 << 20);
+}
+END_TEST
+
+START_TEST(a_buffer_may_be_overrun_to_the_end_of_its_page)
+{
+    cl_kernel kernel = make_step_kernel(make_buffer(0, sizeof(cl_uint), NULL));
+    launch(queue, kernel, 1024, NULL);
+    OK(clFinish(queue));
+
+    launch(queue, kernel, 1025, NULL);
+    EXPECT(CL_OUT_OF_RESOURCES, clFinish(queue));
+    ck_assert_contains(last_reason, "4092 bytes past the end of the buffer of argument 0, n (4 bytes");
+}
+END_TEST
+
+START_TEST(a_barrier_lets_go_once_the_other_waves_have_ended)
+{
+    cl_kernel kernel = make_kernel("kernel void k(global uint *out) {"
+                                   "    if (get_global_id(0) >= 64)"
+                                   "        return;"
+                                   "    barrier(CLK_GLOBAL_MEM_FENCE);"
+                                   "    atomic_inc(out);"
+                                   "}",
+                                   NULL);
+    cl_uint passed = 0;
+    cl_mem out = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof passed, &passed);
+    SET_ARGUMENT(kernel, 0, cl_mem, out);
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(128), XYZ(128), NO_EVENTS));
+    read_buffer(out, &passed, sizeof passed);
+    ck_assert_uint_eq(passed, 64);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("emulator settings");
+    TCase *tests = add_case(suite, "settings", NULL);
+    tcase_add_test(tests, the_memory_has_the_size_that_was_asked_for);
+    tcase_add_test(tests, a_buffer_may_be_overrun_to_the_end_of_its_page);
+    tcase_add_test(tests, a_barrier_lets_go_once_the_other_waves_have_ended);
+    return suite;
+}

@@ -1,0 +1,14 @@
+#include "tests/execution/fixture.h"
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("execution");
+    add_buffer_tests(suite);
+    add_queue_tests(suite);
+    add_launch_tests(suite);
+    add_image_tests(suite);
+    add_printing_tests(suite);
+    add_device_tests(suite);
+    add_fault_tests(suite);
+    return suite;
+}
