@@ -5,6 +5,8 @@
 
 /* Zeroed, page-aligned memory that costs nothing until it is touched. NULL on failure. */
 void *kiln_pages_alloc(size_t size);
+/* A hint that all of them will be touched, which the system may answer with larger pages and far fewer faults. */
+void kiln_pages_expect_full(void *pages, size_t size);
 void kiln_pages_free(void *pages, size_t size);
 
 /* The machine's physical memory in bytes. */

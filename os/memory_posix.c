@@ -9,6 +9,11 @@ void *kiln_pages_alloc(size_t size)
     return pages == MAP_FAILED ? NULL : pages;
 }
 
+void kiln_pages_expect_full(void *pages, size_t size)
+{
+    madvise(pages, size, MADV_HUGEPAGE);
+}
+
 void kiln_pages_free(void *pages, size_t size)
 {
     if (pages)

@@ -7,6 +7,12 @@ void *kiln_pages_alloc(size_t size)
     return VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
 }
 
+/* Large pages take a privilege that applications do not have. */
+void kiln_pages_expect_full(void *pages, size_t size)
+{
+    (void)pages, (void)size;
+}
+
 void kiln_pages_free(void *pages, size_t size)
 {
     (void)size;

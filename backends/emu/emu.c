@@ -20,6 +20,7 @@
 #define FIRST_ADDRESS (UINT64_C(1) << 40)
 enum { SLOT_BYTES = 2 << 20, SLOT_COUNT = 1 << 25, SLOT_STEP = 20737779 };
 enum { PLACEMENT_TRIES = 1 << 10, KERNARG_OFFSET = 256, GPU_PAGE_BYTES = 4096 };
+enum { LARGE_BUFFER_BYTES = 4 << 20 };
 enum { LEAST_MEMORY_MIB = 512 }; /* a quarter of it holds the largest program-scope variable */
 
 struct emu_gpu {
@@ -177,7 +178,11 @@ static enum kiln_status alloc_buffer(struct kiln_gpu *gpu, size_t size, enum kil
                                      struct kiln_alloc **out_alloc, struct kiln_reason *reason)
 {
     (void)placement;
-    return make_alloc(gpu, (struct kiln_emu_mapping){.size = size, .label = "a buffer"}, out_alloc, reason);
+    struct kiln_emu_mapping mapping = {.size = size, .label = "a buffer"};
+    enum kiln_status status = make_alloc(gpu, mapping, out_alloc, reason);
+    if (!status && size >= LARGE_BUFFER_BYTES)
+        kiln_pages_expect_full((*out_alloc)->host, size);
+    return status;
 }
 
 static void unload(struct kiln_gpu *gpu, struct kiln_module *base)
