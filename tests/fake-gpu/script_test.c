@@ -29,6 +29,13 @@ START_TEST(children_see_the_gpu_and_the_status_is_kept)
     ck_assert_int_eq(result->exit_code, 7);
 }
 
+START_TEST(a_gpu_may_have_less_memory_than_its_board)
+{
+    setenv("FAKE_GPU_MEMORY_MIB", "1024", 1);
+    const char *bank = "/sys/devices/virtual/kfd/kfd/topology/nodes/1/mem_banks/0/properties";
+    ck_assert_contains(test_run(script, "gfx906", "cat", bank)->output, "size_in_bytes 1073741824\n");
+}
+
 START_TEST(the_build_folder_may_have_a_space)
 {
     ck_assert_int_eq(symlink(TEST_BUILD_DIR, test_path("my build")), 0);
@@ -43,6 +50,7 @@ static const struct {
     {"gfx906:xnack+", "FAKE_GPU_BAR", "small", "retries page faults"},
     {"gfx906,gfx906,gfx906", "FAKE_GPU_BAR", "small", "room for 2"},
     {"gfx906", "FAKE_GPU_BAR", "huge", "small or large"},
+    {"gfx906", "FAKE_GPU_MEMORY_MIB", "1G", "from 512 to 16384"},
     {"gfx906", "FAKE_GPU_INJECT", "fire", "FAKE_GPU_INJECT=fire"},
     {"gfx906", "KILN_BUILD_DIR", "/nowhere", "libfake-gpu.so is missing"},
 };
@@ -63,6 +71,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, rocminfo_lists_both_gpus);
     tcase_add_test(tests, rocminfo_misses_a_missing_driver);
     tcase_add_test(tests, children_see_the_gpu_and_the_status_is_kept);
+    tcase_add_test(tests, a_gpu_may_have_less_memory_than_its_board);
     tcase_add_test(tests, the_build_folder_may_have_a_space);
     tcase_add_loop_test(tests, a_mistake_is_named_before_the_command_runs, 0, sizeof(mistakes) / sizeof(*mistakes));
     suite_add_tcase(suite, tests);

@@ -16,7 +16,7 @@
 
 #define SMALL_BAR_SIZE (256 * FAKE_MIB)
 
-enum { UNKNOWN_FAMILY = 250, UNKNOWN_PCI_ID = 0x7fff, EXIT_FIXTURE_FAILED = 125 };
+enum { UNKNOWN_FAMILY = 250, UNKNOWN_PCI_ID = 0x7fff, LEAST_VRAM_MIB = 512, EXIT_FIXTURE_FAILED = 125 };
 
 struct fake_machine fake_machine;
 
@@ -112,6 +112,19 @@ static uint32_t count_shader_engines(uint32_t compute_units)
     return engines;
 }
 
+static uint64_t vram_size_of(const struct kiln_target *target)
+{
+    const char *text = variable("FAKE_GPU_MEMORY_MIB", NULL);
+    if (!text)
+        return target->board.memory_mib * FAKE_MIB;
+    char *end;
+    unsigned long long mib = strtoull(text, &end, 10);
+    if (*end || mib < LEAST_VRAM_MIB || mib > target->board.memory_mib)
+        fake_give_up("FAKE_GPU_MEMORY_MIB is \"%s\", and must be from %d to %u", text, LEAST_VRAM_MIB,
+                     target->board.memory_mib);
+    return mib * FAKE_MIB;
+}
+
 static void add_device(struct kiln_span name, bool large_bar)
 {
     char text[sizeof(struct kiln_target_name)];
@@ -135,7 +148,7 @@ static void add_device(struct kiln_span name, bool large_bar)
         .pci_bus = 3 + index,
         .shader_engines = count_shader_engines(target->board.compute_units),
         .family = UNKNOWN_FAMILY,
-        .vram_size = target->board.memory_mib * FAKE_MIB,
+        .vram_size = vram_size_of(target),
         .sramecc = id.sramecc == KILN_MODE_ON,
         .unknown = index == 0 && fake_injected(FAKE_UNKNOWN_GPU),
     };
