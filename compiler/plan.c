@@ -292,6 +292,12 @@ static void find_libraries(struct kiln_plan *plan, const struct kiln_recipe *rec
         add_library(plan, kiln_format("%s/oclc_abi_version_500.bc", libs->folder));
 }
 
+/* Nothing outside a code object can call into it, so what no kernel reaches need not be compiled. */
+static void keep_only_kernels(struct kiln_strings *arguments)
+{
+    ADD(arguments, "-mllvm", "-amdgpu-internalize-symbols");
+}
+
 /* Completes the last step so that it makes instructions, and adds the steps after it. */
 static void add_code_generation(struct kiln_plan *plan, const struct kiln_recipe *recipe, bool with_assembly)
 {
@@ -299,9 +305,6 @@ static void add_code_generation(struct kiln_plan *plan, const struct kiln_recipe
     find_libraries(plan, recipe);
     for (size_t i = 0; i < plan->libraries.count; i++)
         ADD(arguments, "-mlink-builtin-bitcode", plan->libraries.items[i]);
-    /* These releases keep a callable copy of each kernel, and then warn if it uses local memory. */
-    if (recipe->toolchain.clang->major >= 21)
-        ADD(arguments, "-mllvm", "-amdgpu-internalize-symbols");
     kiln_strings_extend(arguments, &recipe->options->back_end);
 
     if (with_assembly) {
@@ -318,7 +321,14 @@ static void add_code_generation(struct kiln_plan *plan, const struct kiln_recipe
 void kiln_plan_build(struct kiln_plan *plan, const struct kiln_recipe *recipe, bool with_assembly)
 {
     add_source_inputs(plan, recipe);
-    ADD(add_source_step(plan, recipe, recipe->code.level), "-DKILN_ONE_STEP", "-clear-ast-before-backend");
+    struct kiln_strings *arguments = add_source_step(plan, recipe, recipe->code.level);
+    ADD(arguments, "-DKILN_ONE_STEP", "-clear-ast-before-backend");
+    /*
+     * The driver keeps every function, and one step is to give the driver's code. But these releases make a callable
+     * copy of each kernel, and then warn if it uses local memory.
+     */
+    if (recipe->toolchain.clang->major >= 21)
+        keep_only_kernels(arguments);
     add_code_generation(plan, recipe, with_assembly);
 }
 
@@ -380,6 +390,7 @@ void kiln_plan_link(struct kiln_plan *plan, const struct kiln_recipe *recipe, co
         arguments = add_opencl_step(plan, recipe, recipe->code.level);
         ADD(arguments, "-mlink-bitcode-file", outputs[KILN_OUTPUT_LOWERED]);
     }
+    keep_only_kernels(arguments);
     ADD(arguments, "-x", "cl", empty);
     add_code_generation(plan, recipe, with_assembly);
 }

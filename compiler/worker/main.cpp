@@ -94,12 +94,18 @@ clang::FrontendAction *createAction(clang::CompilerInstance &clang)
     }
 }
 
+// Kiln's own options are known to. A user's may be one that a machine reads when it is made.
+bool sparesTargetMachines(llvm::StringRef option)
+{
+    return option.starts_with("--amdhsa-code-object-version=") || option == "-amdgpu-internalize-symbols";
+}
+
 void applyLlvmOptions(const std::vector<std::string> &options)
 {
     std::vector<const char *> argv = {"clang (LLVM option parsing)"};
     for (const std::string &option : options) {
         argv.push_back(option.c_str());
-        if (!llvm::StringRef(option).starts_with("--amdhsa-code-object-version="))
+        if (!sparesTargetMachines(option))
             kiln::forgetTargetMachines();
     }
     if (!options.empty())

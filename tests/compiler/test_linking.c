@@ -37,6 +37,14 @@ START_TEST(objects_link_directly_or_through_libraries)
 }
 END_TEST
 
+START_TEST(a_function_that_no_kernel_reaches_is_not_compiled)
+{
+    const struct kiln_build_result *caller = compile("", CALLER), *callee = compile("", CALLEE);
+    const struct kiln_build_result *spare = compile("", "float spare(float x) { return tan(x); }\n");
+    ck_assert(same_binary(link_with("", caller, callee, spare), link_with("", caller, callee)));
+}
+END_TEST
+
 START_TEST(a_stored_object_keeps_its_promise_of_uniform_groups)
 {
     const struct kiln_build_result *callee = compile("-cl-std=CL3.0", CALLEE);
@@ -168,6 +176,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("linking");
     TCase *tests = add_case(suite, "linking");
     tcase_add_test(tests, objects_link_directly_or_through_libraries);
+    tcase_add_test(tests, a_function_that_no_kernel_reaches_is_not_compiled);
     tcase_add_test(tests, a_stored_object_keeps_its_promise_of_uniform_groups);
     tcase_add_test(tests, missing_and_repeated_definitions_are_named);
     tcase_add_loop_test(tests, units_share_inline_functions_kernels_and_printf, 0, KILN_COUNT(levels));
