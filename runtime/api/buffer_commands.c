@@ -35,6 +35,9 @@ static cl_int check_window(const struct kiln_context *context, struct side side,
         return kiln_fail_in(context, CL_INVALID_VALUE, "the slice pitch %zu is not %zu or more whole rows of %zu bytes",
                             side.slice_pitch, extent.rows, window.row_pitch);
     window.offset = offset_of(window, side.origin[0], side.origin[1], side.origin[2]);
+    if (window.offset == SIZE_MAX)
+        return kiln_fail_in(context, CL_INVALID_VALUE, "the origin (%zu, %zu, %zu) lies beyond all memory",
+                            side.origin[0], side.origin[1], side.origin[2]);
     *out_window = window;
     return CL_SUCCESS;
 }
@@ -140,12 +143,11 @@ cl_int CL_API_CALL clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffe
                          (struct side){NULL, (void *)host, host_origin, host_row_pitch, host_slice_pitch}, extent);
 }
 
-static cl_int copy(const struct kiln_order *order, struct side target, struct side source, const size_t *region)
+static cl_int copy(const struct kiln_order *order, struct side target, struct side source, struct kiln_extent extent)
 {
     struct kiln_end to, from;
-    struct kiln_extent extent;
     cl_int error;
-    if ((error = check_region(order, region, &extent)) || (error = check_buffer_side(order, source, extent, &from)) ||
+    if ((error = check_buffer_side(order, source, extent, &from)) ||
         (error = check_buffer_side(order, target, extent, &to)))
         return error;
     if (to.mem == from.mem && to.window.row_pitch != from.window.row_pitch &&
@@ -164,7 +166,7 @@ cl_int CL_API_CALL clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl
     if (error)
         return error;
     return copy(&order, (struct side){.buffer = target, AT_OFFSET(target_offset)},
-                (struct side){.buffer = source, AT_OFFSET(source_offset)}, (const size_t[]){size, 1, 1});
+                (struct side){.buffer = source, AT_OFFSET(source_offset)}, kiln_line(size));
 }
 
 cl_int CL_API_CALL clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem source, cl_mem target,
@@ -174,11 +176,13 @@ cl_int CL_API_CALL clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem source
                                            const cl_event *wait_list, cl_event *event)
 {
     struct kiln_order order;
-    cl_int error = kiln_check_order(queue, CL_COMMAND_COPY_BUFFER_RECT, wait_count, wait_list, event, &order);
-    if (error)
+    struct kiln_extent extent;
+    cl_int error;
+    if ((error = kiln_check_order(queue, CL_COMMAND_COPY_BUFFER_RECT, wait_count, wait_list, event, &order)) ||
+        (error = check_region(&order, region, &extent)))
         return error;
     return copy(&order, (struct side){target, NULL, target_origin, target_row_pitch, target_slice_pitch},
-                (struct side){source, NULL, source_origin, source_row_pitch, source_slice_pitch}, region);
+                (struct side){source, NULL, source_origin, source_row_pitch, source_slice_pitch}, extent);
 }
 
 cl_int CL_API_CALL clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_size,

@@ -144,6 +144,27 @@ START_TEST(a_fill_stays_within_its_range)
 }
 END_TEST
 
+START_TEST(a_transfer_of_no_bytes_is_a_command_like_any_other)
+{
+    char bytes[] = "intact";
+    cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof bytes, bytes);
+    cl_event gate = make_user_event(), copied;
+    OK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 1, 0, "x", NO_EVENTS));
+    OK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 1, 0, bytes, NO_EVENTS));
+    OK(clEnqueueFillBuffer(queue, buffer, "x", 1, 1, 0, NO_EVENTS));
+    OK(clEnqueueCopyBuffer(queue, buffer, buffer, 1, sizeof bytes, 0, 1, &gate, &copied));
+    EXPECT(CL_QUEUED, status_of(KEEP(event, copied)));
+    EXPECT(CL_INVALID_VALUE, clEnqueueCopyBuffer(queue, buffer, buffer, 1, sizeof bytes + 1, 0, NO_EVENTS));
+    EXPECT(CL_INVALID_VALUE,
+           clEnqueueCopyBufferRect(queue, buffer, buffer, XYZ(0), XYZ(4), XYZ(0, 1, 1), 0, 0, 0, 0, NO_EVENTS));
+
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    read_buffer(buffer, bytes, sizeof bytes);
+    EXPECT(CL_COMPLETE, status_of(copied));
+    ck_assert_str_eq(bytes, "intact");
+}
+END_TEST
+
 static void CL_CALLBACK note_turn(cl_mem mem, void *turn)
 {
     (void)mem;
@@ -202,6 +223,8 @@ START_TEST(bad_transfers_are_refused)
     EXPECT(CL_INVALID_VALUE, clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, 8, NULL, NO_EVENTS));
     EXPECT(CL_INVALID_VALUE, clEnqueueWriteBufferRect(queue, buffer, CL_TRUE, XYZ(0, SIZE_MAX / 2 + 1, 0), XYZ(0),
                                                       XYZ(2, 1, 1), 0, 0, 0, 0, host, NO_EVENTS));
+    EXPECT(CL_INVALID_VALUE, clEnqueueWriteBufferRect(queue, buffer, CL_TRUE, XYZ(0), XYZ(0, SIZE_MAX / 2 + 1, 0),
+                                                      XYZ(2, 1, 1), 0, 0, 0, 0, host + 1, NO_EVENTS));
     EXPECT(CL_INVALID_EVENT_WAIT_LIST, clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, 8, host, 1, NULL, NULL));
     EXPECT(CL_INVALID_OPERATION, clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 8, host, NO_EVENTS));
     EXPECT(CL_INVALID_VALUE, clEnqueueFillBuffer(queue, buffer, host, 3, 0, 6, NO_EVENTS));
@@ -240,6 +263,7 @@ void add_buffer_tests(Suite *suite)
     tcase_add_test(tests, a_sub_buffer_is_a_view_of_its_parent);
     tcase_add_test(tests, rectangles_move_as_a_byte_by_byte_model_does);
     tcase_add_loop_test(tests, a_fill_stays_within_its_range, 0, 3);
+    tcase_add_test(tests, a_transfer_of_no_bytes_is_a_command_like_any_other);
     tcase_add_test(tests, a_buffer_lives_as_long_as_a_command_needs_it);
     tcase_add_test(tests, bad_buffers_are_refused);
     tcase_add_test(tests, bad_transfers_are_refused);
