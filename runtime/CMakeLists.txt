@@ -1,7 +1,7 @@
 add_library(kiln_platform MODULE
     api/absent.c api/buffer_commands.c api/build.c api/checks.c api/context.c api/device.c api/device_info.c
     api/device_list.c api/dispatch.c api/event.c api/image.c api/image_commands.c api/kernel.c api/kernel_arguments.c
-    api/kernel_info.c api/launch.c api/mem.c api/platform.c api/program.c api/query.c api/queue.c
+    api/kernel_info.c api/launch.c api/mem.c api/mem_flags.c api/platform.c api/program.c api/query.c api/queue.c
     api/references.c api/sampler.c api/versions.c
     core/bindings.c core/blit.c core/build.c core/command.c core/context.c core/device.c core/drive.c core/error.c
     core/event.c core/kernel.c core/launch.c core/map.c core/mem.c core/object.c core/pixel.c core/platform.c

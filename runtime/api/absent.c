@@ -1,4 +1,5 @@
 /* The entry points of what Kiln leaves out, answered as the specification's appendix on optional features has it. */
+#include "runtime/api/checks.h"
 #include "runtime/api/device_list.h"
 #include "runtime/core/error.h"
 #include "runtime/core/kernel.h"
@@ -8,35 +9,33 @@
 
 #define SVM "shared virtual memory"
 
+static cl_int refuse(const struct kiln_context *context, const char *feature)
+{
+    return kiln_fail_in(context, CL_INVALID_OPERATION, "Kiln has no %s", feature);
+}
+
 static cl_int refuse_context(cl_context handle, const char *feature)
 {
     const struct kiln_context *context = kiln_context_from_handle(handle);
-    if (!context)
-        return kiln_fail_handle(CL_INVALID_CONTEXT, handle);
-    return kiln_fail_in(context, CL_INVALID_OPERATION, "Kiln has no %s", feature);
+    return context ? refuse(context, feature) : kiln_fail_handle(CL_INVALID_CONTEXT, handle);
 }
 
 static cl_int refuse_queue(cl_command_queue handle, const char *feature)
 {
-    cl_context context = NULL;
-    cl_int code = clGetCommandQueueInfo(handle, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
-    return code ? code : refuse_context(context, feature);
+    const struct kiln_queue *queue = kiln_queue_from_handle(handle);
+    return queue ? refuse(queue->context, feature) : kiln_fail_handle(CL_INVALID_COMMAND_QUEUE, handle);
 }
 
 static cl_int refuse_program(cl_program handle, const char *feature)
 {
     const struct kiln_program *program = kiln_program_from_handle(handle);
-    if (!program)
-        return kiln_fail_handle(CL_INVALID_PROGRAM, handle);
-    return refuse_context(kiln_context_handle(program->context), feature);
+    return program ? refuse(program->context, feature) : kiln_fail_handle(CL_INVALID_PROGRAM, handle);
 }
 
 static cl_int refuse_kernel(cl_kernel handle, const char *feature)
 {
     const struct kiln_kernel *kernel = kiln_kernel_from_handle(handle);
-    if (!kernel)
-        return kiln_fail_handle(CL_INVALID_KERNEL, handle);
-    return refuse_program(kiln_program_handle(kernel->program), feature);
+    return kernel ? refuse(kernel->program->context, feature) : kiln_fail_handle(CL_INVALID_KERNEL, handle);
 }
 
 void *CL_API_CALL clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
@@ -109,6 +108,24 @@ cl_int CL_API_CALL clGetPipeInfo(cl_mem pipe, cl_pipe_info name, size_t capacity
 cl_int CL_API_CALL clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, cl_command_queue queue)
 {
     return refuse_context(context, "on-device queues");
+}
+
+cl_int CL_API_CALL clSetCommandQueueProperty(cl_command_queue handle, cl_command_queue_properties flags, cl_bool enable,
+                                             cl_command_queue_properties *out_old_flags)
+{
+    struct kiln_queue *queue = kiln_queue_from_handle(handle);
+    if (!queue)
+        return kiln_fail_handle(CL_INVALID_COMMAND_QUEUE, handle);
+    return kiln_fail_in(queue->context, CL_INVALID_OPERATION, "a queue keeps the properties that it was made with");
+}
+
+cl_int CL_API_CALL clEnqueueNativeKernel(cl_command_queue queue, kiln_native_kernel function, void *arguments,
+                                         size_t size, cl_uint mem_count, const cl_mem *mems, const void **mem_places,
+                                         cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+{
+    struct kiln_order order;
+    cl_int error = kiln_check_order(queue, CL_COMMAND_NATIVE_KERNEL, wait_count, wait_list, event, &order);
+    return error ? error : kiln_fail_in(order.queue->context, CL_INVALID_OPERATION, "a GPU runs no native kernels");
 }
 
 cl_program CL_API_CALL clCreateProgramWithIL(cl_context context, const void *il, size_t size, cl_int *errcode_ret)

@@ -1,4 +1,4 @@
-/* Checks that the entry points for memory objects and for commands share. Each gives the specification's code. */
+/* Checks that the entry points for commands share. Each gives the specification's code. */
 #pragma once
 
 #include "runtime/core/transfer.h"
@@ -18,13 +18,3 @@ cl_int kiln_check_host_access(const struct kiln_mem *mem, cl_map_flags access);
 cl_int kiln_check_range(const struct kiln_mem *buffer, size_t offset, size_t size);
 /* That a copy's two boxes share no byte. */
 cl_int kiln_check_apart(struct kiln_end to, struct kiln_end from, struct kiln_extent extent);
-
-/* Each sets what it has checked in `settings`, whose `context`, and for the last `parent`, must stand there. */
-cl_int kiln_check_mem_properties(const cl_mem_properties *properties, struct kiln_mem_settings *settings);
-cl_int kiln_check_mem_flags(cl_mem_flags flags, const void *host, struct kiln_mem_settings *settings);
-cl_int kiln_check_inherited_flags(cl_mem_flags flags, struct kiln_mem_settings *settings);
-cl_int kiln_check_flag_values(const struct kiln_context *context, cl_mem_flags flags);
-
-bool kiln_context_has_images(const struct kiln_context *context);
-/* The most that any of its devices allows. */
-uint64_t kiln_context_largest_alloc(const struct kiln_context *context);

@@ -246,7 +246,7 @@ static cl_int reply_images(const struct kiln_device *device, cl_device_info name
     case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:
         return KILN_REPLY(query, size_t, images ? KILN_MAX_IMAGE_LAYERS : 0);
     case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
-        return KILN_REPLY(query, size_t, images ? kiln_device_image_buffer_limit(device) : 0);
+        return KILN_REPLY(query, size_t, images ? kiln_image_buffer_limit(device->facts.largest_alloc) : 0);
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
         return KILN_REPLY(query, cl_uint, images ? KILN_IMAGE_PITCH_ALIGN : 0);
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:

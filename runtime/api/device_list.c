@@ -43,7 +43,7 @@ cl_int kiln_devices_in_context(const struct kiln_context *context, cl_uint count
 {
     cl_int code = kiln_devices_from_handles(count, handles, out_list);
     for (cl_uint i = 0; i < out_list->count && !code; i++)
-        if (kiln_context_find_device(context, out_list->items[i]) < 0)
+        if (!kiln_context_has_device(context, out_list->items[i]))
             code = kiln_fail_in(context, CL_INVALID_DEVICE, "this %s is no device of the context",
                                 kiln_device_target(out_list->items[i])->name);
     return code;

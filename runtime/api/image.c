@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "runtime/api/checks.h"
+#include "runtime/api/mem_flags.h"
 #include "runtime/api/query.h"
 #include "runtime/core/error.h"
 #include "runtime/core/pixel.h"
@@ -44,14 +44,6 @@ static cl_int check_format(const cl_image_format *format, struct kiln_mem_settin
     return CL_SUCCESS;
 }
 
-static size_t widest_buffer_image(const struct kiln_context *context)
-{
-    size_t widest = 0;
-    for (cl_uint i = 0; i < context->device_count; i++)
-        widest = KILN_MAX(widest, kiln_device_image_buffer_limit(context->devices[i]));
-    return widest;
-}
-
 /* OpenCL 1.1's calls have no descriptor, and say CL_INVALID_IMAGE_SIZE where `invalid` is otherwise about that. */
 static cl_int check_sizes(const cl_image_desc *desc, cl_int invalid, struct kiln_mem_settings *settings)
 {
@@ -68,7 +60,9 @@ static cl_int check_sizes(const cl_image_desc *desc, cl_int invalid, struct kiln
         return kiln_fail_in(settings->context, invalid, "an image of %zu x %zu x %zu is empty", image->width,
                             image->height, image->depth);
 
-    size_t width = shape->type == CL_MEM_OBJECT_IMAGE1D_BUFFER ? widest_buffer_image(settings->context) : shape->width;
+    size_t width = shape->width;
+    if (shape->type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+        width = kiln_image_buffer_limit(kiln_context_largest_alloc(settings->context));
     size_t height = KILN_MAX(shape->height, 1), depth = KILN_MAX(shape->depth + shape->layers, 1);
     if (image->width > width || image->height > height || image->depth > depth)
         return kiln_fail_in(settings->context, CL_INVALID_IMAGE_SIZE,

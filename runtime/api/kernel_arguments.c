@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "runtime/core/bindings.h"
 #include "runtime/core/error.h"
+#include "runtime/core/kernel.h"
 #include "runtime/core/mem.h"
 #include "runtime/core/sampler.h"
 

@@ -124,16 +124,6 @@ cl_int CL_API_CALL clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_ui
     return error ? error : launch(&order, kernel, 1, NULL, &one, &one);
 }
 
-cl_int CL_API_CALL clEnqueueNativeKernel(cl_command_queue queue, kiln_native_kernel function, void *arguments,
-                                         size_t size, cl_uint mem_count, const cl_mem *mems, const void **mem_places,
-                                         cl_uint wait_count, const cl_event *wait_list, cl_event *event)
-{
-    (void)function, (void)arguments, (void)size, (void)mem_count, (void)mems, (void)mem_places;
-    struct kiln_order order;
-    cl_int error = kiln_check_order(queue, CL_COMMAND_NATIVE_KERNEL, wait_count, wait_list, event, &order);
-    return error ? error : kiln_fail_in(order.queue->context, CL_INVALID_OPERATION, "a GPU runs no native kernels");
-}
-
 cl_int CL_API_CALL clGetKernelSuggestedLocalWorkSize(cl_command_queue handle, cl_kernel kernel, cl_uint dimensions,
                                                      const size_t *offset, const size_t *global, size_t *out_local)
 {

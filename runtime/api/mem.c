@@ -1,4 +1,5 @@
 #include "runtime/api/checks.h"
+#include "runtime/api/mem_flags.h"
 #include "runtime/api/query.h"
 #include "runtime/core/error.h"
 #include "runtime/core/map.h"

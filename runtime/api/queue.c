@@ -45,7 +45,7 @@ static cl_int create_queue(cl_context handle, cl_device_id device_handle, cl_com
     if (!context)
         return kiln_fail_handle(CL_INVALID_CONTEXT, handle);
     struct kiln_device *device = kiln_device_from_handle(device_handle);
-    if (!device || kiln_context_find_device(context, device) < 0)
+    if (!kiln_context_has_device(context, device))
         return kiln_fail_in(context, CL_INVALID_DEVICE, "%p is no device of the context", (void *)device_handle);
 
     struct kiln_queue_settings settings = {.flags = flags};
@@ -101,16 +101,6 @@ cl_int CL_API_CALL clGetCommandQueueInfo(cl_command_queue handle, cl_command_que
     default:
         return kiln_reply_unknown(name);
     }
-}
-
-cl_int CL_API_CALL clSetCommandQueueProperty(cl_command_queue handle, cl_command_queue_properties flags, cl_bool enable,
-                                             cl_command_queue_properties *out_old_flags)
-{
-    (void)flags, (void)enable, (void)out_old_flags;
-    struct kiln_queue *queue = kiln_queue_from_handle(handle);
-    if (!queue)
-        return kiln_fail_handle(CL_INVALID_COMMAND_QUEUE, handle);
-    return kiln_fail_in(queue->context, CL_INVALID_OPERATION, "a queue keeps the properties that it was made with");
 }
 
 cl_int CL_API_CALL clFlush(cl_command_queue handle)

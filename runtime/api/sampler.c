@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "runtime/api/checks.h"
 #include "runtime/api/query.h"
 #include "runtime/core/error.h"
 

@@ -21,11 +21,6 @@ struct kiln_bindings *kiln_bindings_clone(const struct kiln_bindings *bindings)
     return clone ? memcpy(clone, bindings, bindings->size) : NULL;
 }
 
-void kiln_bindings_free(struct kiln_bindings *bindings)
-{
-    free(bindings);
-}
-
 uint64_t kiln_lds_place(const struct kiln_argument_info *argument, size_t size, uint64_t *used)
 {
     uint64_t alignment = KILN_MAX(argument->pointee_align, 1);

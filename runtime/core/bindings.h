@@ -1,7 +1,10 @@
-/* The values that clSetKernelArg has given a kernel. kernel.h declares what makes and frees them. */
+/* The values that clSetKernelArg has given a kernel. */
 #pragma once
 
-#include "runtime/core/kernel.h"
+#include <CL/cl.h>
+
+#include "amdgpu/code_object.h"
+#include "amdgpu/descriptors.h"
 
 struct kiln_binding {
     bool is_set;
@@ -19,6 +22,10 @@ struct kiln_bindings {
     struct kiln_binding items[];
 };
 
+/* Both are for the caller to free, and NULL when memory runs out. */
+struct kiln_bindings *kiln_bindings_create(const struct kiln_kernel_info *signature);
+struct kiln_bindings *kiln_bindings_clone(const struct kiln_bindings *bindings);
+
 static inline char *kiln_bindings_values(const struct kiln_bindings *bindings)
 {
     return (char *)&bindings->items[bindings->count];
@@ -26,3 +33,5 @@ static inline char *kiln_bindings_values(const struct kiln_bindings *bindings)
 
 /* Where a `local` argument of that size begins, if LDS is taken up to `*used`, which it advances. */
 uint64_t kiln_lds_place(const struct kiln_argument_info *argument, size_t size, uint64_t *used);
+/* The LDS that a group takes: the kernel's own, and that of the `local` arguments set so far. */
+uint64_t kiln_bindings_lds_bytes(const struct kiln_bindings *bindings, const struct kiln_kernel_info *info);

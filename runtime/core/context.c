@@ -34,10 +34,26 @@ void kiln_context_release(struct kiln_context *context)
     kiln_platform_let_go();
 }
 
-int kiln_context_find_device(const struct kiln_context *context, const struct kiln_device *device)
+bool kiln_context_has_device(const struct kiln_context *context, const struct kiln_device *device)
 {
     for (cl_uint i = 0; i < context->device_count; i++)
         if (context->devices[i] == device)
-            return (int)i;
-    return -1;
+            return true;
+    return false;
+}
+
+bool kiln_context_has_images(const struct kiln_context *context)
+{
+    for (cl_uint i = 0; i < context->device_count; i++)
+        if (kiln_device_has_images(context->devices[i]))
+            return true;
+    return false;
+}
+
+uint64_t kiln_context_largest_alloc(const struct kiln_context *context)
+{
+    uint64_t largest = 0;
+    for (cl_uint i = 0; i < context->device_count; i++)
+        largest = KILN_MAX(largest, context->devices[i]->facts.largest_alloc);
+    return largest;
 }

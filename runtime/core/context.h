@@ -26,5 +26,7 @@ cl_int kiln_context_create(struct kiln_device *const *devices, size_t count,
                            const struct kiln_context_settings *settings, struct kiln_context **out_context);
 void kiln_context_release(struct kiln_context *context);
 
-/* The device's position in `devices`, or -1. */
-int kiln_context_find_device(const struct kiln_context *context, const struct kiln_device *device);
+bool kiln_context_has_device(const struct kiln_context *context, const struct kiln_device *device);
+/* These two give the most that any of its devices offers. */
+bool kiln_context_has_images(const struct kiln_context *context);
+uint64_t kiln_context_largest_alloc(const struct kiln_context *context);

@@ -57,7 +57,7 @@ static inline bool kiln_device_can_run(const struct kiln_device *device)
 }
 
 /* CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: as many of the largest pixels as one allocation holds. */
-static inline size_t kiln_device_image_buffer_limit(const struct kiln_device *device)
+static inline size_t kiln_image_buffer_limit(uint64_t largest_alloc)
 {
-    return (size_t)KILN_MIN(device->facts.largest_alloc / sizeof(cl_float4), KILN_MAX_IMAGE_BUFFER);
+    return (size_t)KILN_MIN(largest_alloc / sizeof(cl_float4), KILN_MAX_IMAGE_BUFFER);
 }

@@ -138,8 +138,7 @@ void kiln_kernel_release(struct kiln_kernel *kernel)
     if (!kiln_object_release(&kernel->object))
         return;
     kiln_object_finish(&kernel->object, NULL);
-    if (kernel->bindings)
-        kiln_bindings_free(kernel->bindings);
+    free(kernel->bindings);
 
     struct kiln_program *program = kernel->program;
     kiln_mutex_lock(&program->lock);

@@ -1,10 +1,8 @@
 #pragma once
 
 #include "base/strings.h"
+#include "runtime/core/bindings.h"
 #include "runtime/core/program.h"
-
-/* The values that clSetKernelArg has given. */
-struct kiln_bindings;
 
 struct kiln_kernel {
     struct kiln_object object;
@@ -26,10 +24,3 @@ void kiln_kernel_release(struct kiln_kernel *kernel);
 
 /* NULL if the kernel was not built for that device. */
 const struct kiln_kernel_info *kiln_kernel_info_for(const struct kiln_kernel *kernel, const struct kiln_device *device);
-
-/* These two give NULL when memory runs out. */
-struct kiln_bindings *kiln_bindings_create(const struct kiln_kernel_info *signature);
-struct kiln_bindings *kiln_bindings_clone(const struct kiln_bindings *bindings);
-void kiln_bindings_free(struct kiln_bindings *bindings);
-/* The LDS that a group takes: the kernel's own, and that of the `local` arguments set so far. */
-uint64_t kiln_bindings_lds_bytes(const struct kiln_bindings *bindings, const struct kiln_kernel_info *info);

@@ -1,0 +1,12 @@
+/* The flags and properties with which buffers and images are made. */
+#pragma once
+
+#include "runtime/core/mem.h"
+
+/* That each is known, and that none contradicts another. */
+cl_int kiln_check_flag_values(const struct kiln_context *context, cl_mem_flags flags);
+
+/* Each sets what it has checked in `settings`, whose `context`, and for the last `parent`, must stand there. */
+cl_int kiln_check_mem_properties(const cl_mem_properties *properties, struct kiln_mem_settings *settings);
+cl_int kiln_check_mem_flags(cl_mem_flags flags, const void *host, struct kiln_mem_settings *settings);
+cl_int kiln_check_inherited_flags(cl_mem_flags flags, struct kiln_mem_settings *settings);
