@@ -128,8 +128,7 @@ static bool names_group_of(struct search *search, const struct kiln_target *targ
 static void add_id(struct kiln_selection *selection, struct kiln_target_id id, bool by_group)
 {
     for (size_t i = 0; i < selection->count; i++) {
-        struct kiln_target_id known = selection->items[i].id;
-        if (known.target == id.target && known.sramecc == id.sramecc && known.xnack == id.xnack) {
+        if (kiln_target_ids_equal(selection->items[i].id, id)) {
             selection->items[i].by_group &= by_group;
             return;
         }

@@ -112,6 +112,11 @@ struct kiln_target_name kiln_target_id_name(struct kiln_target_id id)
     return kiln_target_name_with_modes(id.target->name, id);
 }
 
+bool kiln_target_ids_equal(struct kiln_target_id a, struct kiln_target_id b)
+{
+    return a.target == b.target && a.sramecc == b.sramecc && a.xnack == b.xnack;
+}
+
 static bool mode_fits(enum kiln_mode code, enum kiln_mode device)
 {
     return code == KILN_MODE_ANY || device == KILN_MODE_ANY || code == device;

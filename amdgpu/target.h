@@ -60,5 +60,6 @@ bool kiln_target_id_parse(const char *text, struct kiln_target_id *out_id, struc
 struct kiln_target_name kiln_target_id_name(struct kiln_target_id id);
 /* The same for a GPU that is not in the table: only the modes of `id` are used. */
 struct kiln_target_name kiln_target_name_with_modes(const char *gpu, struct kiln_target_id id);
+bool kiln_target_ids_equal(struct kiln_target_id a, struct kiln_target_id b);
 /* Whether code built for `code` runs on `device`. A mode that either leaves open fits. */
 bool kiln_target_id_fits(struct kiln_target_id code, struct kiln_target_id device);

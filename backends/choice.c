@@ -1,5 +1,6 @@
 #include "backends/choice.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/log.h"
@@ -72,16 +73,8 @@ static void start_route(struct kiln_choice *choice, enum kiln_route route, enum 
 
 static bool read_index(struct kiln_span item, size_t limit, size_t *out_index)
 {
-    const char *digits = item.data;
-    *out_index = 0;
-    for (size_t i = 0; i < item.size; i++) {
-        if (digits[i] < '0' || digits[i] > '9')
-            return false;
-        *out_index = *out_index * 10 + (size_t)(digits[i] - '0');
-        if (*out_index >= limit)
-            return false;
-    }
-    return true;
+    *out_index = strtoul(item.data, NULL, 10);
+    return strspn(item.data, "0123456789") == item.size && *out_index < limit;
 }
 
 /* As in AMD's runtime: the given order is kept, repeats are dropped, and the first bad entry ends the list. */

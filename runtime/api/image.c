@@ -26,11 +26,6 @@ static const struct shape *shape_of(cl_mem_object_type type)
     return NULL;
 }
 
-static bool has_slices(const struct shape *shape)
-{
-    return shape->depth || shape->layers;
-}
-
 static cl_int check_format(const cl_image_format *format, struct kiln_mem_settings *settings)
 {
     if (!format)
@@ -76,8 +71,8 @@ static cl_int check_pitches(const cl_image_desc *desc, bool has_source, cl_int i
 {
     const struct kiln_image *image = &settings->image;
     size_t row_bytes = image->width * image->pixel_bytes;
-    size_t row_pitch = desc->image_row_pitch,
-           slice_pitch = has_slices(shape_of(settings->type)) ? desc->image_slice_pitch : 0;
+    size_t row_pitch = desc->image_row_pitch;
+    size_t slice_pitch = kiln_type_has_slices(settings->type) ? desc->image_slice_pitch : 0;
     if (!has_source && (row_pitch != 0 || slice_pitch != 0))
         return kiln_fail_in(settings->context, invalid, "pitches must be 0 without a host pointer");
     if (row_pitch == 0)
@@ -256,7 +251,7 @@ cl_int CL_API_CALL clGetImageInfo(cl_mem handle, cl_image_info name, size_t capa
     case CL_IMAGE_ROW_PITCH:
         return KILN_REPLY(query, size_t, settings->host_layout.row_pitch);
     case CL_IMAGE_SLICE_PITCH:
-        return KILN_REPLY(query, size_t, has_slices(shape) ? settings->host_layout.slice_pitch : 0);
+        return KILN_REPLY(query, size_t, kiln_type_has_slices(settings->type) ? settings->host_layout.slice_pitch : 0);
     case CL_IMAGE_WIDTH:
         return KILN_REPLY(query, size_t, image->width);
     case CL_IMAGE_HEIGHT:

@@ -10,12 +10,6 @@ struct box {
     struct kiln_extent extent;
 };
 
-static bool has_slices(const struct kiln_mem *mem)
-{
-    cl_mem_object_type type = mem->settings.type;
-    return type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE3D;
-}
-
 /* The API gives the layers of a 1D array second. */
 static size_t layer_axis(const struct kiln_mem *mem)
 {
@@ -67,7 +61,7 @@ static cl_int read_or_write(struct kiln_order *order, cl_bool blocking, const st
     on_host.window.slice_pitch = slice_pitch ? slice_pitch : least_slice_pitch;
     if (!host)
         return kiln_fail_in(context, CL_INVALID_VALUE, "the host pointer is NULL");
-    if (slice_pitch != 0 && !has_slices(box->mem))
+    if (slice_pitch != 0 && !kiln_type_has_slices(box->mem->settings.type))
         return kiln_fail_in(context, CL_INVALID_VALUE, "the slice pitch of a 1D or 2D image must be 0");
     if (on_host.window.row_pitch < box->extent.bytes || on_host.window.slice_pitch < least_slice_pitch)
         return kiln_fail_in(context, CL_INVALID_VALUE, "the pitches %zu and %zu are too small for the region",
@@ -194,7 +188,8 @@ void *CL_API_CALL clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_boo
     if ((error = kiln_check_order(queue, CL_COMMAND_MAP_IMAGE, wait_count, wait_list, event, &order)) ||
         (error = check_box(&order, image, origin, region, &box)) || (error = kiln_check_host_access(box.mem, flags)))
         return kiln_created(NULL, error, errcode_ret);
-    if (!out_row_pitch || (!out_slice_pitch && has_slices(box.mem))) {
+    bool has_slices = kiln_type_has_slices(box.mem->settings.type);
+    if (!out_row_pitch || (!out_slice_pitch && has_slices)) {
         error = kiln_fail_in(order.queue->context, CL_INVALID_VALUE, "there is nowhere to put the mapping's pitches");
         return kiln_created(NULL, error, errcode_ret);
     }
@@ -204,6 +199,6 @@ void *CL_API_CALL clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_boo
     error = kiln_enqueue_map(&order, box.mem, flags, box.origin, box.extent, &mapped);
     *out_row_pitch = mapped.window.row_pitch;
     if (out_slice_pitch)
-        *out_slice_pitch = has_slices(box.mem) ? mapped.window.slice_pitch : 0;
+        *out_slice_pitch = has_slices ? mapped.window.slice_pitch : 0;
     return kiln_created(mapped.host, error, errcode_ret);
 }

@@ -96,8 +96,7 @@ static cl_int bind_mem(struct kiln_queue *queue, struct kiln_launch_command *lau
     if (!mem || mem->settings.context != queue->context || kiln_mem_is_image(mem) != is_image)
         return kiln_fail_in(queue->context, CL_INVALID_KERNEL_ARGS, "argument %u of %s has been released", index,
                             launch->launch.kernel->name);
-    struct kiln_alloc *alloc;
-    cl_int error = kiln_mem_reserve(mem, queue->device, &alloc);
+    cl_int error = kiln_storage_reserve(mem->storage, queue->device);
     if (error)
         return error;
 
@@ -107,8 +106,9 @@ static cl_int bind_mem(struct kiln_queue *queue, struct kiln_launch_command *lau
     kiln_object_retain(&mem->object);
     operand->mem = mem;
     operand->use = is_only_read ? KILN_USE_READ : KILN_USE_MODIFY;
-    launch->allocs[launch->launch.alloc_count++] = alloc;
 
+    struct kiln_alloc *alloc = kiln_storage_alloc(mem->storage, queue->device);
+    launch->allocs[launch->launch.alloc_count++] = alloc;
     uint64_t address = alloc->address + mem->layout.offset;
     if (is_image)
         return describe_image(queue, mem, address, operand->descriptor);

@@ -40,7 +40,7 @@ static struct mapping *take_mapping(struct kiln_mem *mem, const void *pointer)
 cl_int kiln_enqueue_map(const struct kiln_order *order, struct kiln_mem *mem, cl_map_flags flags,
                         const size_t origin[3], struct kiln_extent extent, struct kiln_end *out_end)
 {
-    cl_int error = kiln_mem_reserve(mem, order->queue->device, NULL);
+    cl_int error = kiln_storage_reserve(mem->storage, order->queue->device);
     if (error)
         return error;
     char *direct = mem->host_pointer ? NULL : kiln_storage_direct(mem->storage);

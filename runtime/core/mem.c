@@ -44,7 +44,7 @@ static cl_int copy_from_host(struct kiln_mem *mem, void *host)
 {
     struct kiln_device *device = mem->storage->replicas[0].device;
     struct kiln_site to, from = {.host = host, .window = mem->settings.host_layout};
-    cl_int error = kiln_mem_reserve(mem, device, NULL);
+    cl_int error = kiln_storage_reserve(mem->storage, device);
     if (!error)
         error = kiln_storage_open(mem->storage, device, mem->layout, whole_extent(mem), KILN_USE_REPLACE, &to);
     if (error)
@@ -95,12 +95,6 @@ void kiln_mem_release(struct kiln_mem *mem)
         kiln_storage_free(mem->storage);
     kiln_context_release(mem->settings.context);
     free(mem);
-}
-
-cl_int kiln_mem_reserve(struct kiln_mem *mem, struct kiln_device *device, struct kiln_alloc **out_alloc)
-{
-    struct kiln_alloc *unused;
-    return kiln_storage_reserve(mem->storage, device, out_alloc ? out_alloc : &unused);
 }
 
 cl_int kiln_mem_acquire(struct kiln_mem *mem, struct kiln_device *device, enum kiln_use use)

@@ -49,7 +49,11 @@ static inline bool kiln_mem_is_image(const struct kiln_mem *mem)
     return mem->settings.type != CL_MEM_OBJECT_BUFFER;
 }
 
-/* Gives the device memory for it, and if `out_alloc` is not NULL, says which. */
-cl_int kiln_mem_reserve(struct kiln_mem *mem, struct kiln_device *device, struct kiln_alloc **out_alloc);
-/* Makes all of it current on a device for which it has been reserved. */
+/* The layers of an array count as slices. */
+static inline bool kiln_type_has_slices(cl_mem_object_type type)
+{
+    return type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE3D;
+}
+
+/* Makes all of it current on a device for which its storage has been reserved. */
 cl_int kiln_mem_acquire(struct kiln_mem *mem, struct kiln_device *device, enum kiln_use use);

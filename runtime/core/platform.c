@@ -23,11 +23,9 @@ cl_platform_id kiln_platform_handle(void)
 
 static bool has_device(struct kiln_target_id id)
 {
-    for (size_t i = 0; i < device_count; i++) {
-        struct kiln_target_id other = devices[i].facts.id;
-        if (other.target == id.target && other.sramecc == id.sramecc && other.xnack == id.xnack)
+    for (size_t i = 0; i < device_count; i++)
+        if (kiln_target_ids_equal(devices[i].facts.id, id))
             return true;
-    }
     return false;
 }
 

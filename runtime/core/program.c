@@ -5,6 +5,7 @@
 #include "amdgpu/bundle.h"
 #include "compiler/compiler.h"
 #include "runtime/core/error.h"
+#include "runtime/core/status.h"
 
 cl_int kiln_program_create(struct kiln_context *context, enum kiln_program_origin origin,
                            struct kiln_device *const *devices, cl_uint count, struct kiln_program **out_program)
@@ -98,19 +99,13 @@ cl_int kiln_variant_set_binary(struct kiln_variant *variant, struct kiln_span bi
     return set_executable(variant, binary, reason);
 }
 
-static void unload(struct kiln_variant *variant)
+void kiln_variant_drop_binary(struct kiln_variant *variant)
 {
     struct kiln_gpu *gpu = variant->device->gpu;
     if (variant->module)
         gpu->backend->unload(gpu, variant->module);
     variant->module = NULL;
-}
-
-void kiln_variant_drop_binary(struct kiln_variant *variant)
-{
-    unload(variant);
-    if (variant->code)
-        kiln_code_object_free(variant->code);
+    kiln_code_object_free(variant->code);
     variant->code = NULL;
     kiln_text_finish(&variant->linkable);
     variant->type = CL_PROGRAM_BINARY_TYPE_NONE;
@@ -128,9 +123,8 @@ cl_int kiln_program_load(struct kiln_program *program, struct kiln_variant *vari
         variant->module = *out_module;
     kiln_mutex_unlock(&program->lock);
 
-    if (status == KILN_OK)
-        return CL_SUCCESS;
-    cl_int code = status == KILN_OUT_OF_HOST_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
-    return kiln_fail_in(program->context, code, "the program cannot be loaded on %s: %s",
-                        kiln_device_target(variant->device)->name, reason.text);
+    if (status)
+        kiln_refuse(&reason, "the program cannot be loaded on %s: %s", kiln_device_target(variant->device)->name,
+                    reason.text);
+    return kiln_backend_result(program->context, status, &reason);
 }

@@ -56,7 +56,7 @@ cl_int kiln_storage_create(struct kiln_context *context, size_t size, enum kiln_
 
     /* With one GPU a lack of memory can be told at once. With several, it is not yet known which will need any. */
     if (count == 1)
-        return kiln_storage_reserve(storage, storage->replicas[0].device, &(struct kiln_alloc *){NULL});
+        return kiln_storage_reserve(storage, storage->replicas[0].device);
     if (!make_room_for_runs(storage, 1))
         return kiln_fail_memory();
     storage->runs[storage->run_count++] = (struct kiln_run){.holders = UINT64_MAX};
@@ -92,13 +92,13 @@ static size_t replica_index(const struct kiln_storage *storage, const struct kil
     return index;
 }
 
-cl_int kiln_storage_reserve(struct kiln_storage *storage, struct kiln_device *device, struct kiln_alloc **out_alloc)
+cl_int kiln_storage_reserve(struct kiln_storage *storage, struct kiln_device *device)
 {
     if (storage->generation != kiln_process_generation())
         return kiln_fail_in(storage->context, CL_OUT_OF_RESOURCES,
                             "the memory object was made before fork() and stays with the parent");
     struct kiln_replica *replica = &storage->replicas[replica_index(storage, device)];
-    if ((*out_alloc = replica->alloc))
+    if (replica->alloc)
         return CL_SUCCESS;
 
     struct kiln_gpu *gpu = device->gpu;
@@ -110,13 +110,17 @@ cl_int kiln_storage_reserve(struct kiln_storage *storage, struct kiln_device *de
     if (status)
         return kiln_backend_result(storage->context, status, &reason);
 
-    if (atomic_compare_exchange_strong(&replica->alloc, out_alloc, made)) {
-        *out_alloc = made;
+    struct kiln_alloc *none = NULL;
+    if (atomic_compare_exchange_strong(&replica->alloc, &none, made))
         device->bytes_in_use += device_bytes(storage);
-    } else {
+    else
         gpu->backend->free(gpu, made); /* another thread was first */
-    }
     return CL_SUCCESS;
+}
+
+struct kiln_alloc *kiln_storage_alloc(const struct kiln_storage *storage, const struct kiln_device *device)
+{
+    return storage->replicas[replica_index(storage, device)].alloc;
 }
 
 static struct kiln_site site_of(struct kiln_storage *storage, size_t index, struct kiln_window window)

@@ -45,7 +45,9 @@ cl_int kiln_storage_create(struct kiln_context *context, size_t size, enum kiln_
 void kiln_storage_free(struct kiln_storage *storage);
 
 /* Gives the device its replica, if it has none yet. The device must be one that runs kernels. */
-cl_int kiln_storage_reserve(struct kiln_storage *storage, struct kiln_device *device, struct kiln_alloc **out_alloc);
+cl_int kiln_storage_reserve(struct kiln_storage *storage, struct kiln_device *device);
+/* The replica's memory, once it has been reserved. */
+struct kiln_alloc *kiln_storage_alloc(const struct kiln_storage *storage, const struct kiln_device *device);
 /* Makes a range current on the device, which has its replica, and unless it is only read, stale on the others. */
 cl_int kiln_storage_acquire(struct kiln_storage *storage, struct kiln_device *device, size_t offset, size_t size,
                             enum kiln_use use);

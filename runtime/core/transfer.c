@@ -68,7 +68,7 @@ static cl_int enqueue_transfer(const struct kiln_order *order, struct kiln_end t
 {
     struct kiln_mem *mems[] = {to.mem, from.mem};
     for (size_t i = 0; i < KILN_COUNT(mems); i++) {
-        cl_int error = mems[i] ? kiln_mem_reserve(mems[i], order->queue->device, NULL) : CL_SUCCESS;
+        cl_int error = mems[i] ? kiln_storage_reserve(mems[i]->storage, order->queue->device) : CL_SUCCESS;
         if (error)
             return error;
     }
@@ -130,7 +130,7 @@ cl_int kiln_enqueue_migration(const struct kiln_order *order, const cl_mem *mems
     migration->use = flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? KILN_USE_REPLACE : KILN_USE_READ;
     while (migration->count < count) {
         struct kiln_mem *mem = kiln_mem_from_handle(mems[migration->count]);
-        cl_int error = kiln_mem_reserve(mem, order->queue->device, NULL);
+        cl_int error = kiln_storage_reserve(mem->storage, order->queue->device);
         if (error) {
             kiln_command_discard(&migration->command);
             return error;
