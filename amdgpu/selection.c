@@ -7,8 +7,7 @@
 #include "base/text.h"
 
 enum { LONGEST_NAME = 63, SHORTEST_PART = 3 };
-/* What each slip adds to the distance between two names. Two letters swapped, or a name cut short, are the likeliest.
- */
+/* What a typo adds to the distance between names. A slip is a likely one: two letters swapped, or a name cut short. */
 enum { SLIP = 1, EDIT = 2, FARTHEST_TYPO = 2 * EDIT };
 
 /* A name without what people vary: letter case, spacing, punctuation and the brand. */
@@ -27,8 +26,8 @@ static struct key key_of(struct kiln_span name)
         else if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'))
             key.text[size++] = c;
     }
-    static const char *const before[] = {"amd", "radeon", "tm", "instinct", "rx"}, *const after[] = {"graphics",
-                                                                                                     "series"};
+    static const char *const before[] = {"amd", "radeon", "tm", "instinct", "rx"};
+    static const char *const after[] = {"graphics", "series"};
     for (size_t i = 0; i < KILN_COUNT(after); i++)
         if (kiln_ends_with(key.text, after[i]))
             key.text[strlen(key.text) - strlen(after[i])] = '\0';

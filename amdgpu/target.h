@@ -26,8 +26,7 @@ struct kiln_target {
     uint32_t wave_size;             /* the default */
     uint32_t lds_bytes, lds_banks;
     uint32_t simds_per_unit, simd_width;
-    /* For each SIMD: its wave slots, and its vector registers with their unit of allocation at the default wave size.
-     */
+    /* For each SIMD at the default wave size: its waves, its vector registers, and their unit of allocation. */
     uint32_t wave_slots, vgprs, vgpr_granule;
     /* The best-known product with this GPU, which an offline device describes. */
     struct {

@@ -3,6 +3,8 @@
 
 #include "backends/backend.h"
 
+enum { KILN_MAX_PATTERN_BYTES = 128 };
+
 /* A box of bytes. */
 struct kiln_extent {
     size_t bytes, rows, slices;
@@ -45,5 +47,3 @@ enum kiln_status kiln_blit_copy(struct kiln_site to, struct kiln_site from, stru
 /* A pattern's size is a power of two up to KILN_MAX_PATTERN_BYTES, and divides that of a row. */
 enum kiln_status kiln_blit_fill(struct kiln_site to, struct kiln_span pattern, struct kiln_extent extent,
                                 struct kiln_reason *reason);
-
-enum { KILN_MAX_PATTERN_BYTES = 128 };

@@ -32,7 +32,7 @@ static void end(struct kiln_queue *queue, struct kiln_command *command, cl_int e
     if (command->is_doomed)
         error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     else if (error && (!queue->unreported.code || queue->unreported.has_public_event))
-        queue->unreported = (struct kiln_failure){error, event->sequence, event->is_public};
+        queue->unreported = (struct kiln_command_failure){error, event->sequence, event->is_public};
     kiln_event_advance(event, error ? error : CL_COMPLETE);
 
     if (queue->barrier == command)
@@ -139,7 +139,7 @@ static void drive(struct kiln_queue *queue, const struct kiln_event *goal)
     kiln_task_claim(&queue->task);
     while (has_work(queue) && !(goal && goal->is_settled))
         step(queue);
-    kiln_task_yield(&queue->task);
+    kiln_task_unclaim(&queue->task);
 
     if (has_work(queue)) {
         kiln_task_post(&queue->task);

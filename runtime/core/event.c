@@ -145,21 +145,22 @@ cl_int kiln_event_add_callback(struct kiln_event *event, cl_int status, kiln_eve
     return CL_SUCCESS;
 }
 
-static cl_int report(struct kiln_event *event)
+/* The application is about to see this status, so the queue need not tell it of the failure again. */
+static cl_int disclose_status(struct kiln_event *event)
 {
     if (!event->queue)
         return event->status;
     if (!kiln_event_has_ended(event) && kiln_queue_is_inherited(event->queue))
         return CL_OUT_OF_RESOURCES;
     if (event->queue->unreported.sequence == event->sequence)
-        event->queue->unreported = (struct kiln_failure){0};
+        event->queue->unreported = (struct kiln_command_failure){0};
     return event->status;
 }
 
 cl_int kiln_event_status(struct kiln_event *event)
 {
     kiln_scheduler_lock();
-    cl_int status = report(event);
+    cl_int status = disclose_status(event);
     kiln_scheduler_unlock();
     return status;
 }
@@ -171,7 +172,7 @@ cl_int kiln_event_wait(struct kiln_event *event)
     bool is_in_callback = can_end && event->queue && kiln_task_is_mine(&event->queue->task);
     while (can_end && !is_in_callback && !event->is_settled)
         kiln_await_step(event);
-    cl_int status = report(event);
+    cl_int status = disclose_status(event);
     kiln_scheduler_unlock();
     return status > CL_COMPLETE ? kiln_queue_refuse_wait() : status;
 }

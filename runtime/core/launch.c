@@ -80,9 +80,10 @@ static cl_int describe_sampler(struct kiln_queue *queue, struct kiln_sampling sa
     return kiln_backend_result(queue->context, gpu->backend->describe_sampler(gpu, sampling, words, &reason), &reason);
 }
 
-static struct kiln_operand *add_operand(struct kiln_launch_command *launch, const struct kiln_argument_info *argument)
+static struct kiln_launch_operand *add_operand(struct kiln_launch_command *launch,
+                                               const struct kiln_argument_info *argument)
 {
-    struct kiln_operand *operand = &launch->operands[launch->operand_count++];
+    struct kiln_launch_operand *operand = &launch->operands[launch->operand_count++];
     operand->argument = argument;
     launch->descriptor_count += argument->kind != KILN_ARGUMENT_GLOBAL_BUFFER;
     return operand;
@@ -100,7 +101,7 @@ static cl_int bind_mem(struct kiln_queue *queue, struct kiln_launch_command *lau
     if (error)
         return error;
 
-    struct kiln_operand *operand = add_operand(launch, argument);
+    struct kiln_launch_operand *operand = add_operand(launch, argument);
     bool is_only_read = mem->settings.flags & CL_MEM_READ_ONLY ||
                         (is_image ? argument->access == KILN_ACCESS_READ : argument->space == KILN_SPACE_CONSTANT);
     kiln_object_retain(&mem->object);

@@ -7,7 +7,7 @@
 #include "runtime/core/queue.h"
 
 /* An argument that leads to memory: a buffer, an image or a sampler. */
-struct kiln_operand {
+struct kiln_launch_operand {
     const struct kiln_argument_info *argument;
     struct kiln_mem *mem; /* retained; NULL for a sampler */
     enum kiln_use use;
@@ -26,7 +26,7 @@ struct kiln_launch_command {
     uint64_t position; /* among the launches that its stream has taken, from 1 */
     uint64_t ticket;
     size_t operand_count, descriptor_count;
-    struct kiln_operand operands[];
+    struct kiln_launch_operand operands[];
 };
 
 /* NULL if the command is of another kind. */

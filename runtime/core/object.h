@@ -29,7 +29,7 @@ struct kiln_object {
     struct kiln_destructor *_Atomic destructors;
 };
 
-extern const union kiln_dispatch kiln_dispatch;
+extern const union kiln_dispatch kiln_dispatch; /* api/ fills it; here only its address matters */
 
 /* The object starts with one reference. */
 void kiln_object_init(struct kiln_object *object, enum kiln_tag tag);
@@ -39,8 +39,7 @@ bool kiln_object_release(struct kiln_object *object);
 cl_uint kiln_object_references(const struct kiln_object *object);
 
 cl_int kiln_object_add_destructor(struct kiln_object *object, kiln_function callback, void *user_data);
-/* Passes each destructor callback to `call`, newest first, and ends the handle's validity. NULL if there can be none.
- */
+/* Ends the handle's validity, then gives `call` each destructor, newest first. A kind that has none passes NULL. */
 void kiln_object_finish(struct kiln_object *object,
                         void (*call)(kiln_function callback, void *handle, void *user_data));
 

@@ -1,5 +1,4 @@
-/* The one platform, and its devices. It needs no GPU, driver or compiler, and starts nothing until devices are wanted.
- */
+/* The one platform. It needs no GPU, driver or compiler, and starts nothing until its devices are wanted. */
 #pragma once
 
 #include "backends/choice.h"

@@ -132,11 +132,11 @@ static cl_int refuse_inherited(const struct kiln_queue *queue)
                         "the queue was made before fork() and stays with the parent; make a new one");
 }
 
-/* A failure that the application has not heard of must not pass for good results. Its reason has been given. */
+/* A failure that nobody has asked about must not pass for good results. Its reason has been given. */
 static cl_int take_unreported(struct kiln_queue *queue)
 {
     cl_int code = queue->unreported.code;
-    queue->unreported = (struct kiln_failure){0};
+    queue->unreported = (struct kiln_command_failure){0};
     return code;
 }
 

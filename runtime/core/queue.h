@@ -17,7 +17,8 @@ struct kiln_queue_settings {
     size_t property_words; /* 0 if the application gave no list */
 };
 
-struct kiln_failure {
+/* A command's failure that the application has not heard of yet. */
+struct kiln_command_failure {
     cl_int code; /* 0 if there is none */
     uint64_t sequence;
     bool has_public_event;
@@ -37,7 +38,7 @@ struct kiln_queue {
     struct kiln_command *barrier; /* the newest that has not ended */
     uint64_t enqueued_count, ended_count;
     uint64_t stalled_at; /* `ended_count` when a thread last began to wait for room */
-    struct kiln_failure unreported;
+    struct kiln_command_failure unreported;
 };
 
 KILN_DEFINE_HANDLE(queue, cl_command_queue, KILN_TAG_QUEUE)

@@ -99,7 +99,7 @@ void kiln_task_claim(struct kiln_task *task)
     task->claimant = kiln_thread_id();
 }
 
-void kiln_task_yield(struct kiln_task *task)
+void kiln_task_unclaim(struct kiln_task *task)
 {
     task->claimant = 0;
 }

@@ -32,7 +32,7 @@ void kiln_scheduler_unlock(void);
 /* A worker will take the task within a moment, unless someone claims it first. Does nothing to a claimed task. */
 void kiln_task_post(struct kiln_task *task);
 void kiln_task_claim(struct kiln_task *task);
-void kiln_task_yield(struct kiln_task *task);
+void kiln_task_unclaim(struct kiln_task *task);
 /* True in a callback that the task has called, where waiting for the task would never end. */
 bool kiln_task_is_mine(const struct kiln_task *task);
 /* Has posted tasks taken at once. */

@@ -61,7 +61,7 @@ static enum kiln_status place_descriptors(struct kiln_stream *stream, struct kil
     enum kiln_status status =
         lend(stream, &stream->descriptors, KILN_STREAM_DESCRIPTORS * DESCRIPTOR_SLOT_BYTES, launch, reason);
     for (size_t i = 0, slot = stream->descriptors_used; i < launch->operand_count && !status; i++) {
-        const struct kiln_operand *operand = &launch->operands[i];
+        const struct kiln_launch_operand *operand = &launch->operands[i];
         if (operand->argument->kind == KILN_ARGUMENT_GLOBAL_BUFFER)
             continue;
         size_t offset = slot++ * DESCRIPTOR_SLOT_BYTES;
@@ -137,7 +137,7 @@ static enum kiln_status submit(struct kiln_stream *stream, struct kiln_launch_co
 cl_int kiln_stream_submit(struct kiln_stream *stream, struct kiln_launch_command *launch)
 {
     for (size_t i = 0; i < launch->operand_count; i++) {
-        const struct kiln_operand *operand = &launch->operands[i];
+        const struct kiln_launch_operand *operand = &launch->operands[i];
         cl_int error = operand->mem ? kiln_mem_acquire(operand->mem, stream->device, operand->use) : CL_SUCCESS;
         if (error)
             return error;

@@ -1,5 +1,4 @@
-/* Programs for several offline devices, and the binaries that users bring. What any vendor must do is in cts-subset/.
- */
+/* Programs for several offline devices, and the binaries that users bring. cts-subset/ has what any vendor must do. */
 #include "amdgpu/bundle.h"
 #include "amdgpu/code_object.h"
 #include "tests/runtime/fixtures.h"
