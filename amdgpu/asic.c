@@ -9,9 +9,7 @@ static const struct {
     uint32_t graphics_ip; /* 0 for any */
 } chips[] = {
     /* clang-format off */
-    {130, 0x01, 0x27, "gfx802",  0},        /* Iceland, Tonga */
     {130, 0x3c, 0xfe, "gfx803",  0},        /* Fiji, Polaris, Vega M */
-    {135, 0x01, 0x20, "gfx801",  0},        /* Carrizo */
     {135, 0x61, 0xfe, "gfx810",  0},        /* Stoney */
     {141, 0x01, 0x13, "gfx900",  0},        /* Vega 10 */
     {141, 0x14, 0x27, "gfx904",  0},        /* Vega 12 */

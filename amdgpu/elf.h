@@ -46,22 +46,17 @@ struct kiln_elf_relocation {
 };
 
 enum {
-    KILN_ET_REL = 1,
     KILN_ET_DYN = 3,
     KILN_EM_AMDGPU = 224,
     KILN_PT_LOAD = 1,
     KILN_SHT_SYMTAB = 2,
-    KILN_SHT_STRTAB = 3,
     KILN_SHT_RELA = 4,
     KILN_SHT_NOTE = 7,
     KILN_SHT_NOBITS = 8,
     KILN_SHT_DYNSYM = 11,
-    KILN_SHF_WRITE = 1,
     KILN_SHF_ALLOC = 2,
     KILN_SHN_UNDEF = 0,
     KILN_SHN_ABS = 0xfff1,
-    KILN_STT_OBJECT = 1,
-    KILN_STT_FUNC = 2,
 };
 
 struct kiln_elf {

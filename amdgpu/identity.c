@@ -12,12 +12,12 @@ static const struct {
 } other_targets[] = {
     {0x28, "gfx801", NULL},
     {0x29, "gfx802", NULL},
-    {0x51, "gfx9-generic", "gfx900 gfx902 gfx904 gfx906 gfx90c "},
-    {0x5f, "gfx9-4-generic", "gfx942 gfx950 "},
-    {0x52, "gfx10-1-generic", "gfx1010 gfx1011 gfx1012 gfx1013 "},
-    {0x53, "gfx10-3-generic", "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 "},
-    {0x54, "gfx11-generic", "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 "},
-    {0x59, "gfx12-generic", "gfx1200 gfx1201 "},
+    {0x51, "gfx9-generic", "gfx900 gfx902 gfx904 gfx906 gfx90c"},
+    {0x5f, "gfx9-4-generic", "gfx942 gfx950"},
+    {0x52, "gfx10-1-generic", "gfx1010 gfx1011 gfx1012 gfx1013"},
+    {0x53, "gfx10-3-generic", "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036"},
+    {0x54, "gfx11-generic", "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153"},
+    {0x59, "gfx12-generic", "gfx1200 gfx1201"},
 };
 
 /* Before v4 a mode is one bit, and so always either on or off. */

@@ -30,7 +30,6 @@ extern char last_reason[1024];
         answer;                                                                                                        \
     })
 
-#define SOURCE(...) #__VA_ARGS__
 #define NO_EVENTS 0, NULL, NULL
 #define XYZ(...) ((const size_t[3]){__VA_ARGS__})
 #define SET_ARGUMENT(kernel, index, type, ...) OK(clSetKernelArg((kernel), (index), sizeof(type), &(type){__VA_ARGS__}))
