@@ -3,13 +3,10 @@
 
 #ifdef KILN_LLVM_MAJOR
 
-#include <stdlib.h>
-
 #include "base/layout.h"
 #include "os/file.h"
 #include "os/thread.h"
 
-static char *worker_path;
 static struct kiln_worker_info worker = {
     .llvm_major = KILN_LLVM_MAJOR,
     .llvm_version = KILN_LLVM_VERSION,
@@ -17,15 +14,10 @@ static struct kiln_worker_info worker = {
     .program_folder = KILN_LLVM_PROGRAM_DIR,
 };
 
+/* The path is never freed: other threads may still be building while the process exits. */
 static void locate_worker(void)
 {
-    worker.path = worker_path = kiln_layout_helper("kiln-worker");
-}
-
-__attribute__((destructor)) static void forget_worker(void)
-{
-    worker.path = NULL;
-    free(worker_path);
+    worker.path = kiln_layout_helper("kiln-worker");
 }
 
 const struct kiln_worker_info *kiln_worker_find(void)
