@@ -2,9 +2,9 @@ add_library(kiln_jobs STATIC job.c worker_info.c launch_${KILN_OS}.c)
 target_link_libraries(kiln_jobs PUBLIC kiln_base)
 
 if(KILN_OS STREQUAL posix)
-    target_sources(kiln_jobs PRIVATE connection_posix.c protocol_posix.c)
+    target_sources(kiln_jobs PRIVATE connection_posix.c protocol_posix.c request_posix.c)
 
-    set(supervisor_sources overlay.c protocol_posix.c runner_posix.c supervisor_posix.c)
+    set(supervisor_sources overlay.c protocol_posix.c request_posix.c runner_posix.c supervisor_posix.c)
     list(TRANSFORM supervisor_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 
     # kiln_add_helper(NAME) puts a program under libexec/, and builds it for whatever runs jobs.

@@ -15,7 +15,7 @@ struct kiln_connection {
 };
 
 /* Starts a supervisor if there is none, if the last one has died, or if the host has since become another user. */
-bool kiln_connection_send(struct kiln_connection *connection, const struct kiln_bundle *bundle,
+bool kiln_connection_send(struct kiln_connection *connection, const struct kiln_parcel *parcel,
                           struct kiln_reason *reason);
 /* Ends the supervisor and its jobs, and waits for that. A forked child only lets go of its parent's. */
 void kiln_connection_close(struct kiln_connection *connection);

@@ -118,11 +118,11 @@ static bool is_ours(const struct kiln_connection *connection)
     return connection->open && inode_of(connection->socket) == connection->inode;
 }
 
-bool kiln_connection_send(struct kiln_connection *connection, const struct kiln_bundle *bundle,
+bool kiln_connection_send(struct kiln_connection *connection, const struct kiln_parcel *parcel,
                           struct kiln_reason *reason)
 {
     if (is_ours(connection) && connection->owner == getpid() && connection->user == geteuid()) {
-        if (kiln_bundle_send(connection->socket, bundle))
+        if (kiln_parcel_send(connection->socket, parcel))
             return true;
         if (errno != EPIPE && errno != ECONNRESET)
             return kiln_refuse(reason, "cannot reach %s: %s", connection->helper, strerror(errno));
@@ -134,7 +134,7 @@ bool kiln_connection_send(struct kiln_connection *connection, const struct kiln_
         return kiln_refuse(reason, "cannot find %s: Kiln was moved or replaced while it ran", connection->helper);
     bool started = start(connection, program, reason);
     free(program);
-    return started && (kiln_bundle_send(connection->socket, bundle) ||
+    return started && (kiln_parcel_send(connection->socket, parcel) ||
                        kiln_refuse(reason, "%s ended as soon as it started", connection->helper));
 }
 

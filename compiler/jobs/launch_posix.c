@@ -15,6 +15,7 @@
 
 #include "base/log.h"
 #include "compiler/jobs/connection.h"
+#include "compiler/jobs/request.h"
 #include "os/clock.h"
 #include "os/thread.h"
 
@@ -25,7 +26,7 @@ enum { ATTEMPTS = 3, CHUNK_SIZE = 16384 };
 struct call {
     struct call *next;
     /* This side's descriptors, slot for slot. Those that only the runner needs are -1. */
-    struct kiln_bundle ends;
+    struct kiln_parcel ends;
     bool began;
     struct kiln_report last_step;
 };
@@ -55,7 +56,7 @@ static void disconnect_and_unlock(void)
 static void after_fork_in_child(void)
 {
     for (; calls; calls = calls->next)
-        kiln_bundle_close(&calls->ends);
+        kiln_parcel_close(&calls->ends);
     disconnect_and_unlock();
 }
 
@@ -78,18 +79,18 @@ static int open_folder(const char *folder)
     return fd < 0 && !folder ? open("/", O_PATH | O_CLOEXEC) : fd;
 }
 
-static bool open_ends(const struct kiln_job *job, struct kiln_bundle *ours, struct kiln_bundle *theirs)
+static bool open_ends(const struct kiln_job *job, struct kiln_parcel *ours, struct kiln_parcel *theirs)
 {
-    ours->count = theirs->count = KILN_BUNDLE_OUTPUTS + job->output_count;
+    ours->count = theirs->count = KILN_PARCEL_OUTPUTS + job->output_count;
     for (size_t i = 0; i < ours->count; i++)
         ours->fds[i] = theirs->fds[i] = -1;
 
     bool opened =
-        kiln_socket_pair(SOCK_SEQPACKET, &ours->fds[KILN_BUNDLE_REPORTS], &theirs->fds[KILN_BUNDLE_REPORTS]) &&
-        kiln_socket_pair(SOCK_STREAM, &ours->fds[KILN_BUNDLE_LOG], &theirs->fds[KILN_BUNDLE_LOG]) &&
-        (theirs->fds[KILN_BUNDLE_REQUEST] = kiln_fd_lift(kiln_request_write(job))) >= 0 &&
-        (theirs->fds[KILN_BUNDLE_FOLDER] = kiln_fd_lift(open_folder(job->folder))) >= 0;
-    for (size_t i = KILN_BUNDLE_OUTPUTS; opened && i < ours->count; i++)
+        kiln_socket_pair(SOCK_SEQPACKET, &ours->fds[KILN_PARCEL_REPORTS], &theirs->fds[KILN_PARCEL_REPORTS]) &&
+        kiln_socket_pair(SOCK_STREAM, &ours->fds[KILN_PARCEL_LOG], &theirs->fds[KILN_PARCEL_LOG]) &&
+        (theirs->fds[KILN_PARCEL_REQUEST] = kiln_fd_lift(kiln_request_write(job))) >= 0 &&
+        (theirs->fds[KILN_PARCEL_FOLDER] = kiln_fd_lift(open_folder(job->folder))) >= 0;
+    for (size_t i = KILN_PARCEL_OUTPUTS; opened && i < ours->count; i++)
         opened = (ours->fds[i] = theirs->fds[i] = kiln_fd_lift(kiln_memory_file((struct kiln_span){0}))) >= 0;
     return opened;
 }
@@ -100,13 +101,13 @@ static bool begin_call(struct call *call, const struct kiln_job *job, struct kil
     kiln_mutex_lock(&lock);
     call->next = calls;
     calls = call;
-    struct kiln_bundle theirs;
+    struct kiln_parcel theirs;
     bool sent = open_ends(job, &call->ends, &theirs)
                     ? kiln_connection_send(connection, &theirs, reason)
                     : kiln_refuse(reason, "cannot open its files: %s",
                                   errno == EFBIG ? "they are larger than `ulimit -f` allows" : strerror(errno));
-    theirs.count = KILN_BUNDLE_OUTPUTS; /* the outputs are ours too */
-    kiln_bundle_close(&theirs);
+    theirs.count = KILN_PARCEL_OUTPUTS; /* the outputs are ours too */
+    kiln_parcel_close(&theirs);
     kiln_mutex_unlock(&lock);
     return sent;
 }
@@ -118,7 +119,7 @@ static void end_call(struct call *call)
     while (*link != call)
         link = &(*link)->next;
     *link = call->next;
-    kiln_bundle_close(&call->ends);
+    kiln_parcel_close(&call->ends);
     kiln_mutex_unlock(&lock);
 }
 
@@ -148,7 +149,7 @@ static enum kiln_launch_end end_by_signal(int signal)
 static bool take_report(struct call *call, struct kiln_launch_outcome *outcome)
 {
     struct kiln_report report;
-    if (recv(call->ends.fds[KILN_BUNDLE_REPORTS], &report, sizeof report, MSG_DONTWAIT) != sizeof report) {
+    if (recv(call->ends.fds[KILN_PARCEL_REPORTS], &report, sizeof report, MSG_DONTWAIT) != sizeof report) {
         outcome->end = KILN_LAUNCH_KILLED;
     } else if (report.kind == KILN_REPORT_STEP) {
         call->began = true;
@@ -179,8 +180,8 @@ static int milliseconds_left(uint64_t start, uint64_t seconds)
 static void listen_to(struct call *call, const struct kiln_job_limits *limits, struct kiln_text *log,
                       struct kiln_launch_outcome *outcome)
 {
-    struct pollfd watched[] = {{call->ends.fds[KILN_BUNDLE_LOG], POLLIN, 0},
-                               {call->ends.fds[KILN_BUNDLE_REPORTS], POLLIN, 0}};
+    struct pollfd watched[] = {{call->ends.fds[KILN_PARCEL_LOG], POLLIN, 0},
+                               {call->ends.fds[KILN_PARCEL_REPORTS], POLLIN, 0}};
     struct pollfd *output = &watched[0], *reports = &watched[1];
     for (uint64_t start = kiln_clock_now();;) {
         int wait = milliseconds_left(start, limits->seconds);
@@ -189,7 +190,7 @@ static void listen_to(struct call *call, const struct kiln_job_limits *limits, s
 
         /* The log is read after the report, so it is whole if that report was the last. */
         bool running = !reports->revents || take_report(call, outcome);
-        enum log_state state = drain_log(call->ends.fds[KILN_BUNDLE_LOG], limits->log_size, log);
+        enum log_state state = drain_log(call->ends.fds[KILN_PARCEL_LOG], limits->log_size, log);
         if (state == LOG_CLOSED)
             output->fd = -1;
         if (state == LOG_FULL)
@@ -237,7 +238,7 @@ static bool attempt(const struct kiln_job *job, struct kiln_connection *connecti
         restore_names(&call, job, &result->log);
     if (call.began && outcome->end == KILN_LAUNCH_EXITED && outcome->code == 0)
         for (size_t i = 0; i < job->output_count; i++)
-            read_output(call.ends.fds[KILN_BUNDLE_OUTPUTS + i], &result->outputs[i]);
+            read_output(call.ends.fds[KILN_PARCEL_OUTPUTS + i], &result->outputs[i]);
     end_call(&call);
 
     if (call.began || outcome->end == KILN_LAUNCH_TIMED_OUT)
@@ -269,7 +270,7 @@ static bool has_programs(const struct kiln_job *job)
 unsigned kiln_launch_capacity(void)
 {
     /* On a machine with very many processors, jobs could otherwise take all of the application's descriptors. */
-    enum { DESCRIPTORS_PER_JOB = KILN_BUNDLE_OUTPUTS + KILN_JOB_MAX_OUTPUTS };
+    enum { DESCRIPTORS_PER_JOB = KILN_PARCEL_OUTPUTS + KILN_JOB_MAX_OUTPUTS };
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
     /* A runner that has reported keeps its place with the supervisor until it has exited. */

@@ -11,6 +11,7 @@
 
 #include "compiler/jobs/launch.h"
 #include "compiler/jobs/overlay.h"
+#include "compiler/jobs/request.h"
 #include "compiler/jobs/supervisor.h"
 
 struct run {
@@ -52,12 +53,12 @@ static void volunteer_for_oom_killer(void)
     }
 }
 
-static void attach(const struct run *run, const struct kiln_bundle *bundle)
+static void attach(const struct run *run, const struct kiln_parcel *parcel)
 {
-    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC), log = bundle->fds[KILN_BUNDLE_LOG];
+    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC), log = parcel->fds[KILN_PARCEL_LOG];
     bool attached = dup2(nothing, STDIN_FILENO) >= 0 && dup2(log, STDERR_FILENO) >= 0;
-    for (size_t i = KILN_BUNDLE_OUTPUTS; attached && i < bundle->count; i++)
-        attached = dup3(bundle->fds[i], KILN_FIRST_OUTPUT_FD + (int)(i - KILN_BUNDLE_OUTPUTS), O_CLOEXEC) >= 0;
+    for (size_t i = KILN_PARCEL_OUTPUTS; attached && i < parcel->count; i++)
+        attached = dup3(parcel->fds[i], KILN_FIRST_OUTPUT_FD + (int)(i - KILN_PARCEL_OUTPUTS), O_CLOEXEC) >= 0;
     if (!attached)
         give_up(run, "its files");
 }
@@ -97,7 +98,7 @@ static char *store_inputs(const struct run *run, const char *folder)
     kiln_overlay_end(&overlay);
     if (overlay.failed)
         give_up(run, "its input");
-    return store(run, (struct kiln_span){overlay.data, overlay.size});
+    return store(run, kiln_text_span(&overlay));
 }
 
 /* The descriptor of the output that `argument` names, or -1. */
@@ -172,24 +173,24 @@ void kiln_runner_main(int socket, const struct kiln_step_engine *engine)
     while (engine->warm_up && !has_mail(socket) && engine->warm_up())
         continue;
 
-    struct kiln_bundle bundle;
-    if (!kiln_bundle_receive(socket, &bundle) || !bundle.count)
+    struct kiln_parcel parcel;
+    if (!kiln_parcel_receive(socket, &parcel) || !parcel.count)
         _exit(EXIT_FAILURE);
-    run.reports = bundle.fds[KILN_BUNDLE_REPORTS];
+    run.reports = parcel.fds[KILN_PARCEL_REPORTS];
     errno = ENOENT;
     if (!run.descriptors)
         give_up(&run, "/proc must be mounted");
 
     struct kiln_request request;
     errno = EPROTO;
-    if (!kiln_request_read(bundle.fds[KILN_BUNDLE_REQUEST], &request))
+    if (!kiln_request_read(parcel.fds[KILN_PARCEL_REQUEST], &request))
         give_up(&run, "the job is not from this version of Kiln");
     run.job = &request.job;
 
     /* The application keeps the time too, but it may be suspended. */
     alarm((unsigned)KILN_MIN(run.job->limits.seconds, INT_MAX));
-    attach(&run, &bundle);
-    run.overlay = store_inputs(&run, enter_folder(&run, bundle.fds[KILN_BUNDLE_FOLDER]));
+    attach(&run, &parcel);
+    run.overlay = store_inputs(&run, enter_folder(&run, parcel.fds[KILN_PARCEL_FOLDER]));
 
     /* Reporting here spares the application the wait for this process's memory to be torn down. */
     kiln_report_send(run.reports, KILN_REPORT_ENDED, run_steps(&run, engine), "");

@@ -21,7 +21,7 @@ struct kiln_step_engine {
 /* Detaches from the application, and serves the socket on standard input until that closes. Returns an exit code. */
 int kiln_supervise(const struct kiln_step_engine *engine);
 
-/* The life of a runner: waits for one bundle on `socket`, runs its job and exits. */
+/* The life of a runner: waits for one parcel on `socket`, runs its job and exits. */
 __attribute__((noreturn)) void kiln_runner_main(int socket, const struct kiln_step_engine *engine);
 
 /* Bounds the heap and the outputs of this process and of those it starts. Zero leaves them unbounded. */

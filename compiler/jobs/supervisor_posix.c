@@ -12,6 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "compiler/jobs/request.h"
+
 enum { APPLICATION = STDIN_FILENO, STACK_SIZE = 64 << 20 };
 
 struct runner {
@@ -79,32 +81,32 @@ static void dismiss_spare(struct supervisor *self)
     self->spare.pid = 0;
 }
 
-static bool prepare(const struct kiln_step_engine *engine, const struct kiln_bundle *bundle)
+static bool prepare(const struct kiln_step_engine *engine, const struct kiln_parcel *parcel)
 {
     if (!engine->prepare)
         return false;
     struct kiln_request request;
-    bool loaded = kiln_request_read(bundle->fds[KILN_BUNDLE_REQUEST], &request) && engine->prepare(&request.job);
+    bool loaded = kiln_request_read(parcel->fds[KILN_PARCEL_REQUEST], &request) && engine->prepare(&request.job);
     kiln_request_finish(&request);
     return loaded;
 }
 
-static void start_job(struct supervisor *self, struct kiln_bundle *bundle)
+static void start_job(struct supervisor *self, struct kiln_parcel *parcel)
 {
-    int *reports = &bundle->fds[KILN_BUNDLE_REPORTS];
-    if (prepare(self->engine, bundle))
+    int *reports = &parcel->fds[KILN_PARCEL_REPORTS];
+    if (prepare(self->engine, parcel))
         dismiss_spare(self);
 
     if (self->busy_count == KILN_MAX_RUNNERS) {
         kiln_report_send(*reports, KILN_REPORT_REFUSED, 0, "too many builds are running at once");
-    } else if (ensure_spare(self) && kiln_bundle_send(self->spare.socket, bundle)) {
+    } else if (ensure_spare(self) && kiln_parcel_send(self->spare.socket, parcel)) {
         self->busy[self->busy_count++] = (struct runner){self->spare.pid, *reports};
         *reports = -1;
     } else {
         kiln_report_send(*reports, KILN_REPORT_REFUSED, 0, strerror(errno));
     }
     dismiss_spare(self);
-    kiln_bundle_close(bundle);
+    kiln_parcel_close(parcel);
     ensure_spare(self);
 }
 
@@ -158,11 +160,11 @@ static bool serve(struct supervisor *self)
         reap(self);
     }
     if (watched[JOBS].revents) {
-        struct kiln_bundle bundle;
-        if (watched[JOBS].revents != POLLIN || !kiln_bundle_receive(APPLICATION, &bundle))
+        struct kiln_parcel parcel;
+        if (watched[JOBS].revents != POLLIN || !kiln_parcel_receive(APPLICATION, &parcel))
             return false;
-        if (bundle.count)
-            start_job(self, &bundle);
+        if (parcel.count)
+            start_job(self, &parcel);
     }
     return true;
 }

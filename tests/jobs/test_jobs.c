@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "compiler/jobs/protocol.h"
+#include "compiler/jobs/request.h"
 #include "tests/jobs/plan.h"
 #include "tests/support/support.h"
 
