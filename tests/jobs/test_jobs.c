@@ -98,7 +98,7 @@ START_TEST(logs_use_the_plans_names)
 
     plan_init(&plan, _i, "void missing(void); kernel void k(void) { missing(); }");
     const char *log = log_of(plan_expect(&plan, KILN_JOB_FAILED));
-    ck_assert_contains(log, "ld.lld: error: undefined hidden symbol: missing");
+    ck_assert_contains(log, ": error: undefined hidden symbol: missing");
     ck_assert_contains(log, "<object>");
     ck_assert_lacks(log, "/proc");
 }
