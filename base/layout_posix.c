@@ -10,9 +10,7 @@
 char *kiln_layout_prefix(void)
 {
     static const char anchor = 0;
-    char *file = kiln_library_path_of(&anchor);
-    char *folder = file ? kiln_path_parent(file) : NULL;
-    free(file);
+    char *folder = kiln_library_folder_of(&anchor);
     if (!folder)
         return NULL;
     /* The library folder may be more than one level deep, as Debian's multiarch ones are. */

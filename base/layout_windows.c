@@ -7,17 +7,11 @@
 #include "os/library.h"
 #include "os/path.h"
 
-static char *own_folder(void)
-{
-    char *file = kiln_library_path_of((const void *)own_folder);
-    char *folder = file ? kiln_path_parent(file) : NULL;
-    free(file);
-    return folder;
-}
+static const char anchor = 0;
 
 char *kiln_layout_prefix(void)
 {
-    char *folder = own_folder();
+    char *folder = kiln_library_folder_of(&anchor);
     if (!folder || !kiln_span_is(kiln_span_of(kiln_path_name(folder)), "bin"))
         return folder;
     char *prefix = kiln_path_parent(folder);
@@ -27,7 +21,7 @@ char *kiln_layout_prefix(void)
 
 char *kiln_layout_library(const char *name)
 {
-    char *folder = own_folder();
+    char *folder = kiln_library_folder_of(&anchor);
     char *path = folder ? kiln_format("%s\\%s", folder, name) : NULL;
     free(folder);
     return path;

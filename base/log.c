@@ -24,7 +24,7 @@ bool kiln_log_enabled(enum kiln_log_topic topic)
     return false;
 }
 
-static void write_line(enum kiln_log_topic topic, const char *format, va_list arguments)
+void kiln_log_write(enum kiln_log_topic topic, const char *format, va_list arguments)
 {
     /* One write for the whole line, so that threads do not interleave. */
     struct kiln_text line = {0};
@@ -43,14 +43,6 @@ void kiln_log(enum kiln_log_topic topic, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    write_line(topic, format, arguments);
-    va_end(arguments);
-}
-
-void kiln_log_always(enum kiln_log_topic topic, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    write_line(topic, format, arguments);
+    kiln_log_write(topic, format, arguments);
     va_end(arguments);
 }

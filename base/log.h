@@ -1,6 +1,7 @@
 /* Lines on standard error, for the topics that KILN_LOG names and never otherwise. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 
 #include "base/macros.h"
@@ -17,4 +18,4 @@ enum kiln_log_topic {
 bool kiln_log_enabled(enum kiln_log_topic topic);
 void kiln_log(enum kiln_log_topic topic, const char *format, ...) KILN_PRINTF(2);
 /* Writes the line whatever KILN_LOG says, for a caller that was asked in some other way. */
-void kiln_log_always(enum kiln_log_topic topic, const char *format, ...) KILN_PRINTF(2);
+void kiln_log_write(enum kiln_log_topic topic, const char *format, va_list arguments);

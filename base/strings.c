@@ -34,19 +34,15 @@ void kiln_strings_add(struct kiln_strings *strings, const char *string)
 
 void kiln_strings_add_span(struct kiln_strings *strings, struct kiln_span span)
 {
-    struct kiln_text text = {0};
-    kiln_text_append(&text, span.data, span.size);
-    kiln_strings_adopt(strings, kiln_text_take(&text));
+    kiln_strings_adopt(strings, kiln_span_copy(span));
 }
 
 void kiln_strings_printf(struct kiln_strings *strings, const char *format, ...)
 {
-    struct kiln_text text = {0};
     va_list arguments;
     va_start(arguments, format);
-    kiln_text_vprintf(&text, format, arguments);
+    kiln_strings_adopt(strings, kiln_vformat(format, arguments));
     va_end(arguments);
-    kiln_strings_adopt(strings, kiln_text_take(&text));
 }
 
 void kiln_strings_extend(struct kiln_strings *strings, const struct kiln_strings *more)

@@ -108,14 +108,20 @@ void kiln_text_finish(struct kiln_text *text)
     *text = (struct kiln_text){0};
 }
 
-char *kiln_format(const char *format, ...)
+char *kiln_vformat(const char *format, va_list arguments)
 {
     struct kiln_text text = {0};
+    kiln_text_vprintf(&text, format, arguments);
+    return kiln_text_take(&text);
+}
+
+char *kiln_format(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    kiln_text_vprintf(&text, format, arguments);
+    char *string = kiln_vformat(format, arguments);
     va_end(arguments);
-    return kiln_text_take(&text);
+    return string;
 }
 
 bool kiln_starts_with(const char *string, const char *prefix)
@@ -132,6 +138,13 @@ bool kiln_ends_with(const char *string, const char *suffix)
 struct kiln_span kiln_span_of(const char *string)
 {
     return (struct kiln_span){string, strlen(string)};
+}
+
+char *kiln_span_copy(struct kiln_span span)
+{
+    struct kiln_text text = {0};
+    kiln_text_append(&text, span.data, span.size);
+    return kiln_text_take(&text);
 }
 
 static bool is_space(char c)

@@ -37,11 +37,14 @@ void kiln_text_finish(struct kiln_text *text);
 
 /* A new string for the caller to free, or NULL. */
 char *kiln_format(const char *format, ...) KILN_PRINTF(1);
+char *kiln_vformat(const char *format, va_list arguments);
 
 bool kiln_starts_with(const char *string, const char *prefix);
 bool kiln_ends_with(const char *string, const char *suffix);
 
 struct kiln_span kiln_span_of(const char *string);
+/* A new string for the caller to free, or NULL. */
+char *kiln_span_copy(struct kiln_span span);
 /* Without the ASCII white space at either end. */
 struct kiln_span kiln_span_trim(struct kiln_span span);
 /* Without the UTF-8 byte order mark that some editors put first. */

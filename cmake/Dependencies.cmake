@@ -6,6 +6,9 @@ find_package(PkgConfig REQUIRED)
 find_path(KILN_OPENCL_INCLUDE_DIR CL/cl_icd.h REQUIRED DOC "The folder that holds Khronos' CL/ headers")
 include_directories(SYSTEM "${KILN_OPENCL_INCLUDE_DIR}")
 
+# Tests compare Kiln's loader with this one, and link it in a build that has none of its own.
+find_library(KILN_SYSTEM_LOADER NAMES libOpenCL.so.1 OpenCL DOC "The system's OpenCL loader")
+
 if(BUILD_TESTING)
     pkg_check_modules(check QUIET IMPORTED_TARGET GLOBAL check)
 endif()

@@ -6,7 +6,6 @@ if(WIN32)
 endif()
 
 if(NOT KILN_BUILD_LOADER)
-    find_library(KILN_SYSTEM_LOADER NAMES OpenCL libOpenCL.so.1 DOC "The loader that tests and examples link")
     if(KILN_SYSTEM_LOADER)
         add_library(OpenCL UNKNOWN IMPORTED GLOBAL)
         set_target_properties(OpenCL PROPERTIES IMPORTED_LOCATION "${KILN_SYSTEM_LOADER}")

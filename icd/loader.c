@@ -110,11 +110,9 @@ static void add_layer(void *context, const char *source, const char *library, co
 
 static char *locate_own_platform(void)
 {
-    char *loader = kiln_library_path_of(&kiln_icd_bottom);
-    char *folder = loader ? kiln_path_parent(loader) : NULL;
+    char *folder = kiln_library_folder_of(&kiln_icd_bottom);
     char *platform = folder ? kiln_path_join(folder, kiln_icd_system.platform_library) : NULL;
     free(folder);
-    free(loader);
     return platform;
 }
 

@@ -9,18 +9,6 @@
 #include "os/file.h"
 #include "os/path.h"
 
-static bool exists(const char *path)
-{
-    struct kiln_file_info info;
-    return kiln_file_inspect(path, &info) == 0;
-}
-
-static bool is_folder(const char *path)
-{
-    struct kiln_file_info info;
-    return kiln_file_inspect(path, &info) == 0 && info.kind == KILN_FILE_FOLDER;
-}
-
 static bool has_extension(const char *name, const char *extension)
 {
     size_t length = strlen(name), tail = strlen(extension);
@@ -31,13 +19,13 @@ static bool has_extension(const char *name, const char *extension)
 static char *next_path(const char **cursor)
 {
     struct kiln_span item;
-    if (*cursor && strpbrk(*cursor, KILN_PATH_LIST_SEPARATOR) && exists(*cursor)) {
+    if (*cursor && strpbrk(*cursor, KILN_PATH_LIST_SEPARATOR) && kiln_file_exists(*cursor)) {
         item = kiln_span_of(*cursor);
         *cursor += item.size;
     } else if (!kiln_next_item(cursor, KILN_PATH_LIST_SEPARATOR, &item)) {
         return NULL;
     }
-    return kiln_format("%.*s", (int)item.size, (const char *)item.data);
+    return kiln_span_copy(item);
 }
 
 bool kiln_icd_is_platform_library(const char *library)
@@ -48,7 +36,7 @@ bool kiln_icd_is_platform_library(const char *library)
 static char *find_own_platform(const struct kiln_icd_search *search)
 {
     char *path = search->locate_own_platform ? search->locate_own_platform() : NULL;
-    if (path && exists(path))
+    if (kiln_file_exists(path))
         return path;
     free(path);
     return NULL;
@@ -123,7 +111,7 @@ static void search_named_file(const struct kiln_icd_search *search, const char *
     bool found = false, is_bare = kiln_path_name(name) == name;
     for (char *folder; is_bare && !found && (folder = next_path(&folders)); free(folder)) {
         char *path = kiln_path_join(folder, name);
-        found = path && exists(path);
+        found = kiln_file_exists(path);
         if (found)
             search_file(search, path);
         free(path);
@@ -136,7 +124,7 @@ static void search_named_file(const struct kiln_icd_search *search, const char *
 static bool is_meant_as_folder(const char *item)
 {
     const char *name = kiln_path_name(item);
-    return is_folder(item) || (name != item && !strchr(name, '.') && !exists(item));
+    return kiln_folder_exists(item) || (name != item && !strchr(name, '.') && !kiln_file_exists(item));
 }
 
 static void search_chosen_vendors(const struct kiln_icd_search *search, const char *list)

@@ -51,11 +51,8 @@ void kiln_icd_log(const char *format, ...)
 {
     if (!log_is_wanted())
         return;
-    struct kiln_text line = {0};
     va_list arguments;
     va_start(arguments, format);
-    kiln_text_vprintf(&line, format, arguments);
+    kiln_log_write(KILN_LOG_LOADER, format, arguments);
     va_end(arguments);
-    kiln_log_always(KILN_LOG_LOADER, "%s", kiln_text_string(&line));
-    kiln_text_finish(&line);
 }

@@ -62,18 +62,12 @@ static wchar_t *make_command_line(const char *const *argv)
     return wide;
 }
 
-static bool has_extension(const char *name, const char *extension)
-{
-    const char *dot = strrchr(name, '.');
-    return dot && _stricmp(dot, extension) == 0;
-}
-
 static int locate_program(const char *name, wchar_t **out_path)
 {
     /* cmd.exe would read a batch file's arguments by rules of its own. */
-    if (has_extension(name, ".bat") || has_extension(name, ".cmd"))
+    if (kiln_path_has_extension(name, ".bat") || kiln_path_has_extension(name, ".cmd"))
         return ENOEXEC;
-    bool is_complete = has_extension(name, ".exe") || has_extension(name, ".com");
+    bool is_complete = kiln_path_has_extension(name, ".exe") || kiln_path_has_extension(name, ".com");
     char *file;
     if (asprintf(&file, "%s%s", name, is_complete ? "" : KILN_PROGRAM_SUFFIX) < 0)
         return ENOMEM;

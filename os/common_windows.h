@@ -23,6 +23,8 @@ struct kiln_library *kiln_system_library_open(const char *name);
 /* Keeps the library that holds this code loaded until the process ends. */
 void kiln_library_pin_self(void);
 
+/* In any letter case. `extension` begins with its dot. */
+bool kiln_path_has_extension(const char *path, const char *extension);
 /* Calls `visit` with each absolute folder on PATH, until it returns false. A relative one is the current folder's. */
 void kiln_path_each_folder(bool (*visit)(void *context, const char *folder), void *context);
 /* The first of them that has a file `name`, joined with it; for the caller to free. */

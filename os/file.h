@@ -18,6 +18,9 @@ struct kiln_file_info {
 
 /* Follows links. */
 int kiln_file_inspect(const char *path, struct kiln_file_info *out_info);
+/* The first takes a file of any kind, folders too. Both are false for NULL, so a path may come unchecked. */
+bool kiln_file_exists(const char *path);
+bool kiln_folder_exists(const char *path);
 
 /*
  * Reads a regular file whole and puts a NUL after it; the caller frees `*out_data`. Never waits on a pipe or a device

@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "os/access_windows.h"
 #include "os/clock.h"
@@ -45,13 +44,6 @@ static struct kiln_file_info describe(HANDLE file)
     };
 }
 
-/* A batch file does not count: cmd.exe would read its arguments by rules of its own. */
-static bool is_named_as_program(const char *path)
-{
-    const char *extension = strrchr(path, '.');
-    return extension && _stricmp(extension, KILN_PROGRAM_SUFFIX) == 0;
-}
-
 int kiln_file_inspect(const char *path, struct kiln_file_info *out_info)
 {
     HANDLE file;
@@ -59,7 +51,8 @@ int kiln_file_inspect(const char *path, struct kiln_file_info *out_info)
     if (error)
         return error;
     *out_info = describe(file);
-    out_info->executable = out_info->kind == KILN_FILE_REGULAR && is_named_as_program(path);
+    /* A batch file does not count: cmd.exe would read its arguments by rules of its own. */
+    out_info->executable = out_info->kind == KILN_FILE_REGULAR && kiln_path_has_extension(path, KILN_PROGRAM_SUFFIX);
     out_info->is_private = out_info->kind != KILN_FILE_SPECIAL && kiln_handle_is_private(file);
     CloseHandle(file);
     return 0;

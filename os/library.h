@@ -26,3 +26,5 @@ const char *kiln_library_bind(struct kiln_library *library, const struct kiln_sy
 
 /* The absolute path of the library or program that holds `address`, for the caller to free; NULL if unknown. */
 char *kiln_library_path_of(const void *address);
+/* The folder of that file, in the same way. */
+char *kiln_library_folder_of(const void *address);

@@ -18,23 +18,17 @@ static char *in_system_folder(const char *name)
     return path;
 }
 
-static bool exists(const char *path)
-{
-    struct kiln_file_info info;
-    return path && kiln_file_inspect(path, &info) == 0;
-}
-
 /* The system's own search would look in the current directory before PATH. */
 static char *locate(const char *name)
 {
     char *file;
     if (asprintf(&file, "%s%s", name, strchr(kiln_path_name(name), '.') ? "" : ".dll") < 0)
         return NULL;
-    if (kiln_path_is_absolute(file) && exists(file))
+    if (kiln_path_is_absolute(file) && kiln_file_exists(file))
         return file;
 
     char *path = NULL;
-    if (!strpbrk(file, ":" KILN_PATH_SEPARATORS) && !exists(path = in_system_folder(file))) {
+    if (!strpbrk(file, ":" KILN_PATH_SEPARATORS) && !kiln_file_exists(path = in_system_folder(file))) {
         free(path);
         path = kiln_path_search(file);
     }

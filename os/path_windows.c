@@ -12,6 +12,12 @@ bool kiln_path_is_absolute(const char *path)
     return strspn(path[0] && path[1] == ':' ? path + 2 : path, KILN_PATH_SEPARATORS) > 0;
 }
 
+bool kiln_path_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && _stricmp(dot, extension) == 0;
+}
+
 /* Programs such as compilers take only the everyday form: C:\folder or \\server\share. */
 static char *without_extended_prefix(wchar_t *path)
 {

@@ -48,7 +48,6 @@ kiln_add_suite(icd_secure SOURCES test_secure.c LIBRARIES icd_fixtures LABELS re
 kiln_add_suite(icd_commands SOURCES test_commands.c LIBRARIES icd_fixtures cjson)
 add_dependencies(test_icd_commands kiln kiln_platform)
 
-find_library(KILN_SYSTEM_LOADER NAMES libOpenCL.so.1 OpenCL DOC "The system's OpenCL loader")
 set(KILN_ORACLE_LOADER "" CACHE STRING "More loaders to compare Kiln's with, besides the system's")
 kiln_add_test_program(test_icd_oracle SOURCES test_oracle.c LIBRARIES icd_fixtures)
 foreach(oracle IN LISTS KILN_SYSTEM_LOADER KILN_ORACLE_LOADER)

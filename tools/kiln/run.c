@@ -30,8 +30,7 @@ enum { EXIT_CANNOT_START = 126, EXIT_NOT_FOUND = 127 };
 static char *find_library(const char *name)
 {
     char *path = cli_need(kiln_layout_library(name));
-    struct kiln_file_info info;
-    if (kiln_file_inspect(path, &info) == 0)
+    if (kiln_file_exists(path))
         return path;
     free(path);
     return NULL;

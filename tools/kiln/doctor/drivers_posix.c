@@ -37,12 +37,6 @@ static bool is_registered(const cJSON *report, const struct known_driver *driver
     return false;
 }
 
-static bool is_folder(const char *path)
-{
-    struct kiln_file_info info;
-    return kiln_file_inspect(path, &info) == 0 && info.kind == KILN_FILE_FOLDER;
-}
-
 static void add_quoted(struct kiln_text *line, const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+";
@@ -56,7 +50,7 @@ static void add_quoted(struct kiln_text *line, const char *word)
 static void add_command_to_write(struct kiln_text *line, const char *folder, const char *file, const char *library)
 {
     const char *sudo = geteuid() == 0 || access(folder, W_OK) == 0 ? "" : "sudo ";
-    if (!is_folder(folder))
+    if (!kiln_folder_exists(folder))
         kiln_text_printf(line, "%smkdir -p %s && ", sudo, folder);
     kiln_text_printf(line, "echo %s | %stee ", library, sudo);
     add_quoted(line, folder);
@@ -74,7 +68,7 @@ static void set_registering_line(cJSON *finding, const struct known_driver *driv
                    kiln_icd_system.vendor_folder);
 
     struct kiln_text line = {0};
-    if (!place || is_folder(place))
+    if (!place || kiln_folder_exists(place))
         add_command_to_write(&line, place ? place : kiln_icd_system.vendor_folder, driver->file, library);
     else
         kiln_text_printf(&line, "export OCL_ICD_FILENAMES=\"${OCL_ICD_FILENAMES:+$OCL_ICD_FILENAMES:}%s\"", library);
@@ -86,7 +80,7 @@ static void set_registering_line(cJSON *finding, const struct known_driver *driv
 static bool try_library(const struct doctor *doctor, const struct known_driver *driver, const char *library,
                         cJSON *findings)
 {
-    if (kiln_path_is_absolute(library) && access(library, F_OK) != 0)
+    if (kiln_path_is_absolute(library) && !kiln_file_exists(library))
         return false;
     cJSON *finding = cli_json_append(findings);
     cli_json_add_text(finding, "library", library);

@@ -22,8 +22,7 @@ void doctor_examine_unregistered_drivers(const struct doctor *doctor)
 {
     cJSON *findings = cJSON_AddArrayToObject(doctor->report, "unregistered");
     char *library = cli_need(kiln_layout_library(kiln_icd_system.platform_library));
-    struct kiln_file_info info;
-    if (kiln_file_inspect(library, &info) == 0 && !is_registered(doctor->report, library)) {
+    if (kiln_file_exists(library) && !is_registered(doctor->report, library)) {
         cJSON *finding = cli_json_append(findings);
         cli_json_add_text(finding, "library", library);
         doctor_set_status(finding, DOCTOR_UNREGISTERED);

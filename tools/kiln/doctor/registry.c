@@ -165,7 +165,7 @@ static void add_variables(cJSON *variables)
 static char *locate_own_platform(void)
 {
     char *loader = cli_need(kiln_layout_library(kiln_icd_system.loader_library));
-    bool has_loader = kiln_file_inspect(loader, &(struct kiln_file_info){0}) == 0;
+    bool has_loader = kiln_file_exists(loader);
     free(loader);
     return has_loader ? kiln_layout_library(kiln_icd_system.platform_library) : NULL;
 }

@@ -1,8 +1,10 @@
 #include "tools/kiln/doctor/report.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "tools/kiln/cli.h"
 
 static const struct {
     const char *name;
@@ -15,14 +17,13 @@ static const struct {
 
 void doctor_set(cJSON *object, const char *key, const char *format, ...)
 {
-    struct kiln_text value = {0};
     va_list arguments;
     va_start(arguments, format);
-    kiln_text_vprintf(&value, format, arguments);
+    char *value = cli_need(kiln_vformat(format, arguments));
     va_end(arguments);
     cJSON_DeleteItemFromObject(object, key);
-    cli_json_add_text(object, key, kiln_text_string(&value));
-    kiln_text_finish(&value);
+    cli_json_add_text(object, key, value);
+    free(value);
 }
 
 void doctor_set_status(cJSON *finding, enum doctor_status status)
