@@ -1,7 +1,5 @@
 #include "icd/variables.h"
 
-#include <stdlib.h>
-
 #include "base/log.h"
 #include "base/text.h"
 #include "icd/system.h"

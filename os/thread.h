@@ -34,7 +34,6 @@ struct kiln_once {
 };
 void kiln_once(struct kiln_once *once, void (*initialise)(void));
 
-/* Must stay where it is until the thread has been joined or detached. */
 struct kiln_thread {
     kiln_native_thread native;
 };
@@ -42,7 +41,6 @@ struct kiln_thread {
 bool kiln_thread_start(struct kiln_thread *thread, void (*run)(void *argument), void *argument);
 void kiln_thread_join(struct kiln_thread *thread);
 void kiln_thread_detach(struct kiln_thread *thread);
-bool kiln_thread_is_current(const struct kiln_thread *thread);
 /* Never 0, and differs between running threads. */
 uintptr_t kiln_thread_id(void);
 void kiln_thread_yield(void);

@@ -95,11 +95,6 @@ void kiln_thread_detach(struct kiln_thread *thread)
     pthread_detach(thread->native);
 }
 
-bool kiln_thread_is_current(const struct kiln_thread *thread)
-{
-    return pthread_equal(thread->native, pthread_self());
-}
-
 uintptr_t kiln_thread_id(void)
 {
     return (uintptr_t)pthread_self();

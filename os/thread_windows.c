@@ -74,16 +74,12 @@ bool kiln_thread_start(struct kiln_thread *thread, void (*run)(void *argument), 
         return false;
     *task = (struct task){run, argument};
 
-    /* FreeLibrary must not take a thread's code away. It starts suspended so that it can find its own handle. */
+    /* FreeLibrary must not take a thread's code away. */
     kiln_library_pin_self();
-    HANDLE handle = (HANDLE)_beginthreadex(NULL, STACK_SIZE, run_task, task,
-                                           CREATE_SUSPENDED | STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
-    thread->native = handle;
-    if (handle)
-        ResumeThread(handle);
-    else
+    thread->native = (HANDLE)_beginthreadex(NULL, STACK_SIZE, run_task, task, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+    if (!thread->native)
         free(task);
-    return handle;
+    return thread->native;
 }
 
 void kiln_thread_join(struct kiln_thread *thread)
@@ -95,11 +91,6 @@ void kiln_thread_join(struct kiln_thread *thread)
 void kiln_thread_detach(struct kiln_thread *thread)
 {
     CloseHandle(thread->native);
-}
-
-bool kiln_thread_is_current(const struct kiln_thread *thread)
-{
-    return GetThreadId(thread->native) == GetCurrentThreadId();
 }
 
 uintptr_t kiln_thread_id(void)

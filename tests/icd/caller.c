@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/macros.h"
 #include "tests/icd/vendor.h"
 #include "tools/trace/signatures.h"
 

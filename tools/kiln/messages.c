@@ -1,7 +1,7 @@
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "base/text.h"
 #include "tools/kiln/cli.h"
 #include "tools/kiln/style.h"
 

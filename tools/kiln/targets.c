@@ -1,5 +1,4 @@
 #include <stdio.h>
-#include <string.h>
 
 #include "amdgpu/selection.h"
 #include "compiler/compiler.h"

@@ -11,7 +11,6 @@
 #include <cfgmgr32.h>
 #include <dxgi.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 

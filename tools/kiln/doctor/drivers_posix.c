@@ -1,5 +1,4 @@
 /* Drivers that are installed but that nothing registers. Container runtimes mount NVIDIA's without its .icd file. */
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 

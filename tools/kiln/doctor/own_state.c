@@ -1,6 +1,5 @@
 /* Kiln itself: its settings, its platform and backends, and what it can compile. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "amdgpu/selection.h"
 #include "base/layout.h"

@@ -1,3 +1,4 @@
+#include <stdbool.h>
 #include <string.h>
 
 #include "tools/kiln/doctor/doctor.h"

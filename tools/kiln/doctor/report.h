@@ -1,8 +1,6 @@
 /* What `kiln doctor` gathers is the JSON document of docs/loader.md. The text is printed from that same document. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "base/macros.h"
 #include "tools/kiln/json.h"
 
