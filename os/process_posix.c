@@ -92,12 +92,14 @@ static bool drain(int fd, char **data, size_t *size)
 static void collect(pid_t pid, int pipes[STREAMS][2], uint64_t deadline, struct kiln_process_result *result)
 {
     /* A descendant may hold the pipes open after the program has ended, so its end is polled for as well. */
-    enum { CHECK_MS = 50 };
+    enum { CHECK_MS = 50, CHECK_WITHOUT_PIPES_MS = 1 };
     struct pollfd streams[STREAMS] = {{pipes[0][READ_END], POLLIN, 0}, {pipes[1][READ_END], POLLIN, 0}};
     int status = 0;
     for (bool ended = false;;) {
         bool listening = streams[0].fd >= 0 || streams[1].fd >= 0;
-        int ready = poll(streams, STREAMS, ended || (!listening && !deadline) ? 0 : listening ? CHECK_MS : 1);
+        bool only_its_end_is_left = !listening && !deadline;
+        int pause = listening ? CHECK_MS : CHECK_WITHOUT_PIPES_MS;
+        int ready = poll(streams, STREAMS, ended || only_its_end_is_left ? 0 : pause);
         if (ready > 0 && streams[0].revents && !drain(streams[0].fd, &result->output, &result->output_size))
             streams[0].fd = -1;
         if (ready > 0 && streams[1].revents && !drain(streams[1].fd, &result->errors, &result->errors_size))
@@ -109,7 +111,7 @@ static void collect(pid_t pid, int pipes[STREAMS][2], uint64_t deadline, struct 
             kill(-pid, SIGKILL);
         }
         if (!ended)
-            ended = TEMP_FAILURE_RETRY(waitpid(pid, &status, listening || deadline ? WNOHANG : 0)) != 0;
+            ended = TEMP_FAILURE_RETRY(waitpid(pid, &status, only_its_end_is_left ? 0 : WNOHANG)) != 0;
     }
     result->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
     result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;

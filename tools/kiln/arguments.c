@@ -42,7 +42,9 @@ static int take_option(struct cli_arguments *arguments, const char *argument, co
         if (!rest)
             continue;
         if (option->value) {
-            *out_value = *rest ? rest + (*rest == '=') : *arguments->rest ? *arguments->rest++ : "";
+            *out_value = rest + (*rest == '=');
+            if (!*rest && *arguments->rest)
+                *out_value = *arguments->rest++;
             if (!**out_value)
                 cli_usage_error(arguments, "%s needs its %s", argument, option->value);
         }

@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "amdgpu/bundle.h"
@@ -24,7 +25,7 @@ struct check {
     const struct kiln_driver *drivers;
     size_t driver_count;
     struct kiln_target_id device;
-    cJSON *verdicts; /* NULL unless JSON is wanted */
+    cJSON *json; /* the array of verdicts; NULL unless JSON is wanted */
 };
 
 static void add_json(cJSON *verdicts, const char *drivers, const struct kiln_verdict *verdict)
@@ -64,29 +65,33 @@ static bool verdicts_agree(const struct kiln_verdict *a, const struct kiln_verdi
     return agree;
 }
 
-/* Returns whether any of the drivers loads it. Neighbours that agree share a line. */
-static bool check_object(const struct check *check, struct kiln_span code)
+/* Neighbours that agree share a line. */
+static void print_verdicts(const struct check *check, const struct kiln_verdict *verdicts)
 {
-    struct kiln_verdict verdict, previous;
     struct kiln_text drivers = {0};
-    bool loads = false;
-    for (size_t i = 0; i < check->driver_count; i++, previous = verdict) {
-        kiln_driver_judge(check->drivers[i], check->device, code, &verdict);
-        loads |= verdict.loads;
-        struct kiln_driver_name name = kiln_driver_name(check->drivers[i]);
-        if (check->verdicts) {
-            add_json(check->verdicts, name.text, &verdict);
-            continue;
-        }
-        if (drivers.size && !verdicts_agree(&previous, &verdict)) {
-            print_verdict(drivers.data, &previous);
+    for (size_t i = 0; i < check->driver_count; i++) {
+        kiln_text_printf(&drivers, "%s%s", drivers.size ? ", " : "", kiln_driver_name(check->drivers[i]).text);
+        if (i + 1 == check->driver_count || !verdicts_agree(&verdicts[i], &verdicts[i + 1])) {
+            print_verdict(kiln_text_string(&drivers), &verdicts[i]);
             kiln_text_finish(&drivers);
         }
-        kiln_text_printf(&drivers, "%s%s", drivers.size ? ", " : "", name.text);
     }
-    if (drivers.size)
-        print_verdict(drivers.data, &verdict);
-    kiln_text_finish(&drivers);
+}
+
+/* Returns whether any of the drivers loads it. */
+static bool check_object(const struct check *check, struct kiln_span code)
+{
+    struct kiln_verdict *verdicts = cli_need(calloc(check->driver_count, sizeof *verdicts));
+    bool loads = false;
+    for (size_t i = 0; i < check->driver_count; i++) {
+        kiln_driver_judge(check->drivers[i], check->device, code, &verdicts[i]);
+        loads |= verdicts[i].loads;
+        if (check->json)
+            add_json(check->json, kiln_driver_name(check->drivers[i]).text, &verdicts[i]);
+    }
+    if (!check->json)
+        print_verdicts(check, verdicts);
+    free(verdicts);
     return loads;
 }
 
@@ -94,7 +99,7 @@ static int check_file(const struct check *check, const char *name, struct kiln_s
 {
     struct kiln_bundle bundle;
     struct kiln_reason reason;
-    if (!check->verdicts && !kiln_bundle_is(file) && !kiln_elf_is(file))
+    if (!check->json && !kiln_bundle_is(file) && !kiln_elf_is(file))
         return cli_error(CLI_EXIT_FAILED, "%s is not an ELF code object, so no driver will load it", name);
     if (!kiln_bundle_read_any(file, &bundle, &reason))
         return cli_error(CLI_EXIT_FAILED, "%s: %s", name, reason.text);
@@ -128,17 +133,21 @@ static int run(struct cli_arguments *arguments)
     const char *path = NULL, *value;
     bool json = false;
     for (int option; (option = cli_next(arguments, &value)) != CLI_END;) {
-        if ((option == DRIVER && !kiln_driver_parse(value, &driver, &reason)) ||
-            (option == DEVICE && !parse_device(value, &check.device, &reason)))
-            return cli_error(CLI_EXIT_USAGE, "%s", reason.text);
-        if (option == DRIVER) {
+        if (option == JSON) {
+            json = true;
+        } else if (option == DRIVER) {
+            if (!kiln_driver_parse(value, &driver, &reason))
+                return cli_error(CLI_EXIT_USAGE, "%s", reason.text);
             check.drivers = &driver;
             check.driver_count = 1;
-        }
-        if (option == CLI_OPERAND && path)
+        } else if (option == DEVICE) {
+            if (!parse_device(value, &check.device, &reason))
+                return cli_error(CLI_EXIT_USAGE, "%s", reason.text);
+        } else if (path) {
             cli_usage_error(arguments, "it checks one file at a time");
-        path = option == CLI_OPERAND ? value : path;
-        json |= option == JSON;
+        } else {
+            path = value;
+        }
     }
     if (!path)
         cli_usage_error(arguments, "no file to check");
@@ -147,7 +156,7 @@ static int run(struct cli_arguments *arguments)
     if (!cli_read(path, KILN_LARGEST_BINARY, &file))
         return CLI_EXIT_FILE_ERROR;
     cJSON *document = json ? cli_need(cJSON_CreateObject()) : NULL;
-    check.verdicts = json ? cli_need(cJSON_AddArrayToObject(document, "verdicts")) : NULL;
+    check.json = json ? cli_need(cJSON_AddArrayToObject(document, "verdicts")) : NULL;
     int status = check_file(&check, cli_input_name(path), kiln_text_span(&file));
     if (json)
         cli_json_print(document);

@@ -71,5 +71,7 @@ int cli_error(int code, const char *format, ...) KILN_PRINTF(2);
 void cli_warning(const char *format, ...) KILN_PRINTF(1);
 _Noreturn void cli_usage_error(const struct cli_arguments *arguments, const char *format, ...) KILN_PRINTF(2);
 
-/* Returns `allocation`. If it is NULL, the program ends: no output has been half written when memory is asked for. */
+/* Ends the program. No output is half written at a point where memory is asked for. */
+_Noreturn void cli_out_of_memory(void);
+/* Returns `allocation`, or ends the program if it is NULL. */
 void *cli_need(void *allocation);

@@ -33,8 +33,12 @@ static int read_path(const char *path, size_t limit, struct kiln_text *content)
         return read_stream(stdin, limit, content);
     struct kiln_file_info info;
     int error = kiln_file_inspect(path, &info);
-    if (error || info.kind == KILN_FILE_FOLDER || info.size > limit)
-        return error ? error : info.kind == KILN_FILE_FOLDER ? EISDIR : EFBIG;
+    if (error)
+        return error;
+    if (info.kind == KILN_FILE_FOLDER)
+        return EISDIR;
+    if (info.size > limit)
+        return EFBIG;
     FILE *stream = kiln_stream_open(path, "rb");
     if (!stream)
         return errno;

@@ -90,6 +90,8 @@ static int run(struct cli_arguments *arguments)
         if (option == CLI_OPERAND)
             kiln_strings_add(&paths, value);
     }
+    if (paths.failed)
+        cli_out_of_memory();
     if (!paths.count)
         cli_usage_error(arguments, "no file to inspect");
 

@@ -33,7 +33,8 @@ void cli_json_add_text(cJSON *object, const char *key, const char *text)
         kiln_text_append(&clean, size ? text : "\xef\xbf\xbd", size ? size : 3);
         text += KILN_MAX(size, 1);
     }
-    cli_need(clean.failed ? NULL : cJSON_AddStringToObject(object, key, kiln_text_string(&clean)));
+    if (clean.failed || !cJSON_AddStringToObject(object, key, kiln_text_string(&clean)))
+        cli_out_of_memory();
     kiln_text_finish(&clean);
 }
 

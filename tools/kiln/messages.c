@@ -41,9 +41,14 @@ void cli_usage_error(const struct cli_arguments *arguments, const char *format, 
     exit(CLI_EXIT_USAGE);
 }
 
+void cli_out_of_memory(void)
+{
+    exit(cli_error(CLI_EXIT_FAILED, "out of memory"));
+}
+
 void *cli_need(void *allocation)
 {
     if (!allocation)
-        exit(cli_error(CLI_EXIT_FAILED, "out of memory"));
+        cli_out_of_memory();
     return allocation;
 }

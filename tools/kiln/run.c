@@ -39,7 +39,7 @@ static char *find_library(const char *name)
 static void set(const char *name, const char *value)
 {
     if (!kiln_environment_set(name, value))
-        cli_need(NULL);
+        cli_out_of_memory();
 }
 
 static void add_to_list(const char *name, const char *item, bool in_front)

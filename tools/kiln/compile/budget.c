@@ -21,7 +21,7 @@ static void check_kernel(struct compile_budget budget, const char *source, const
 
 enum cli_exit compile_check_budget(struct compile_budget budget, const char *source, struct kiln_build_result *result)
 {
-    if (!budget.most_vgprs && !budget.least_occupancy && !budget.no_spills)
+    if (!compile_budget_is_set(budget))
         return CLI_EXIT_OK;
 
     struct kiln_reason reason;

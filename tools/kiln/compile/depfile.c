@@ -55,7 +55,7 @@ bool depfile_write(const struct depfile *depfile, const char *path, const char *
         add_each(&text, &depfile->headers, "\n", ":\n");
 
     if (text.failed || depfile->outputs.failed || depfile->sources.failed || depfile->headers.failed)
-        cli_need(NULL);
+        cli_out_of_memory();
     if (!writable)
         cli_error(CLI_EXIT_FILE_ERROR, "cannot write %s: a depfile cannot name a file with a line break in it", path);
     bool written = writable && cli_write(path, kiln_text_span(&text));

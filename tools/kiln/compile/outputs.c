@@ -48,7 +48,7 @@ static void name_unit_outputs(const struct compile_request *request, struct comp
                        request->form == FORM_ASSEMBLY ? ".s" : ".co");
     }
     if (unit->outputs.failed)
-        cli_need(NULL);
+        cli_out_of_memory();
 }
 
 static bool is_same_file(const char *a, const char *b)
@@ -115,7 +115,9 @@ const char *compile_output_of(const struct compile_request *request, const struc
 
 static bool write_text(const char *path, struct kiln_text *text)
 {
-    bool written = cli_write(path, kiln_text_span(cli_need(text->failed ? NULL : text)));
+    if (text->failed)
+        cli_out_of_memory();
+    bool written = cli_write(path, kiln_text_span(text));
     kiln_text_finish(text);
     return written;
 }

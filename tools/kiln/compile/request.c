@@ -48,7 +48,8 @@ const struct cli_command cli_compile = {
     .run = compile_run,
 };
 
-static void expand(char *const *words, unsigned depth, unsigned *files_read, struct kiln_strings *expanded)
+static void expand_response_files(char *const *words, unsigned depth, unsigned *files_read,
+                                  struct kiln_strings *expanded)
 {
     for (; words && *words; words++) {
         const char *path = *words + 1;
@@ -66,7 +67,7 @@ static void expand(char *const *words, unsigned depth, unsigned *files_read, str
         if (!kiln_split_words(kiln_text_string(&content), &inner))
             exit(cli_error(CLI_EXIT_USAGE, "%s: a double quote is never closed", path));
         expanded->failed |= inner.failed;
-        expand(inner.items, depth + 1, files_read, expanded);
+        expand_response_files(inner.items, depth + 1, files_read, expanded);
         kiln_strings_finish(&inner);
         kiln_text_finish(&content);
     }
@@ -112,12 +113,13 @@ static void take(struct cli_arguments *arguments, struct compile_request *reques
         request->jobs = cli_number(arguments, "-j", value);
         break;
     case ASSEMBLY:
+        set_form(arguments, request, FORM_ASSEMBLY);
+        break;
     case BUNDLE:
+        set_form(arguments, request, FORM_BUNDLE);
+        break;
     case EMBED:
-        set_form(arguments, request,
-                 option == ASSEMBLY ? FORM_ASSEMBLY
-                 : option == BUNDLE ? FORM_BUNDLE
-                                    : FORM_EMBEDDED);
+        set_form(arguments, request, FORM_EMBEDDED);
         break;
     case MF:
         request->depfile.path = value;
@@ -170,12 +172,11 @@ static void check_output(const struct cli_arguments *arguments, const struct com
 
 static void check(const struct cli_arguments *arguments, const struct compile_request *request)
 {
-    const struct compile_budget *budget = &request->budget;
     if (!request->sources.count)
         cli_usage_error(arguments, "no source file");
     if (!request->targets.count)
         cli_usage_error(arguments, "no target; name one, as in -t gfx906");
-    if (request->form == FORM_ASSEMBLY && (budget->most_vgprs || budget->least_occupancy || budget->no_spills))
+    if (request->form == FORM_ASSEMBLY && compile_budget_is_set(request->budget))
         cli_usage_error(arguments, "budgets are checked on code objects, so they do not go with -S");
     if (request->output)
         check_output(arguments, request);
@@ -193,7 +194,7 @@ static void check(const struct cli_arguments *arguments, const struct compile_re
 void compile_request_read(struct cli_arguments *arguments, struct compile_request *out_request)
 {
     *out_request = (struct compile_request){0};
-    expand(arguments->rest, 0, &(unsigned){0}, &out_request->words);
+    expand_response_files(arguments->rest, 0, &(unsigned){0}, &out_request->words);
     arguments->rest = out_request->words.count ? out_request->words.items : &(char *){NULL};
     arguments->takes_unlisted = true;
 
@@ -204,7 +205,7 @@ void compile_request_read(struct cli_arguments *arguments, struct compile_reques
     if (!out_request->targets.count)
         add_targets(out_request, kiln_setting_text(KILN_SETTING_TARGETS));
     if (out_request->words.failed || out_request->sources.failed || out_request->build_options.failed)
-        cli_need(NULL);
+        cli_out_of_memory();
     check(arguments, out_request);
 }
 

@@ -13,6 +13,11 @@ struct compile_budget {
     bool no_spills;
 };
 
+static inline bool compile_budget_is_set(struct compile_budget budget)
+{
+    return budget.most_vgprs || budget.least_occupancy || budget.no_spills;
+}
+
 struct compile_request {
     struct kiln_strings words; /* with response files read in; the pointers below borrow from it */
     struct kiln_strings sources;

@@ -86,7 +86,7 @@ static void add_target(cJSON *item, const struct kiln_target *target)
         cli_json_add_text(item, "device_libraries", toolchain.libs->folder);
         cJSON_AddBoolToObject(item, "worker", toolchain.uses_worker);
     } else {
-        struct kiln_span problem = kiln_span_trim(kiln_span_of(kiln_text_string(&why_not)));
+        struct kiln_span problem = kiln_span_trim(kiln_text_span(&why_not));
         doctor_set(item, "problem", "%.*s", (int)problem.size, (const char *)problem.data);
     }
     kiln_text_finish(&why_not);
@@ -99,7 +99,10 @@ void doctor_examine_own_state(const struct doctor *doctor)
     add_settings(cJSON_AddArrayToObject(kiln, "settings"));
     add_platform(doctor, kiln);
     doctor_examine_device_nodes(cJSON_AddArrayToObject(kiln, "device_nodes"));
-    add_survey(kiln, cli_need((void *)kiln_toolchain_survey()));
+    const struct kiln_survey *survey = kiln_toolchain_survey();
+    if (!survey)
+        cli_out_of_memory();
+    add_survey(kiln, survey);
     cJSON *targets = cJSON_AddArrayToObject(kiln, "targets");
     for (size_t i = 0; i < kiln_target_count; i++)
         add_target(cli_json_append(targets), &kiln_targets[i]);
