@@ -2,43 +2,24 @@
 
 #include <dlfcn.h>
 
-#include "base/text.h"
 #include "icd/variables.h"
 #include "os/environment.h"
 #include "os/file.h"
-#include "tests/support/scratch.h"
-
-const char *format(const char *pattern, ...)
-{
-    struct kiln_text text = {0};
-    va_list arguments;
-    va_start(arguments, pattern);
-    kiln_text_vprintf(&text, pattern, arguments);
-    va_end(arguments);
-    return test_keep(kiln_text_take(&text));
-}
 
 void set(const char *variable, const char *value)
 {
     ck_assert(kiln_environment_set(variable, value));
 }
 
-const char *copy_file(const char *from, const char *to_scratch)
-{
-    size_t size;
-    const char *content = test_read(from, &size);
-    return test_write_bytes(to_scratch, content, size);
-}
-
 const char *make_vendor(const char *name)
 {
-    return copy_file(TEST_VENDOR, format("lib/%s.so", name));
+    return test_copy(TEST_VENDOR, test_format("lib/%s.so", name));
 }
 
 const char *register_vendor(const char *file, const char *name)
 {
     const char *vendor = make_vendor(name);
-    test_write(format("vendors/%s", file), format("%s\n", vendor));
+    test_write(test_format("vendors/%s", file), test_format("%s\n", vendor));
     return vendor;
 }
 
@@ -65,12 +46,4 @@ TCase *add_case(Suite *suite, const char *name)
     tcase_add_checked_fixture(tests, isolate, NULL);
     suite_add_tcase(suite, tests);
     return tests;
-}
-
-const struct kiln_process_result *run_client(const char *const *argv)
-{
-    const struct kiln_process_result *result = test_run_argv(argv);
-    ck_assert_msg(result->exit_code == 0, "exit %d, signal %d:\n%.3000s", result->exit_code, result->signal,
-                  result->errors);
-    return result;
 }

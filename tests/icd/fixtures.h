@@ -5,10 +5,8 @@
 #include "tests/icd/vendor.h"
 #include "tests/support/support.h"
 
-const char *format(const char *pattern, ...) KILN_PRINTF(1);
 /* NULL unsets. */
 void set(const char *variable, const char *value);
-const char *copy_file(const char *from, const char *to_scratch);
 
 /* A copy of the tests' vendor that behaves as `name` says (see vendor.h). Returns its path. */
 const char *make_vendor(const char *name);
@@ -21,5 +19,4 @@ struct vendor_state *state_of(const char *vendor);
 TCase *add_case(Suite *suite, const char *name);
 
 /* Runs icd_client, which must exit with 0. */
-const struct kiln_process_result *run_client(const char *const *argv);
-#define client(loader, ...) run_client((const char *const[]){TEST_CLIENT, loader, __VA_ARGS__, NULL})
+#define client(loader, ...) test_expect_exit(0, test_run(TEST_CLIENT, loader, __VA_ARGS__))

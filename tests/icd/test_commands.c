@@ -15,9 +15,8 @@ static void examine(int expected_exit_code)
 {
     const struct kiln_process_result *result = test_run(command, "doctor", "--json", "--timeout", "3");
     cJSON_Delete(report);
-    report = cJSON_Parse(result->output);
-    ck_assert_msg(report && result->exit_code == expected_exit_code, "exit %d: %.1500s%.1500s", result->exit_code,
-                  result->errors, result->output);
+    report = cJSON_Parse(test_expect_exit(expected_exit_code, result)->output);
+    ck_assert_ptr_nonnull(report);
 }
 
 static const char *text(const cJSON *object, const char *key)
@@ -50,15 +49,15 @@ static void register_altered_library(const char *name, size_t offset, char byte)
     size_t size;
     char *content = (char *)test_read(TEST_VENDOR, &size);
     content[offset] = byte;
-    test_write(format("vendors/%s.icd", name), test_write_bytes(format("%s.so", name), content, size));
+    test_write(test_format("vendors/%s.icd", name), test_write_bytes(test_format("%s.so", name), content, size));
 }
 
 START_TEST(doctor_tells_what_became_of_each_vendor)
 {
     static const char *const vendors[] = {"crash", "exit", "hang", "none", "nosuffix", "empty", "noisy_gpu"};
     for (size_t i = 0; i < KILN_COUNT(vendors); i++)
-        register_vendor(format("%s.icd", vendors[i]), vendors[i]);
-    test_write("vendors/again.icd", format("%s\r\n", test_path("lib/empty.so")));
+        register_vendor(test_format("%s.icd", vendors[i]), vendors[i]);
+    test_write("vendors/again.icd", test_format("%s\r\n", test_path("lib/empty.so")));
     test_write("vendors/blank.icd", "");
     test_write("vendors/absent.icd", "/absent/libcl.so");
     test_write("vendors/needy.icd", TEST_NEEDY_LIBRARY);
@@ -68,7 +67,7 @@ START_TEST(doctor_tells_what_became_of_each_vendor)
     test_write("vendors/text.icd", test_write("text.so", "not a library"));
     register_altered_library("narrow", EI_CLASS, ELFCLASS32);
     register_altered_library("foreign", offsetof(Elf64_Ehdr, e_machine), EM_S390);
-    set("OPENCL_LAYERS", format(TEST_LAYER ":" TEST_LATE_LIBRARY ":%s", copy_file(TEST_LAYER, "future.so")));
+    set("OPENCL_LAYERS", test_format(TEST_LAYER ":" TEST_LATE_LIBRARY ":%s", test_copy(TEST_LAYER, "future.so")));
 
     examine(1);
     assert_vendor("crash.icd", "crash", "problem", "signal 11");
@@ -98,7 +97,7 @@ END_TEST
 
 START_TEST(the_line_that_doctor_prints_registers_the_driver)
 {
-    copy_file(TEST_VENDOR, "driver/libnvidia-opencl.so.1");
+    test_copy(TEST_VENDOR, "driver/libnvidia-opencl.so.1");
     set("LD_LIBRARY_PATH", test_path("driver"));
     examine(1);
     const char *line = text(find(report, "unregistered", "library", "libnvidia-opencl.so.1"), "fix");
@@ -115,15 +114,16 @@ END_TEST
 
 START_TEST(the_line_also_works_where_no_folder_is_read)
 {
-    copy_file(TEST_VENDOR, "driver/libnvidia-opencl.so.1");
+    test_copy(TEST_VENDOR, "driver/libnvidia-opencl.so.1");
     set("LD_LIBRARY_PATH", test_path("driver"));
     set("OCL_ICD_VENDORS", make_vendor("chosen"));
     set("OCL_ICD_FILENAMES", make_vendor("named"));
     examine(0);
     const char *line = text(find(report, "unregistered", "library", "libnvidia-opencl.so.1"), "fix");
     ck_assert_contains(line, "export ");
-    ck_assert_str_eq(test_run("sh", "-c", format("%s; \"$@\"", line), "sh", TEST_CLIENT, TEST_LOADER, "list")->output,
-                     "named libnvidia-opencl chosen\n");
+    ck_assert_str_eq(
+        test_run("sh", "-c", test_format("%s; \"$@\"", line), "sh", TEST_CLIENT, TEST_LOADER, "list")->output,
+        "named libnvidia-opencl chosen\n");
 }
 END_TEST
 
@@ -150,10 +150,10 @@ END_TEST
 
 START_TEST(doctor_does_not_count_on_a_loader_that_is_not_installed)
 {
-    const char *lone = copy_file(command, "unpacked/bin/kiln");
+    const char *lone = test_copy(command, "unpacked/bin/kiln");
     ck_assert_int_eq(chmod(lone, 0700), 0);
     const char *library_folder = test_keep(kiln_path_parent(TEST_LOADER)) + strlen(TEST_BUILD_DIR);
-    copy_file(TEST_VENDOR, format("unpacked%s/libkiln.so", library_folder));
+    test_copy(TEST_VENDOR, test_format("unpacked%s/libkiln.so", library_folder));
     set("OCL_ICD_VENDORS", NULL);
     set("OPENCL_VENDOR_PATH", test_path("vendors"));
     const struct kiln_process_result *result = test_run(lone, "doctor");
@@ -201,10 +201,10 @@ START_TEST(the_trace_shows_arguments_results_and_times)
     register_vendor("a.icd", "gap");
     const struct kiln_process_result *result =
         test_run(command, "run", "--trace", "--", TEST_CLIENT, TEST_LOADER, "flush");
-    ck_assert_str_eq(result->output, format("%d -59\n", VENDOR_STATUS(KILN_SLOT_clFlush)));
+    ck_assert_str_eq(result->output, test_format("%d -59\n", VENDOR_STATUS(KILN_SLOT_clFlush)));
     ck_assert_contains(result->errors, "clGetPlatformIDs(num_entries=1, platforms=0x");
     ck_assert_contains(result->errors, ", num_platforms=NULL) = CL_SUCCESS [");
-    ck_assert_contains(result->errors, format(") = error %d [", VENDOR_STATUS(KILN_SLOT_clFlush)));
+    ck_assert_contains(result->errors, test_format(") = error %d [", VENDOR_STATUS(KILN_SLOT_clFlush)));
     ck_assert_contains(result->errors, ") = CL_INVALID_OPERATION [");
     ck_assert_contains(result->errors, " us]\n");
 }

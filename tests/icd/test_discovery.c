@@ -32,7 +32,7 @@ static const char *const spellings[][2] = {
 
 START_TEST(a_file_is_read_however_it_was_saved)
 {
-    test_write("vendors/a.ICD", format("%s%s%s", spellings[_i][0], make_vendor("good"), spellings[_i][1]));
+    test_write("vendors/a.ICD", test_format("%s%s%s", spellings[_i][0], make_vendor("good"), spellings[_i][1]));
     assert_lists("good");
 }
 END_TEST
@@ -71,7 +71,7 @@ START_TEST(what_is_not_a_file_hides_nothing)
     ck_assert_int_eq(mkdir(test_path("vendors/b.icd"), 0700), 0);
     ck_assert_int_eq(symlink("nowhere", test_path("vendors/c.icd")), 0);
     test_write("vendors/d.icd", test_path("vendors/a.icd"));
-    test_write("vendors/e.icd", format("%*s", 1 << 20, "huge"));
+    test_write("vendors/e.icd", test_format("%*s", 1 << 20, "huge"));
     test_write("vendors/f.icd.disabled", make_vendor("disabled"));
     assert_passed_over("a.icd: passed over: it is a pipe");
 }
@@ -114,7 +114,7 @@ START_TEST(the_order_is_by_rank_and_then_by_source)
     register_vendor("50.icd", "gpu2");
     register_vendor("30.icd", "cpu2");
     register_vendor("20.icd", "cpu1");
-    set("OCL_ICD_FILENAMES", format(":%s::%s:", make_vendor("named1"), make_vendor("named2")));
+    set("OCL_ICD_FILENAMES", test_format(":%s::%s:", make_vendor("named1"), make_vendor("named2")));
     assert_lists("gpu1 gpu2 named1 named2 cpu1 cpu2 empty");
     set("OCL_ICD_PLATFORM_SORT", "none");
     assert_lists("named1 named2 empty cpu1 cpu2 gpu1 gpu2");
@@ -151,24 +151,24 @@ START_TEST(vendors_may_be_folders_files_and_libraries)
 
     set("OCL_ICD_VENDORS", test_path("odd:name"));
     assert_lists("b");
-    set("OCL_ICD_VENDORS", format("%s/::/absent:%s", test_path("more"), test_path("vendors")));
+    set("OCL_ICD_VENDORS", test_format("%s/::/absent:%s", test_path("more"), test_path("vendors")));
     assert_lists("c a");
-    set("OCL_ICD_VENDORS", format("%s:%s:a.icd", test_path("more/c.icd"), make_vendor("d")));
+    set("OCL_ICD_VENDORS", test_format("%s:%s:a.icd", test_path("more/c.icd"), make_vendor("d")));
     assert_lists("c d a");
 }
 END_TEST
 
 START_TEST(a_mistyped_folder_is_reported_as_a_folder)
 {
-    set("OCL_ICD_VENDORS", format("/absent/vendors:%s", test_path("vendors")));
+    set("OCL_ICD_VENDORS", test_format("/absent/vendors:%s", test_path("vendors")));
     assert_passed_over("looking for vendors: /absent/vendors: No such");
 }
 END_TEST
 
 START_TEST(the_platform_beside_the_loader_is_listed_last_and_once)
 {
-    const char *loader = copy_file(TEST_LOADER, "unpacked/libOpenCL.so.1");
-    copy_file(TEST_VENDOR, "unpacked/libkiln.so");
+    const char *loader = test_copy(TEST_LOADER, "unpacked/libOpenCL.so.1");
+    test_copy(TEST_VENDOR, "unpacked/libkiln.so");
     register_vendor("z.icd", "z");
     ck_assert_str_eq(client(loader, "list")->output, "z\n");
 
@@ -189,7 +189,7 @@ END_TEST
 START_TEST(platforms_past_the_limit_are_refused)
 {
     for (int i = 0; i < 33; i++)
-        register_vendor(format("%02d.icd", i), format("twins%02d", i));
+        register_vendor(test_format("%02d.icd", i), test_format("twins%02d", i));
     set("KILN_LOG", "loader");
     const struct kiln_process_result *result = client(TEST_LOADER, "list");
     ck_assert_contains(result->output, "twins31 twins31\n");
@@ -226,23 +226,23 @@ END_TEST
 
 static const char *make_layer(const char *name)
 {
-    return copy_file(strcmp(name, "old") == 0 ? TEST_OLD_LAYER : TEST_LAYER, name);
+    return test_copy(strcmp(name, "old") == 0 ? TEST_OLD_LAYER : TEST_LAYER, name);
 }
 
 START_TEST(layers_stack_in_order_and_stop_in_reverse)
 {
     register_vendor("a.icd", "good");
-    test_write("layers/2.lay", format("\xef\xbb\xbf%s\r\n", make_layer("old")));
+    test_write("layers/2.lay", test_format("\xef\xbb\xbf%s\r\n", make_layer("old")));
     test_write("layers/1.lay", make_layer("first"));
-    set("OPENCL_LAYERS", format(":%s:%s:absent.so:%s:%s:%s", make_layer("future"), make_layer("failing"),
-                                TEST_LATE_LIBRARY, make_layer("last"), test_path("first")));
+    set("OPENCL_LAYERS", test_format(":%s:%s:absent.so:%s:%s:%s", make_layer("future"), make_layer("failing"),
+                                     TEST_LATE_LIBRARY, make_layer("last"), test_path("first")));
     ck_assert_str_eq(client(TEST_LOADER, "flush", "late")->output,
-                     format("first: clInitLayerWithProperties, platforms: 1\n"
-                            "old: clInitLayer, platforms: 1\n"
-                            "last: clInitLayerWithProperties, platforms: 1\n"
-                            "last: clFlush\nold: clFlush\nfirst: clFlush\n%d %d\n"
-                            "last: clDeinitLayer, below: 0\nfirst: clDeinitLayer, below: 0\ngood\n",
-                            VENDOR_STATUS(KILN_SLOT_clFlush), VENDOR_STATUS(KILN_SLOT_clFinish)));
+                     test_format("first: clInitLayerWithProperties, platforms: 1\n"
+                                 "old: clInitLayer, platforms: 1\n"
+                                 "last: clInitLayerWithProperties, platforms: 1\n"
+                                 "last: clFlush\nold: clFlush\nfirst: clFlush\n%d %d\n"
+                                 "last: clDeinitLayer, below: 0\nfirst: clDeinitLayer, below: 0\ngood\n",
+                                 VENDOR_STATUS(KILN_SLOT_clFlush), VENDOR_STATUS(KILN_SLOT_clFinish)));
 }
 END_TEST
 

@@ -50,11 +50,11 @@ START_TEST(every_call_arrives_and_returns_alike)
     ck_assert_int_ge(count_lines(theirs->output), 2 * (123 - 1));
     ck_assert_msg(!strchr(ours->output, '?'), "an argument was changed on its way");
 
-    const char *cursor = theirs->output, *our_lines = format("\n%s", ours->output);
+    const char *cursor = theirs->output, *our_lines = test_format("\n%s", ours->output);
     for (struct kiln_span item; kiln_next_item(&cursor, "\n", &item);) {
-        const char *line = format("%.*s", (int)item.size, (const char *)item.data);
-        ck_assert_msg(strstr(our_lines, format("\n%s\n", line)) || is_other_answer(line), "only the oracle has: %s",
-                      line);
+        const char *line = test_format("%.*s", (int)item.size, (const char *)item.data);
+        ck_assert_msg(strstr(our_lines, test_format("\n%s\n", line)) || is_other_answer(line),
+                      "only the oracle has: %s", line);
     }
 }
 END_TEST
@@ -99,7 +99,7 @@ static const struct discovery_case {
 static const char *fill(const char *pattern, const char *path)
 {
     const char *mark = strstr(pattern, "%s");
-    return mark ? format("%.*s%s%s", (int)(mark - pattern), pattern, path, mark + 2) : pattern;
+    return mark ? test_format("%.*s%s%s", (int)(mark - pattern), pattern, path, mark + 2) : pattern;
 }
 
 static int by_text(const void *a, const void *b)
@@ -118,10 +118,10 @@ static const char *listed_by(const char *loader, unsigned seconds)
     const char *names[8], *cursor = result.output, *line = "";
     size_t count = 0;
     for (struct kiln_span name; count < KILN_COUNT(names) && kiln_next_item(&cursor, " \n", &name);)
-        names[count++] = format("%.*s", (int)name.size, (const char *)name.data);
+        names[count++] = test_format("%.*s", (int)name.size, (const char *)name.data);
     qsort(names, count, sizeof *names, by_text);
     for (size_t i = 0; i < count; i++)
-        line = format("%s%s%s", line, i ? " " : "", names[i]);
+        line = test_format("%s%s%s", line, i ? " " : "", names[i]);
     line = result.timed_out ? HANGS : line;
     kiln_process_result_finish(&result);
     return line;

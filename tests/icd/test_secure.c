@@ -12,11 +12,11 @@ START_TEST(variables_are_ignored_in_secure_execution)
     set("OCL_ICD_FILENAMES", make_vendor("planted_by_name"));
     register_vendor("a.icd", "planted_in_folder");
     set("OPENCL_VENDOR_PATH", test_path("vendors"));
-    set("OPENCL_LAYERS", copy_file(TEST_LAYER, "planted_layer"));
+    set("OPENCL_LAYERS", test_copy(TEST_LAYER, "planted_layer"));
     test_write("layers/a.lay", test_path("planted_layer"));
     set("KILN_LOG", "loader");
 
-    const char *program = copy_file(TEST_CLIENT, "client");
+    const char *program = test_copy(TEST_CLIENT, "client");
     ck_assert_int_eq(chmod(program, 0700), 0);
     ck_assert_contains(test_run(program, TEST_LOADER, "list")->output, "planted_by_name planted_in_folder");
 

@@ -37,10 +37,19 @@ void *test_keep(void *allocation)
     return allocation;
 }
 
+const char *test_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *string = test_keep(kiln_vformat(format, arguments));
+    va_end(arguments);
+    return string;
+}
+
 const char *test_path(const char *relative)
 {
     /* A test that forks stays in its process group, which Check makes anew for each test. */
-    const char *folder = test_keep(kiln_format("%s/caf\xc3\xa9 %d", root, (int)getpgrp()));
+    const char *folder = test_format("%s/caf\xc3\xa9 %d", root, (int)getpgrp());
     ck_assert_int_eq(kiln_folder_create(folder), 0);
     return *relative ? test_keep(kiln_path_join(folder, relative)) : folder;
 }
@@ -56,6 +65,13 @@ const char *test_write_bytes(const char *relative, const void *data, size_t size
 const char *test_write(const char *relative, const char *text)
 {
     return test_write_bytes(relative, text, strlen(text));
+}
+
+const char *test_copy(const char *from, const char *relative)
+{
+    size_t size;
+    const char *content = test_read(from, &size);
+    return test_write_bytes(relative, content, size);
 }
 
 const char *test_read(const char *path, size_t *out_size)

@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/macros.h"
 #include "os/process.h"
 
 /* Each test program defines this; main() is supplied. */
@@ -25,12 +26,18 @@ const char *test_path(const char *relative);
 /* Writes a scratch file, with the folders above it, and returns its path. */
 const char *test_write(const char *relative, const char *text);
 const char *test_write_bytes(const char *relative, const void *data, size_t size);
+const char *test_copy(const char *from, const char *relative);
 /* The whole of a file, with a NUL after it. `out_size` may be NULL. */
 const char *test_read(const char *path, size_t *out_size);
+
+/* As kiln_format(), but the string lives as long as the test. */
+const char *test_format(const char *format, ...) KILN_PRINTF(1);
 
 /* Runs a program to its end. The result lives as long as the test. */
 const struct kiln_process_result *test_run_argv(const char *const *argv);
 #define test_run(...) test_run_argv((const char *const[]){__VA_ARGS__, NULL})
+/* Returns `result`. If the program ended in another way, the test fails with what it printed. */
+const struct kiln_process_result *test_expect_exit(int code, const struct kiln_process_result *result);
 
 /* SplitMix64, so that a property test is the same run everywhere. */
 static inline uint64_t test_random(uint64_t *state)

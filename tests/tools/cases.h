@@ -12,7 +12,6 @@ void enter_scratch_folder(void);
 /* A line for sh, in which "$0" is the command. */
 #define shell(line) test_run("sh", "-c", line, KILN_COMMAND)
 
-const struct kiln_process_result *expect_exit(int code, const struct kiln_process_result *result);
 void expect_silence(const struct kiln_process_result *result);
 /* Nothing but one line on standard error, which contains `part`. */
 void expect_refusal(int code, const char *part, const struct kiln_process_result *result);

@@ -12,22 +12,15 @@ void enter_scratch_folder(void)
     test_write("saxpy.cl", test_read(TEST_SOURCE_DIR "/examples/saxpy.cl", NULL));
 }
 
-const struct kiln_process_result *expect_exit(int code, const struct kiln_process_result *result)
-{
-    ck_assert_msg(result->exit_code == code, "exit code %d instead of %d, after:\n%.1500s%.1500s", result->exit_code,
-                  code, result->output, result->errors);
-    return result;
-}
-
 void expect_silence(const struct kiln_process_result *result)
 {
-    ck_assert_str_eq(expect_exit(0, result)->output, "");
+    ck_assert_str_eq(test_expect_exit(0, result)->output, "");
     ck_assert_str_eq(result->errors, "");
 }
 
 void expect_refusal(int code, const char *part, const struct kiln_process_result *result)
 {
-    ck_assert_str_eq(expect_exit(code, result)->output, "");
+    ck_assert_str_eq(test_expect_exit(code, result)->output, "");
     ck_assert_contains(result->errors, part);
     ck_assert_str_eq(strchr(result->errors, '\n'), "\n");
 }
@@ -35,7 +28,7 @@ void expect_refusal(int code, const char *part, const struct kiln_process_result
 void expect_files(const char *folder, const char *names)
 {
     ck_assert_str_eq(test_run("sh", "-c", "LC_ALL=C ls -A \"$0\" | paste -s -d ' '", folder)->output,
-                     test_keep(kiln_format("%s\n", names)));
+                     test_format("%s\n", names));
 }
 
 void expect_same_bytes(const char *path, const char *other)
@@ -47,7 +40,7 @@ const char *json_at(const struct kiln_process_result *result, const char *path)
 {
     cJSON *document = cJSON_Parse(result->output), *value = document;
     for (struct kiln_span step; kiln_next_item(&path, "/", &step);) {
-        const char *key = test_keep(kiln_format("%.*s", (int)step.size, (const char *)step.data));
+        const char *key = test_format("%.*s", (int)step.size, (const char *)step.data);
         value = cJSON_IsArray(value) ? cJSON_GetArrayItem(value, (int)strtol(key, NULL, 10))
                                      : cJSON_GetObjectItemCaseSensitive(value, key);
         ck_assert_msg(value, "no %s in:\n%.3000s", key, result->output);

@@ -68,7 +68,7 @@ END_TEST
 
 START_TEST(assembly_is_text)
 {
-    ck_assert_contains(expect_exit(0, kiln("compile", "-S", "-t", "gfx906", "saxpy.cl", "-o", "-"))->output,
+    ck_assert_contains(test_expect_exit(0, kiln("compile", "-S", "-t", "gfx906", "saxpy.cl", "-o", "-"))->output,
                        "s_endpgm");
 }
 END_TEST
@@ -83,21 +83,22 @@ START_TEST(a_depfile_escapes_names_as_make_reads_them)
 
     expect_silence(kiln("compile", "-t", "gfx900,gfx906", "-Iin c$", "-MF", "all.d", "k.cl"));
     test_write("Makefile", "include all.d\n%.co:\n\t@echo stale\n");
-    expect_exit(0, test_run("make", "-q", "k.gfx900.co", "k.gfx906.co"));
-    expect_exit(1, test_run("make", "-q", "-W", "in c$/a#b.h", "k.gfx906.co"));
+    test_expect_exit(0, test_run("make", "-q", "k.gfx900.co", "k.gfx906.co"));
+    test_expect_exit(1, test_run("make", "-q", "-W", "in c$/a#b.h", "k.gfx906.co"));
 }
 END_TEST
 
 START_TEST(diagnostics_come_once_when_targets_agree)
 {
     test_write("bad.cl", "\nkernel void k() { oops; }\n");
-    const char *log = expect_exit(1, kiln("compile", "-t", "gfx900,gfx906", "bad.cl"))->errors;
+    const char *log = test_expect_exit(1, kiln("compile", "-t", "gfx900,gfx906", "bad.cl"))->errors;
     const char *first = strstr(log, "bad.cl:2:19: error: use of undeclared identifier 'oops'");
     ck_assert_msg(first && !strstr(first + 1, "bad.cl:2:19"), "%s", log);
     ck_assert_lacks(log, "\033");
 
     test_write("bad.cl", "#ifdef __gfx900__\n#error not here\n#endif\nkernel void k() {}\n");
-    ck_assert_contains(expect_exit(1, kiln("compile", "-t", "gfx900,gfx906", "bad.cl"))->errors, "bad.cl, for gfx900:");
+    ck_assert_contains(test_expect_exit(1, kiln("compile", "-t", "gfx900,gfx906", "bad.cl"))->errors,
+                       "bad.cl, for gfx900:");
     expect_files(".", "bad.cl bad.gfx906.co saxpy.cl");
 }
 END_TEST
@@ -150,18 +151,18 @@ END_TEST
 START_TEST(a_missing_compiler_has_its_own_exit_code)
 {
     setenv("KILN_CLANG", "/absent/clang", 1);
-    ck_assert_contains(expect_exit(3, kiln("compile", "-t", "gfx906", "saxpy.cl"))->errors, "/absent/clang");
-    expect_exit(3, kiln("compile", "-t", "all", "saxpy.cl"));
+    ck_assert_contains(test_expect_exit(3, kiln("compile", "-t", "gfx906", "saxpy.cl"))->errors, "/absent/clang");
+    test_expect_exit(3, kiln("compile", "-t", "all", "saxpy.cl"));
 }
 END_TEST
 
 START_TEST(a_family_leaves_out_what_cannot_be_built)
 {
     setenv("KILN_CLANG", "clang-15", 1);
-    const char *warning = expect_exit(0, kiln("compile", "-t", "cdna3", "-t", "gfx906", "saxpy.cl"))->errors;
+    const char *warning = test_expect_exit(0, kiln("compile", "-t", "cdna3", "-t", "gfx906", "saxpy.cl"))->errors;
     ck_assert_contains(warning, "warning: left out");
     ck_assert_contains(warning, "gfx942");
-    expect_exit(3, kiln("compile", "-t", "cdna3,gfx942,gfx906", "saxpy.cl"));
+    test_expect_exit(3, kiln("compile", "-t", "cdna3,gfx942,gfx906", "saxpy.cl"));
 }
 END_TEST
 
@@ -198,7 +199,7 @@ START_TEST(json_reports_every_build)
 {
     test_write("\"b\xff.cl", "oops");
     const struct kiln_process_result *result =
-        expect_exit(1, kiln("compile", "--json", "-t", "gfx906", "saxpy.cl", "\"b\xff.cl"));
+        test_expect_exit(1, kiln("compile", "--json", "-t", "gfx906", "saxpy.cl", "\"b\xff.cl"));
     ck_assert_str_eq(json_at(result, "builds/0/output"), "\"saxpy.gfx906.co\"");
     ck_assert_str_eq(json_at(result, "builds/0/kernels/0/name"), "\"saxpy\"");
     ck_assert_str_eq(json_at(result, "builds/1/source"), "\"\\\"b\xef\xbf\xbd.cl\"");

@@ -34,8 +34,8 @@ START_TEST(embedded_code_picks_by_name_and_modes_without_kiln)
         expect_same_bytes("given.co", picks[i][1]);
     }
     enum { INVALID_BINARY = 42 };
-    expect_exit(INVALID_BINARY, test_run("./program", "gfx90a:sramecc+:xnack+"));
-    expect_exit(INVALID_BINARY, test_run("./program", "gfx103"));
+    test_expect_exit(INVALID_BINARY, test_run("./program", "gfx90a:sramecc+:xnack+"));
+    test_expect_exit(INVALID_BINARY, test_run("./program", "gfx103"));
 }
 END_TEST
 

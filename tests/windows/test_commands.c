@@ -1,8 +1,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/text.h"
-#include "tests/support/scratch.h"
 #include "tests/windows/wine.h"
 
 static void install_kiln(void)
@@ -15,7 +13,7 @@ START_TEST(doctor_prints_a_command_that_registers_kiln)
 {
     install_kiln();
     const char *command =
-        test_keep(kiln_format("reg add " VENDORS_KEY " /v \"%s\" /t REG_DWORD /d 0 /f", windows_path("dlls/kiln.dll")));
+        test_format("reg add " VENDORS_KEY " /v \"%s\" /t REG_DWORD /d 0 /f", windows_path("dlls/kiln.dll"));
     ck_assert_contains(kiln_exe(1, "doctor"), command);
 
     register_vendor(windows_path("dlls/kiln.dll"));
@@ -51,10 +49,10 @@ START_TEST(compile_takes_unicode_and_long_paths)
     install_kiln();
     install_toolchain("sdk", hip_sdk);
     setenv("HIP_PATH", windows_path("sdk"), true);
-    const char *source = "\xe6\xa0\xb8 1/k.cl", *folder = test_keep(kiln_format("%0200d/%0200d", 1, 2));
+    const char *source = "\xe6\xa0\xb8 1/k.cl", *folder = test_format("%0200d/%0200d", 1, 2);
     test_write(source, "#include \"k.h\"\n");
     test_write("\xe6\xa0\xb8 1/k.h", test_read(TEST_SOURCE_DIR "/examples/saxpy.cl", NULL));
-    const char *binary = test_keep(kiln_format("%s/k.co", folder));
+    const char *binary = test_format("%s/k.co", folder);
     test_write(binary, "an older build");
 
     kiln_exe(0, "compile", "-t", "gfx906", "-g", "-MF", "k.d", "-o", binary, source);

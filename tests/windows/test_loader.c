@@ -1,7 +1,6 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "tests/support/scratch.h"
 #include "tests/windows/wine.h"
 
 START_TEST(nothing_registered_gives_no_platform)
@@ -29,7 +28,7 @@ START_TEST(one_value_and_a_folder_on_path_give_the_platform)
 START_TEST(the_platform_is_found_on_path_away_from_the_loader)
 {
     install("bin/kiln.dll", "else;where/kiln.dll");
-    setenv("WINEPATH", test_keep(kiln_format("%s;\"%s\"", windows_path("dlls"), windows_path("else;where"))), true);
+    setenv("WINEPATH", test_format("%s;\"%s\"", windows_path("dlls"), windows_path("else;where")), true);
     ck_assert_str_eq(client("platforms"), "-1001\n");
     register_vendor("kiln.dll");
     ck_assert_str_eq(client("platforms"), "Kiln\n");
@@ -52,7 +51,7 @@ START_TEST(odd_values_hide_nothing)
     test_write("e-damaged.dll", "not a DLL");
     register_vendor(windows_path("e-damaged.dll"));
     register_vendor("OpenCL.dll");
-    register_vendor(test_keep(kiln_format("%05000d", 0)));
+    register_vendor(test_format("%05000d", 0));
     register_vendor(install_vendor("f-good.dll"));
     ck_assert_str_eq(client("platforms"), "f-good\n");
 }
@@ -64,14 +63,14 @@ START_TEST(a_number_of_the_wrong_size_is_not_zero)
     install_vendor("dlls/a-good.dll");
     test_write("odd.reg", "REGEDIT4\n[HKEY_LOCAL_MACHINE\\SOFTWARE\\Khronos\\OpenCL\\Vendors]\n"
                           "\"a-good.dll\"=dword:0\n\"empty.dll\"=hex(4):\n\"short.dll\"=hex(4):00\n");
-    output_of(0, test_run("wine", "reg", "import", "odd.reg"));
+    test_expect_exit(0, test_run("wine", "reg", "import", "odd.reg"));
     ck_assert_str_eq(client("platforms"), "a-good\n");
 }
 
 START_TEST(a_name_may_have_quotes_and_stray_spaces)
 {
-    register_vendor(test_keep(kiln_format(" %s ", install_vendor("a.dll"))));
-    register_vendor(test_keep(kiln_format("\"%s\"", install_vendor("b.dll"))));
+    register_vendor(test_format(" %s ", install_vendor("a.dll")));
+    register_vendor(test_format("\"%s\"", install_vendor("b.dll")));
     ck_assert_str_eq(client("platforms"), "a b\n");
 }
 
@@ -96,7 +95,7 @@ START_TEST(nothing_comes_from_the_current_directory)
     register_vendor("vendor.dll");
     register_vendor(".\\vendor.dll");
     register_vendor(install("test-programs/needy.dll", "drivers/needy.dll"));
-    setenv("WINEPATH", test_keep(kiln_format(".;;%s", windows_path("dlls"))), true);
+    setenv("WINEPATH", test_format(".;;%s", windows_path("dlls")), true);
     ck_assert_str_eq(client("platforms", "loaded", "vendor.dll"), "-1001\nnot loaded\n");
 }
 
@@ -117,8 +116,7 @@ START_TEST(nothing_is_loaded_before_the_first_call)
 START_TEST(variables_count_unless_elevated)
 {
     register_vendor(install_vendor("registered.dll"));
-    setenv("OCL_ICD_FILENAMES", test_keep(kiln_format("%s;%s", install_vendor("b.dll"), install_vendor("a.dll"))),
-           true);
+    setenv("OCL_ICD_FILENAMES", test_format("%s;%s", install_vendor("b.dll"), install_vendor("a.dll")), true);
     setenv("OPENCL_LAYERS", install_vendor("named.dll"), true);
     ck_assert_str_eq(client("platforms"), "registered\n");
     ck_assert_str_eq(client("not-elevated", "platforms"), "layer named\nb a registered\n");
@@ -152,7 +150,7 @@ START_TEST(every_export_reaches_the_vendor)
 #include "base/entry_points.def"
 #undef ENTRY
     register_vendor(install_vendor("vendor.dll"));
-    ck_assert_str_eq(client("dispatch"), (char *)test_keep(kiln_format("%d forwarded\n", forwarded)));
+    ck_assert_str_eq(client("dispatch"), test_format("%d forwarded\n", forwarded));
 }
 
 void add_loader_tests(Suite *suite)

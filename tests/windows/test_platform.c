@@ -77,7 +77,7 @@ START_TEST(compiling_and_linking_work_with_therock_on_path)
 {
     prepare_to_build("");
     install_toolchain("rock", (struct layout){"lib/llvm/bin", "lib/llvm/lib/clang/19", "lib/llvm/amdgcn/bitcode"});
-    setenv("WINEPATH", test_keep(kiln_format("%s;%s", windows_path("dlls"), windows_path("rock/lib/llvm/bin"))), true);
+    setenv("WINEPATH", test_format("%s;%s", windows_path("dlls"), windows_path("rock/lib/llvm/bin")), true);
     setenv("KILN_BACKEND", "emu", true);
     ck_assert_str_eq(client("link", "k.cl", "k.co", "saxpy", "k.co"), SAXPY_IS_RIGHT);
 }
@@ -93,7 +93,7 @@ START_TEST(arguments_survive_quotes_and_length)
     ck_assert_contains(log, "<source>:2:37: error: use of undeclared identifier 'LAST'");
     ck_assert_contains(log, "\n1 error generated");
 
-    test_write("options", test_keep(kiln_format("%s -DPADDING=%040000d -DLAST=1", defines, 0)));
+    test_write("options", test_format("%s -DPADDING=%040000d -DLAST=1", defines, 0));
     ck_assert_str_eq(build(), "");
 }
 
@@ -107,9 +107,9 @@ START_TEST(the_cache_answers_while_it_is_private_and_headers_stay)
     setenv("RELAY_MISCHIEF", "crash", true);
     ck_assert_str_eq(build(), "");
 
-    output_of(0, test_run("chmod", "-R", "o+w", "cache"));
+    test_expect_exit(0, test_run("chmod", "-R", "o+w", "cache"));
     ck_assert_contains(build(), "the compiler crashed");
-    output_of(0, test_run("chmod", "-R", "o-w", "cache"));
+    test_expect_exit(0, test_run("chmod", "-R", "o-w", "cache"));
     ck_assert_str_eq(build(), "");
 
     test_write("sub/value.h", "#define VALUE 2\n");

@@ -23,22 +23,13 @@ const char *windows_path(const char *relative)
 
 const char *install(const char *built, const char *relative)
 {
-    size_t size;
-    const char *content = test_read(test_keep(kiln_path_join(TEST_CROSS_BUILD, built)), &size);
-    test_write_bytes(relative, content, size);
+    test_copy(test_format(TEST_CROSS_BUILD "/%s", built), relative);
     return windows_path(relative);
-}
-
-const char *output_of(int exit_code, const struct kiln_process_result *result)
-{
-    ck_assert_msg(result->exit_code == exit_code, "exit code %d:\n%.1500s\n%.1500s", result->exit_code, result->output,
-                  result->errors);
-    return result->output;
 }
 
 void set_value(const char *key, const char *name, const char *type, const char *data)
 {
-    output_of(0, test_run("wine", "reg", "add", key, "/v", name, "/t", type, "/d", data, "/f"));
+    test_expect_exit(0, test_run("wine", "reg", "add", key, "/v", name, "/t", type, "/d", data, "/f"));
 }
 
 void prepare(void)
@@ -53,15 +44,15 @@ void prepare(void)
 
 static void link_folder(const char *target, const char *root, const char *relative)
 {
-    const char *path = test_keep(kiln_format("%s/%s", test_path(root), relative));
+    const char *path = test_format("%s/%s", test_path(root), relative);
     ck_assert_int_eq(kiln_folder_create(test_keep(kiln_path_parent(path))), 0);
     ck_assert_int_eq(symlink(target, path), 0);
 }
 
 void install_toolchain(const char *root, struct layout layout)
 {
-    install("test-programs/relay.exe", test_keep(kiln_format("%s/%s/clang.exe", root, layout.programs)));
-    install("test-programs/relay.exe", test_keep(kiln_format("%s/%s/ld.lld.exe", root, layout.programs)));
+    install("test-programs/relay.exe", test_format("%s/%s/clang.exe", root, layout.programs));
+    install("test-programs/relay.exe", test_format("%s/%s/ld.lld.exe", root, layout.programs));
     link_folder(TEST_LLVM "/lib/clang/19", root, layout.resources);
     link_folder(TEST_DEVICE_LIBS, root, layout.libraries);
     setenv("RELAY_SCRIPT", "Z:" TEST_SOURCE_DIR "/tests/windows/relay", true);
@@ -81,8 +72,8 @@ void assert_as_on_linux(const char *binary, const char *const *arguments)
                             "-olinux.co"};
     for (size_t i = 8; *arguments; i++)
         argv[i] = *arguments++;
-    output_of(0, test_run_argv(argv));
-    output_of(0, test_run("cmp", binary, "linux.co"));
+    test_expect_exit(0, test_run_argv(argv));
+    test_expect_exit(0, test_run("cmp", binary, "linux.co"));
 }
 
 Suite *test_suite(void)

@@ -28,7 +28,11 @@ void set_value(const char *key, const char *name, const char *type, const char *
 #define register_vendor(name) set_value(VENDORS_KEY, name, "REG_DWORD", "0")
 
 /* What the program printed. It must end with `exit_code`. */
-const char *output_of(int exit_code, const struct kiln_process_result *result);
+static inline const char *output_of(int exit_code, const struct kiln_process_result *result)
+{
+    return test_expect_exit(exit_code, result)->output;
+}
+
 #define client(...) output_of(0, test_run("wine", "app/client.exe", __VA_ARGS__))
 #define kiln_exe(exit_code, ...) output_of(exit_code, test_run("wine", "dlls/kiln.exe", __VA_ARGS__))
 
