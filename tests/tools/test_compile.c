@@ -148,6 +148,25 @@ START_TEST(bad_input_gets_one_line_and_harms_nothing)
 }
 END_TEST
 
+START_TEST(no_output_replaces_an_input_or_another_output)
+{
+    static const char header[] = "#define N 1\n";
+    test_write("k_cl.h", header);
+    test_write("k.cl", "#include \"k_cl.h\"\nkernel void k(global int *out) { *out = N; }");
+    test_write("source.d", "kernel void k() {}");
+    expect_refusal(5, "k.cl includes it", kiln("compile", "-t", "gfx906", "--embed", "k.cl"));
+    expect_refusal(5, "k.cl includes it", kiln("compile", "-t", "gfx906", "-MF", "k_cl.h", "saxpy.cl", "k.cl"));
+    expect_refusal(2, "both the source", kiln("compile", "-t", "gfx906", "-MD", "-o", "source.co", "source.d"));
+    expect_refusal(2, "and a depfile", kiln("compile", "-t", "gfx906", "-MF", "./k.gfx906.co", "k.cl"));
+    expect_refusal(2, "and a depfile", kiln("compile", "-t", "gfx906", "-MD", "-o", "k.d", "k.cl"));
+    ck_assert_str_eq(test_read("k_cl.h", NULL), header);
+    expect_files(".", "k.cl k_cl.h saxpy.cl source.d");
+
+    expect_silence(kiln("compile", "-t", "gfx906", "--embed", "-MD", "-o", "kernels.c", "k.cl"));
+    expect_silence(kiln("compile", "-t", "gfx906", "-o", "/dev/null", "-MF", "/dev/./null", "k.cl"));
+}
+END_TEST
+
 START_TEST(a_missing_compiler_has_its_own_exit_code)
 {
     setenv("KILN_CLANG", "/absent/clang", 1);
@@ -216,7 +235,8 @@ void add_compile_cases(Suite *suite)
         a_bundle_labels_an_entry_with_the_modes_it_really_has, clangs_bundler_opens_a_bundle, assembly_is_text,
         a_depfile_escapes_names_as_make_reads_them, diagnostics_come_once_when_targets_agree,
         a_terminal_gets_progress_and_colour, bad_input_gets_one_line_and_harms_nothing,
-        a_missing_compiler_has_its_own_exit_code, a_family_leaves_out_what_cannot_be_built,
-        ctrl_c_leaves_nothing_behind, budgets_fail_a_build_and_keep_its_output_back, json_reports_every_build);
+        no_output_replaces_an_input_or_another_output, a_missing_compiler_has_its_own_exit_code,
+        a_family_leaves_out_what_cannot_be_built, ctrl_c_leaves_nothing_behind,
+        budgets_fail_a_build_and_keep_its_output_back, json_reports_every_build);
     tcase_add_checked_fixture(compile, enter_scratch_folder, NULL);
 }

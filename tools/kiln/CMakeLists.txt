@@ -9,8 +9,10 @@ add_library(kiln_commands STATIC
     cache.c
     check.c
     compile/budget.c
+    compile/clashes.c
     compile/depfile.c
     compile/embed.c
+    compile/names.c
     compile/outputs.c
     compile/report.c
     compile/request.c

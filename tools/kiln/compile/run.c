@@ -48,8 +48,11 @@ static enum cli_exit prepare(struct session *session)
             return CLI_EXIT_FILE_ERROR;
     }
     enum cli_exit status = keep_buildable(&request->targets);
-    if (!status)
-        status = compile_name_outputs(request, session->units);
+    if (status)
+        return status;
+    for (size_t i = 0; i < request->sources.count; i++)
+        compile_name_outputs(request, &session->units[i]);
+    status = compile_check_clashes(request, session->units);
     int error = !status && request->folder ? kiln_folder_create(request->folder) : 0;
     if (error) {
         cli_error(CLI_EXIT_FILE_ERROR, "cannot create the folder %s: %s", request->folder, strerror(error));
@@ -122,7 +125,9 @@ static enum cli_exit build_and_write(struct session *session)
     struct kiln_build_result *results = cli_need(calloc(session->build_count, sizeof *results));
     build(session, results);
 
-    enum cli_exit status = compile_write_outputs(request, session->units) ? CLI_EXIT_OK : CLI_EXIT_FILE_ERROR;
+    enum cli_exit status = compile_check_clashes(request, session->units);
+    if (!status && !compile_write_outputs(request, session->units))
+        status = CLI_EXIT_FILE_ERROR;
     if (request->json && !status)
         compile_print_json(request, session->units);
     for (size_t i = 0; i < session->build_count; i++) {

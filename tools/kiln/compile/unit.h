@@ -9,16 +9,25 @@ struct compile_unit {
     struct kiln_text source;
     /* One for each target; or the bundle; or the C source and its header. */
     struct kiln_strings outputs;
-    struct kiln_build_result *results; /* one for each target, borrowed */
+    struct kiln_build_result *results; /* one for each target, borrowed; NULL before the builds */
     enum cli_exit statuses[KILN_SELECTION_CAPACITY];
     size_t pending;
 };
 
-/* outputs.c. These report their own failures. */
-enum cli_exit compile_name_outputs(const struct compile_request *request, struct compile_unit *units);
-bool compile_write_outputs(const struct compile_request *request, const struct compile_unit *units);
+/* names.c */
+void compile_name_outputs(const struct compile_request *request, struct compile_unit *unit);
 /* The output that holds that target's build; NULL if a failure keeps it from being written. */
 const char *compile_output_of(const struct compile_request *request, const struct compile_unit *unit, size_t target);
+/* The depfile that -MD gives an output, for the caller to free. */
+char *compile_depfile_beside(const char *output);
+/* The file's name without its folder and its last suffix. */
+struct kiln_span compile_stem_of(const char *path);
+
+/* clashes.c: reports the first. It is asked again after the builds, because only then are the headers known. */
+enum cli_exit compile_check_clashes(const struct compile_request *request, const struct compile_unit *units);
+
+/* outputs.c: reports its own failure. */
+bool compile_write_outputs(const struct compile_request *request, const struct compile_unit *units);
 
 /* budget.c: adds a line to the result's log for each breach. */
 enum cli_exit compile_check_budget(struct compile_budget budget, const char *source, struct kiln_build_result *result);
