@@ -29,5 +29,11 @@ struct kiln_process_result {
 int kiln_process_run(const struct kiln_process *process, struct kiln_process_result *out_result);
 void kiln_process_result_finish(struct kiln_process_result *result);
 
+/*
+ * For a program that kiln_process_run() starts with a time limit. It is out of reach of Ctrl-C, so without this it
+ * would outlive the process that keeps the time.
+ */
+void kiln_process_end_with_parent(void);
+
 /* Carries on as that program, with this one's streams and exit status. Returns only an errno value. */
 int kiln_process_become(const char *const *argv);

@@ -7,6 +7,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -145,6 +146,11 @@ int kiln_process_run(const struct kiln_process *process, struct kiln_process_res
         collect(pid, pipes, process->time_limit ? kiln_clock_now() + process->time_limit : 0, out_result);
     close_ends(pipes, READ_END);
     return error;
+}
+
+void kiln_process_end_with_parent(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
 int kiln_process_become(const char *const *argv)

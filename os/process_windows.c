@@ -41,6 +41,11 @@ int kiln_process_run(const struct kiln_process *process, struct kiln_process_res
     return error;
 }
 
+/* The job object that it was started in sees to that. */
+void kiln_process_end_with_parent(void)
+{
+}
+
 static BOOL WINAPI leave_it_to_the_child(DWORD event)
 {
     return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;

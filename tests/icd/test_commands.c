@@ -1,8 +1,11 @@
 /* `kiln doctor`, `kiln run` and the trace layer. */
 #include <cjson/cJSON.h>
 #include <elf.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "os/path.h"
 #include "tests/icd/fixtures.h"
@@ -92,6 +95,18 @@ START_TEST(doctor_tells_what_became_of_each_vendor)
     ck_assert_contains(text(find(report, "layers", "library", "future.so"), "problem"), "layer interface 200");
     ck_assert_str_eq(test_keep(cJSON_PrintUnformatted(cJSON_GetObjectItem(report, "platform_order"))),
                      "[\"noisy_gpu\",\"empty\"]");
+}
+END_TEST
+
+START_TEST(an_interrupted_doctor_leaves_no_hung_driver_behind)
+{
+    register_vendor("a.icd", "interrupted_hang");
+    /* Doctor and its children inherit the writing end, so the pipe hangs up when the last of them has gone. */
+    int ends[2];
+    ck_assert_int_eq(pipe(ends), 0);
+    ck_assert_int_eq(test_run(command, "doctor")->signal, SIGTERM);
+    close(ends[1]);
+    ck_assert_int_eq(poll(&(struct pollfd){.fd = ends[0]}, 1, 20000), 1);
 }
 END_TEST
 
@@ -229,6 +244,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("commands");
     TCase *tests = add_case(suite, "doctor");
     tcase_add_test(tests, doctor_tells_what_became_of_each_vendor);
+    tcase_add_test(tests, an_interrupted_doctor_leaves_no_hung_driver_behind);
     tcase_add_test(tests, the_line_that_doctor_prints_registers_the_driver);
     tcase_add_test(tests, the_line_also_works_where_no_folder_is_read);
     tcase_add_test(tests, doctor_reports_kilns_own_state);

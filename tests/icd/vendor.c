@@ -151,6 +151,10 @@ __attribute__((constructor)) static void start(void)
     }
     if (is("noisy"))
         putchar('\0');
+    if (is("interrupted")) {
+        alarm(60);
+        kill(getppid(), SIGTERM);
+    }
     while (is("hang"))
         pause();
     if (is("reentrant"))

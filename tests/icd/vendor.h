@@ -15,7 +15,7 @@
  *                      another thread that it waits for
  *   noisy              prints a zero byte as it loads
  *   slow               takes 200 ms to be listed
- *   crash, exit, hang  does that in its constructor
+ *   crash, exit, hang  does that in its constructor; with `interrupted`, it first ends the process that started it
  */
 #pragma once
 

@@ -139,6 +139,7 @@ static void describe_refusal(cJSON *finding, const char *library, enum kiln_icd_
 
 void doctor_probe_here(const char *library)
 {
+    kiln_process_end_with_parent();
     static struct kiln_icd_vendors set;
     struct kiln_reason reason;
     cJSON *finding = cli_need(cJSON_CreateObject());
