@@ -132,6 +132,19 @@ START_TEST(memory_stays_exhausted_until_told_otherwise)
     ck_assert_int_eq(allocate_vram(1, 0, &buffer), 0);
 }
 
+START_TEST(freed_memory_goes_back_to_a_budget)
+{
+    const uint64_t half = 32 << 20;
+    client_open();
+    amdgpu_bo_handle first, second;
+    ck_assert(fake_gpu()->inject("device-kib:65535"));
+    ck_assert_int_eq(allocate_vram(half, 0, &first), 0);
+    ck_assert_int_eq(allocate_vram(half, 0, &second), -ENOMEM);
+    ck_assert_uint_ge(COUNTER(next_budget), 65536);
+    amdgpu_bo_free(first);
+    ck_assert_int_eq(allocate_vram(half, 0, &second), 0);
+}
+
 START_TEST(mappings_may_not_overlap)
 {
     client_open();
@@ -182,6 +195,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, device_memory_runs_out_and_comes_back);
     tcase_add_test(tests, the_nth_allocation_fails_once);
     tcase_add_test(tests, memory_stays_exhausted_until_told_otherwise);
+    tcase_add_test(tests, freed_memory_goes_back_to_a_budget);
     tcase_add_test(tests, mappings_may_not_overlap);
     tcase_add_test(tests, the_last_close_frees_a_nodes_objects);
     tcase_add_test(tests, a_forked_child_starts_afresh);

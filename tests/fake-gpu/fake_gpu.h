@@ -11,9 +11,10 @@
     X(live_queues)      /* KFD queues and DRM contexts */                                                              \
     X(pm4_submissions)  /* through the render node */                                                                  \
     X(aql_packets)                                                                                                     \
-    X(dispatches) /* by either route, ROCr's own kernels included */                                                   \
-    X(waits)      /* calls that ask the driver to sleep until one event or fence */                                    \
-    X(violations) /* mistakes of the client, each named on standard error */
+    X(dispatches)  /* by either route, ROCr's own kernels included */                                                  \
+    X(waits)       /* calls that ask the driver to sleep until one event or fence */                                   \
+    X(violations)  /* mistakes of the client, each named on standard error */                                          \
+    X(next_budget) /* the least N in host-kib:N or device-kib:N that would have spared a refusal, or 0 */
 
 struct fake_gpu_counters {
 #define FIELD(name) uint64_t name;

@@ -8,7 +8,7 @@
 
 static const struct {
     const char *name;
-    enum { ONCE, ONWARD, ALWAYS } when;
+    enum { ONCE, ONWARD, LIMIT, ALWAYS } when;
 } kinds[] = {
 #define ROW(id, name, when) {name, when},
     FAKE_FAULTS(ROW)
@@ -54,4 +54,9 @@ bool fake_injected(enum fake_fault fault)
     while (left > last && !atomic_compare_exchange_weak(&remaining[fault], &left, left - 1))
         continue;
     return left == 1;
+}
+
+uint64_t fake_injected_limit(enum fake_fault fault)
+{
+    return (uint64_t)remaining[fault];
 }

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
-/* X(id, name, when it strikes): at the Nth occasion ONCE, from then ONWARD, or ALWAYS, which takes no ":N". */
+/* X(id, name, when it strikes): at the Nth occasion ONCE, from then ONWARD, past a LIMIT of N, or ALWAYS. */
 #define FAKE_FAULTS(X)                                                                                                 \
     X(FAILED_ALLOCATION, "allocation", ONCE)                                                                           \
     X(EXHAUSTED_MEMORY, "exhausted", ONWARD)                                                                           \
+    X(HOST_BUDGET, "host-kib", LIMIT)                                                                                  \
+    X(DEVICE_BUDGET, "device-kib", LIMIT)                                                                              \
     X(MEMORY_FAULT, "fault", ONCE)                                                                                     \
     X(LOST_DEVICE, "lost", ONCE)                                                                                       \
     X(HUNG_DEVICE, "hang", ONCE)                                                                                       \
@@ -14,6 +17,7 @@
     X(NO_DRIVER, "no-driver", ALWAYS)                                                                                  \
     X(NO_KFD, "no-kfd", ALWAYS)                                                                                        \
     X(UNKNOWN_GPU, "unknown-gpu", ALWAYS)                                                                              \
+    X(NEW_KFD, "new-kfd", ALWAYS)                                                                                      \
     X(SKIP_KERNELS, "skip-kernels", ALWAYS)
 
 enum fake_fault {
@@ -26,3 +30,5 @@ enum fake_fault {
 bool fake_inject(const char *faults);
 /* Whether the fault strikes now. Each call is one occasion. */
 bool fake_injected(enum fake_fault fault);
+/* The N of a LIMIT, or 0 if there is none. */
+uint64_t fake_injected_limit(enum fake_fault fault);

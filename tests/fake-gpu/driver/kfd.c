@@ -4,7 +4,10 @@
 #include "tests/fake-gpu/driver/engine.h"
 #include "tests/fake-gpu/driver/ioctl.h"
 
-enum { INTERFACE_MINOR = 11 };
+/* Linux's header has it from version 6.5. */
+#ifndef AMDKFD_IOC_RUNTIME_ENABLE
+#define AMDKFD_IOC_RUNTIME_ENABLE AMDKFD_IO(0x25)
+#endif
 
 struct fake_file *fake_kfd_file(void)
 {
@@ -35,7 +38,8 @@ struct fake_kfd_gpu *fake_kfd_find_gpu(struct fake_kfd *kfd, uint32_t id)
 
 static int get_version(struct kfd_ioctl_get_version_args *args)
 {
-    *args = (struct kfd_ioctl_get_version_args){.major_version = 1, .minor_version = INTERFACE_MINOR};
+    uint32_t minor = fake_machine.devices[0].debuggable ? 13 : 11;
+    *args = (struct kfd_ioctl_get_version_args){.major_version = 1, .minor_version = minor};
     return 0;
 }
 
@@ -93,6 +97,21 @@ static int acquire_vm(struct fake_kfd *kfd, const struct kfd_ioctl_acquire_vm_ar
     return 0;
 }
 
+static int get_available_memory(struct fake_kfd *kfd, struct kfd_ioctl_get_available_memory_args *args)
+{
+    struct fake_kfd_gpu *gpu = fake_kfd_find_gpu(kfd, args->gpu_id);
+    if (!gpu)
+        return EINVAL;
+    args->available = fake_memory_available(gpu->device, FAKE_HEAP_VRAM) / (2 * FAKE_MIB) * (2 * FAKE_MIB);
+    return 0;
+}
+
+static int enable_runtime(struct fake_kfd *kfd)
+{
+    kfd->runtime_enabled = fake_machine.devices[0].debuggable;
+    return kfd->runtime_enabled ? 0 : EINVAL;
+}
+
 int fake_kfd_ioctl(unsigned long request, void *argument)
 {
     struct fake_kfd *kfd = fake_machine.kfd;
@@ -106,6 +125,8 @@ int fake_kfd_ioctl(unsigned long request, void *argument)
         IOCTL(GET_TILE_CONFIG, get_tile_config(argument));
         IOCTL(SET_XNACK_MODE, set_xnack_mode(argument));
         IOCTL(ACQUIRE_VM, acquire_vm(kfd, argument));
+        IOCTL(RUNTIME_ENABLE, enable_runtime(kfd));
+        IOCTL(AVAILABLE_MEMORY, get_available_memory(kfd, argument));
         IOCTL(ALLOC_MEMORY_OF_GPU, fake_kfd_allocate(kfd, argument));
         IOCTL(FREE_MEMORY_OF_GPU, fake_kfd_free(kfd, argument));
         IOCTL(MAP_MEMORY_TO_GPU, fake_kfd_map(kfd, argument));

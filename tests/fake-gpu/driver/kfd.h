@@ -27,6 +27,7 @@ struct fake_kfd {
     struct fake_file *file;
     struct fake_kfd_gpu gpus[FAKE_MAX_GPUS];
     struct fake_table allocations, events, queues;
+    bool runtime_enabled; /* ROCr has asked to hear of each queue's exceptions */
     struct kiln_condition look_at_doorbells;
 };
 

@@ -8,11 +8,20 @@
 
 #define NOT_RUNG UINT64_MAX
 
+/* How a queue's context-save area begins. */
+struct save_area {
+    uint32_t layout[6];
+    uint64_t exceptions; /* the address of a word with a bit for each kind */
+    uint32_t exception_event;
+};
+enum { EXCEPTION_MEMORY_VIOLATION = 1 << 4 };
+
 struct queue {
     struct fake_kfd *kfd;
     struct fake_kfd_gpu *gpu;
     struct kiln_thread thread;
     _Atomic uint64_t *doorbell;
+    const struct save_area *save_area;
     uint64_t rung_up_to; /* the write index when the doorbell was last found rung */
     atomic_bool suspended;
     struct fake_aql_queue aql;
@@ -43,6 +52,12 @@ static bool wait_for_work(struct queue *queue)
     return !*stop;
 }
 
+static void raise_exception(const struct queue *queue, uint64_t kind)
+{
+    __atomic_fetch_or((uint64_t *)fake_pointer(queue->save_area->exceptions), kind, __ATOMIC_SEQ_CST);
+    fake_kfd_set_event(queue->kfd, &(struct kfd_ioctl_set_event_args){.event_id = queue->save_area->exception_event});
+}
+
 /* KFD takes all of a process's queues off a GPU on which it has faulted. */
 static void halt_gpu(struct queue *culprit)
 {
@@ -59,6 +74,8 @@ static void halt_gpu(struct queue *culprit)
         .va = engine->fault_address / FAKE_PAGE_SIZE * FAKE_PAGE_SIZE,
         .gpu_id = engine->device->kfd_id,
     };
+    if (engine->failure == FAKE_FAILED_MEMORY && kfd->runtime_enabled)
+        raise_exception(culprit, EXCEPTION_MEMORY_VIOLATION);
     if (engine->failure == FAKE_FAILED_MEMORY)
         fake_kfd_announce_memory_fault(kfd, fault);
     else
@@ -93,6 +110,7 @@ static struct queue *new_queue(struct fake_kfd *kfd, struct fake_kfd_gpu *gpu,
     struct queue *queue = fake_new(sizeof(*queue));
     queue->kfd = kfd;
     queue->gpu = gpu;
+    queue->save_area = fake_pointer(args->ctx_save_restore_address);
 
     struct fake_aql_queue *aql = &queue->aql;
     aql->engine.device = gpu->device;

@@ -150,6 +150,7 @@ static void add_device(struct kiln_span name, bool large_bar)
         .family = UNKNOWN_FAMILY,
         .vram_size = vram_size_of(target),
         .sramecc = id.sramecc == KILN_MODE_ON,
+        .debuggable = fake_injected(FAKE_NEW_KFD),
         .unknown = index == 0 && fake_injected(FAKE_UNKNOWN_GPU),
     };
     device->visible_vram_size = large_bar ? device->vram_size : SMALL_BAR_SIZE;

@@ -25,7 +25,8 @@ struct fake_device {
     uint32_t family, revision; /* as the render node names the chip */
     uint64_t vram_size, visible_vram_size, vram_used;
     bool sramecc;
-    bool unknown; /* pretends to be newer than any library */
+    bool debuggable; /* as under KFD 1.13, which tells ROCr on which queue a kernel faulted */
+    bool unknown;    /* pretends to be newer than any library */
 };
 
 struct fake_machine {
@@ -37,6 +38,7 @@ struct fake_machine {
     unsigned device_count;
     struct fake_table files; /* struct fake_file */
     struct fake_kfd *kfd;    /* NULL until /dev/kfd is opened */
+    uint64_t host_used;      /* bytes that are locked for the GPUs */
     bool tracing;
 
     struct {

@@ -83,22 +83,42 @@ void *fake_file_map(const struct fake_file *file, uint64_t offset, uint64_t size
     return bytes == MAP_FAILED ? NULL : bytes;
 }
 
-static uint64_t room_in(const struct fake_device *device, enum fake_heap heap)
+static uint64_t *use_of(struct fake_device *device, enum fake_heap heap)
 {
-    return heap == FAKE_HEAP_VRAM ? device->vram_size - device->vram_used : FAKE_SYSTEM_MEMORY;
+    return heap == FAKE_HEAP_VRAM ? &device->vram_used : &fake_machine.host_used;
+}
+
+uint64_t fake_memory_available(struct fake_device *device, enum fake_heap heap)
+{
+    uint64_t size = heap == FAKE_HEAP_VRAM ? device->vram_size : FAKE_SYSTEM_MEMORY;
+    uint64_t budget_kib = fake_injected_limit(heap == FAKE_HEAP_VRAM ? FAKE_DEVICE_BUDGET : FAKE_HOST_BUDGET);
+    if (budget_kib && budget_kib < size / 1024)
+        size = budget_kib * 1024;
+    return size - KILN_MIN(size, *use_of(device, heap));
+}
+
+static bool has_room(struct fake_device *device, enum fake_heap heap, uint64_t size)
+{
+    if (size <= fake_memory_available(device, heap))
+        return true;
+    uint64_t needed_kib = (*use_of(device, heap) + size) / 1024;
+    if (!fake_machine.count.next_budget || needed_kib < fake_machine.count.next_budget)
+        fake_machine.count.next_budget = needed_kib;
+    return false;
 }
 
 int fake_buffer_create(struct fake_file *file, enum fake_heap heap, uint64_t size, void *user_pointer,
                        struct fake_buffer **out_buffer)
 {
     fake_machine.count.allocations++;
-    if (size == 0)
+    struct fake_buffer buffer = {.file = file, .heap = heap, .size = KILN_ROUND_UP(size, FAKE_PAGE_SIZE)};
+    fake_trace("a request for %llu KiB of %s", (unsigned long long)buffer.size / 1024, fake_buffer_label(&buffer));
+    if (buffer.size == 0)
         return EINVAL;
     bool exhausted = fake_injected(FAKE_EXHAUSTED_MEMORY);
-    if (fake_injected(FAKE_FAILED_ALLOCATION) || exhausted || size > room_in(file->device, heap))
+    if (fake_injected(FAKE_FAILED_ALLOCATION) || exhausted || !has_room(file->device, heap, buffer.size))
         return ENOMEM;
 
-    struct fake_buffer buffer = {.file = file, .heap = heap, .size = KILN_ROUND_UP(size, FAKE_PAGE_SIZE)};
     if (heap == FAKE_HEAP_USER) {
         /* msync() says whether every page is mapped, and does nothing else. */
         if (msync(user_pointer, buffer.size, MS_ASYNC) != 0)
@@ -111,8 +131,7 @@ int fake_buffer_create(struct fake_file *file, enum fake_heap heap, uint64_t siz
             return ENOMEM;
         file->next_offset += buffer.size;
     }
-    if (heap == FAKE_HEAP_VRAM)
-        file->device->vram_used += buffer.size;
+    *use_of(file->device, heap) += buffer.size;
     fake_machine.count.live_allocations++;
     *out_buffer = fake_buffer_retain(memcpy(fake_new(sizeof(buffer)), &buffer, sizeof(buffer)));
     return 0;
@@ -137,8 +156,7 @@ void fake_buffer_release(struct fake_buffer *buffer)
 
 void fake_buffer_close(struct fake_buffer *buffer)
 {
-    if (buffer->heap == FAKE_HEAP_VRAM)
-        buffer->file->device->vram_used -= buffer->size;
+    *use_of(buffer->file->device, buffer->heap) -= buffer->size;
     fake_machine.count.live_allocations--;
     fake_buffer_release(buffer);
 }

@@ -50,6 +50,7 @@ struct fake_buffer {
     uint64_t listed_in;   /* the last submission whose buffer list had it */
 };
 
+uint64_t fake_memory_available(struct fake_device *device, enum fake_heap heap);
 /* `user_pointer` is for FAKE_HEAP_USER. Returns 0 or an errno value. */
 int fake_buffer_create(struct fake_file *file, enum fake_heap heap, uint64_t size, void *user_pointer,
                        struct fake_buffer **out_buffer);

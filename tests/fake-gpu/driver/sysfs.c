@@ -18,6 +18,7 @@ enum {
     HEAP_PUBLIC_VRAM = 1,
     HEAP_PRIVATE_VRAM = 2,
     CAPABILITY_AQL_DOORBELL = 2 << 12,
+    CAPABILITY_DEBUGGER = 1 << 15 | 1 << 29, /* in the kernel, and in the firmware */
     CAPABILITY_SRAM_ECC = 1 << 26,
     CACHE_OF_GPU_DATA = 9,
     LINK_PCI_EXPRESS = 2,
@@ -183,7 +184,9 @@ static void add_gpu_node(const struct fake_device *device)
     property(file, "num_cp_queues", 24);
     property(file, "max_engine_clk_fcompute", target->board.clock_mhz);
     property(file, "fw_version", FAKE_FIRMWARE_VERSION);
-    property(file, "capability", CAPABILITY_AQL_DOORBELL | (device->sramecc ? CAPABILITY_SRAM_ECC : 0));
+    property(file, "capability",
+             CAPABILITY_AQL_DOORBELL | (device->sramecc ? CAPABILITY_SRAM_ECC : 0) |
+                 (device->debuggable ? CAPABILITY_DEBUGGER : 0));
     property(file, "unique_id", 0x6b696c6e00000000 + node);
     property(file, "num_xcc", 1);
 }
