@@ -1,6 +1,6 @@
 #include "backends/driver/launch.h"
 
-enum { MAX_SCRATCH_KIB_PER_WAVE = 8191 };
+enum { MAX_SCRATCH_GRANULES_PER_WAVE = 8191 };
 
 struct kiln_aql_dispatch kiln_aql_dispatch_of(const struct kiln_launch *launch, uint64_t arguments)
 {
@@ -15,9 +15,24 @@ struct kiln_aql_dispatch kiln_aql_dispatch_of(const struct kiln_launch *launch, 
     };
 }
 
+static uint32_t wave_size(const struct kiln_launch *launch)
+{
+    return launch->kernel->wave_size == 32 ? 32 : 64;
+}
+
+uint32_t kiln_launch_waves_per_group(const struct kiln_launch *launch)
+{
+    return KILN_DIVIDE_UP((uint32_t)launch->group[0] * launch->group[1] * launch->group[2], wave_size(launch));
+}
+
+uint32_t kiln_launch_scratch_per_wave(const struct kiln_launch *launch)
+{
+    return KILN_ROUND_UP(KILN_MAX(launch->scratch_bytes, 1) * wave_size(launch), KILN_SCRATCH_GRANULE);
+}
+
 enum kiln_status kiln_launch_check(const struct kiln_launch *launch, struct kiln_reason *reason)
 {
-    uint32_t limit = MAX_SCRATCH_KIB_PER_WAVE * 1024 / (launch->kernel->wave_size == 32 ? 32U : 64U);
+    uint32_t limit = MAX_SCRATCH_GRANULES_PER_WAVE * KILN_SCRATCH_GRANULE / wave_size(launch);
     if (launch->scratch_bytes <= limit)
         return KILN_OK;
     kiln_refuse(reason, "%s needs %u bytes of private memory for each work-item, and the GPU can give %u",

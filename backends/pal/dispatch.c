@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "backends/driver/launch.h"
+
 struct descriptor {
     uint32_t lds_bytes, scratch_bytes, kernarg_bytes, reserved_0;
     int64_t entry_offset;
@@ -21,7 +23,6 @@ enum {
     RSRC2_LDS_SHIFT = 15,
     RSRC2_LDS_MASK = 0x1ff << RSRC2_LDS_SHIFT,
     LDS_GRANULE = 512,
-    SCRATCH_GRANULE = 1024,
     SCRATCH_WAVES_PER_UNIT = 32,
     SCRATCH_BUDGET = 256 << 20, /* past this, fewer wavefronts run at once */
 };
@@ -48,11 +49,6 @@ bool kiln_pal_check_descriptor(const struct kiln_kernel_info *kernel, struct kil
     return true;
 }
 
-static uint32_t waves_per_group(const struct kiln_launch *launch)
-{
-    return KILN_DIVIDE_UP((uint32_t)launch->group[0] * launch->group[1] * launch->group[2], WAVE_SIZE);
-}
-
 static uint32_t groups_along(const struct kiln_launch *launch, int axis)
 {
     return (launch->grid[axis] - 1) / launch->group[axis] + 1;
@@ -63,15 +59,15 @@ struct kiln_pal_scratch kiln_pal_plan_scratch(const struct kiln_launch *launch, 
 {
     if (!(descriptor_of(launch->kernel).rsrc2 & RSRC2_USES_SCRATCH))
         return (struct kiln_pal_scratch){0};
-    uint32_t wave_bytes = KILN_ROUND_UP(KILN_MAX(launch->scratch_bytes, 1) * WAVE_SIZE, SCRATCH_GRANULE);
+    uint32_t wave_bytes = kiln_launch_scratch_per_wave(launch);
 
     uint64_t limit = KILN_MIN(compute_units * SCRATCH_WAVES_PER_UNIT, SCRATCH_BUDGET / wave_bytes);
-    uint64_t waves = waves_per_group(launch);
+    uint64_t waves = kiln_launch_waves_per_group(launch);
     for (int axis = 0; axis < 3; axis++)
         waves = KILN_MIN(waves * groups_along(launch, axis), limit);
 
     /* The slots are shared out evenly among the engines, and one with too few for a whole group would hang. */
-    uint32_t round = waves_per_group(launch) * shader_engines;
+    uint32_t round = kiln_launch_waves_per_group(launch) * shader_engines;
     return (struct kiln_pal_scratch){.waves = KILN_ROUND_UP((uint32_t)waves, round), .wave_bytes = wave_bytes};
 }
 
@@ -124,11 +120,15 @@ void kiln_pal_write_dispatch(struct kiln_pm4 *stream, const struct kiln_launch *
 
     uint32_t lds = KILN_DIVIDE_UP(launch->lds_bytes, LDS_GRANULE) << RSRC2_LDS_SHIFT;
     KILN_PM4_SET(stream, KILN_PM4_PGM_RSRC1, descriptor.rsrc1, (descriptor.rsrc2 & ~(uint32_t)RSRC2_LDS_MASK) | lds);
-    KILN_PM4_SET(stream, KILN_PM4_TMPRING_SIZE, scratch.waves | scratch.wave_bytes / SCRATCH_GRANULE << 12);
+    KILN_PM4_SET(stream, KILN_PM4_TMPRING_SIZE, scratch.waves | scratch.wave_bytes / KILN_SCRATCH_GRANULE << 12);
 
-    /* No limit on wavefronts. A group that divides evenly among a unit's four SIMDs is spread over them. */
-    const uint32_t spread_over_simds = 1 << 22;
-    KILN_PM4_SET(stream, KILN_PM4_RESOURCE_LIMITS, waves_per_group(launch) % 4 == 0 ? spread_over_simds : 0);
+    /*
+     * On gfx9, high-priority compute needs "no limit" spelled as all the wavefronts that a shader array can hold,
+     * and not as 0. A group that divides evenly among a unit's four SIMDs is spread over them.
+     */
+    const uint32_t all_waves = 16 * 40, spread_over_simds = 1 << 22;
+    KILN_PM4_SET(stream, KILN_PM4_RESOURCE_LIMITS,
+                 all_waves | (kiln_launch_waves_per_group(launch) % 4 == 0 ? spread_over_simds : 0));
 
     write_user_sgprs(stream, descriptor.properties, dispatch_id, scratch, addresses);
     write_grid(stream, launch);

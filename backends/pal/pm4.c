@@ -85,8 +85,9 @@ void kiln_pm4_barrier(struct kiln_pm4 *stream)
 
 void kiln_pm4_timestamp(struct kiln_pm4 *stream, uint64_t address)
 {
-    const uint32_t bottom_of_pipe = 0x28 | 5 << 8, write_clock = 3U << 29;
-    PUT_PACKET(stream, RELEASE_MEM, bottom_of_pipe, write_clock, LOW(address), HIGH(address), 0, 0, 0);
+    const uint32_t bottom_of_pipe = 0x28 | 5 << 8, write_clock = 3U << 29, after_write_confirm = 3 << 24;
+    PUT_PACKET(stream, RELEASE_MEM, bottom_of_pipe, write_clock | after_write_confirm, LOW(address), HIGH(address), 0,
+               0, 0);
 }
 
 void kiln_pm4_copy(struct kiln_pm4 *stream, uint64_t to, uint64_t from, uint32_t size)
