@@ -141,6 +141,7 @@ static hsa_status_t add_gpu(hsa_agent_t agent, void *context)
     gpu->agent = agent;
     gpu->cpu = search->cpu;
     read_properties(agent, base);
+    gpu->node = kiln_kfd_find_node(base);
     choose_pools(gpu, &search->host_pools);
     return HSA_STATUS_SUCCESS;
 }

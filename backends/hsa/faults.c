@@ -1,4 +1,5 @@
 /* Notices that a GPU has stopped. ROCr's own answer would be to abort the process, or to leave a wait hanging. */
+#include <hsa/amd_hsa_signal.h>
 #include <inttypes.h>
 
 #include "backends/hsa/hsa.h"
@@ -10,6 +11,7 @@ static struct kiln_mutex lock;
 static const struct kiln_gpu_list *watched; /* guarded by `lock`; ROCr cannot be told to forget a handler */
 static struct kiln_once listening;
 static atomic_bool saw_memory_fault;
+static bool kernel_reports_queue_faults;
 
 /* Each event is reported once in the life of a process, so afterwards no GPU could be waited for safely. */
 static void lose_all(const struct kiln_reason *cause)
@@ -33,9 +35,9 @@ static void note_memory_event(const hsa_amd_gpu_memory_fault_info_t *fault, stru
     }
 }
 
-bool kiln_hsa_saw_memory_fault(void)
+bool kiln_hsa_may_have_a_stuck_queue(void)
 {
-    return saw_memory_fault;
+    return saw_memory_fault && kernel_reports_queue_faults;
 }
 
 static hsa_status_t on_event(const hsa_amd_event_t *event, void *unused)
@@ -56,12 +58,14 @@ static hsa_status_t on_event(const hsa_amd_event_t *event, void *unused)
 static void listen_for_events(void)
 {
     kiln_rocr.hsa_amd_register_system_event_handler(on_event, NULL);
-    kiln_kfd_watch_resets();
+    kiln_kfd_open();
 }
 
 void kiln_hsa_faults_start(const struct kiln_gpu_list *list)
 {
     watched = list;
+    for (size_t i = 0; i < list->count; i++)
+        kernel_reports_queue_faults |= kiln_hsa_gpu(list->gpus[i])->node.reports_queue_faults;
 }
 
 void kiln_hsa_faults_stop(void)
@@ -69,7 +73,7 @@ void kiln_hsa_faults_stop(void)
     kiln_mutex_lock(&lock);
     watched = NULL;
     kiln_mutex_unlock(&lock);
-    kiln_kfd_unwatch_resets();
+    kiln_kfd_close();
 }
 
 enum kiln_status kiln_hsa_ready(struct kiln_hsa_gpu *gpu, struct kiln_reason *reason)
@@ -90,13 +94,19 @@ static enum kiln_status explain_queue_error(hsa_status_t error, struct kiln_reas
     return KILN_FAULT;
 }
 
+bool kiln_hsa_has_fired(hsa_signal_t signal)
+{
+    return __atomic_load_n(&((amd_signal_t *)(uintptr_t)signal.handle)->value, __ATOMIC_ACQUIRE) < 1;
+}
+
 enum kiln_status kiln_hsa_await(struct kiln_hsa_gpu *gpu, hsa_signal_t signal, const _Atomic hsa_status_t *queue_error,
                                 struct kiln_reason *reason)
 {
     uint64_t slice = kiln_rocr.hertz / (KILN_NS_PER_SECOND / KILN_WAIT_SLICE);
     enum kiln_status status = kiln_driver_check(&gpu->driver, reason);
-    while (!status &&
-           kiln_rocr.hsa_signal_wait_scacquire(signal, HSA_SIGNAL_CONDITION_LT, 1, slice, HSA_WAIT_STATE_BLOCKED) > 0) {
+    while (!status && !kiln_hsa_has_fired(signal)) {
+        if (kiln_rocr.hsa_signal_wait_scacquire(signal, HSA_SIGNAL_CONDITION_LT, 1, slice, HSA_WAIT_STATE_BLOCKED) < 1)
+            continue;
         status = kiln_hsa_ready(gpu, reason);
         if (!status && queue_error && *queue_error)
             status = explain_queue_error(*queue_error, reason);

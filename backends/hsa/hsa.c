@@ -26,7 +26,7 @@ static void stop(void)
     for (size_t i = 0; i < list.count; i++)
         kiln_hsa_finish_copies(kiln_hsa_gpu(list.gpus[i]));
     kiln_hsa_faults_stop();
-    if (!kiln_hsa_saw_memory_fault() && !kiln_hsa_abandoned_a_load())
+    if (!kiln_hsa_may_have_a_stuck_queue() && !kiln_hsa_abandoned_a_load())
         kiln_rocr_stop();
     kiln_gpu_list_finish(&list);
 }

@@ -2,14 +2,19 @@
 #pragma once
 
 #include "backends/driver/gpu.h"
+#include "backends/hsa/kfd.h"
 #include "backends/hsa/rocr.h"
+
+/* ROCr sets each of its copy engines up on first use. It loads code with the last. */
+enum kiln_hsa_engine { KILN_HSA_UPLOAD, KILN_HSA_DOWNLOAD, KILN_HSA_COPY_KERNEL, KILN_HSA_ENGINE_COUNT };
 
 struct kiln_hsa_gpu {
     struct kiln_driver_gpu driver;
     hsa_agent_t agent, cpu;
+    struct kiln_kfd_node node;
     hsa_amd_memory_pool_t device_pool, shared_pool, kernarg_pool;
     hsa_signal_t copied[KILN_COPY_LANES]; /* made on first use */
-    bool has_copied[2][2];                /* by whether the source, and then the destination, is host memory */
+    atomic_bool has_engine[KILN_HSA_ENGINE_COUNT];
 };
 
 static inline struct kiln_hsa_gpu *kiln_hsa_gpu(struct kiln_gpu *gpu)
@@ -24,20 +29,17 @@ bool kiln_hsa_find_gpus(struct kiln_gpu_list *out_list, struct kiln_reason *reas
 void kiln_hsa_faults_start(const struct kiln_gpu_list *list);
 void kiln_hsa_faults_stop(void);
 /*
- * After a kernel's memory fault, ROCr (5.2 to 6.3) may have dropped the handler of the queue that it ran on.
- * Destroying that queue would wait for the handler for ever, so it is left to the end of the process, as is ROCr.
+ * When the kernel reports a memory fault on its queue, ROCr (5.2 to 6.3) drops that queue's handler. Destroying the
+ * queue would wait for the handler for ever, so it is left to the end of the process, as is ROCr.
  */
-bool kiln_hsa_saw_memory_fault(void);
+bool kiln_hsa_may_have_a_stuck_queue(void);
 /* Must come before any call that gives the GPU work: on a lost GPU, some of ROCr's would spin for ever. */
 enum kiln_status kiln_hsa_ready(struct kiln_hsa_gpu *gpu, struct kiln_reason *reason);
-/* Waits for `signal` to reach 0, unless the GPU is lost first or the optional `queue_error` is set. */
+/* Whether `signal` has reached 0. The load is Kiln's own, so ThreadSanitizer sees what it orders. */
+bool kiln_hsa_has_fired(hsa_signal_t signal);
+/* Waits for that, unless the GPU is lost first or the optional `queue_error` is set. */
 enum kiln_status kiln_hsa_await(struct kiln_hsa_gpu *gpu, hsa_signal_t signal, const _Atomic hsa_status_t *queue_error,
                                 struct kiln_reason *reason);
-
-/* reset.c: the kernel's own word of a GPU reset, which ROCr passes on only from ROCm 6. */
-void kiln_kfd_watch_resets(void);
-bool kiln_kfd_was_reset(void);
-void kiln_kfd_unwatch_resets(void);
 
 /* memory.c */
 extern const struct kiln_copy_engine kiln_hsa_copy_engine;
@@ -45,12 +47,15 @@ enum kiln_status kiln_hsa_alloc(struct kiln_gpu *gpu, size_t size, enum kiln_pla
                                 struct kiln_alloc **out_alloc, struct kiln_reason *reason);
 enum kiln_status kiln_hsa_alloc_kernarg(struct kiln_gpu *gpu, size_t size, struct kiln_alloc **out_alloc,
                                         struct kiln_reason *reason);
-/*
- * Like kiln_hsa_ready, for the calls in which ROCr sets up a queue or a copy engine. It crashes if it finds no memory
- * for those, so this fails unless there is plenty.
- */
-enum kiln_status kiln_hsa_ready_with_headroom(struct kiln_hsa_gpu *gpu, struct kiln_reason *reason);
 void kiln_hsa_free(struct kiln_gpu *gpu, struct kiln_alloc *alloc);
+/*
+ * ROCr crashes if host memory runs out in the middle of some calls. This is kiln_hsa_ready for those: it fails unless
+ * there are `headroom` bytes, and keeps Kiln's other threads from taking them until kiln_hsa_unlock_memory.
+ */
+enum kiln_status kiln_hsa_lock_memory(struct kiln_hsa_gpu *gpu, size_t headroom, struct kiln_reason *reason);
+void kiln_hsa_unlock_memory(void);
+/* The headroom for a call that sets up an engine or a ring. */
+size_t kiln_hsa_setup_bytes(const struct kiln_hsa_gpu *gpu, bool with_own_queue);
 void kiln_hsa_finish_copies(struct kiln_hsa_gpu *gpu);
 
 /* module.c */

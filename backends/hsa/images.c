@@ -3,6 +3,8 @@
 
 #include "backends/hsa/hsa.h"
 
+enum { ROCR_IMAGE_BYTES = 4096 };
+
 static hsa_ext_image_descriptor_t shape_of(const struct kiln_image_view *view)
 {
     bool is_array = view->geometry == KILN_GEOMETRY_1D_ARRAY || view->geometry == KILN_GEOMETRY_2D_ARRAY ||
@@ -34,15 +36,16 @@ static bool pitch_is_kept(const struct kiln_target *target, const struct kiln_im
 enum kiln_status kiln_hsa_describe_image(struct kiln_gpu *gpu, const struct kiln_image_view *view,
                                          uint32_t out_words[KILN_IMAGE_DESCRIPTOR_WORDS], struct kiln_reason *reason)
 {
-    struct kiln_hsa_gpu *hsa = kiln_hsa_gpu(gpu);
-    enum kiln_status status = kiln_hsa_ready(hsa, reason);
-    if (status)
-        return status;
     if (!pitch_is_kept(gpu->id.target, view)) {
         kiln_refuse(reason, "%s takes only a row pitch that is the row's size rounded up to %d bytes",
                     gpu->id.target->name, KILN_IMAGE_ALIGNMENT);
         return KILN_REFUSED;
     }
+
+    struct kiln_hsa_gpu *hsa = kiln_hsa_gpu(gpu);
+    enum kiln_status status = kiln_hsa_lock_memory(hsa, ROCR_IMAGE_BYTES, reason);
+    if (status)
+        return status;
 
     hsa_ext_image_descriptor_t shape = shape_of(view);
     /* A buffer has no rows, yet ROCr asserts that their pitch is aligned. */
@@ -51,6 +54,7 @@ enum kiln_status kiln_hsa_describe_image(struct kiln_gpu *gpu, const struct kiln
     hsa_status_t answer = kiln_rocr.hsa_ext_image_create_with_layout(
         hsa->agent, &shape, (void *)(uintptr_t)view->address, HSA_ACCESS_PERMISSION_RW,
         HSA_EXT_IMAGE_DATA_LAYOUT_LINEAR, row_pitch, 0, &image);
+    kiln_hsa_unlock_memory();
     if (!answer) {
         memcpy(out_words, (void *)(uintptr_t)image.handle, KILN_IMAGE_DESCRIPTOR_WORDS * sizeof *out_words);
         kiln_rocr.hsa_ext_image_destroy(hsa->agent, image);

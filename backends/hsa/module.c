@@ -50,18 +50,18 @@ static hsa_status_t start_freeze(struct module *module)
     return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
 }
 
-/* After a failure the module belongs to its thread. */
+/* Returns the GPU's loss if that came first. The module then belongs to its thread. */
 static enum kiln_status await_freeze(struct kiln_hsa_gpu *gpu, struct module *module, struct kiln_reason *reason)
 {
     enum kiln_status status = kiln_hsa_await(gpu, module->frozen, NULL, reason);
-    if (status) {
+    if (status && !kiln_hsa_has_fired(module->frozen)) {
         abandoned_a_load = true;
         kiln_thread_detach(&module->freezer);
-    } else {
-        kiln_thread_join(&module->freezer);
-        kiln_rocr.hsa_signal_destroy(module->frozen);
+        return status;
     }
-    return status;
+    kiln_thread_join(&module->freezer);
+    kiln_rocr.hsa_signal_destroy(module->frozen);
+    return KILN_OK;
 }
 
 /* The loader keeps the object's layout, so one kernel's place gives them all. */
@@ -78,37 +78,50 @@ static hsa_status_t find_base(struct module *module, hsa_agent_t agent, const st
     return answer;
 }
 
-enum kiln_status kiln_hsa_load(struct kiln_gpu *gpu, const struct kiln_code_object *object,
-                               struct kiln_module **out_module, struct kiln_reason *reason)
+static enum kiln_status load(struct kiln_hsa_gpu *gpu, const struct kiln_code_object *object,
+                             struct kiln_module **out_module, struct kiln_reason *reason)
 {
-    struct kiln_hsa_gpu *hsa = kiln_hsa_gpu(gpu);
-    enum kiln_status status = kiln_hsa_ready_with_headroom(hsa, reason);
-    if (status)
-        return status;
     struct module *module = calloc(1, sizeof *module);
     if (!module)
         return kiln_driver_out_of_host_memory(reason);
 
-    hsa_status_t answer = make_executable(module, hsa->agent, object->elf);
+    hsa_status_t answer = make_executable(module, gpu->agent, object->elf);
     if (!answer)
         answer = start_freeze(module);
     if (!answer) {
-        status = await_freeze(hsa, module, reason);
-        if (status)
-            return status;
+        enum kiln_status loss = await_freeze(gpu, module, reason);
+        if (loss)
+            return loss;
         answer = module->freeze_answer;
     }
     if (!answer && object->kernel_count)
-        answer = find_base(module, hsa->agent, &object->kernels[0]);
+        answer = find_base(module, gpu->agent, &object->kernels[0]);
     if (!answer) {
         *out_module = &module->base;
         return KILN_OK;
     }
 
-    kiln_hsa_unload(gpu, &module->base);
-    status = kiln_rocr_check(answer, "load the code object", reason);
+    kiln_hsa_unload(&gpu->driver.base, &module->base);
+    enum kiln_status status = kiln_rocr_check(answer, "load the code object", reason);
     if (status == KILN_REFUSED && object->version >= 6)
         kiln_refuse(reason, "%s (version %u needs ROCm 6.2 or later)", reason->text, object->version);
+    return status;
+}
+
+enum kiln_status kiln_hsa_load(struct kiln_gpu *gpu, const struct kiln_code_object *object,
+                               struct kiln_module **out_module, struct kiln_reason *reason)
+{
+    /* ROCr takes host memory for a copy of the image before it sets the engine up. */
+    struct kiln_hsa_gpu *hsa = kiln_hsa_gpu(gpu);
+    atomic_bool *has_engine = &hsa->has_engine[KILN_HSA_COPY_KERNEL];
+    size_t headroom = *has_engine ? 0 : kiln_code_object_image_size(object) + kiln_hsa_setup_bytes(hsa, false);
+    enum kiln_status status = kiln_hsa_lock_memory(hsa, headroom, reason);
+    if (status)
+        return status;
+    status = load(hsa, object, out_module, reason);
+    if (!status)
+        *has_engine = true;
+    kiln_hsa_unlock_memory();
     return status;
 }
 

@@ -19,6 +19,7 @@ enum {
     /* The GPU may give a packet back later than it signals it. With room to spare, none is ever waited for. */
     QUEUE_PACKETS = 4 * KILN_RING_DEPTH,
     LONGEST_BATCH = 32,
+    LARGEST_KEPT_SCRATCH = 140 << 20, /* ROCr lends more than this only for the groups that a launch really has */
 };
 
 struct outstanding {
@@ -34,6 +35,7 @@ struct ring {
     _Atomic hsa_status_t queue_error; /* set by a thread of ROCr */
     struct kiln_slots arguments;
     struct kiln_timeline timeline;
+    uint32_t scratch_bytes; /* the most that a launch has asked for */
 
     uint64_t retired, published, submitted; /* each counts tickets, and is at most the next */
     struct outstanding launches[KILN_RING_DEPTH];
@@ -71,11 +73,20 @@ static uint64_t read_ticks(struct kiln_gpu *gpu)
     return ticks;
 }
 
-enum kiln_status kiln_hsa_open_ring(struct kiln_gpu *gpu, struct kiln_ring **out_ring, struct kiln_reason *reason)
+static enum kiln_status create_queue(struct ring *ring, struct kiln_reason *reason)
 {
-    enum kiln_status status = kiln_hsa_ready_with_headroom(kiln_hsa_gpu(gpu), reason);
+    enum kiln_status status = kiln_hsa_lock_memory(ring->gpu, kiln_hsa_setup_bytes(ring->gpu, true), reason);
     if (status)
         return status;
+    /* No size is promised for private memory: ROCr grows the queue's scratch when a packet asks for more. */
+    hsa_status_t answer = kiln_rocr.hsa_queue_create(ring->gpu->agent, QUEUE_PACKETS, HSA_QUEUE_TYPE_SINGLE,
+                                                     on_queue_error, ring, UINT32_MAX, UINT32_MAX, &ring->queue);
+    kiln_hsa_unlock_memory();
+    return kiln_rocr_check(answer, "create a queue", reason);
+}
+
+enum kiln_status kiln_hsa_open_ring(struct kiln_gpu *gpu, struct kiln_ring **out_ring, struct kiln_reason *reason)
+{
     struct ring *ring = calloc(1, sizeof *ring);
     if (!ring)
         return kiln_driver_out_of_host_memory(reason);
@@ -84,12 +95,10 @@ enum kiln_status kiln_hsa_open_ring(struct kiln_gpu *gpu, struct kiln_ring **out
     ring->arguments = (struct kiln_slots){.gpu = gpu, .alloc = kiln_hsa_alloc_kernarg};
     ring->timeline = (struct kiln_timeline){.gpu = gpu, .read_ticks = read_ticks, .hertz = kiln_rocr.hertz};
 
-    /* No size is promised for private memory: ROCr grows the queue's scratch when a packet asks for more. */
-    hsa_status_t answer = kiln_rocr.hsa_queue_create(ring->gpu->agent, QUEUE_PACKETS, HSA_QUEUE_TYPE_SINGLE,
-                                                     on_queue_error, ring, UINT32_MAX, UINT32_MAX, &ring->queue);
-    if (answer) {
+    enum kiln_status status = create_queue(ring, reason);
+    if (status) {
         free(ring);
-        return kiln_rocr_check(answer, "create a queue", reason);
+        return status;
     }
     kiln_rocr.hsa_amd_profiling_set_profiler_enabled(ring->queue, true);
     *out_ring = &ring->base;
@@ -108,7 +117,7 @@ static void retire_before(struct ring *ring, uint64_t end)
 void kiln_hsa_close_ring(struct kiln_ring *base)
 {
     struct ring *ring = ring_of(base);
-    bool keeps_queue = kiln_hsa_saw_memory_fault();
+    bool keeps_queue = ring->retired < ring->published && kiln_hsa_may_have_a_stuck_queue();
     if (!kiln_driver_in_child()) {
         (keeps_queue ? kiln_rocr.hsa_queue_inactivate : kiln_rocr.hsa_queue_destroy)(ring->queue);
         retire_before(ring, ring->submitted);
@@ -176,6 +185,22 @@ static enum kiln_status reserve_signal(struct ring *ring, struct kiln_reason *re
     return kiln_rocr_check(answer, "create a signal", reason);
 }
 
+/*
+ * Short of device memory, ROCr tries scratch for fewer and fewer wavefronts. If not even one group for each compute
+ * unit fits, ROCr 5.2 can count past zero and never stop.
+ */
+static enum kiln_status check_scratch(struct ring *ring, const struct kiln_launch *launch, struct kiln_reason *reason)
+{
+    if (!kiln_rocr.is_old || launch->scratch_bytes <= ring->scratch_bytes)
+        return KILN_OK;
+    uint64_t group_bytes = (uint64_t)kiln_launch_waves_per_group(launch) * kiln_launch_scratch_per_wave(launch);
+    uint64_t least = KILN_MIN(group_bytes * ring->base.gpu->compute_units, LARGEST_KEPT_SCRATCH);
+    if (least > kiln_kfd_available_bytes(ring->gpu->node))
+        return kiln_rocr_check(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "allocate the kernel's private memory", reason);
+    ring->scratch_bytes = launch->scratch_bytes;
+    return KILN_OK;
+}
+
 enum kiln_status kiln_hsa_submit(struct kiln_ring *base, const struct kiln_launch *launch, uint64_t *out_ticket,
                                  struct kiln_reason *reason)
 {
@@ -185,6 +210,8 @@ enum kiln_status kiln_hsa_submit(struct kiln_ring *base, const struct kiln_launc
     enum kiln_status status = kiln_driver_check(&ring->gpu->driver, reason);
     if (!status)
         status = kiln_launch_check(launch, reason);
+    if (!status)
+        status = check_scratch(ring, launch, reason);
     if (!status)
         status = kiln_slots_take(&ring->arguments, ticket, launch->kernel->kernarg_bytes, &slot, reason);
     if (!status)

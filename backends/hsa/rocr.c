@@ -7,11 +7,15 @@
 
 #include "amdgpu/roots.h"
 #include "backends/driver/gpu.h"
+#include "backends/hsa/kfd.h"
 #include "base/log.h"
 #include "os/library.h"
 
 /* Under Windows' subsystem for Linux, ROCr reaches the GPU through this instead. */
 #define WSL_GPU_PATH "/dev/dxg"
+
+/* HSA_AMD_SYSTEM_INFO_EXT_VERSION_MAJOR, which older headers lack. */
+enum { INFO_EXTENSION_VERSION = 0x207 };
 
 struct kiln_rocr kiln_rocr;
 
@@ -21,8 +25,7 @@ static const struct kiln_symbol symbols[] = {
 #undef ROW
 };
 
-/* The library is never closed: it leaves handlers behind with pthread_atfork, and others in the process may share it.
- */
+/* The library is never closed: it leaves pthread_atfork handlers behind, and others in the process may share it. */
 static bool load_from(const char *path, struct kiln_reason *failures)
 {
     char error[sizeof failures->text];
@@ -74,6 +77,9 @@ bool kiln_rocr_start(struct kiln_reason *reason)
             "hsa_init failed with status 0x%x: this ROCr may not suit the kernel or the GPU; see what `rocminfo` says",
             answer);
 
+    uint16_t version;
+    kiln_rocr.is_old =
+        kiln_rocr.hsa_system_get_info((hsa_system_info_t)INFO_EXTENSION_VERSION, &version) != HSA_STATUS_SUCCESS;
     kiln_rocr.hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &kiln_rocr.hertz);
     if (kiln_rocr.hertz)
         return true;

@@ -7,8 +7,6 @@
 
 #include "backends/backend.h"
 
-#define KILN_KFD_PATH "/dev/kfd"
-
 #define KILN_ROCR_FUNCTIONS(X)                                                                                         \
     X(hsa_init)                                                                                                        \
     X(hsa_shut_down)                                                                                                   \
@@ -53,6 +51,7 @@ struct kiln_rocr {
     KILN_ROCR_FUNCTIONS(FIELD)
 #undef FIELD
     uint64_t hertz; /* of timestamps and time-outs */
+    bool is_old;    /* it cannot tell the version of its extensions, as 5.2 cannot and 6.3 can */
 };
 
 /* Valid from a successful kiln_rocr_start until kiln_rocr_stop. */

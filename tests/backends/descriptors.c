@@ -1,5 +1,6 @@
 /* Kiln writes gfx9's image and sampler descriptors itself. ROCr, which the HSA backend asks, is the reference. */
 #include "backends/choice.h"
+#include "tests/fake-gpu/fake_gpu.h"
 #include "tests/support/support.h"
 
 static const enum kiln_channel_order orders[] = {KILN_ORDER_A,    KILN_ORDER_R,         KILN_ORDER_RG,
@@ -120,11 +121,23 @@ START_TEST(a_pitch_that_the_gpu_would_ignore_is_refused)
 }
 END_TEST
 
+START_TEST(describing_may_run_out_of_memory)
+{
+    struct kiln_image_view view = view_of(shapes[1], KILN_ORDER_RGBA, KILN_CHANNEL_FLOAT);
+    uint32_t words[KILN_IMAGE_DESCRIPTOR_WORDS] = {0};
+    ck_assert(fake_gpu()->inject("host-kib:1"));
+    ck_assert_int_eq(gpu->backend->describe_image(gpu, &view, words, &reason), KILN_OUT_OF_DEVICE_MEMORY);
+    ck_assert_int_eq(gpu->backend->describe_sampler(gpu, (struct kiln_sampling){0}, words, &reason),
+                     KILN_OUT_OF_DEVICE_MEMORY);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("descriptors");
     TCase *tests = test_add_case(suite, "descriptors", images_equal_rocrs, samplers_equal_rocrs,
-                                 a_later_generation_gets_its_own_layout, a_pitch_that_the_gpu_would_ignore_is_refused);
+                                 a_later_generation_gets_its_own_layout, a_pitch_that_the_gpu_would_ignore_is_refused,
+                                 describing_may_run_out_of_memory);
     tcase_add_checked_fixture(tests, start, stop);
     return suite;
 }

@@ -1,6 +1,7 @@
 /* Whatever goes wrong below a backend must end as an OpenCL error, with no hang, crash or leak. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,61 +20,90 @@ static void expect_no_violation(void)
     ck_assert_msg(!fake_gpu()->counters().violations, "%s", fake_gpu()->last_violation());
 }
 
-static bool is_on_hsa(void)
-{
-    return strcmp(getenv("KILN_BACKEND"), "hsa") == 0;
-}
-
 /*
- * One allocation fails, or all from one on. ROCr survives only the first kind: it tries once more, and then crashes if
- * the allocation is one of its own.
+ * Every allocation from the Nth on fails or, under hsa, the Nth alone. ROCr crashes if memory that was there a moment
+ * ago is gone in the middle of its set-up: docs/backends.md names the places.
  */
 static const char *shortage(void)
 {
-    return is_on_hsa() ? "allocation" : "exhausted";
+    return strcmp(getenv("KILN_BACKEND"), "hsa") == 0 ? "allocation" : "exhausted";
 }
 
-enum outcome { SURVIVED = 10, NOT_REACHED };
+/* Injects `fault:n`. Returns the next N that will make a difference, or 0 if this one made none. */
+typedef uint64_t trial(const char *fault, uint64_t n);
 
-/*
- * Injects `fault` at its first occasion, then its second, and so on, and returns how many there were. Each try has a
- * process of its own, because the drivers do some things once only.
- */
-static uint64_t survive_each(enum outcome (*try)(const char *fault, uint64_t occurrence), const char *fault)
+/* Counts the trials that met their fault. Each has a process of its own, since the drivers do some things once only. */
+static unsigned survive_each(trial *try, const char *fault)
 {
-    for (uint64_t occurrence = 1;; occurrence++) {
+    uint64_t *next = mmap(NULL, sizeof *next, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    ck_assert_ptr_ne(next, MAP_FAILED);
+    unsigned trials = 0;
+    for (uint64_t n = 1; n; n = *next, trials++) {
         pid_t child = check_fork();
-        if (!child)
-            exit((int)try(fault, occurrence));
+        if (!child) {
+            *next = try(fault, n);
+            exit(EXIT_SUCCESS);
+        }
         int status;
         waitpid(child, &status, 0);
-        if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_REACHED)
-            return occurrence - 1;
-        ck_assert_msg(WIFEXITED(status) && WEXITSTATUS(status) == SURVIVED, "%s:%d: wait status 0x%x", fault,
-                      (int)occurrence, status);
+        ck_assert_msg(!status, "%s:%d: wait status 0x%x", fault, (int)n, status);
     }
+    return trials - 1;
 }
 
-static enum outcome fail_allocation(const char *fault, uint64_t occurrence)
+/* A driver may do without an allocation, so there need not be an error. The GPU must be whole in any case. */
+static void expect_recovery(cl_device_id gpu)
 {
+    fake_gpu()->inject("");
+    ck_assert_int_eq(workload_run(gpu), CL_SUCCESS);
+    expect_no_violation();
+}
+
+static uint64_t fail_allocation(const char *fault, uint64_t occurrence)
+{
+    expect_all_given_back_at_exit();
     cl_device_id gpu = first_gpu();
     uint64_t before = fake_gpu()->counters().allocations;
     inject_at(fault, occurrence);
     cl_int error = workload_run(gpu);
     bool reached = fake_gpu()->counters().allocations - before >= occurrence;
     ck_assert_msg(reached || !error, "error %d with nothing injected", error);
-
-    /* A driver may do without an allocation, so there need not be an error. The GPU must be whole in any case. */
-    fake_gpu()->inject("");
-    error = workload_run(gpu);
-    ck_assert_msg(!error, "error %d in the run after allocation %d failed", error, (int)occurrence);
-    expect_no_violation();
-    return reached ? SURVIVED : NOT_REACHED;
+    expect_recovery(gpu);
+    return reached ? occurrence + 1 : 0;
 }
 
 START_TEST(memory_may_run_out_at_each_allocation)
 {
     ck_assert_uint_ge(survive_each(fail_allocation, shortage()), 5);
+}
+END_TEST
+
+static uint64_t run_on_budget(const char *memory, uint64_t kib)
+{
+    expect_all_given_back_at_exit();
+    cl_device_id gpu = first_gpu();
+    inject_at(memory, kib);
+
+    /* The first use sets the driver up. The second, beside it, has to make do with what is left. */
+    struct workload first;
+    cl_int error = workload_open(&first, gpu);
+    if (!error)
+        error = workload_launch(&first, NULL);
+    if (!error)
+        error = clFinish(first.queue);
+    if (!error)
+        error = workload_run(gpu);
+    workload_close(&first);
+    uint64_t next = fake_gpu()->counters().next_budget;
+    expect_recovery(gpu);
+
+    /* A backend that asks how much is left may give up with no request refused. */
+    return error && !next ? kib + 512 : next;
+}
+
+START_TEST(any_budget_of_memory_gives_results_or_an_error)
+{
+    ck_assert_uint_ge(survive_each(run_on_budget, _i ? "device-kib" : "host-kib"), 3);
 }
 END_TEST
 
@@ -119,14 +149,13 @@ START_TEST(a_failed_allocation_leaks_nothing)
 }
 END_TEST
 
-enum { ROCR_QUEUE_ALLOCATIONS = 4 };
-
 static const struct {
     const char *fault, *notice;
 } disasters[] = {{"fault", "memory fault"}, {"lost", "reset"}, {"hang", "reset"}};
 
 START_TEST(a_stopped_gpu_fails_its_commands_and_all_later_ones)
 {
+    expect_all_given_back_at_exit();
     cl_device_id gpu = first_gpu();
     struct fake_gpu_counters before = warm_up(gpu);
     struct workload workload;
@@ -145,22 +174,19 @@ START_TEST(a_stopped_gpu_fails_its_commands_and_all_later_ones)
     ck_assert_contains(workload.notice, disasters[_i].notice);
 
     ck_assert_int_ne(workload_run(gpu), CL_SUCCESS);
-    /* The memory of the queue that faulted stays with ROCr: see kiln_hsa_saw_memory_fault. */
-    if (is_on_hsa() && strcmp(disasters[_i].fault, "fault") == 0)
-        before.live_allocations += ROCR_QUEUE_ALLOCATIONS;
     expect_no_leak(before);
 }
 END_TEST
 
 /* The drivers' own dispatches count too, such as the one with which ROCr loads code. */
-static enum outcome stop_gpu(const char *fault, uint64_t dispatch)
+static uint64_t stop_gpu(const char *fault, uint64_t dispatch)
 {
     cl_device_id gpu = first_gpu();
     inject_at(fault, dispatch);
     cl_int error = workload_run(gpu);
     bool reached = fake_gpu()->counters().dispatches >= dispatch;
     ck_assert_msg(reached == (error != CL_SUCCESS), "error %d with %s:%d", error, fault, (int)dispatch);
-    return reached ? SURVIVED : NOT_REACHED;
+    return reached ? dispatch + 1 : 0;
 }
 
 START_TEST(the_gpu_may_stop_at_each_dispatch)
@@ -169,8 +195,10 @@ START_TEST(the_gpu_may_stop_at_each_dispatch)
 }
 END_TEST
 
+/* The second time on a kernel under which ROCr would never finish destroying the queue. */
 START_TEST(a_kernel_that_strays_gives_an_error)
 {
+    setenv("FAKE_GPU_INJECT", _i ? "new-kfd" : "", true);
     struct workload workload;
     ck_assert_int_eq(workload_open(&workload, first_gpu()), CL_SUCCESS);
     size_t far_away = (size_t)1 << 31, one = 1;
@@ -209,10 +237,11 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("faults");
-    test_add_case(suite, "memory", memory_may_run_out_at_each_allocation, memory_may_be_gone_before_the_first_launch,
-                  a_failed_allocation_leaks_nothing);
-    TCase *loss =
-        test_add_case(suite, "loss", a_kernel_that_strays_gives_an_error, an_illegal_instruction_spares_later_commands);
+    TCase *memory = test_add_case(suite, "memory", memory_may_run_out_at_each_allocation,
+                                  memory_may_be_gone_before_the_first_launch, a_failed_allocation_leaks_nothing);
+    tcase_add_loop_test(memory, any_budget_of_memory_gives_results_or_an_error, 0, 2);
+    TCase *loss = test_add_case(suite, "loss", an_illegal_instruction_spares_later_commands);
+    tcase_add_loop_test(loss, a_kernel_that_strays_gives_an_error, 0, 2);
     tcase_add_loop_test(loss, a_stopped_gpu_fails_its_commands_and_all_later_ones, 0, KILN_COUNT(disasters));
     tcase_add_loop_test(loss, the_gpu_may_stop_at_each_dispatch, 0, KILN_COUNT(disasters));
     return suite;

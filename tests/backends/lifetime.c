@@ -52,17 +52,9 @@ START_TEST(the_host_may_exit_with_kernels_running)
 }
 END_TEST
 
-static void fail_unless_all_was_given_back(void)
-{
-    struct fake_gpu_counters left = fake_gpu()->counters();
-    const uint64_t event_page = left.aql_packets > 0; /* which KFD lets no process free */
-    if (left.live_allocations > event_page || left.live_queues)
-        _exit(EXIT_FAILURE);
-}
-
 START_TEST(exit_shuts_the_driver_down)
 {
-    atexit(fail_unless_all_was_given_back); /* runs after Kiln's, which is registered later */
+    expect_all_given_back_at_exit();
     ck_assert_int_eq(workload_run(first_gpu()), CL_SUCCESS);
 }
 END_TEST

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "tests/support/scratch.h"
 
@@ -41,6 +42,19 @@ const char *device_text(cl_device_id device, cl_device_info name)
     return text;
 }
 
+static void fail_unless_all_was_given_back(void)
+{
+    struct fake_gpu_counters left = fake_gpu()->counters();
+    const uint64_t event_page = left.aql_packets > 0; /* which KFD lets no process free */
+    if (left.live_allocations > event_page || left.live_queues)
+        _exit(EXIT_FAILURE);
+}
+
+void expect_all_given_back_at_exit(void)
+{
+    atexit(fail_unless_all_was_given_back);
+}
+
 static void CL_CALLBACK keep_notice(const char *text, const void *details, size_t size, void *context)
 {
     (void)details, (void)size;
@@ -73,7 +87,8 @@ cl_int workload_open(struct workload *workload, cl_device_id device)
 cl_int workload_launch(struct workload *workload, cl_event *out_event)
 {
     size_t items = WORKLOAD_ITEMS;
-    cl_int error = clEnqueueNDRangeKernel(workload->queue, workload->kernel, 1, NULL, &items, NULL, 0, NULL, out_event);
+    cl_int error =
+        clEnqueueNDRangeKernel(workload->queue, workload->kernel, 1, NULL, &items, &items, 0, NULL, out_event);
     workload->launches += !error;
     return error;
 }

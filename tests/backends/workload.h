@@ -6,7 +6,10 @@
 #include "tests/fake-gpu/fake_gpu.h"
 #include "tests/support/support.h"
 
-enum { WORKLOAD_ITEMS = 128, MAX_GPUS = 4 };
+enum {
+    WORKLOAD_ITEMS = 192, /* one group of three wavefronts, a number that divides none of the hardware's */
+    MAX_GPUS = 4,
+};
 
 /* Its kernel adds each work-item's id, by way of private memory, to that item's word of the buffer. */
 struct workload {
@@ -25,6 +28,9 @@ cl_uint find_gpus(cl_device_id out_gpus[MAX_GPUS]);
 cl_device_id first_gpu(void);
 /* The result lives as long as the test. */
 const char *device_text(cl_device_id device, cl_device_info name);
+
+/* Must come before the first OpenCL call, so that the check runs after Kiln's exit handlers. */
+void expect_all_given_back_at_exit(void);
 
 /* Call workload_close after a failure too. */
 cl_int workload_open(struct workload *workload, cl_device_id device);
