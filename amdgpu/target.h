@@ -14,6 +14,7 @@ enum kiln_target_flag {
     KILN_TARGET_SRAMECC = 1 << 3,
     KILN_TARGET_IMAGES = 1 << 4,
     KILN_TARGET_APU = 1 << 5,
+    KILN_TARGET_EMULATED = 1 << 6,
 };
 
 struct kiln_target {

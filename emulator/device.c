@@ -50,15 +50,10 @@ static kiln_step_finder *best_vector_steps(void)
     return kiln_vector_step_portable;
 }
 
-bool kiln_emu_supports(const struct kiln_target *target)
-{
-    return target->major == 9 && target->minor == 0 && (target->stepping == 0 || target->stepping == 6);
-}
-
 struct kiln_emu *kiln_emu_create(const struct kiln_target *target)
 {
     static struct kiln_once once;
-    struct kiln_emu *emu = kiln_emu_supports(target) ? calloc(1, sizeof *emu) : NULL;
+    struct kiln_emu *emu = target->flags & KILN_TARGET_EMULATED ? calloc(1, sizeof *emu) : NULL;
     if (!emu)
         return NULL;
     emu->target = target;

@@ -14,8 +14,7 @@
 
 struct kiln_emu;
 
-bool kiln_emu_supports(const struct kiln_target *target);
-/* NULL if the target is not supported or memory ran out. Threads start when a dispatch first needs them. */
+/* NULL if the target is not KILN_TARGET_EMULATED or memory ran out. Threads start when a dispatch first needs them. */
 struct kiln_emu *kiln_emu_create(const struct kiln_target *target);
 /* No dispatch may be running. Joins the threads, so the library may be unloaded afterwards. */
 void kiln_emu_destroy(struct kiln_emu *emu);

@@ -85,7 +85,7 @@ static bool start(struct kiln_gpu *const **out_gpus, size_t *out_count, struct k
 
     for (size_t i = 0; i < selection.count; i++) {
         struct kiln_target_id id = selection.items[i].id;
-        if (kiln_emu_supports(id.target)) {
+        if (id.target->flags & KILN_TARGET_EMULATED) {
             gpu_list[gpu_count] = &gpus[gpu_count].base;
             gpus[gpu_count].is_strict = kiln_setting_value(KILN_SETTING_EMU_STRICT);
             init_gpu(gpu_list[gpu_count++], id);

@@ -40,9 +40,6 @@ kiln_embed_text(kiln_commands embed_source_template compile/embed_source.in)
 target_link_libraries(kiln_commands PUBLIC kiln_compiler kiln_amdgpu kiln_discovery cjson)
 
 set_source_files_properties(run.c PROPERTIES COMPILE_DEFINITIONS KILN_HAS_EMULATOR=$<BOOL:${KILN_ENABLE_EMU}>)
-if(KILN_ENABLE_EMU)
-    target_link_libraries(kiln_commands PUBLIC kiln_emulator)
-endif()
 
 add_executable(kiln main.c)
 target_link_libraries(kiln PRIVATE kiln_commands)

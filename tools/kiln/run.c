@@ -6,7 +6,6 @@
 #include "base/layout.h"
 #include "base/settings.h"
 #include "base/text.h"
-#include "emulator/emulator.h"
 #include "icd/search.h"
 #include "icd/system.h"
 #include "icd/variables.h"
@@ -115,7 +114,7 @@ static void check_targets(const struct cli_arguments *arguments, const char *tar
         cli_usage_error(arguments, "--emulate needs a GPU, such as gfx906");
     /* The platform would offer any other as a device that only compiles, and the program would fail later. */
     for (size_t i = 0; i < selection.count; i++)
-        if (!KILN_HAS_EMULATOR || !kiln_emu_supports(selection.items[i].id.target))
+        if (!KILN_HAS_EMULATOR || !(selection.items[i].id.target->flags & KILN_TARGET_EMULATED))
             cli_usage_error(arguments, "%s cannot be emulated: %s", selection.items[i].id.target->name,
                             KILN_HAS_EMULATOR ? "choose gfx900 or gfx906" : "this build has no emulator");
 }

@@ -23,7 +23,7 @@ struct kiln_emu *fake_address_space_create(const struct fake_device *device)
 {
     /* A GPU that cannot run kernels still needs an address space for its packets. */
     const struct kiln_target *target = instruction_set_of(device);
-    struct kiln_emu *emu = kiln_emu_create(kiln_emu_supports(target) ? target : kiln_target_find("gfx906"));
+    struct kiln_emu *emu = kiln_emu_create(target->flags & KILN_TARGET_EMULATED ? target : kiln_target_find("gfx906"));
     if (!emu)
         fake_give_up("cannot create an emulator");
     return emu;
@@ -80,7 +80,7 @@ static bool begin(struct fake_engine *engine, struct kiln_emu_environment *envir
         engine->fault_is_in_kernel = true;
         return fail_quietly(engine, FAKE_FAILED_MEMORY);
     }
-    if (!kiln_emu_supports(instruction_set_of(engine->device)))
+    if (!(instruction_set_of(engine->device)->flags & KILN_TARGET_EMULATED))
         return fake_engine_fail(engine, FAKE_FAILED_INSTRUCTION, "the emulator cannot run %s kernels",
                                 engine->device->target->name);
     struct kiln_reason reason;
