@@ -1,10 +1,9 @@
 /* Bit fields and number formats. Nothing here branches, so loops that use it can be vectorised. */
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-#include "os/real.h"
 
 #define KILN_INLINE static inline __attribute__((always_inline))
 

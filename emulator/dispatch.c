@@ -7,7 +7,7 @@
 
 enum { MAX_USER_SGPRS = 16, MAX_SCRATCH_WAVE_BYTES = 8191 << 10, MAX_GROUPS_PER_CLAIM = 16, CLAIMS_PER_THREAD = 64 };
 
-static bool plan_groups(struct kiln_job *job, unsigned thread_count)
+static bool plan_groups(struct kiln_emu_job *job, unsigned thread_count)
 {
     const struct kiln_emu_dispatch *dispatch = &job->dispatch;
     const uint32_t *size = dispatch->group_size;
@@ -32,11 +32,11 @@ static uint64_t aperture(uint64_t given, uint64_t usual)
     return given >> 32 ? given >> 32 << 32 : usual;
 }
 
-static bool plan_resources(struct kiln_job *job)
+static bool plan_resources(struct kiln_emu_job *job)
 {
     struct kiln_emu_dispatch *dispatch = &job->dispatch;
     struct kiln_emu_environment *environment = &dispatch->environment;
-    if ((dispatch->rsrc2 >> 1 & 31) > MAX_USER_SGPRS)
+    if (kiln_field(dispatch->rsrc2, KILN_RSRC2_USER_SGPRS) > MAX_USER_SGPRS)
         return REFUSE(job->fault, "more than %d user SGPRs", MAX_USER_SGPRS);
     if (dispatch->lds_bytes > KILN_MAX_LDS_BYTES)
         return REFUSE(job->fault, "%" PRIu32 " bytes of local memory, and a group can have %d", dispatch->lds_bytes,
@@ -45,7 +45,8 @@ static bool plan_resources(struct kiln_job *job)
         return REFUSE(job->fault, "more than %d bytes of private memory for each work-item",
                       MAX_SCRATCH_WAVE_BYTES / KILN_LANES);
 
-    bool uses_slots = !job->supplies_scratch && environment->scratch_wave_bytes && dispatch->rsrc2 & 1;
+    bool uses_slots = !job->supplies_scratch && environment->scratch_wave_bytes &&
+                      kiln_field(dispatch->rsrc2, KILN_RSRC2_HAS_SCRATCH);
     job->seat_count = uses_slots ? environment->scratch_slots / job->waves_per_group : INT32_MAX;
     if (!job->seat_count)
         return REFUSE(job->fault, "%" PRIu32 " scratch slots for groups of %" PRIu32 " waves",
@@ -72,7 +73,7 @@ static struct kiln_code *retain_code(struct kiln_emu *emu)
 bool kiln_emu_run(struct kiln_emu *emu, const struct kiln_emu_dispatch *dispatch, bool supplies_scratch,
                   struct kiln_emu_fault *out_fault)
 {
-    struct kiln_job job = {.dispatch = *dispatch, .supplies_scratch = supplies_scratch, .fault = out_fault};
+    struct kiln_emu_job job = {.dispatch = *dispatch, .supplies_scratch = supplies_scratch, .fault = out_fault};
     if (!plan_groups(&job, emu->pool.thread_limit + 1) || !plan_resources(&job))
         return false;
     if (!(job.code = retain_code(emu)))

@@ -51,9 +51,9 @@ static uint64_t fingerprint(const struct kiln_wave *wave, unsigned vgpr_count)
 }
 
 /* Runs the wave on, to see whether it comes round to the same place with the same registers. */
-static bool is_spinning(struct kiln_wave *wave, const struct kiln_job *job)
+static bool is_spinning(struct kiln_wave *wave, const struct kiln_emu_job *job)
 {
-    unsigned vgpr_count = 4 * ((job->dispatch.rsrc1 & 63) + 1);
+    unsigned vgpr_count = 4 * ((unsigned)kiln_field(job->dispatch.rsrc1, KILN_RSRC1_VGPR_BLOCKS) + 1);
     uint64_t start = wave->pc, before = fingerprint(wave, vgpr_count);
     for (unsigned blocks = 0; blocks < LONGEST_SPIN_LOOP && wants_to_run(wave); blocks++) {
         run_block(wave, job->code);
@@ -86,7 +86,7 @@ static enum kiln_group_outcome blame(const struct kiln_group *group, const struc
     return KILN_GROUP_FAULTED;
 }
 
-static enum kiln_group_outcome blame_barrier(struct kiln_group *group, const struct kiln_job *job, const char *why)
+static enum kiln_group_outcome blame_barrier(struct kiln_group *group, const struct kiln_emu_job *job, const char *why)
 {
     struct kiln_wave *wave = first_with(group, KILN_WAVE_AT_BARRIER);
     kiln_wave_fault(wave, wave->last_barrier, kiln_first_lane(kiln_exec(wave)), KILN_EMU_STUCK_BARRIER,
@@ -95,7 +95,7 @@ static enum kiln_group_outcome blame_barrier(struct kiln_group *group, const str
 }
 
 /* Whether nothing in the whole job has got anywhere for a long time. */
-static bool has_lost_patience(struct kiln_group *group, const struct kiln_job *job)
+static bool has_lost_patience(struct kiln_group *group, const struct kiln_emu_job *job)
 {
     uint64_t now = kiln_clock_now(), progress = job->signs_of_life + KILN_MIN(job->next_group, job->group_count);
     if (!group->stuck_since || progress != group->progress_seen) {
@@ -105,7 +105,7 @@ static bool has_lost_patience(struct kiln_group *group, const struct kiln_job *j
     return now - group->stuck_since > BARRIER_PATIENCE;
 }
 
-static enum kiln_group_outcome probe(struct kiln_group *group, struct kiln_job *job)
+static enum kiln_group_outcome probe(struct kiln_group *group, struct kiln_emu_job *job)
 {
     group->is_spinning = false;
     for (uint32_t i = 0; i < group->wave_count; i++) {
@@ -125,7 +125,7 @@ static enum kiln_group_outcome probe(struct kiln_group *group, struct kiln_job *
 
 enum kiln_group_outcome kiln_group_advance(struct kiln_group *group, struct kiln_worker *worker)
 {
-    struct kiln_job *job = worker->job;
+    struct kiln_emu_job *job = worker->job;
     uint32_t ended = 0, waiting = 0;
     for (uint32_t i = 0; i < group->wave_count; i++) {
         struct kiln_wave *wave = &group->waves[i];

@@ -4,24 +4,15 @@
 #include "emulator/group.h"
 #include "os/memory.h"
 
-/* COMPUTE_PGM_RSRC2. */
-enum { HAS_SCRATCH_OFFSET = 1 << 0, HAS_GROUP_ID_X = 1 << 7, HAS_GROUP_INFO = 1 << 10 };
-
 /* Megabytes of registers and LDS, of which a kernel touches little. */
 struct kiln_group *kiln_group_create(void)
 {
     return kiln_pages_alloc(sizeof(struct kiln_group));
 }
 
-static void free_scratch(struct kiln_group *group)
-{
-    if (group->scratch)
-        kiln_pages_free(group->scratch, group->scratch_bytes);
-}
-
 void kiln_group_destroy(struct kiln_group *group)
 {
-    free_scratch(group);
+    kiln_pages_free(group->scratch, group->scratch_bytes);
     kiln_pages_free(group, sizeof *group);
 }
 
@@ -29,7 +20,7 @@ static bool reserve_scratch(struct kiln_group *group, size_t size)
 {
     if (size <= group->scratch_bytes)
         return true;
-    free_scratch(group);
+    kiln_pages_free(group->scratch, group->scratch_bytes);
     group->scratch = kiln_pages_alloc(size);
     group->scratch_bytes = group->scratch ? size : 0;
     return group->scratch;
@@ -51,24 +42,26 @@ static void number_items(struct kiln_group *group)
 
 static uint32_t initial_mode(uint32_t rsrc1)
 {
-    return (rsrc1 >> 12 & 0xff) | (rsrc1 >> 21 & 1 ? KILN_MODE_DX10_CLAMP : 0) | (rsrc1 >> 23 & 1 ? KILN_MODE_IEEE : 0);
+    return (uint32_t)kiln_field(rsrc1, KILN_RSRC1_FLOAT_MODE) |
+           (kiln_field(rsrc1, KILN_RSRC1_DX10_CLAMP) ? KILN_MODE_DX10_CLAMP : 0) |
+           (kiln_field(rsrc1, KILN_RSRC1_IEEE_MODE) ? KILN_MODE_IEEE : 0);
 }
 
-static void set_registers(struct kiln_wave *wave, const struct kiln_group *group, const struct kiln_job *job)
+static void set_registers(struct kiln_wave *wave, const struct kiln_group *group, const struct kiln_emu_job *job)
 {
     const struct kiln_emu_dispatch *dispatch = &job->dispatch;
-    uint32_t *next = &wave->sgprs[dispatch->rsrc2 >> 1 & 31];
+    uint32_t *next = &wave->sgprs[kiln_field(dispatch->rsrc2, KILN_RSRC2_USER_SGPRS)];
     memcpy(wave->sgprs, dispatch->user_sgprs, sizeof dispatch->user_sgprs);
     for (unsigned axis = 0; axis < 3; axis++) {
-        if (dispatch->rsrc2 & (uint32_t)HAS_GROUP_ID_X << axis)
+        if (kiln_field(dispatch->rsrc2, KILN_RSRC2_HAS_GROUP_ID(axis)))
             *next++ = group->id[axis];
     }
-    if (dispatch->rsrc2 & HAS_GROUP_INFO)
+    if (kiln_field(dispatch->rsrc2, KILN_RSRC2_HAS_GROUP_INFO))
         *next++ = (wave->index == 0 ? KILN_SIGN_BIT : 0) | wave->index << 6 | group->wave_count;
-    if (dispatch->rsrc2 & HAS_SCRATCH_OFFSET)
+    if (kiln_field(dispatch->rsrc2, KILN_RSRC2_HAS_SCRATCH))
         *next = job->supplies_scratch ? 0 : wave->slot * dispatch->environment.scratch_wave_bytes;
 
-    for (unsigned axis = 0; axis <= KILN_MIN(dispatch->rsrc2 >> 11 & 3, 2); axis++)
+    for (unsigned axis = 0; axis <= KILN_MIN(kiln_field(dispatch->rsrc2, KILN_RSRC2_LAST_LOCAL_ID), 2); axis++)
         memcpy(wave->rows[axis], &group->local_ids[axis][wave->index * KILN_LANES], sizeof(kiln_row));
     uint32_t items_left = group->size[0] * group->size[1] * group->size[2] - wave->index * KILN_LANES;
     kiln_set_sgpr_pair(wave, KILN_EXEC, kiln_field(KILN_ALL_LANES, 0, KILN_MIN(items_left, KILN_LANES)));
@@ -79,7 +72,7 @@ static void set_registers(struct kiln_wave *wave, const struct kiln_group *group
 
 bool kiln_group_start(struct kiln_group *group, struct kiln_worker *worker, uint64_t index)
 {
-    const struct kiln_job *job = worker->job;
+    const struct kiln_emu_job *job = worker->job;
     const struct kiln_emu_dispatch *dispatch = &job->dispatch;
     size_t wave_scratch = job->supplies_scratch ? dispatch->environment.scratch_wave_bytes : 0;
     if (!reserve_scratch(group, wave_scratch * job->waves_per_group))

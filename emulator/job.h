@@ -5,7 +5,18 @@
 
 enum { KILN_MAX_GROUP_ITEMS = 1024, KILN_MAX_GROUP_WAVES = 16, KILN_MAX_LDS_BYTES = 64 << 10, KILN_LDS_GRANULE = 512 };
 
-struct kiln_job {
+/* The fields of COMPUTE_PGM_RSRC1 and RSRC2 that the emulator reads, each as its first bit and its width. */
+#define KILN_RSRC1_VGPR_BLOCKS 0, 6
+#define KILN_RSRC1_FLOAT_MODE 12, 8
+#define KILN_RSRC1_DX10_CLAMP 21, 1
+#define KILN_RSRC1_IEEE_MODE 23, 1
+#define KILN_RSRC2_HAS_SCRATCH 0, 1
+#define KILN_RSRC2_USER_SGPRS 1, 5
+#define KILN_RSRC2_HAS_GROUP_ID(axis) 7 + (axis), 1
+#define KILN_RSRC2_HAS_GROUP_INFO 10, 1
+#define KILN_RSRC2_LAST_LOCAL_ID 11, 2
+
+struct kiln_emu_job {
     struct kiln_emu_dispatch dispatch;
     struct kiln_code *code;
     bool supplies_scratch;
@@ -21,7 +32,7 @@ struct kiln_job {
 
     /* The pool's, under its lock. */
     struct kiln_pool *pool;
-    struct kiln_job *next_open;
+    struct kiln_emu_job *next_open;
     unsigned helper_count;
 };
 
@@ -35,7 +46,7 @@ struct kiln_worker {
     struct kiln_view view;
     struct kiln_emu_fault fault;
 
-    struct kiln_job *job;
+    struct kiln_emu_job *job;
     uint64_t next_group, end_group; /* claimed, and not yet started */
     uint64_t steps_run;
 };
@@ -43,4 +54,4 @@ struct kiln_worker {
 struct kiln_worker *kiln_worker_create(struct kiln_space *space);
 void kiln_worker_destroy(struct kiln_worker *worker);
 /* Runs groups until none is left to claim. The job's owner calls for help once there proves to be enough to share. */
-void kiln_worker_run(struct kiln_worker *worker, struct kiln_job *job, bool is_owner);
+void kiln_worker_run(struct kiln_worker *worker, struct kiln_emu_job *job, bool is_owner);

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-static void close_job(struct kiln_pool *pool, const struct kiln_job *job)
+static void close_job(struct kiln_pool *pool, const struct kiln_emu_job *job)
 {
-    struct kiln_job **link = &pool->open_jobs;
+    struct kiln_emu_job **link = &pool->open_jobs;
     while (*link && *link != job)
         link = &(*link)->next_open;
     if (*link)
@@ -12,7 +12,7 @@ static void close_job(struct kiln_pool *pool, const struct kiln_job *job)
 }
 
 /* Called with the lock, which it lets go of meanwhile. Afterwards nothing is left for a newcomer. */
-static bool work_on(struct kiln_pool *pool, struct kiln_job *job, bool is_owner)
+static bool work_on(struct kiln_pool *pool, struct kiln_emu_job *job, bool is_owner)
 {
     struct kiln_worker *worker = pool->idle_workers;
     if (worker)
@@ -35,7 +35,7 @@ static void help(void *argument)
     struct kiln_pool *pool = argument;
     kiln_mutex_lock(&pool->lock);
     while (!pool->is_closing) {
-        struct kiln_job *job = pool->open_jobs;
+        struct kiln_emu_job *job = pool->open_jobs;
         if (!job) {
             kiln_condition_wait(&pool->job_opened, &pool->lock);
             continue;
@@ -58,7 +58,7 @@ static void start_threads(struct kiln_pool *pool, uint64_t wanted)
         pool->thread_count++;
 }
 
-void kiln_pool_ask_for_help(struct kiln_job *job)
+void kiln_pool_ask_for_help(struct kiln_emu_job *job)
 {
     struct kiln_pool *pool = job->pool;
     if (!pool->thread_limit)
@@ -71,7 +71,7 @@ void kiln_pool_ask_for_help(struct kiln_job *job)
     kiln_condition_wake_all(&pool->job_opened);
 }
 
-bool kiln_pool_run(struct kiln_pool *pool, struct kiln_job *job)
+bool kiln_pool_run(struct kiln_pool *pool, struct kiln_emu_job *job)
 {
     job->pool = pool;
     kiln_mutex_lock(&pool->lock);

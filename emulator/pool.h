@@ -10,7 +10,7 @@ struct kiln_pool {
 
     struct kiln_mutex lock;
     struct kiln_condition job_opened, helper_left;
-    struct kiln_job *open_jobs;
+    struct kiln_emu_job *open_jobs;
     struct kiln_worker *idle_workers;
     struct kiln_thread *threads;
     unsigned thread_count;
@@ -18,8 +18,8 @@ struct kiln_pool {
 };
 
 /* Runs the job to its end, on this thread and on any that help. False, with the job's fault filled, if it failed. */
-bool kiln_pool_run(struct kiln_pool *pool, struct kiln_job *job);
-void kiln_pool_ask_for_help(struct kiln_job *job);
+bool kiln_pool_run(struct kiln_pool *pool, struct kiln_emu_job *job);
+void kiln_pool_ask_for_help(struct kiln_emu_job *job);
 /* In the child of a fork, where the threads and their jobs are gone. */
 void kiln_pool_forget_threads(struct kiln_pool *pool);
 void kiln_pool_finish(struct kiln_pool *pool);

@@ -45,12 +45,12 @@ static void fail(struct kiln_worker *worker)
         *worker->job->fault = worker->fault;
 }
 
-static bool has_unclaimed_groups(const struct kiln_job *job)
+static bool has_unclaimed_groups(const struct kiln_emu_job *job)
 {
     return atomic_load_explicit(&job->next_group, memory_order_relaxed) < job->group_count;
 }
 
-static bool take_seat(struct kiln_group *group, struct kiln_job *job)
+static bool take_seat(struct kiln_group *group, struct kiln_emu_job *job)
 {
     if (!group->has_seat && job->next_seat < job->seat_count) {
         group->seat = job->next_seat++;
@@ -61,7 +61,7 @@ static bool take_seat(struct kiln_group *group, struct kiln_job *job)
 
 static bool claim(struct kiln_worker *worker)
 {
-    struct kiln_job *job = worker->job;
+    struct kiln_emu_job *job = worker->job;
     if (worker->next_group >= worker->end_group) {
         worker->next_group = atomic_fetch_add_explicit(&job->next_group, job->groups_per_claim, memory_order_relaxed);
         worker->end_group = KILN_MIN(worker->next_group + job->groups_per_claim, job->group_count);
@@ -136,7 +136,7 @@ static void tidy(struct kiln_worker *worker)
     kiln_view_clear(&worker->view);
 }
 
-void kiln_worker_run(struct kiln_worker *worker, struct kiln_job *job, bool is_owner)
+void kiln_worker_run(struct kiln_worker *worker, struct kiln_emu_job *job, bool is_owner)
 {
     /* The application's thread may flush denormals, round otherwise, or trap. */
     fenv_t host_environment;

@@ -5,9 +5,8 @@
  * The product is exact in a type twice as wide. If the sum there is not, its last bit is made odd, after which the
  * rounding to the narrow type cannot meet a false tie (Boldo and Melquiond's rounding to odd).
  */
-#include "os/real.h"
-
 #include <fenv.h>
+#include <math.h>
 #include <stdint.h>
 
 #define DEFINE_FMA(name, narrow, wide, wide_bits)                                                                      \

@@ -8,7 +8,7 @@
 enum { MEMORY_BYTES = 4096, GUARD_BYTES = 256, CODE_ADDRESS = 1 << 20, ROUNDS = 4 };
 
 /* Takes the place of a worker's loop, which would wait for an endless kernel to end. */
-static void run_briefly(struct kiln_emu *emu, struct kiln_job *job)
+static void run_briefly(struct kiln_emu *emu, struct kiln_emu_job *job)
 {
     static struct kiln_group *group;
     if (!group)
@@ -34,17 +34,17 @@ bool run_wild_code(const uint8_t *bytes, size_t size)
                                                  .size = size - WILD_REGISTER_BYTES,
                                                  .host = (void *)(bytes + WILD_REGISTER_BYTES),
                                                  .read_only = true});
-    struct kiln_job job = {.dispatch = {.entry = CODE_ADDRESS,
-                                        .rsrc1 = (uint32_t)bytes[0] << 12 | (uint32_t)bytes[1] << 20,
-                                        .rsrc2 = 16 << 1,
-                                        .lds_bytes = 512,
-                                        .group_size = {100, 1, 1},
-                                        .group_count = {1, 1, 1},
-                                        .environment = {.shared_aperture = UINT64_C(1) << 32,
-                                                        .private_aperture = UINT64_C(2) << 32,
-                                                        .scratch_wave_bytes = 2048}},
-                           .supplies_scratch = bytes[2] & 1,
-                           .waves_per_group = 2};
+    struct kiln_emu_job job = {.dispatch = {.entry = CODE_ADDRESS,
+                                            .rsrc1 = (uint32_t)bytes[0] << 12 | (uint32_t)bytes[1] << 20,
+                                            .rsrc2 = 16 << 1,
+                                            .lds_bytes = 512,
+                                            .group_size = {100, 1, 1},
+                                            .group_count = {1, 1, 1},
+                                            .environment = {.shared_aperture = UINT64_C(1) << 32,
+                                                            .private_aperture = UINT64_C(2) << 32,
+                                                            .scratch_wave_bytes = 2048}},
+                               .supplies_scratch = bytes[2] & 1,
+                               .waves_per_group = 2};
     memcpy(job.dispatch.user_sgprs, bytes, WILD_REGISTER_BYTES);
     run_briefly(emu, &job);
     kiln_emu_destroy(emu);
