@@ -67,8 +67,7 @@ void kiln_roots_releases(const char *folder, const char *stem, struct kiln_strin
 
 static void add_if_present(char *path, struct kiln_strings *paths)
 {
-    struct kiln_file_info info;
-    if (!path || kiln_file_inspect(path, &info) == 0)
+    if (!path || kiln_file_exists(path))
         kiln_strings_adopt(paths, path);
     else
         free(path);

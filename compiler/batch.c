@@ -1,7 +1,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "compiler/build.h"
+#include "compiler/compiler.h"
 #include "compiler/plan.h"
 #include "os/thread.h"
 
@@ -16,7 +16,7 @@ static void build_until_none_is_left(void *argument)
     struct shared_batch *shared = argument;
     const struct kiln_build_batch *batch = shared->batch;
     for (size_t index; (index = atomic_fetch_add(&shared->next, 1)) < batch->count;) {
-        kiln_build_within(&batch->requests[index], batch->jobs, &batch->results[index]);
+        kiln_build(&batch->requests[index], batch->jobs, &batch->results[index]);
         if (batch->on_result) {
             kiln_mutex_lock(&shared->reporting);
             batch->on_result(batch->context, index);

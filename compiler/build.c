@@ -4,7 +4,7 @@
  * a built-in that the libraries name differently) go the way of clCompileProgram and clLinkProgram, on which Kiln can
  * mend the module in between.
  */
-#include "compiler/build.h"
+#include "compiler/compiler.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -328,7 +328,7 @@ static void carry_out(struct build *build, const struct kiln_build_request *requ
     kiln_text_finish(&why_not);
 }
 
-void kiln_build_within(const struct kiln_build_request *request, unsigned jobs, struct kiln_build_result *out_result)
+void kiln_build(const struct kiln_build_request *request, unsigned jobs, struct kiln_build_result *out_result)
 {
     *out_result = (struct kiln_build_result){0};
     struct build build = {.action = request->action,
@@ -346,11 +346,6 @@ void kiln_build_within(const struct kiln_build_request *request, unsigned jobs, 
     free(build.inputs.units);
     kiln_recipe_finish(&build.recipe);
     kiln_options_finish(&build.options);
-}
-
-void kiln_build(const struct kiln_build_request *request, struct kiln_build_result *out_result)
-{
-    kiln_build_within(request, 0, out_result);
 }
 
 void kiln_build_check_options(const char *options, struct kiln_build_result *out_result)

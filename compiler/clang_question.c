@@ -24,7 +24,7 @@ static void put_programs_named_in(const char *script, struct kiln_text *key)
 {
     struct kiln_span item;
     while (kiln_next_item(&script, SCRIPT_PUNCTUATION, &item)) {
-        char *word = kiln_format("%.*s", (int)item.size, (const char *)item.data);
+        char *word = kiln_span_copy(item);
         const char *value = word ? kiln_environment_get(word) : NULL, *path = value ? value : word;
         if (kiln_is_program(path) || (value && kiln_starts_with(value, "clang")))
             kiln_record_put_stamp(key, path);
@@ -93,7 +93,7 @@ static bool read_answer(const char *printed, struct kiln_clang *clang)
     clang->major = version ? (unsigned)strtoul(version + strlen(VERSION_INTRODUCTION), NULL, 10) : 0;
     struct kiln_span line;
     while (clang->major && !clang->resource_folder && kiln_next_item(&printed, "\n", &line)) {
-        char *folder = kiln_format("%.*s", (int)line.size, (const char *)line.data);
+        char *folder = kiln_span_copy(line);
         if (folder && kiln_clang_has_headers(folder))
             clang->resource_folder = folder;
         else

@@ -54,8 +54,7 @@ void kiln_clang_put_headers_stamp(struct kiln_text *record, const char *resource
 bool kiln_clang_has_headers(const char *resource_folder)
 {
     char *header = kiln_format("%s" BASE_HEADER, resource_folder);
-    struct kiln_file_info info;
-    bool present = header && kiln_file_inspect(header, &info) == 0;
+    bool present = kiln_file_exists(header);
     free(header);
     return present;
 }

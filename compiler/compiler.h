@@ -57,7 +57,8 @@ struct kiln_build_result {
     bool from_cache;
 };
 
-void kiln_build(const struct kiln_build_request *request, struct kiln_build_result *out_result);
+/* Waits until fewer than `jobs` compilers run; 0 leaves that to KILN_JOBS. */
+void kiln_build(const struct kiln_build_request *request, unsigned jobs, struct kiln_build_result *out_result);
 void kiln_build_result_finish(struct kiln_build_result *result);
 
 struct kiln_build_batch {

@@ -254,8 +254,7 @@ static struct kiln_strings *add_source_step(struct kiln_plan *plan, const struct
 /* Takes ownership of `path`. False if there is no such library, which newer releases do without. */
 static bool add_library(struct kiln_plan *plan, char *path)
 {
-    struct kiln_file_info info;
-    if (path && kiln_file_inspect(path, &info) != 0) {
+    if (path && !kiln_file_exists(path)) {
         free(path);
         return false;
     }

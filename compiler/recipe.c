@@ -66,8 +66,7 @@ static void drop_inner_marks(struct kiln_recipe *recipe)
 static char *working_folder(void)
 {
     char *folder = kiln_path_resolve(".");
-    struct kiln_file_info info;
-    if (folder && kiln_file_inspect(folder, &info) == 0)
+    if (kiln_file_exists(folder))
         return folder;
     free(folder);
     return NULL;

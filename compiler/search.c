@@ -39,7 +39,7 @@ char *kiln_search_setting(struct kiln_search *search, enum kiln_setting setting)
 {
     const char *text = kiln_setting_text(setting);
     struct kiln_span trimmed = kiln_span_trim(kiln_span_of(text ? text : ""));
-    char *path = trimmed.size ? kiln_format("%.*s", (int)trimmed.size, (const char *)trimmed.data) : NULL;
+    char *path = trimmed.size ? kiln_span_copy(trimmed) : NULL;
     search->failed |= trimmed.size && !path;
     return path;
 }

@@ -24,7 +24,7 @@ static void add_path_folders(struct kiln_strings *places)
     struct kiln_span item;
     while (cursor && kiln_next_item(&cursor, KILN_PATH_LIST_SEPARATOR, &item)) {
         if (kiln_path_is_absolute(item.data))
-            kiln_search_add_once(places, kiln_format("%.*s", (int)item.size, (const char *)item.data));
+            kiln_search_add_once(places, kiln_span_copy(item));
     }
 }
 

@@ -19,8 +19,7 @@ static unsigned examine_libs(const char *folder, struct kiln_reason *reason)
     size_t present = 0;
     for (size_t i = 0; i < KILN_COUNT(kiln_main_libraries); i++) {
         char *path = kiln_path_join(folder, kiln_main_libraries[i]);
-        struct kiln_file_info info;
-        if (path && kiln_file_inspect(path, &info) == 0)
+        if (kiln_file_exists(path))
             present++;
         else
             missing = kiln_main_libraries[i];
@@ -45,8 +44,7 @@ static void consider_libs(struct kiln_search *search, char *folder)
 {
     struct kiln_survey *survey = search->survey;
     struct kiln_reason reason = {""};
-    struct kiln_file_info info;
-    bool exists = folder && kiln_file_inspect(folder, &info) == 0;
+    bool exists = kiln_file_exists(folder);
     unsigned major = exists && kiln_search_is_new(search, folder) ? examine_libs(folder, &reason) : 0;
     if (*reason.text)
         kiln_strings_printf(&survey->problems, "the device libraries in %s cannot be used: %s", folder, reason.text);

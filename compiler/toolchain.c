@@ -91,8 +91,7 @@ char *kiln_isa_library(const struct kiln_device_libs *libs, const struct kiln_ta
 static bool libs_serve(const struct kiln_device_libs *libs, const struct kiln_target *target)
 {
     char *path = kiln_isa_library(libs, target);
-    struct kiln_file_info info;
-    bool present = path && kiln_file_inspect(path, &info) == 0;
+    bool present = kiln_file_exists(path);
     free(path);
     return present;
 }

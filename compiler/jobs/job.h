@@ -84,7 +84,6 @@ void kiln_job_result_finish(struct kiln_job_result *result);
 /* The LLVM that the worker is linked to. */
 struct kiln_worker_info {
     unsigned llvm_major;
-    const char *llvm_version;    /* such as "19.1.7" */
     const char *resource_folder; /* for -resource-dir; it holds include/opencl-c-base.h */
     const char *program_folder;  /* where the same LLVM's clang and ld.lld are, if they are installed */
     const char *path;            /* of kiln-worker */

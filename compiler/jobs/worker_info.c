@@ -9,7 +9,6 @@
 
 static struct kiln_worker_info worker = {
     .llvm_major = KILN_LLVM_MAJOR,
-    .llvm_version = KILN_LLVM_VERSION,
     .resource_folder = KILN_LLVM_RESOURCE_DIR,
     .program_folder = KILN_LLVM_PROGRAM_DIR,
 };

@@ -46,5 +46,5 @@ foreach(target IN LISTS llvm_targets)
     endforeach()
 endforeach()
 
-target_compile_definitions(kiln_jobs PRIVATE KILN_LLVM_MAJOR=${llvm_major} KILN_LLVM_VERSION="${llvm_version}"
+target_compile_definitions(kiln_jobs PRIVATE KILN_LLVM_MAJOR=${llvm_major}
                            KILN_LLVM_RESOURCE_DIR="${llvm_resource_dir}" KILN_LLVM_PROGRAM_DIR="${llvm_program_dir}")

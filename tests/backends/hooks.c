@@ -34,7 +34,7 @@ static void compile(void)
 {
     struct kiln_build_request request = {.target = {.target = gpu->id.target}, .source = kiln_span_of(source)};
     struct kiln_build_result result;
-    kiln_build(&request, &result);
+    kiln_build(&request, 0, &result);
     ck_assert_msg(result.status == KILN_BUILD_OK, "%s", kiln_text_string(&result.log));
     object = kiln_code_object_read((struct kiln_span){result.binary.data, result.binary.size}, &reason);
     ck_assert_msg(object, "%s", reason.text);

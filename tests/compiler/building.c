@@ -68,7 +68,7 @@ const struct kiln_build_result *submit(struct kiln_build_request request)
     struct kiln_build_result *result = test_keep(malloc(sizeof(*result)));
     if (!request.target.target)
         request.target = target_id("gfx906");
-    kiln_build(&request, result);
+    kiln_build(&request, 0, result);
     return result;
 }
 

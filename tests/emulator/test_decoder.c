@@ -151,7 +151,7 @@ static void check_program(const struct corpus_program *program, const char *targ
                                          .source = {program->source.data, program->source.size},
                                          .source_path = program->path};
     struct kiln_build_result result;
-    kiln_build(&request, &result);
+    kiln_build(&request, 0, &result);
     ck_assert_msg(result.status == KILN_BUILD_OK, "%s: %.2000s", program->path, kiln_text_string(&result.log));
 
     const struct kiln_process_result *dump =

@@ -37,7 +37,7 @@ static struct kiln_build_result build(struct subject subject, const char *use_wo
         .source_path = subject.program->path,
     };
     struct kiln_build_result result;
-    kiln_build(&request, &result);
+    kiln_build(&request, 0, &result);
     free(options);
     assert_on(subject, result.status == KILN_BUILD_OK, "%.2000s", kiln_text_string(&result.log));
     return result;

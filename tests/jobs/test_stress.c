@@ -44,7 +44,7 @@ static void build(size_t kind, struct kiln_build_result *out_result)
         .options = recipe->options,
         .source = kiln_span_of(recipe->source),
     };
-    kiln_build(&request, out_result);
+    kiln_build(&request, 0, out_result);
 }
 
 static bool texts_equal(const struct kiln_text *a, const struct kiln_text *b)
