@@ -19,6 +19,11 @@ function(kiln_add_test name)
                                             SKIP_RETURN_CODE 77)
 endfunction()
 
+# kiln_skip_test(NAME MISSING) stands in for a test that cannot be built here, so that it is counted.
+function(kiln_skip_test name missing)
+    kiln_add_test(${name} COMMAND sh -c "echo \"skipped: $0\" && exit 77" "${missing}")
+endfunction()
+
 # kiln_add_test_program(NAME SOURCES ... [LIBRARIES ...]) builds a Check program whose sources define test_suite().
 function(kiln_add_test_program name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")

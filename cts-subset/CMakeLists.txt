@@ -1,17 +1,12 @@
-set(loader OpenCL)
-if(NOT KILN_BUILD_LOADER)
-    find_library(KILN_SYSTEM_LOADER NAMES libOpenCL.so.1 DOC "The system's OpenCL loader")
-    set(loader "${KILN_SYSTEM_LOADER}")
-endif()
-if(NOT loader)
-    kiln_add_test(conformance COMMAND sh -c "echo skipped: an OpenCL loader && exit 77")
+if(NOT TARGET OpenCL)
+    kiln_skip_test(conformance "an OpenCL loader")
     return()
 endif()
 
 add_executable(spec_cases cases/main.c cases/fixture.c cases/platform.c cases/device.c cases/context.c cases/program.c
                           cases/link.c cases/kernel.c cases/compiler.c)
 set_target_properties(spec_cases PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${KILN_TEST_DIR}")
-target_link_libraries(spec_cases PRIVATE ${loader} PkgConfig::check m)
+target_link_libraries(spec_cases PRIVATE OpenCL PkgConfig::check m)
 # The runner chooses the loader.
 set_target_properties(spec_cases PROPERTIES SKIP_BUILD_RPATH ON)
 add_dependencies(spec_cases kiln_platform)

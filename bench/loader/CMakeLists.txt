@@ -1,4 +1,3 @@
-find_library(KILN_SYSTEM_LOADER NAMES libOpenCL.so.1 OpenCL DOC "The system's OpenCL loader")
 if(NOT KILN_BUILD_LOADER OR NOT KILN_SYSTEM_LOADER)
     message(STATUS "bench_loader needs Kiln's loader and the system's, so it is left out")
     return()

@@ -1,12 +1,8 @@
 kiln_add_suite(backends-asic SOURCES asic.c LIBRARIES kiln_amdgpu)
 
 get_target_property(drivers kiln_backends KILN_DRIVERS)
-function(skip name why)
-    kiln_add_test(${name} COMMAND sh -c "echo \"skipped: $0\" && exit 77" "${why}")
-endfunction()
-
 if(NOT drivers OR NOT TARGET OpenCL)
-    skip(backends "needs a hardware backend and the loader")
+    kiln_skip_test(backends "needs a hardware backend and the loader")
     return()
 endif()
 
@@ -21,7 +17,7 @@ add_custom_target(gpu_checks)
 add_dependencies(gpu_checks kiln kiln_platform probe_gpu test_backends_hooks test_backends_unload test_execution)
 
 if(NOT TARGET fake_gpu)
-    skip(backends "needs the fake GPU")
+    kiln_skip_test(backends "needs the fake GPU")
     return()
 endif()
 
@@ -35,7 +31,7 @@ set(routes ${drivers})
 if(hsa IN_LIST drivers AND EXISTS "${fetched_rocr}/lib/libhsa-runtime64.so.1")
     list(APPEND routes hsa-fetched)
 else()
-    skip(backends-hsa-fetched "needs the HSA backend, and the newer ROCr that scripts/setup fetches")
+    kiln_skip_test(backends-hsa-fetched "needs the HSA backend, and the newer ROCr that scripts/setup fetches")
 endif()
 
 # on_fake_gpu(NAME PROGRAM GPUS ROUTE [VARIABLE=VALUE...] [LABELS ...])
@@ -83,5 +79,5 @@ if(hsa IN_LIST drivers AND pal IN_LIST drivers)
     kiln_add_test(backends-switches COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/switches.sh" "${PROJECT_SOURCE_DIR}"
                                             "${CMAKE_CURRENT_BINARY_DIR}/switches" LABELS long)
 else()
-    skip(auto-selection "needs both hardware backends")
+    kiln_skip_test(auto-selection "needs both hardware backends")
 endif()

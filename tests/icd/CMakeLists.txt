@@ -2,7 +2,7 @@ kiln_add_suite(icd_file SOURCES test_icd_file.c LIBRARIES kiln_discovery)
 kiln_add_fuzzer(icd_file SOURCES fuzz_icd_file.c LIBRARIES kiln_discovery)
 
 if(NOT KILN_BUILD_LOADER OR NOT TARGET kiln_signatures)
-    kiln_add_test(icd COMMAND sh -c "echo skipped: the loader and libffi && exit 77")
+    kiln_skip_test(icd "the loader and libffi")
     return()
 endif()
 

@@ -1,5 +1,5 @@
 if(NOT KILN_BUILD_LOADER)
-    kiln_add_test(runtime COMMAND sh -c "echo skipped: the loader && exit 77")
+    kiln_skip_test(runtime "the loader")
     return()
 endif()
 
@@ -21,16 +21,15 @@ if(KILN_COMGR_LIBRARY AND KILN_COMGR_INCLUDE_DIR)
                    LIBRARIES runtime_fixtures "${KILN_COMGR_LIBRARY}" ENVIRONMENT ${only_kiln} LABELS release-only)
     target_include_directories(test_runtime_comgr SYSTEM PRIVATE "${KILN_COMGR_INCLUDE_DIR}")
 else()
-    kiln_add_test(runtime_comgr COMMAND sh -c "echo skipped: comgr && exit 77")
+    kiln_skip_test(runtime_comgr "comgr")
 endif()
 
-find_library(KILN_SYSTEM_LOADER NAMES libOpenCL.so.1 DOC "The system's OpenCL loader")
 foreach(suite devices programs)
     if(KILN_SYSTEM_LOADER)
         kiln_add_test(runtime_${suite}_under_ocl_icd COMMAND test_runtime_${suite} LABELS release-only
                       ENVIRONMENT ${only_kiln} "LD_PRELOAD=${KILN_SYSTEM_LOADER}")
     else()
-        kiln_add_test(runtime_${suite}_under_ocl_icd COMMAND sh -c "echo skipped: ocl-icd && exit 77")
+        kiln_skip_test(runtime_${suite}_under_ocl_icd "ocl-icd")
     endif()
 endforeach()
 
