@@ -60,6 +60,31 @@ bool kiln_strings_contain(const struct kiln_strings *strings, const char *string
     return false;
 }
 
+static int by_bytes(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+void kiln_strings_make_set(struct kiln_strings *strings)
+{
+    if (!strings->count)
+        return;
+    qsort(strings->items, strings->count, sizeof(*strings->items), by_bytes);
+    size_t kept = 1;
+    for (size_t i = 1; i < strings->count; i++) {
+        if (strcmp(strings->items[i], strings->items[kept - 1]) == 0)
+            free(strings->items[i]);
+        else
+            strings->items[kept++] = strings->items[i];
+    }
+    strings->items[strings->count = kept] = NULL;
+}
+
+bool kiln_set_contains(const struct kiln_strings *set, const char *string)
+{
+    return set->count && bsearch(&string, set->items, set->count, sizeof(*set->items), by_bytes);
+}
+
 void kiln_strings_finish(struct kiln_strings *strings)
 {
     for (size_t i = 0; i < strings->count; i++)

@@ -22,4 +22,7 @@ void kiln_strings_add_span(struct kiln_strings *strings, struct kiln_span span);
 void kiln_strings_printf(struct kiln_strings *strings, const char *format, ...) KILN_PRINTF(2);
 void kiln_strings_extend(struct kiln_strings *strings, const struct kiln_strings *more);
 bool kiln_strings_contain(const struct kiln_strings *strings, const char *string);
+/* Sorts the list and drops its repeats, so that kiln_set_contains can search a long one quickly. */
+void kiln_strings_make_set(struct kiln_strings *strings);
+bool kiln_set_contains(const struct kiln_strings *set, const char *string);
 void kiln_strings_finish(struct kiln_strings *strings);

@@ -153,18 +153,21 @@ static bool put_headers(const struct kiln_cached_build *cached, const struct kil
     if (kiln_recipe_mentions(recipe, HAS_INCLUDE))
         return kiln_refuse(reason, "the program uses " HAS_INCLUDE);
 
+    struct kiln_strings folders = {0}, candidates = {0}, included = {0};
+    kiln_strings_extend(&included, includes);
+    kiln_strings_make_set(&included);
     /* -include looks in the working folder first, and so does clang for its default header. */
-    struct kiln_strings folders = {0}, candidates = {0};
     kiln_strings_add(&folders, ".");
     kiln_strings_adopt(&folders, kiln_path_parent(recipe->source_name));
     kiln_strings_extend(&folders, &recipe->include_folders);
-    bool whole = (!folders.failed && kiln_includes_candidates(read, &folders, &candidates)) ||
+    bool whole = (!folders.failed && !included.failed && kiln_includes_candidates(read, &folders, &candidates)) ||
                  kiln_refuse(reason, "there are too many places where its headers could be");
 
     kiln_record_put_number(entry, candidates.count);
     for (size_t i = 0; whole && i < candidates.count; i++)
         whole =
-            put_header(cached, candidates.items[i], kiln_strings_contain(includes, candidates.items[i]), entry, reason);
+            put_header(cached, candidates.items[i], kiln_set_contains(&included, candidates.items[i]), entry, reason);
+    kiln_strings_finish(&included);
     kiln_strings_finish(&candidates);
     kiln_strings_finish(&folders);
     return whole;

@@ -49,26 +49,6 @@ const char *kiln_path_skip_dots(const char *path)
     return path;
 }
 
-static int by_bytes(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
-static void keep_distinct(struct kiln_strings *strings)
-{
-    if (!strings->count)
-        return;
-    qsort(strings->items, strings->count, sizeof(*strings->items), by_bytes);
-    size_t kept = 1;
-    for (size_t i = 1; i < strings->count; i++) {
-        if (strcmp(strings->items[i], strings->items[kept - 1]) == 0)
-            free(strings->items[i]);
-        else
-            strings->items[kept++] = strings->items[i];
-    }
-    strings->items[strings->count = kept] = NULL;
-}
-
 /* What comes before a name that is found in `folder`: nothing for the working folder, and otherwise a final slash. */
 static void add_prefix(struct kiln_strings *prefixes, const char *folder, size_t size)
 {
@@ -104,19 +84,19 @@ bool kiln_includes_candidates(const struct kiln_strings *files, const struct kil
         add_prefix(&prefixes, folders->items[i], strlen(folders->items[i]));
     for (size_t i = 0; i < files->count; i++)
         add_prefix(&prefixes, files->items[i], (size_t)(kiln_path_name(files->items[i]) - files->items[i]));
-    keep_distinct(&prefixes);
+    kiln_strings_make_set(&prefixes);
 
     bool few = prefixes.count * files->count <= MAX_CANDIDATES;
     for (size_t i = 0; few && i < files->count; i++)
         add_spellings(files->items[i], &prefixes, &names);
-    keep_distinct(&names);
+    kiln_strings_make_set(&names);
     few &= prefixes.count * names.count <= MAX_CANDIDATES;
 
     *out_candidates = (struct kiln_strings){0};
     kiln_strings_extend(out_candidates, files);
     for (size_t i = 0; few && i < prefixes.count * names.count; i++)
         kiln_strings_printf(out_candidates, "%s%s", prefixes.items[i / names.count], names.items[i % names.count]);
-    keep_distinct(out_candidates);
+    kiln_strings_make_set(out_candidates);
 
     bool whole = few && !prefixes.failed && !names.failed && !out_candidates->failed;
     kiln_strings_finish(&prefixes);

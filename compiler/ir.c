@@ -71,6 +71,7 @@ static void list_functions(const char *module, bool (*is_wanted)(const char *lin
         if (is_wanted(++line))
             kiln_strings_adopt(names, function_name(line));
     }
+    kiln_strings_make_set(names);
 }
 
 bool kiln_ir_lacks_inline_bodies(const char *module, const char *gnu_module, struct kiln_strings *inline_only)
@@ -82,9 +83,9 @@ bool kiln_ir_lacks_inline_bodies(const char *module, const char *gnu_module, str
 
     bool lacks = false;
     for (size_t i = 0; i < gnu_defined.count; i++) {
-        if (!kiln_strings_contain(&defined, gnu_defined.items[i]))
+        if (!kiln_set_contains(&defined, gnu_defined.items[i]))
             kiln_strings_add(inline_only, gnu_defined.items[i]);
-        lacks |= kiln_strings_contain(&declared, gnu_defined.items[i]);
+        lacks |= kiln_set_contains(&declared, gnu_defined.items[i]);
     }
     inline_only->failed |= declared.failed || defined.failed || gnu_defined.failed;
     kiln_strings_finish(&declared);
@@ -96,7 +97,7 @@ bool kiln_ir_lacks_inline_bodies(const char *module, const char *gnu_module, str
 static bool defines_one_of(const char *line, const struct kiln_strings *names)
 {
     char *name = names->count && defines_for_others(line) ? function_name(line) : NULL;
-    bool found = name && kiln_strings_contain(names, name);
+    bool found = name && kiln_set_contains(names, name);
     free(name);
     return found;
 }

@@ -15,7 +15,7 @@ struct kiln_ir_facts {
 
 struct kiln_ir_mending {
     bool older_mangling; /* whether the device libraries are from before the new mangling */
-    /* Functions that the module defines although the source has them only as `inline`. */
+    /* The set of functions that the module defines although the source has them only as `inline`. */
     struct kiln_strings inline_only;
 };
 
