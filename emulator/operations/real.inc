@@ -7,6 +7,7 @@
 #define OF_REAL(name) KILN_SUFFIXED(name, REAL)
 #define TO_BITS PICK(kiln_f32_bits, kiln_f64_bits)
 #define FROM_BITS PICK(kiln_f32, kiln_f64)
+#define READ_REAL PICK(READ_F32, READ_F64)
 #define MAGNITUDE PICK(fabsf, fabs)
 #define FMA PICK(fmaf, fma)
 #define FRACTION_BITS PICK(23, 52)
@@ -134,18 +135,17 @@ KILN_INLINE REAL OF_REAL(fix_quotient)(REAL quotient, REAL denominator, REAL num
     return is_invalid ? OF_REAL(nan_from)(numerator, denominator, 0) : result;
 }
 
-/* Which NaN the host gives depends on how its compiler ordered the operands, so the rare ones are made again. */
-__attribute__((noinline, cold)) static void OF_REAL(replace_nans)(const struct kiln_wave *wave,
-                                                                  const struct kiln_step *step, unsigned source_count,
-                                                                  REAL *results)
+/* Which NaN the host gives depends on how its compiler ordered the operands, so they are made again. */
+__attribute__((noinline)) static void OF_REAL(replace_nans)(const struct kiln_wave *wave, const struct kiln_step *step,
+                                                            unsigned source_count, REAL *results)
 {
-    for (size_t lane = 0; lane < KILN_LANES; lane++) {
-        if (!KILN_IS_NAN(results[lane]))
-            continue;
-        REAL sources[3] = {0};
-        for (unsigned i = 0; i < source_count; i++)
-            sources[i] = PICK(READ_F32, READ_F64)(kiln_source_row(wave, step, i));
-        results[lane] = OF_REAL(nan_from)(sources[0], sources[1], sources[2]);
+    static const uint32_t zeros[2 * KILN_LANES];
+    const uint32_t *rows[3] = {zeros, zeros, zeros};
+    for (unsigned i = 0; i < source_count; i++)
+        rows[i] = kiln_source_row(wave, step, i);
+    KILN_EACH (lane) {
+        REAL nan = OF_REAL(nan_from)(READ_REAL(rows[0]), READ_REAL(rows[1]), READ_REAL(rows[2]));
+        results[lane] = KILN_IS_NAN(results[lane]) ? nan : results[lane];
     }
 }
 
