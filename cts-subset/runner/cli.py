@@ -45,7 +45,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     add = parser.add_argument_group("running and results").add_argument
     add("-j", "--jobs", type=positive, default=len(os.sched_getaffinity(0)), metavar="N",
         help="tests at once (default: %(default)s)")
-    add("--timeout", type=positive, default=600, metavar="SECONDS", help="for each test (default: %(default)s)")
+    add("--timeout", type=positive, default=1800, metavar="SECONDS", help="for each test (default: %(default)s)")
     add("--expected", type=Path, metavar="FILE", help="expected failures (default: expected/VENDOR.txt)")
     add("--junit", type=Path, metavar="FILE", help="write the results as JUnit XML")
     add("--logs", type=Path, metavar="DIR", help="keep each test's output")

@@ -50,7 +50,8 @@ def find_tests(build: Path, subset: Path, environment: Mapping[str, str], wanted
         program = programs[group]
         if not program.is_file():
             raise UsageError(f"{program} is missing: build it, or leave it out with --exclude {group}")
-        tests += [Test(f"{group}/{name}", (str(program), *row["arguments"].split(), name), judge,
-                       folder=program.parent, report_variable="CL_CONFORMANCE_RESULTS_FILENAME")
-                  for name in _names(program, row["tests"].split(), environment)]
+        for name in _names(program, row["tests"].split(), environment):
+            arguments = row.get(f"arguments.{name}", row["arguments"]).split()
+            tests.append(Test(f"{group}/{name}", (str(program), *arguments, name), judge, folder=program.parent,
+                              report_variable="CL_CONFORMANCE_RESULTS_FILENAME"))
     return tests

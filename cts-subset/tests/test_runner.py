@@ -170,5 +170,13 @@ class Runner(unittest.TestCase):
         self.assertEqual(self.junit(), {"pass": "passed", "skip": "skipped", "fail": "failure", "silent": "failure"})
         self.assertIn("test_basic is missing", self.expect(2, "khronos/basic", "--cts", "cts"))
 
+    def test_gives_one_khronos_test_its_own_arguments(self):
+        self.script("cts/test_conformance/images/kernel_read_write/test_image_streams",
+                    r"printf 'Test names:\n\t2D\n\t3D\n'")
+        self.expect(1, "khronos/images_streams", "--cts", "cts", "--logs", "logs")
+        logs = self.root / "logs/khronos/images_streams"
+        self.assertIn("test_image_streams' 2D\n", (logs / "2D.log").read_text())
+        self.assertIn("test_image_streams' CL_RGBA 3D\n", (logs / "3D.log").read_text())
+
     def test_lists_the_chosen_tests(self):
         self.assertEqual(self.expect(0, "--list", "--quick", "-x", "spec"), "piglit/api/two-words\n")
