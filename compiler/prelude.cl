@@ -55,23 +55,28 @@ int printf(__constant const char *, ...) __asm__("__kiln_printf");
 
 /*
  * The device libraries' vstorea_half3 stores a fourth half as padding. If a private array ends before that one, LLVM
- * drops the whole store. One overload hides all of clang's, so the others are declared again. OpenCL C 1.1 has no
- * `static`, and `half` may be a program's macro.
+ * drops the whole store. One overload hides all of clang's, so the others are declared again, and first: Kiln's
+ * could not be internal beside clang's. OpenCL C 1.1 has no `static`, and `half` may be a program's macro. A program
+ * that redefines more, as -Ddouble=float does, keeps clang's.
  */
-#ifdef KILN_ALIGNED_HALF_STORES
+#if defined(KILN_ALIGNED_HALF_STORES) && defined(cl_khr_fp64) && !defined(float) && !defined(double) &&                \
+    !defined(__private) && !defined(__local) && !defined(__global) && !defined(__generic) &&                           \
+    !defined(vstorea_half3) && !defined(vstore_half3)
 #define KILN_STORE(mode, type, space)                                                                                  \
     void __attribute__((__overloadable__)) vstorea_half3##mode(type __data, size_t __offset, space __fp16 *__p)
-#if defined(__opencl_c_generic_address_space)
-#define KILN_OTHER_SPACES(mode, type) KILN_STORE(mode, type, __generic);
-#else
-#define KILN_OTHER_SPACES(mode, type) KILN_STORE(mode, type, __global); KILN_STORE(mode, type, __local);
-#endif
-#define KILN_SPACES(mode, type)                                                                                        \
-    KILN_OTHER_SPACES(mode, type)                                                                                      \
-    __attribute__((__internal_linkage__)) KILN_STORE(mode, type, __private)                                            \
+#define KILN_OWN_STORE(mode, type, space)                                                                              \
+    __attribute__((__internal_linkage__)) KILN_STORE(mode, type, space)                                                \
     {                                                                                                                  \
         vstore_half3##mode(__data, 0, __p + 4 * __offset);                                                             \
     }
+#if defined(__opencl_c_generic_address_space)
+#define KILN_GENERIC_STORE(mode, type) KILN_OWN_STORE(mode, type, __generic)
+#else
+#define KILN_GENERIC_STORE(mode, type)
+#endif
+#define KILN_SPACES(mode, type)                                                                                        \
+    KILN_STORE(mode, type, __global); KILN_STORE(mode, type, __local);                                                 \
+    KILN_OWN_STORE(mode, type, __private) KILN_GENERIC_STORE(mode, type)
 #define KILN_MODES(type)                                                                                               \
     KILN_SPACES(, type) KILN_SPACES(_rte, type) KILN_SPACES(_rtz, type) KILN_SPACES(_rtp, type) KILN_SPACES(_rtn, type)
 
@@ -79,11 +84,12 @@ KILN_MODES(float3)
 KILN_MODES(double3)
 
 #undef KILN_STORE
-#undef KILN_OTHER_SPACES
+#undef KILN_OWN_STORE
+#undef KILN_GENERIC_STORE
 #undef KILN_SPACES
 #undef KILN_MODES
-#undef KILN_ALIGNED_HALF_STORES
 #endif
+#undef KILN_ALIGNED_HALF_STORES
 
 /* cl_amd_media_ops and cl_amd_media_ops2, which clang declares by itself only from version 22 on. */
 #if defined(KILN_MEDIA_OPS) && __clang_major__ < 22

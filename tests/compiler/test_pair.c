@@ -11,6 +11,9 @@
     "    write_imageui(out, (int2)0, read_imageui(in, (int2)1) + amd_bitalign(p[0], p[1], p[2]));\n"                   \
     "    local uint shared[64];\n"                                                                                     \
     "    shared[p[4]] = p[5];\n"                                                                                       \
+    "    ulong own[2] = {0}; half *halves = (half *)own;\n"                                                            \
+    "    vstorea_half3((float3)1, p[6], halves); vstorea_half3_rtz((double3)1, own[1], (global half *)p);\n"           \
+    "    vstorea_half3((float3)1, 0, (local half *)shared);\n"                                                         \
     "    printf(\"%f\", root(shared[p[3]]));\n"                                                                        \
     "}\n"
 

@@ -127,6 +127,34 @@ START_TEST(media_operations_are_declared_however_they_are_named)
 }
 END_TEST
 
+static const char *const redefinitions[] = {
+    "-Ddouble=float",           "-Dfloat=double", "-Ucl_khr_fp64", "-D__local=", "-D__private= -cl-std=CL2.0",
+    "-Dvstorea_half3(data,p)=0"};
+
+/* Pasting could spell any built-in, so the second program gets all of the prelude. */
+START_TEST(the_prelude_bears_a_programs_macros)
+{
+    const char *options = redefinitions[_i];
+    ck_assert(same_binary(build(options, ONE_LINE), build(options, "#define JOIN(a, b) a##b\n" ONE_LINE)));
+}
+END_TEST
+
+#define STORE_AT_THE_END(call)                                                                                         \
+    "kernel void k(global ushort *out) {"                                                                              \
+    "    ushort own[7] __attribute__((aligned(8))) = {0};"                                                             \
+    "    half *halves = (half *)own;" call ";"                                                                         \
+    "    *out = own[5];"                                                                                               \
+    "}"
+
+static const char *const languages[] = {"-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"};
+
+START_TEST(three_aligned_halves_reach_a_private_array_through_any_pointer)
+{
+    ck_assert(same_binary(build(languages[_i], STORE_AT_THE_END("vstorea_half3((float3)(1, 2, 4), 1, halves)")),
+                          build(languages[_i], STORE_AT_THE_END("own[5] = 0x4000"))));
+}
+END_TEST
+
 START_TEST(arguments_always_have_names)
 {
     ck_assert_str_eq(code_of(build("", ONE_LINE))->kernels[0].arguments[0].name, "p");
@@ -242,6 +270,9 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, source_may_be_saved_in_any_way, 0, KILN_COUNT(saved_forms));
     tcase_add_test(tests, oversized_source_is_refused);
     tcase_add_test(tests, media_operations_are_declared_however_they_are_named);
+    tcase_add_loop_test(tests, the_prelude_bears_a_programs_macros, 0, KILN_COUNT(redefinitions));
+    tcase_add_loop_test(tests, three_aligned_halves_reach_a_private_array_through_any_pointer, 0,
+                        KILN_COUNT(languages));
     tcase_add_test(tests, arguments_always_have_names);
     tcase_add_loop_test(tests, plain_inline_links, 0, KILN_COUNT(levels));
     tcase_add_loop_test(tests, a_kernel_may_call_a_kernel, 0, KILN_COUNT(levels));
