@@ -4,11 +4,13 @@ import os
 import signal
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Mapping, Sequence
 
-from . import junit, khronos, lists, logs, piglit, report, spec, vendor
+from . import junit, khronos, lists, piglit, report, spec, vendor
 from .execute import Executor
+from .logs import Logs
 from .model import Outcome, Result, Test, UsageError
 
 HERE = Path(__file__).resolve().parent.parent
@@ -49,7 +51,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     add("--expected", type=Path, metavar="FILE", help="expected failures (default: expected/VENDOR.txt)")
     add("--junit", type=Path, metavar="FILE", help="write the results as JUnit XML")
     add("--logs", type=Path, metavar="DIR", help="keep each test's output")
-    add("--resume", action="store_true", help="count the tests that passed or skipped in --logs, and run the rest")
+    add("--resume", action="store_true",
+        help="count the tests that passed or skipped in --logs on this device, build and settings, and run the rest")
     options = parser.parse_intermixed_args(arguments)
     if options.backend not in vendor.BACKENDS:  # argparse does not check a default
         parser.error(f"KILN_BACKEND is {options.backend}, and not one of {', '.join(vendor.BACKENDS)}")
@@ -58,29 +61,40 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     return options
 
 
-def make_environment(options: argparse.Namespace, registry: Path) -> dict[str, str]:
+def make_environment(options: argparse.Namespace, registry: Path) -> tuple[dict[str, str], list[Path]]:
+    """With it, the files under test. A library that is known only by its name is left to its driver's version."""
     loader = None if options.system_loader else vendor.built_library(options.build_dir, "libOpenCL.so.1")
+    library = vendor.other_library(options.vendor) if options.vendor else vendor.kiln_library(options.build_dir)
+    environment = vendor.environment_for(library, loader, registry)
+    files = [path for path in (loader, Path(library)) if path and path.is_file()]
     if options.vendor:
-        return vendor.environment_for(vendor.other_library(options.vendor), loader, registry)
-    environment = vendor.environment_for(vendor.kiln_library(options.build_dir), loader, registry)
-    return environment | vendor.kiln_settings(options.backend, options.target)
+        return environment, files
+    settings = vendor.kiln_settings(options.backend, options.target)
+    return environment | settings, files + vendor.kiln_helpers(options.build_dir)
 
 
-def choose_tests(options: argparse.Namespace, environment: Mapping[str, str]) -> list[Test]:
-    patterns = options.patterns or ["spec", "piglit", *(["khronos"] if options.cts else [])]
+def find_tests(options: argparse.Namespace, patterns: Sequence[str],
+               environment: Mapping[str, str]) -> tuple[list[Test], list[str]]:
+    """Every test of the suites and groups that `patterns` may reach, and the names of those that were passed over."""
+    passed_over = [] if options.cts else ["khronos"]
 
     def wanted(group: str) -> bool:
-        heads = ["/".join(pattern.split("/")[:group.count("/") + 1]) for pattern in patterns]
-        return lists.matches(group, heads) and not lists.matches(group, options.exclude)
+        if any(lists.may_match_within(group, p) for p in patterns) and not lists.matches(group, options.exclude):
+            return True
+        passed_over.append(group)
+        return False
 
     tests = []
     if wanted("spec"):
         tests += spec.find_tests(options.build_dir, environment)
     if wanted("piglit"):
         tests += piglit.find_tests(options.piglit)
-    if wanted("khronos") and options.cts:
+    if options.cts and wanted("khronos"):
         tests += khronos.find_tests(options.cts, HERE / "khronos.ini", environment, wanted)
+    return tests, passed_over
 
+
+def choose_tests(options: argparse.Namespace, patterns: Sequence[str], tests: list[Test]) -> list[Test]:
     for pattern in patterns:
         if not lists.matches(pattern, options.exclude) and not any(lists.matches(t.name, [pattern]) for t in tests):
             hint = "give --cts" if pattern.lower().startswith("khronos") and not options.cts else "--list names them"
@@ -95,12 +109,13 @@ def choose_tests(options: argparse.Namespace, environment: Mapping[str, str]) ->
     return tests
 
 
-def announce_device(options: argparse.Namespace, environment: Mapping[str, str]) -> None:
+def announce_device(options: argparse.Namespace, environment: Mapping[str, str]) -> str:
     device = spec.describe_device(options.build_dir, environment)
     # An offline device passes whatever runs no kernel, which would read as a result for the backend.
     if "[Offline]" in device and not options.vendor and options.backend not in ("offline", "auto"):
         raise UsageError(f"{options.backend} cannot run kernels on {device}; --backend offline tests the compiler")
     print(f"Testing {device}", flush=True)
+    return device
 
 
 def load_expectations(options: argparse.Namespace) -> list[lists.Expectation]:
@@ -111,21 +126,41 @@ def load_expectations(options: argparse.Namespace) -> list[lists.Expectation]:
     return [expectation for path in paths if path.is_file() for expectation in lists.read_expectations(path)]
 
 
-def run(options: argparse.Namespace, tests: Sequence[Test], environment: Mapping[str, str]) -> int:
-    expectations = load_expectations(options)
-    announce_device(options, environment)
-    if options.junit:
-        options.junit.parent.mkdir(parents=True, exist_ok=True)
-    earlier = {test: result for test in tests if options.resume and (result := logs.success_in(options.logs, test))}
+def warn_of_stale(expectations: Sequence[lists.Expectation], found: Sequence[Test], passed_over: Sequence[str]) -> None:
+    """Only a warning, since another release of a suite has other tests."""
+    for expectation in expectations:
+        pattern = expectation.pattern
+        if not (any(lists.may_match_within(group, pattern) for group in passed_over)
+                or any(lists.matches(test.name, [pattern]) for test in found)):
+            print(f"{expectation.place}: warning: there is no test like {pattern}", file=sys.stderr)
+
+
+def clear_way_for(report_file: Path) -> None:
+    """An earlier run's report must not stand for this one, and a bad path should not cost a whole run."""
+    if report_file.exists() and not report_file.is_file():
+        raise UsageError(f"--junit: {report_file} is not a plain file")
+    report_file.parent.mkdir(parents=True, exist_ok=True)
+    report_file.unlink(missing_ok=True)
+    tempfile.TemporaryFile(dir=report_file.parent).close()
+
+
+def run(options: argparse.Namespace, chosen: Sequence[Test], expectations: Sequence[lists.Expectation],
+        environment: Mapping[str, str], files: Sequence[Path]) -> int:
+    device = announce_device(options, environment)
+    logs = Logs(options.logs, device, environment, files) if options.logs else None
+    earlier = {test: result for test in chosen if logs and options.resume and (result := logs.success_of(test))}
+    if options.resume:
+        print(f"{len(earlier)} of {len(chosen)} tests passed or skipped earlier on this device, build and settings",
+              flush=True)
     verdicts = [lists.verdict_on(result, expectations) for result in earlier.values()]
-    tests = [test for test in tests if test not in earlier]
+    tests = [test for test in chosen if test not in earlier]
     progress = report.Progress(len(tests), sys.stderr)
 
     def on_result(result: Result) -> None:
         verdicts.append(lists.verdict_on(result, expectations))
         progress.add(verdicts[-1])
-        if options.logs:
-            logs.write(options.logs, result)
+        if logs:
+            logs.write(result)
 
     try:
         Executor(environment, options.jobs, options.timeout).run(tests, on_result)
@@ -133,26 +168,41 @@ def run(options: argparse.Namespace, tests: Sequence[Test], environment: Mapping
         # An interrupted run still reports the tests that ended.
         progress.finish()
         verdicts.sort(key=lambda verdict: verdict.result.test.name.split("/"))
-        print(report.surprises(verdicts) + report.summary(verdicts), end="", flush=True)
+        shortfall = report.shortfall(len(verdicts), len(chosen))
+        print(report.surprises(verdicts) + report.summary(verdicts) + shortfall, end=shortfall and "\n", flush=True)
         if options.junit:
-            junit.write(options.junit, verdicts)
+            junit.write(options.junit, verdicts, shortfall)
 
     if all(verdict.result.outcome is Outcome.SKIP for verdict in verdicts):
         raise UsageError("no test ran on a device; `kiln doctor` says which devices there are")
     return EXIT_UNEXPECTED if any(verdict.surprise for verdict in verdicts) else 0
 
 
+def carry_out(options: argparse.Namespace, registry: Path) -> int:
+    if options.junit and not options.list:
+        clear_way_for(options.junit)
+    environment, files = make_environment(options, registry)
+    patterns = options.patterns or ["spec", "piglit", *(["khronos"] if options.cts else [])]
+    found, passed_over = find_tests(options, patterns, environment)
+    chosen = choose_tests(options, patterns, found)
+    if options.list:
+        with suppress(BrokenPipeError):
+            print("\n".join(test.name for test in chosen), flush=True)
+        return 0
+    expectations = load_expectations(options)
+    warn_of_stale(expectations, found, passed_over)
+    return run(options, chosen, expectations, environment, files)
+
+
 def main(arguments: Sequence[str]) -> int:
     options = parse(arguments)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Tests run in sessions of their own, and would outlive the runner and their time limit.
+    for number in signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
     try:
         with tempfile.TemporaryDirectory(prefix="kiln-cts-") as registry:
-            environment = make_environment(options, Path(registry))
-            tests = choose_tests(options, environment)
-            if not options.list:
-                return run(options, tests, environment)
-            print("\n".join(test.name for test in tests))
-            return 0
+            return carry_out(options, Path(registry))
     except KeyboardInterrupt:
         return EXIT_INTERRUPTED
     except (UsageError, OSError) as error:

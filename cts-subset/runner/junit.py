@@ -31,12 +31,17 @@ def _count(element: ElementTree.Element) -> None:
         element.set(attribute, str(len(list(element.iter(tag)))))
 
 
-def write(path: Path, verdicts: Sequence[Verdict]) -> None:
-    """`verdicts` is sorted by name."""
+def write(path: Path, verdicts: Sequence[Verdict], shortfall: str) -> None:
+    """`verdicts` is sorted by name. A `shortfall` is an error, so that part of a run does not read as a clean one."""
     root = ElementTree.Element("testsuites")
     for group, members in groupby(verdicts, lambda verdict: verdict.result.test.group):
         suite = ElementTree.SubElement(root, "testsuite", name=group)
         suite.extend(map(_case, members))
+        _count(suite)
+    if shortfall:
+        suite = ElementTree.SubElement(root, "testsuite", name="run")
+        case = ElementTree.SubElement(suite, "testcase", classname="run", name="finishes")
+        ElementTree.SubElement(case, "error", message=shortfall)
         _count(suite)
     _count(root)
     ElementTree.indent(root)

@@ -1,10 +1,13 @@
 """The text files that say which tests run, and which are known to fail."""
+import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Iterable, Iterator, Optional
 
 from .model import Outcome, Result, UsageError
+
+EXPECTATION = re.compile(r'(\S+)\s+(\w+)\s+((?:`[^`]+`\s+)*)(.+)')
 
 
 def read_text(path: Path) -> str:
@@ -27,11 +30,23 @@ def matches(name: str, patterns: Iterable[str]) -> bool:
     return any(fnmatchcase(name, p) or fnmatchcase(name, p + "/*") for p in (p.lower().rstrip("/") for p in patterns))
 
 
+def may_match_within(group: str, pattern: str) -> bool:
+    """Judged without the group's tests, by what stands before the first wildcard: a `*` takes slashes too."""
+    fixed, inside = re.split(r"[*?[]", pattern.lower().rstrip("/") + "/")[0], group.lower() + "/"
+    return fixed.startswith(inside) or inside.startswith(fixed)
+
+
 @dataclass(frozen=True)
 class Expectation:
     pattern: str
     outcome: Outcome
+    symptoms: tuple[str, ...]  # each is in the output, but for its spacing
     cause: str
+    place: str  # FILE:LINE
+
+    def missing_symptom(self, output: str) -> Optional[str]:
+        output = " ".join(output.split())
+        return next((symptom for symptom in self.symptoms if " ".join(symptom.split()) not in output), None)
 
 
 @dataclass(frozen=True)
@@ -45,20 +60,25 @@ class Verdict:
         outcome = self.result.outcome
         if self.expectation is None:
             return outcome.value if outcome.failed else None
-        if outcome in (self.expectation.outcome, Outcome.SKIP):
+        if outcome is Outcome.SKIP:
             return None
-        return f"{outcome.value}, but listed as {self.expectation.outcome.value}"
+        if outcome is not self.expectation.outcome:
+            return f"{outcome.value}, but listed as {self.expectation.outcome.value}"
+        missing = self.expectation.missing_symptom(self.result.output)
+        return missing and f"{outcome.value}, but without the listed `{missing}`"
 
 
 def read_expectations(path: Path) -> list[Expectation]:
-    """Each line is: PATTERN fail|crash|timeout CAUSE."""
+    """Each line is: PATTERN fail|crash|timeout [`SYMPTOM`]... CAUSE."""
     failures = {outcome.value: outcome for outcome in Outcome if outcome.failed}
     expectations = []
     for number, line in numbered_lines(path):
-        fields = line.split(maxsplit=2)
-        if len(fields) < 3 or fields[1].lower() not in failures:
+        fields = EXPECTATION.fullmatch(line)
+        if not fields or fields[2].lower() not in failures:
             raise UsageError(f"{path}:{number}: expected a test, one of {', '.join(failures)}, and the cause")
-        expectations.append(Expectation(fields[0], failures[fields[1].lower()], fields[2]))
+        symptoms = tuple(fields[3].split("`")[1::2])
+        outcome = failures[fields[2].lower()]
+        expectations.append(Expectation(fields[1], outcome, symptoms, fields[4], f"{path}:{number}"))
     return expectations
 
 

@@ -20,12 +20,16 @@ class Progress:
         self._erase = "\r\x1b[K" if stream.isatty() else ""
         self._done = self._surprises = 0
         self._started = self._last_line = time.monotonic()
+        self._show()
 
     def add(self, verdict: Verdict) -> None:
         self._done += 1
         if verdict.surprise:
             self._surprises += 1
             self._stream.write(f"{self._erase}{verdict.result.test.name}: {verdict.surprise}\n")
+        self._show()
+
+    def _show(self) -> None:
         now = time.monotonic()
         line = f"[{self._done}/{self._total}] {self._surprises} unexpected, {now - self._started:.0f} s"
         if self._erase:
@@ -63,6 +67,10 @@ def summary(verdicts: Sequence[Verdict]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows)]
     return "".join(
         "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) + "\n" for row in rows)
+
+
+def shortfall(ended: int, chosen: int) -> str:
+    return f"the run stopped early: {chosen - ended} of {chosen} tests have no result" if ended < chosen else ""
 
 
 def surprises(verdicts: Sequence[Verdict]) -> str:

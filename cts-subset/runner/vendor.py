@@ -21,6 +21,10 @@ def kiln_library(build: Path) -> str:
     return str(library)
 
 
+def kiln_helpers(build: Path) -> list[Path]:
+    return sorted(build.resolve().glob("libexec/kiln/*"))
+
+
 def other_library(vendor: str) -> str:
     """`vendor` is a library, an .icd file, or the name of one among the system's."""
     registered = Path("/etc/OpenCL/vendors", vendor.removesuffix(".icd") + ".icd")

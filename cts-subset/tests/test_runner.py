@@ -1,6 +1,7 @@
 """Drives cts-subset/run as a user does, on stand-ins for the three suites whose every result is known."""
 import gzip
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -16,10 +17,10 @@ SPEC_CASES = r"""
 case $1 in
 --list) printf '%s\n' good/passes good/skips good/environment bad/fails bad/crashes slow/hangs pair/a pair/b ;;
 --device) case $KILN_TARGETS in none) ;; gfx1100) echo 'device: a [Offline]' ;; *) echo 'device: a' ;; esac ;;
-good/passes) ;;
+good/passes) [ ! -e "$0.flipped" ] ;;
 good/skips) exit 77 ;;
 good/environment) cat "$OCL_ICD_VENDORS"*.icd; echo "backend=$KILN_BACKEND targets=$KILN_TARGETS" ;;
-bad/fails) printf 'wrong <&> \033[31m \377\n'; exit 1 ;;
+bad/fails) printf 'wrong <&> \033[31m \377\n'; [ -e "$0.flipped" ] ;;
 bad/crashes) kill -KILL $$ ;;
 slow/hangs) sleep 60 & echo $! >"$0.pid"; wait ;;
 pair/*) touch "$0.${1#pair/}"; until [ -e "$0.a" ] && [ -e "$0.b" ]; do sleep 0.05; done ;;
@@ -108,21 +109,52 @@ class Runner(unittest.TestCase):
         self.expect_hung_child_gone()
 
     def test_reports_and_leaves_nothing_running_when_interrupted(self):
+        self.interrupt(signal.SIGTERM)
+
+    def test_leaves_nothing_running_when_its_terminal_closes(self):
+        self.addCleanup(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, signal.SIG_DFL))  # under nohup too
+        self.interrupt(signal.SIGHUP)
+
+    def interrupt(self, number):
         with self.start("spec/good/passes", "spec/slow", "-j1") as process:
             pid_file = self.root / "tests/spec_cases.pid"
             self.wait_until(lambda: pid_file.exists() and pid_file.read_text())
-            process.send_signal(signal.SIGTERM)
-            self.assertIn("unexpected", process.communicate()[0])
+            process.send_signal(number)
+            self.assertRegex(process.communicate()[0], "(?s)unexpected.*of 2 tests have no result")
         self.assertEqual(process.returncode, 130)
         self.assertNotIn("hangs", self.junit())
+        self.assertEqual(self.junit()["finishes"], "error")
         self.expect_hung_child_gone()
 
     def test_resumes_with_what_did_not_pass(self):
         self.expect(1, "spec/good", "spec/bad/fails", "--logs", "logs")
-        self.script("tests/spec_cases", SPEC_CASES.replace("passes) ", "passes) exit 1").replace("; exit 1", ""))
+        self.write("tests/spec_cases.flipped", b"")
         self.assertRegex(self.expect(0, "spec/good", "spec/bad/fails", "--logs", "logs", "--resume"), r"spec +3 +1 +0")
         self.assertIn("passes: fail", self.expect(1, "spec/good", "--logs", "logs"))
         self.assertIn("needs --logs", self.expect(2, "spec/good", "--resume"))
+
+    def test_resumes_nothing_from_another_device_build_or_setting(self):
+        def counted(*arguments):
+            return "\n1 of 1 tests" in self.expect(0, "spec/good/passes", "--logs", "logs", "--resume", *arguments)
+
+        self.write("other.icd", b"libother.so")
+        self.assertFalse(counted("--vendor", "other.icd"))
+        self.assertFalse(counted("--backend", "hsa"))
+        self.assertFalse(counted("--target", "gfx900"))
+        self.assertFalse(counted())
+        self.assertTrue(counted())
+        self.write("lib/libkiln.so", b"rebuilt")
+        self.assertFalse(counted())
+        self.script("tests/spec_cases", SPEC_CASES + "# rebuilt")
+        self.assertFalse(counted())
+
+    def test_leaves_no_earlier_report_and_tries_its_paths_first(self):
+        self.expect(0, "spec/good/passes")
+        self.expect(2, "spec/good/passes", "--target", "none")
+        self.assertFalse((self.root / "out.xml").exists())
+        os.mkfifo(self.root / "pipe")
+        self.assertIn("not a plain file", self.expect(2, "spec/good/passes", "--junit", "pipe"))
+        self.assertNotIn("passed", self.expect(2, "spec/good/passes", "--logs", "lib/libkiln.so"))
 
     def test_runs_tests_side_by_side(self):
         self.expect(0, "spec/pair", "-j2", "--timeout", "30")
@@ -137,6 +169,18 @@ class Runner(unittest.TestCase):
         output = self.expect(1, "spec/good/passes", "spec/bad/crashes", "--expected", "list")
         self.assertIn("passes: pass, but listed as fail", output)
         self.assertIn("crashes: crash, but listed as fail", output)
+
+    def test_fails_on_a_listed_failure_without_its_symptoms(self):
+        self.write("list", b"spec/bad/fails fail `wrong  <&>` a cause\n")
+        self.expect(0, "spec/bad/fails", "--expected", "list")
+        self.write("list", b"spec/bad/fails fail `wrong` `by one` a cause\n")
+        self.assertIn("fail, but without the listed `by one`", self.expect(1, "spec/bad/fails", "--expected", "list"))
+
+    def test_warns_of_a_listed_failure_that_names_no_test(self):
+        patterns = "spec/bad/fails", "spec/bad/gone", "piglit/api/unseen", "piglet/api", "khronos/basic/a", "khronos/b"
+        self.write("list", "".join(f"{pattern} fail a cause\n" for pattern in patterns).encode())
+        output = self.expect(0, "spec/good", "khronos/api/pass", "--cts", "cts", "--expected", "list")
+        self.assertEqual(re.findall(r"list:(\d): warning", output), ["2", "4", "6"])
 
     def test_refuses_a_listed_failure_without_a_cause(self):
         self.write("list", b"\nspec/bad/fails fail\n")
@@ -180,3 +224,4 @@ class Runner(unittest.TestCase):
 
     def test_lists_the_chosen_tests(self):
         self.assertEqual(self.expect(0, "--list", "--quick", "-x", "spec"), "piglit/api/two-words\n")
+        self.assertEqual(self.expect(0, "--list", "*skip*"), "spec/good/skips\npiglit/program/skipped\n")
