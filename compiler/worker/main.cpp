@@ -94,7 +94,7 @@ clang::FrontendAction *createAction(clang::CompilerInstance &clang)
     }
 }
 
-// Kiln's own options are known to. A user's may be one that a machine reads when it is made.
+// A target machine reads some options when it is made. Kiln's own are not among those, but a user's may be.
 bool sparesTargetMachines(llvm::StringRef option)
 {
     return option.starts_with("--amdhsa-code-object-version=") || option == "-amdgpu-internalize-symbols";
