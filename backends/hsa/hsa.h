@@ -8,6 +8,22 @@
 /* ROCr sets each of its copy engines up on first use. It loads code with the last. */
 enum kiln_hsa_engine { KILN_HSA_UPLOAD, KILN_HSA_DOWNLOAD, KILN_HSA_COPY_KERNEL, KILN_HSA_ENGINE_COUNT };
 
+enum { KILN_HSA_KEPT_IMAGES = 64 };
+
+/* ROCr pins and frees a page for each descriptor that it builds, which is too slow to repeat at every launch. */
+struct kiln_hsa_descriptors {
+    struct kiln_mutex lock; /* taken before the memory lock */
+    struct kiln_hsa_image {
+        struct kiln_image_view view; /* with a width of 0 until it is used */
+        uint32_t words[KILN_IMAGE_DESCRIPTOR_WORDS];
+    } images[KILN_HSA_KEPT_IMAGES];
+    size_t oldest_image;
+    struct kiln_hsa_sampler {
+        bool is_known;
+        uint32_t words[KILN_SAMPLER_DESCRIPTOR_WORDS];
+    } samplers[KILN_ADDRESS_MIRRORED_REPEAT + 1][2][2]; /* by addressing, normalized and linear */
+};
+
 struct kiln_hsa_gpu {
     struct kiln_driver_gpu driver;
     hsa_agent_t agent, cpu;
@@ -15,6 +31,7 @@ struct kiln_hsa_gpu {
     hsa_amd_memory_pool_t device_pool, shared_pool, kernarg_pool;
     hsa_signal_t copied[KILN_COPY_LANES]; /* made on first use */
     atomic_bool has_engine[KILN_HSA_ENGINE_COUNT];
+    struct kiln_hsa_descriptors descriptors;
 };
 
 static inline struct kiln_hsa_gpu *kiln_hsa_gpu(struct kiln_gpu *gpu)

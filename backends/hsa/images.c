@@ -3,7 +3,7 @@
 
 #include "backends/hsa/hsa.h"
 
-enum { ROCR_IMAGE_BYTES = 4096 };
+enum { IMAGE_HEADROOM = 64 << 10 }; /* a page, and room for the signals that other threads make meanwhile */
 
 static hsa_ext_image_descriptor_t shape_of(const struct kiln_image_view *view)
 {
@@ -33,17 +33,10 @@ static bool pitch_is_kept(const struct kiln_target *target, const struct kiln_im
     return view->row_pitch == natural_pitch(view);
 }
 
-enum kiln_status kiln_hsa_describe_image(struct kiln_gpu *gpu, const struct kiln_image_view *view,
-                                         uint32_t out_words[KILN_IMAGE_DESCRIPTOR_WORDS], struct kiln_reason *reason)
+static enum kiln_status build_image(struct kiln_hsa_gpu *hsa, const struct kiln_image_view *view, uint32_t *out_words,
+                                    struct kiln_reason *reason)
 {
-    if (!pitch_is_kept(gpu->id.target, view)) {
-        kiln_refuse(reason, "%s takes only a row pitch that is the row's size rounded up to %d bytes",
-                    gpu->id.target->name, KILN_IMAGE_ALIGNMENT);
-        return KILN_REFUSED;
-    }
-
-    struct kiln_hsa_gpu *hsa = kiln_hsa_gpu(gpu);
-    enum kiln_status status = kiln_hsa_lock_memory(hsa, ROCR_IMAGE_BYTES, reason);
+    enum kiln_status status = kiln_hsa_lock_memory(hsa, IMAGE_HEADROOM, reason);
     if (status)
         return status;
 
@@ -62,12 +55,55 @@ enum kiln_status kiln_hsa_describe_image(struct kiln_gpu *gpu, const struct kiln
     return kiln_rocr_check(answer, "describe the image", reason);
 }
 
-enum kiln_status kiln_hsa_describe_sampler(struct kiln_gpu *gpu, struct kiln_sampling sampling,
-                                           uint32_t out_words[KILN_SAMPLER_DESCRIPTOR_WORDS],
-                                           struct kiln_reason *reason)
+static bool is_same_view(const struct kiln_image_view *a, const struct kiln_image_view *b)
 {
+    return a->address == b->address && a->geometry == b->geometry && a->order == b->order && a->type == b->type &&
+           a->width == b->width && a->height == b->height && a->depth == b->depth && a->row_pitch == b->row_pitch;
+}
+
+static bool recall_image(struct kiln_hsa_descriptors *kept, struct kiln_hsa_image *image)
+{
+    bool found = false;
+    kiln_mutex_lock(&kept->lock);
+    for (size_t i = 0; i < KILN_HSA_KEPT_IMAGES && !found; i++)
+        if ((found = is_same_view(&kept->images[i].view, &image->view)))
+            *image = kept->images[i];
+    kiln_mutex_unlock(&kept->lock);
+    return found;
+}
+
+static void keep_image(struct kiln_hsa_descriptors *kept, const struct kiln_hsa_image *image)
+{
+    kiln_mutex_lock(&kept->lock);
+    kept->images[kept->oldest_image++ % KILN_HSA_KEPT_IMAGES] = *image;
+    kiln_mutex_unlock(&kept->lock);
+}
+
+enum kiln_status kiln_hsa_describe_image(struct kiln_gpu *gpu, const struct kiln_image_view *view,
+                                         uint32_t out_words[KILN_IMAGE_DESCRIPTOR_WORDS], struct kiln_reason *reason)
+{
+    if (!pitch_is_kept(gpu->id.target, view)) {
+        kiln_refuse(reason, "%s takes only a row pitch that is the row's size rounded up to %d bytes",
+                    gpu->id.target->name, KILN_IMAGE_ALIGNMENT);
+        return KILN_REFUSED;
+    }
+
     struct kiln_hsa_gpu *hsa = kiln_hsa_gpu(gpu);
-    enum kiln_status status = kiln_hsa_ready(hsa, reason);
+    struct kiln_hsa_image image = {.view = *view};
+    enum kiln_status status = kiln_driver_check(&hsa->driver, reason);
+    if (!status && !recall_image(&hsa->descriptors, &image)) {
+        status = build_image(hsa, view, image.words, reason);
+        if (!status)
+            keep_image(&hsa->descriptors, &image);
+    }
+    memcpy(out_words, image.words, sizeof image.words);
+    return status;
+}
+
+static enum kiln_status build_sampler(struct kiln_hsa_gpu *hsa, struct kiln_sampling sampling, uint32_t *out_words,
+                                      struct kiln_reason *reason)
+{
+    enum kiln_status status = kiln_hsa_lock_memory(hsa, 0, reason);
     if (status)
         return status;
 
@@ -79,9 +115,30 @@ enum kiln_status kiln_hsa_describe_sampler(struct kiln_gpu *gpu, struct kiln_sam
     };
     hsa_ext_sampler_t sampler;
     hsa_status_t answer = kiln_rocr.hsa_ext_sampler_create(hsa->agent, &wanted, &sampler);
+    kiln_hsa_unlock_memory();
     if (!answer) {
         memcpy(out_words, (void *)(uintptr_t)sampler.handle, KILN_SAMPLER_DESCRIPTOR_WORDS * sizeof *out_words);
         kiln_rocr.hsa_ext_sampler_destroy(hsa->agent, sampler);
     }
     return kiln_rocr_check(answer, "describe the sampler", reason);
+}
+
+enum kiln_status kiln_hsa_describe_sampler(struct kiln_gpu *gpu, struct kiln_sampling sampling,
+                                           uint32_t out_words[KILN_SAMPLER_DESCRIPTOR_WORDS],
+                                           struct kiln_reason *reason)
+{
+    struct kiln_hsa_gpu *hsa = kiln_hsa_gpu(gpu);
+    enum kiln_status status = kiln_driver_check(&hsa->driver, reason);
+    if (status)
+        return status;
+
+    struct kiln_hsa_descriptors *kept = &hsa->descriptors;
+    struct kiln_hsa_sampler *sampler = &kept->samplers[sampling.addressing][sampling.normalized][sampling.linear];
+    kiln_mutex_lock(&kept->lock);
+    if (!sampler->is_known)
+        status = build_sampler(hsa, sampling, sampler->words, reason);
+    sampler->is_known = !status;
+    memcpy(out_words, sampler->words, sizeof sampler->words);
+    kiln_mutex_unlock(&kept->lock);
+    return status;
 }

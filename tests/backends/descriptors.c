@@ -132,12 +132,48 @@ START_TEST(describing_may_run_out_of_memory)
 }
 END_TEST
 
+START_TEST(describing_again_takes_no_memory)
+{
+    struct kiln_image_view view = view_of(shapes[1], KILN_ORDER_RGBA, KILN_CHANNEL_FLOAT);
+    struct {
+        uint32_t image[KILN_IMAGE_DESCRIPTOR_WORDS], sampler[KILN_SAMPLER_DESCRIPTOR_WORDS];
+    } words[2] = {0};
+    uint64_t allocations[2];
+    for (int i = 0; i < 2; i++) {
+        struct kiln_sampling sampling = {.linear = true};
+        ck_assert_int_eq(gpu->backend->describe_image(gpu, &view, words[i].image, &reason), KILN_OK);
+        ck_assert_int_eq(gpu->backend->describe_sampler(gpu, sampling, words[i].sampler, &reason), KILN_OK);
+        allocations[i] = fake_gpu()->counters().allocations;
+    }
+    ck_assert_mem_eq(&words[0], &words[1], sizeof *words);
+    ck_assert_uint_eq(allocations[1], allocations[0]);
+}
+END_TEST
+
+START_TEST(views_that_differ_in_one_field_are_told_apart)
+{
+    struct kiln_image_view first = view_of(shapes[2], KILN_ORDER_RGBA, KILN_CHANNEL_FLOAT);
+    struct kiln_image_view views[] = {first, first, first, first, first, first, first, first, first};
+    views[1].geometry = KILN_GEOMETRY_2D_ARRAY;
+    views[2].order = KILN_ORDER_RG;
+    views[3].type = KILN_CHANNEL_SIGNED_INT32;
+    views[4].width--;
+    views[5].height--;
+    views[6].depth--;
+    views[7].row_pitch += KILN_IMAGE_ALIGNMENT;
+    views[8].address += KILN_IMAGE_ALIGNMENT;
+    for (size_t i = 0; i < KILN_COUNT(views); i++)
+        ck_assert(compare_image(views[i]));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("descriptors");
     TCase *tests = test_add_case(suite, "descriptors", images_equal_rocrs, samplers_equal_rocrs,
                                  a_later_generation_gets_its_own_layout, a_pitch_that_the_gpu_would_ignore_is_refused,
-                                 describing_may_run_out_of_memory);
+                                 describing_may_run_out_of_memory, describing_again_takes_no_memory,
+                                 views_that_differ_in_one_field_are_told_apart);
     tcase_add_checked_fixture(tests, start, stop);
     return suite;
 }
