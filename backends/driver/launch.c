@@ -20,9 +20,22 @@ static uint32_t wave_size(const struct kiln_launch *launch)
     return launch->kernel->wave_size == 32 ? 32 : 64;
 }
 
+uint32_t kiln_launch_groups_along(const struct kiln_launch *launch, int axis)
+{
+    return (launch->grid[axis] - 1) / launch->group[axis] + 1;
+}
+
 uint32_t kiln_launch_waves_per_group(const struct kiln_launch *launch)
 {
     return KILN_DIVIDE_UP((uint32_t)launch->group[0] * launch->group[1] * launch->group[2], wave_size(launch));
+}
+
+uint32_t kiln_launch_waves(const struct kiln_launch *launch, uint32_t limit)
+{
+    uint64_t waves = kiln_launch_waves_per_group(launch);
+    for (int axis = 0; axis < 3; axis++)
+        waves = KILN_MIN(waves * kiln_launch_groups_along(launch, axis), limit);
+    return (uint32_t)waves;
 }
 
 uint32_t kiln_launch_scratch_per_wave(const struct kiln_launch *launch)

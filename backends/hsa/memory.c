@@ -28,21 +28,28 @@ static void *allocate(const struct kiln_hsa_gpu *gpu, hsa_amd_memory_pool_t pool
     return answer ? NULL : memory;
 }
 
+static enum kiln_status probe(const struct kiln_hsa_gpu *gpu, size_t size, struct kiln_reason *reason)
+{
+    void *memory = allocate(gpu, gpu->kernarg_pool, true, size, reason);
+    if (!memory)
+        return KILN_OUT_OF_DEVICE_MEMORY;
+    kiln_rocr.hsa_amd_memory_pool_free(memory);
+    return KILN_OK;
+}
+
 enum kiln_status kiln_hsa_lock_memory(struct kiln_hsa_gpu *gpu, size_t headroom, struct kiln_reason *reason)
 {
-    enum kiln_status status = kiln_hsa_ready(gpu, reason);
+    /* A forked child may have inherited the lock held. Anyone else may have waited for it while the GPU was lost. */
+    enum kiln_status status = kiln_driver_check(&gpu->driver, reason);
     if (status)
         return status;
     kiln_mutex_lock(&memory_lock);
-    if (!headroom)
-        return KILN_OK;
-    void *probe = allocate(gpu, gpu->kernarg_pool, true, headroom, reason);
-    if (!probe) {
+    status = kiln_hsa_ready(gpu, reason);
+    if (!status && headroom)
+        status = probe(gpu, headroom, reason);
+    if (status)
         kiln_hsa_unlock_memory();
-        return KILN_OUT_OF_DEVICE_MEMORY;
-    }
-    kiln_rocr.hsa_amd_memory_pool_free(probe);
-    return KILN_OK;
+    return status;
 }
 
 void kiln_hsa_unlock_memory(void)

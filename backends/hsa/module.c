@@ -78,16 +78,10 @@ static hsa_status_t find_base(struct module *module, hsa_agent_t agent, const st
     return answer;
 }
 
-static enum kiln_status load(struct kiln_hsa_gpu *gpu, const struct kiln_code_object *object,
-                             struct kiln_module **out_module, struct kiln_reason *reason)
+/* `answer` is that of the steps so far. On failure the module is gone, or belongs to its thread. */
+static enum kiln_status finish_load(struct kiln_hsa_gpu *gpu, const struct kiln_code_object *object,
+                                    struct module *module, hsa_status_t answer, struct kiln_reason *reason)
 {
-    struct module *module = calloc(1, sizeof *module);
-    if (!module)
-        return kiln_driver_out_of_host_memory(reason);
-
-    hsa_status_t answer = make_executable(module, gpu->agent, object->elf);
-    if (!answer)
-        answer = start_freeze(module);
     if (!answer) {
         enum kiln_status loss = await_freeze(gpu, module, reason);
         if (loss)
@@ -97,7 +91,7 @@ static enum kiln_status load(struct kiln_hsa_gpu *gpu, const struct kiln_code_ob
     if (!answer && object->kernel_count)
         answer = find_base(module, gpu->agent, &object->kernels[0]);
     if (!answer) {
-        *out_module = &module->base;
+        gpu->has_engine[KILN_HSA_COPY_KERNEL] = true;
         return KILN_OK;
     }
 
@@ -111,17 +105,31 @@ static enum kiln_status load(struct kiln_hsa_gpu *gpu, const struct kiln_code_ob
 enum kiln_status kiln_hsa_load(struct kiln_gpu *gpu, const struct kiln_code_object *object,
                                struct kiln_module **out_module, struct kiln_reason *reason)
 {
+    struct module *module = calloc(1, sizeof *module);
+    if (!module)
+        return kiln_driver_out_of_host_memory(reason);
+
     /* ROCr takes host memory for a copy of the image before it sets the engine up. */
     struct kiln_hsa_gpu *hsa = kiln_hsa_gpu(gpu);
-    atomic_bool *has_engine = &hsa->has_engine[KILN_HSA_COPY_KERNEL];
-    size_t headroom = *has_engine ? 0 : kiln_code_object_image_size(object) + kiln_hsa_setup_bytes(hsa, false);
+    bool is_first = !hsa->has_engine[KILN_HSA_COPY_KERNEL];
+    size_t headroom = is_first ? kiln_code_object_image_size(object) + kiln_hsa_setup_bytes(hsa, false) : 0;
     enum kiln_status status = kiln_hsa_lock_memory(hsa, headroom, reason);
-    if (status)
+    if (status) {
+        free(module);
         return status;
-    status = load(hsa, object, out_module, reason);
+    }
+    hsa_status_t answer = make_executable(module, hsa->agent, object->elf);
+    if (!answer)
+        answer = start_freeze(module);
+
+    /* The copy may queue behind a long kernel, so only the one that sets the engine up holds other threads back. */
+    if (!is_first)
+        kiln_hsa_unlock_memory();
+    status = finish_load(hsa, object, module, answer, reason);
+    if (is_first)
+        kiln_hsa_unlock_memory();
     if (!status)
-        *has_engine = true;
-    kiln_hsa_unlock_memory();
+        *out_module = &module->base;
     return status;
 }
 

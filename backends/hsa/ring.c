@@ -19,6 +19,7 @@ enum {
     /* The GPU may give a packet back later than it signals it. With room to spare, none is ever waited for. */
     QUEUE_PACKETS = 4 * KILN_RING_DEPTH,
     LONGEST_BATCH = 32,
+    MOST_SHADER_ENGINES = 8,
     LARGEST_KEPT_SCRATCH = 140 << 20, /* ROCr lends more than this only for the groups that a launch really has */
 };
 
@@ -35,7 +36,7 @@ struct ring {
     _Atomic hsa_status_t queue_error; /* set by a thread of ROCr */
     struct kiln_slots arguments;
     struct kiln_timeline timeline;
-    uint32_t scratch_bytes; /* the most that a launch has asked for */
+    uint64_t scratch_bytes; /* what ROCr is thought to hold for this queue, and can use again */
 
     uint64_t retired, published, submitted; /* each counts tickets, and is at most the next */
     struct outstanding launches[KILN_RING_DEPTH];
@@ -185,19 +186,36 @@ static enum kiln_status reserve_signal(struct ring *ring, struct kiln_reason *re
     return kiln_rocr_check(answer, "create a signal", reason);
 }
 
+/* The most that ROCr first asks for. It rounds a launch's groups up to the shader engines, and further after gfx9. */
+static uint64_t wanted_scratch(const struct kiln_gpu *gpu, const struct kiln_launch *launch)
+{
+    uint64_t wave_bytes = kiln_launch_scratch_per_wave(launch);
+    uint32_t waves = gpu->compute_units * KILN_SCRATCH_WAVES_PER_UNIT;
+    if (waves * wave_bytes > LARGEST_KEPT_SCRATCH && gpu->id.target->major <= 9)
+        waves = kiln_launch_waves(launch, waves) + (MOST_SHADER_ENGINES - 1) * kiln_launch_waves_per_group(launch);
+    return waves * wave_bytes;
+}
+
 /*
  * Short of device memory, ROCr tries scratch for fewer and fewer wavefronts. If not even one group for each compute
  * unit fits, ROCr 5.2 can count past zero and never stop.
  */
 static enum kiln_status check_scratch(struct ring *ring, const struct kiln_launch *launch, struct kiln_reason *reason)
 {
-    if (!kiln_rocr.is_old || launch->scratch_bytes <= ring->scratch_bytes)
+    if (!kiln_rocr.is_old || !launch->scratch_bytes)
         return KILN_OK;
-    uint64_t group_bytes = (uint64_t)kiln_launch_waves_per_group(launch) * kiln_launch_scratch_per_wave(launch);
-    uint64_t least = KILN_MIN(group_bytes * ring->base.gpu->compute_units, LARGEST_KEPT_SCRATCH);
-    if (least > kiln_kfd_available_bytes(ring->gpu->node))
+    uint32_t units = ring->base.gpu->compute_units;
+    uint64_t wave_bytes = kiln_launch_scratch_per_wave(launch), wanted = wanted_scratch(ring->base.gpu, launch);
+
+    /* A larger need is left to ROCr, which may meet it with what it has lent to other queues. */
+    uint64_t least = KILN_MIN(wave_bytes * kiln_launch_waves_per_group(launch) * units, LARGEST_KEPT_SCRATCH);
+    least = KILN_MIN(least, wanted);
+    if (least <= ring->scratch_bytes)
+        return KILN_OK;
+    uint64_t available = kiln_kfd_available_bytes(ring->gpu->node);
+    if (least > available)
         return kiln_rocr_check(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "allocate the kernel's private memory", reason);
-    ring->scratch_bytes = launch->scratch_bytes;
+    ring->scratch_bytes = KILN_MIN(wanted, available);
     return KILN_OK;
 }
 

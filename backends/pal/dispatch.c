@@ -23,7 +23,6 @@ enum {
     RSRC2_LDS_SHIFT = 15,
     RSRC2_LDS_MASK = 0x1ff << RSRC2_LDS_SHIFT,
     LDS_GRANULE = 512,
-    SCRATCH_WAVES_PER_UNIT = 32,
     SCRATCH_BUDGET = 256 << 20, /* past this, fewer wavefronts run at once */
 };
 
@@ -49,11 +48,6 @@ bool kiln_pal_check_descriptor(const struct kiln_kernel_info *kernel, struct kil
     return true;
 }
 
-static uint32_t groups_along(const struct kiln_launch *launch, int axis)
-{
-    return (launch->grid[axis] - 1) / launch->group[axis] + 1;
-}
-
 struct kiln_pal_scratch kiln_pal_plan_scratch(const struct kiln_launch *launch, uint32_t compute_units,
                                               uint32_t shader_engines)
 {
@@ -61,14 +55,12 @@ struct kiln_pal_scratch kiln_pal_plan_scratch(const struct kiln_launch *launch, 
         return (struct kiln_pal_scratch){0};
     uint32_t wave_bytes = kiln_launch_scratch_per_wave(launch);
 
-    uint64_t limit = KILN_MIN(compute_units * SCRATCH_WAVES_PER_UNIT, SCRATCH_BUDGET / wave_bytes);
-    uint64_t waves = kiln_launch_waves_per_group(launch);
-    for (int axis = 0; axis < 3; axis++)
-        waves = KILN_MIN(waves * groups_along(launch, axis), limit);
+    uint32_t limit = KILN_MIN(compute_units * KILN_SCRATCH_WAVES_PER_UNIT, SCRATCH_BUDGET / wave_bytes);
+    uint32_t waves = kiln_launch_waves(launch, limit);
 
     /* The slots are shared out evenly among the engines, and one with too few for a whole group would hang. */
     uint32_t round = kiln_launch_waves_per_group(launch) * shader_engines;
-    return (struct kiln_pal_scratch){.waves = KILN_ROUND_UP((uint32_t)waves, round), .wave_bytes = wave_bytes};
+    return (struct kiln_pal_scratch){.waves = KILN_ROUND_UP(waves, round), .wave_bytes = wave_bytes};
 }
 
 static void write_user_sgprs(struct kiln_pm4 *stream, uint16_t properties, uint64_t dispatch_id,
@@ -103,7 +95,7 @@ static void write_grid(struct kiln_pm4 *stream, const struct kiln_launch *launch
     bool partial = false;
     for (int axis = 0; axis < 3; axis++) {
         uint32_t full = launch->group[axis], last = (launch->grid[axis] - 1) % full + 1;
-        groups[axis] = groups_along(launch, axis);
+        groups[axis] = kiln_launch_groups_along(launch, axis);
         sizes[axis] = full | last << 16;
         partial |= last != full;
     }
