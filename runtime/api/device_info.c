@@ -299,6 +299,9 @@ struct topology {
 };
 enum { TOPOLOGY_PCIE = 1 };
 
+/* No header has these, but AMD's runtime answers them, and so clinfo asks. */
+enum { MAX_REAL_TIME_QUEUES_AMD = 0x404D, MAX_REAL_TIME_UNITS_AMD = 0x404E };
+
 /* In KiB: all of it and the largest block. No backend says what other processes hold, so these are upper bounds. */
 static cl_int reply_free_memory(const struct kiln_device *device, struct kiln_query query)
 {
@@ -352,6 +355,9 @@ static cl_int reply_amd(const struct kiln_device *device, cl_device_info name, s
         return KILN_REPLY(query, cl_uint, 4);
     case CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD:
         return KILN_REPLY(query, cl_uint, 256);
+    case MAX_REAL_TIME_QUEUES_AMD:
+    case MAX_REAL_TIME_UNITS_AMD:
+        return KILN_REPLY(query, cl_uint, 0);
     case CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD:
         return KILN_REPLY(query, cl_bool, CL_FALSE);
     case CL_DEVICE_PROFILING_TIMER_OFFSET_AMD:
