@@ -8,22 +8,7 @@ if(NOT TARGET msgpack)
 endif()
 
 add_library(kiln_amdgpu STATIC
-    arguments.c
-    asic.c
-    bundle.c
-    code_object.c
-    descriptors.c
-    driver_rules.c
-    drivers.c
-    elf.c
-    identity.c
-    metadata.c
-    occupancy.c
-    pci.c
-    placement.c
-    printf.c
-    roots.c
-    roots_${KILN_OS}.c
-    selection.c
-    target.c)
+    arguments.c asic.c driver_rules.c drivers.c occupancy.c pci.c printf.c selection.c target.c
+    descriptors/descriptors.c
+    object/bundle.c object/code_object.c object/elf.c object/identity.c object/metadata.c object/placement.c)
 target_link_libraries(kiln_amdgpu PUBLIC kiln_base PRIVATE msgpack)

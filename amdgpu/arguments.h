@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "amdgpu/code_object.h"
+#include "amdgpu/object/code_object.h"
 
 /* Unused dimensions have an offset of 0 and sizes of 1. */
 struct kiln_range {

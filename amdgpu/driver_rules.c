@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "amdgpu/drivers.h"
-#include "amdgpu/identity.h"
-#include "amdgpu/metadata.h"
+#include "amdgpu/object/identity.h"
+#include "amdgpu/object/metadata.h"
 
 struct subject {
     struct kiln_span binary;

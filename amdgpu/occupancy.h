@@ -1,7 +1,7 @@
 /* How many waves of a kernel a SIMD holds at once, counted as LLVM's resource-usage remark counts them. */
 #pragma once
 
-#include "amdgpu/code_object.h"
+#include "amdgpu/object/code_object.h"
 
 struct kiln_occupancy {
     uint32_t waves, most_waves;

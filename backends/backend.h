@@ -9,8 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "amdgpu/code_object.h"
-#include "amdgpu/descriptors.h"
+#include "amdgpu/descriptors/descriptors.h"
+#include "amdgpu/object/code_object.h"
 #include "amdgpu/target.h"
 #include "base/reason.h"
 

@@ -1,9 +1,12 @@
 find_path(KILN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED DOC "The folder that holds xxhash.h")
 
 add_library(kiln_compiler STATIC
-    batch.c bitcode.c build.c cache.c cached_build.c clang_question.c clang_release.c disassemble.c features.c
-    includes.c ir.c linkable.c obsolete_options.c options.c plan.c recipe.c record.c search.c search_clangs.c
-    search_libs.c toolchain.c words.c)
+    batch.c bitcode.c build.c disassemble.c features.c ir.c linkable.c plan.c recipe.c record.c
+    cache/cache.c cache/cached_build.c cache/includes.c
+    options/obsolete_options.c options/options.c options/words.c
+
+    toolchain/clang_question.c toolchain/clang_release.c toolchain/search.c toolchain/search_clangs.c
+    toolchain/search_libs.c toolchain/toolchain.c)
 kiln_embed_text(kiln_compiler kiln_prelude prelude.cl)
 target_include_directories(kiln_compiler SYSTEM PRIVATE "${KILN_XXHASH_INCLUDE_DIR}")
 target_link_libraries(kiln_compiler PUBLIC kiln_amdgpu kiln_base kiln_jobs)

@@ -11,8 +11,8 @@
 
 #include "base/log.h"
 #include "compiler/bitcode.h"
-#include "compiler/cached_build.h"
-#include "compiler/includes.h"
+#include "compiler/cache/cached_build.h"
+#include "compiler/cache/includes.h"
 #include "compiler/recipe.h"
 #include "os/file.h"
 

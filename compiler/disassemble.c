@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "compiler/compiler.h"
-#include "compiler/search.h"
+#include "compiler/toolchain/search.h"
 #include "os/file.h"
 #include "os/path.h"
 #include "os/process.h"

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 #include "compiler/ir.h"
-#include "compiler/options.h"
+#include "compiler/options/options.h"
 
 struct kiln_unit {
     struct kiln_code_settings code;

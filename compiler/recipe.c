@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/cache/includes.h"
 #include "compiler/features.h"
-#include "compiler/includes.h"
 #include "compiler/record.h"
 #include "os/path.h"
 

@@ -1,8 +1,8 @@
 /* Everything that decides what a build gives: the request and its options, settled for one GPU. */
 #pragma once
 
-#include "compiler/options.h"
-#include "compiler/toolchain.h"
+#include "compiler/options/options.h"
+#include "compiler/toolchain/toolchain.h"
 #include "os/file.h"
 
 /*

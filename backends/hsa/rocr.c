@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "amdgpu/roots.h"
 #include "backends/driver/gpu.h"
 #include "backends/hsa/kfd.h"
 #include "base/log.h"
+#include "base/roots.h"
 #include "os/library.h"
 
 /* Under Windows' subsystem for Linux, ROCr reaches the GPU through this instead. */

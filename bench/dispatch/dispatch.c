@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/macros.h"
+#include "fake-gpu/fake_gpu.h"
 #include "os/clock.h"
-#include "tests/fake-gpu/fake_gpu.h"
 
 enum { LAUNCHES = 1000, ROUNDS = 15 };
 

@@ -1,8 +1,8 @@
 /* The entry points of what Kiln leaves out, answered as the specification's appendix on optional features has it. */
 #include "runtime/api/checks.h"
 #include "runtime/api/device_list.h"
-#include "runtime/core/error.h"
-#include "runtime/core/kernel.h"
+#include "runtime/error.h"
+#include "runtime/program/kernel.h"
 
 /* NOLINTBEGIN(misc-unused-parameters) */
 #pragma GCC diagnostic ignored "-Wunused-parameter"

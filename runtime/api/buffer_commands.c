@@ -1,6 +1,6 @@
 #include "runtime/api/checks.h"
-#include "runtime/core/error.h"
-#include "runtime/core/map.h"
+#include "runtime/error.h"
+#include "runtime/memory/map.h"
 
 /* One side of a transfer, as the application gives it. A plain range is a rectangle of one row. */
 struct side {

@@ -1,10 +1,10 @@
-#include "runtime/core/build.h"
+#include "runtime/program/build.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "runtime/api/device_list.h"
-#include "runtime/core/error.h"
+#include "runtime/error.h"
 
 static cl_int begin_order(const struct kiln_context *context, enum kiln_build_action action, const char *options,
                           kiln_program_notify notify, void *user_data, struct kiln_build_order *out_order)

@@ -1,6 +1,6 @@
 #include "runtime/api/checks.h"
 
-#include "runtime/core/error.h"
+#include "runtime/error.h"
 
 cl_int kiln_check_events(const struct kiln_context *context, cl_uint count, const cl_event *events, cl_int invalid)
 {

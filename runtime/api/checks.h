@@ -1,7 +1,7 @@
 /* Checks that the entry points for commands share. Each gives the specification's code. */
 #pragma once
 
-#include "runtime/core/transfer.h"
+#include "runtime/queue/transfer.h"
 
 cl_int kiln_check_order(cl_command_queue queue, cl_command_type type, cl_uint wait_count, const cl_event *wait_list,
                         cl_event *out_event, struct kiln_order *out_order);

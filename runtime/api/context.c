@@ -1,10 +1,10 @@
-#include "runtime/core/context.h"
+#include "runtime/context.h"
 
 #include <inttypes.h>
 
 #include "runtime/api/device_list.h"
 #include "runtime/api/query.h"
-#include "runtime/core/error.h"
+#include "runtime/error.h"
 
 /* AMD's, which only some releases of Khronos' headers define. */
 #ifndef CL_CONTEXT_OFFLINE_DEVICES_AMD

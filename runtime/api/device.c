@@ -1,7 +1,7 @@
-#include "runtime/core/device.h"
+#include "runtime/device.h"
 
 #include "os/clock.h"
-#include "runtime/core/error.h"
+#include "runtime/error.h"
 
 /* Every device is a root device, whose count never changes. */
 cl_int CL_API_CALL clRetainDevice(cl_device_id handle)

@@ -5,8 +5,8 @@
 #include "compiler/compiler.h"
 #include "compiler/features.h"
 #include "runtime/api/versions.h"
-#include "runtime/core/error.h"
-#include "runtime/core/platform.h"
+#include "runtime/error.h"
+#include "runtime/platform.h"
 
 /* Each group of queries gives this for a name that belongs to another. No error code is positive. */
 enum { NOT_MINE = 1 };

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "runtime/core/error.h"
+#include "runtime/error.h"
 
 cl_int kiln_devices_of_type(cl_device_type type, bool with_offline, struct kiln_device_list *out_list)
 {

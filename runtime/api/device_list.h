@@ -1,8 +1,8 @@
 /* The two ways in which a call names devices: by type, and by a list of handles. */
 #pragma once
 
-#include "runtime/core/context.h"
-#include "runtime/core/platform.h"
+#include "runtime/context.h"
+#include "runtime/platform.h"
 
 /* Fails, with an empty list, if there is none of that type. */
 cl_int kiln_devices_of_type(cl_device_type type, bool with_offline, struct kiln_device_list *out_list);

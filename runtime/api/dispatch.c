@@ -1,5 +1,5 @@
 /* Each slot holds the function of its own name. They are hidden, so a loader's exports can never stand in for them. */
-#include "runtime/core/object.h"
+#include "runtime/object.h"
 
 #define ENTRY(name, node, result, failure, route, ...) result CL_API_CALL name(KILN_PARAMETERS(__VA_ARGS__));
 #include "base/entry_points.def"

@@ -1,6 +1,6 @@
 #include "runtime/api/checks.h"
 #include "runtime/api/query.h"
-#include "runtime/core/error.h"
+#include "runtime/error.h"
 
 cl_event CL_API_CALL clCreateUserEvent(cl_context handle, cl_int *errcode_ret)
 {

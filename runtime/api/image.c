@@ -2,8 +2,8 @@
 
 #include "runtime/api/mem_flags.h"
 #include "runtime/api/query.h"
-#include "runtime/core/error.h"
-#include "runtime/core/pixel.h"
+#include "runtime/error.h"
+#include "runtime/memory/pixel.h"
 
 /* The largest sizes of each type of image. A type lacks the dimensions whose limit is 0. */
 static const struct shape {

@@ -1,6 +1,6 @@
-#include "runtime/core/kernel.h"
+#include "runtime/program/kernel.h"
 
-#include "runtime/core/error.h"
+#include "runtime/error.h"
 
 cl_kernel CL_API_CALL clCreateKernel(cl_program handle, const char *name, cl_int *errcode_ret)
 {

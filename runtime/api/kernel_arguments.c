@@ -1,9 +1,9 @@
 #include <string.h>
 
-#include "runtime/core/error.h"
-#include "runtime/core/kernel.h"
-#include "runtime/core/mem.h"
-#include "runtime/core/sampler.h"
+#include "runtime/error.h"
+#include "runtime/memory/mem.h"
+#include "runtime/memory/sampler.h"
+#include "runtime/program/kernel.h"
 
 /* The argument that is being set. */
 struct slot {

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "runtime/api/query.h"
-#include "runtime/core/error.h"
-#include "runtime/core/kernel.h"
+#include "runtime/error.h"
+#include "runtime/program/kernel.h"
 
 static void add_group_attribute(struct kiln_text *text, const char *name, const uint32_t sizes[3])
 {

@@ -1,7 +1,7 @@
-#include "runtime/core/launch.h"
+#include "runtime/queue/launch.h"
 
 #include "runtime/api/checks.h"
-#include "runtime/core/error.h"
+#include "runtime/error.h"
 
 /* A kernel as it stands for one queue's device. */
 struct built_kernel {

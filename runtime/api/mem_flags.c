@@ -1,6 +1,6 @@
 #include "runtime/api/mem_flags.h"
 
-#include "runtime/core/error.h"
+#include "runtime/error.h"
 
 cl_int kiln_check_mem_properties(const cl_mem_properties *properties, struct kiln_mem_settings *settings)
 {

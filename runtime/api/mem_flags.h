@@ -1,7 +1,7 @@
 /* The flags and properties with which buffers and images are made. */
 #pragma once
 
-#include "runtime/core/mem.h"
+#include "runtime/memory/mem.h"
 
 /* That each is known, and that none contradicts another. */
 cl_int kiln_check_flag_values(const struct kiln_context *context, cl_mem_flags flags);

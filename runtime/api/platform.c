@@ -1,4 +1,4 @@
-#include "runtime/core/platform.h"
+#include "runtime/platform.h"
 
 #include <CL/cl_ext_kiln.h>
 #include <stdio.h>
@@ -6,7 +6,7 @@
 
 #include "runtime/api/device_list.h"
 #include "runtime/api/versions.h"
-#include "runtime/core/error.h"
+#include "runtime/error.h"
 
 /* NULL stands for the default platform, which to its own library is this one. */
 static cl_int check_platform(cl_platform_id handle)

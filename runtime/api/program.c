@@ -1,11 +1,11 @@
-#include "runtime/core/program.h"
+#include "runtime/program/program.h"
 
 #include <string.h>
 
 #include "runtime/api/device_list.h"
 #include "runtime/api/query.h"
-#include "runtime/core/error.h"
-#include "runtime/core/kernel.h"
+#include "runtime/error.h"
+#include "runtime/program/kernel.h"
 
 /* Lengths often count the final NUL, and CL_PROGRAM_SOURCE is specified to have none inside it. */
 static void append_without_nuls(struct kiln_text *source, const char *text, size_t length)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/core/error.h"
+#include "runtime/error.h"
 
 cl_int kiln_reply_size(struct kiln_query query, size_t size)
 {

@@ -2,7 +2,7 @@
 
 #include "runtime/api/checks.h"
 #include "runtime/api/query.h"
-#include "runtime/core/error.h"
+#include "runtime/error.h"
 
 static cl_int check_flags(const struct kiln_context *context, cl_command_queue_properties flags)
 {

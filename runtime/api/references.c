@@ -1,9 +1,9 @@
 /* clRetain and clRelease, which are alike for every kind of object that is counted. */
-#include "runtime/core/error.h"
-#include "runtime/core/kernel.h"
-#include "runtime/core/mem.h"
-#include "runtime/core/queue.h"
-#include "runtime/core/sampler.h"
+#include "runtime/error.h"
+#include "runtime/memory/mem.h"
+#include "runtime/memory/sampler.h"
+#include "runtime/program/kernel.h"
+#include "runtime/queue/queue.h"
 
 #define COUNTED(Name, name, handle_type, invalid)                                                                      \
     cl_int CL_API_CALL clRetain##Name(handle_type handle)                                                              \

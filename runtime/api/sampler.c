@@ -1,9 +1,9 @@
-#include "runtime/core/sampler.h"
+#include "runtime/memory/sampler.h"
 
 #include <string.h>
 
 #include "runtime/api/query.h"
-#include "runtime/core/error.h"
+#include "runtime/error.h"
 
 static cl_int read_properties(const struct kiln_context *context, const cl_sampler_properties *properties,
                               struct kiln_sampler_settings *settings)

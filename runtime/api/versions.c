@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "compiler/features.h"
-#include "runtime/core/error.h"
+#include "runtime/error.h"
 
 static const char *const platform_extensions[] = {"cl_amd_offline_devices", "cl_kiln_backend_info"};
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "amdgpu/bundle.h"
 #include "amdgpu/drivers.h"
+#include "amdgpu/object/bundle.h"
 #include "amdgpu/occupancy.h"
 
 static void use(const struct kiln_code_object *object)

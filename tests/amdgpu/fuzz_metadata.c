@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "amdgpu/metadata.h"
+#include "amdgpu/object/metadata.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
-#include "amdgpu/bundle.h"
-#include "amdgpu/code_object.h"
-#include "amdgpu/elf.h"
+#include "amdgpu/object/bundle.h"
+#include "amdgpu/object/code_object.h"
+#include "amdgpu/object/elf.h"
 #include "tests/amdgpu/cases.h"
 #include "tests/amdgpu/exercise.h"
 #include "tests/support/scratch.h"

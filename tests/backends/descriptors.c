@@ -1,6 +1,6 @@
 /* Kiln writes gfx9's image and sampler descriptors itself. ROCr, which the HSA backend asks, is the reference. */
 #include "backends/choice.h"
-#include "tests/fake-gpu/fake_gpu.h"
+#include "fake-gpu/fake_gpu.h"
 #include "tests/support/support.h"
 
 static const enum kiln_channel_order orders[] = {KILN_ORDER_A,    KILN_ORDER_R,         KILN_ORDER_RG,

@@ -2,7 +2,7 @@
 #include "backends/choice.h"
 #include "backends/hsa/hsa.h"
 #include "compiler/compiler.h"
-#include "tests/fake-gpu/fake_gpu.h"
+#include "fake-gpu/fake_gpu.h"
 #include "tests/support/support.h"
 
 static const char source[] = "kernel void spill(void) { volatile uint ids[8]; ids[get_local_id(0) % 8] = 1; }";

@@ -3,8 +3,8 @@
 
 #include "backends/choice.h"
 #include "compiler/compiler.h"
+#include "fake-gpu/fake_gpu.h"
 #include "os/clock.h"
-#include "tests/fake-gpu/fake_gpu.h"
 #include "tests/support/support.h"
 
 static const char source[] =

@@ -3,7 +3,7 @@
 
 #include <CL/cl_ext_kiln.h>
 
-#include "tests/fake-gpu/fake_gpu.h"
+#include "fake-gpu/fake_gpu.h"
 #include "tests/support/support.h"
 
 enum {

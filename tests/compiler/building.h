@@ -1,9 +1,9 @@
 /* What the compiler's tests share. Results live as long as the test, and nothing is cached unless a test asks. */
 #pragma once
 
-#include "amdgpu/code_object.h"
+#include "amdgpu/object/code_object.h"
 #include "compiler/compiler.h"
-#include "compiler/toolchain.h"
+#include "compiler/toolchain/toolchain.h"
 #include "tests/support/support.h"
 
 #define ONE_LINE "kernel void k(global int *p) { p[get_global_id(0)] = 1; }\n"

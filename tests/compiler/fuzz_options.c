@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/includes.h"
-#include "compiler/options.h"
-#include "compiler/words.h"
+#include "compiler/cache/includes.h"
+#include "compiler/options/options.h"
+#include "compiler/options/words.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

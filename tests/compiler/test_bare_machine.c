@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "compiler/cache.h"
+#include "compiler/cache/cache.h"
 #include "os/file.h"
 #include "tests/compiler/building.h"
 

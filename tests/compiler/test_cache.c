@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "compiler/cache.h"
+#include "compiler/cache/cache.h"
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/path.h"

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "compiler/options.h"
-#include "compiler/words.h"
+#include "compiler/options/options.h"
+#include "compiler/options/words.h"
 #include "os/file.h"
 #include "tests/compiler/building.h"
 #include "tests/support/scratch.h"

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "amdgpu/roots.h"
+#include "base/roots.h"
 #include "os/file.h"
 #include "os/path.h"
 #include "tests/compiler/building.h"

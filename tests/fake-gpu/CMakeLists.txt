@@ -8,7 +8,7 @@ if(NOT TARGET kiln_emulator OR NOT fake_drm_FOUND OR NOT KILN_HSA_INCLUDE_DIR)
     kiln_skip_test(fake-gpu "the emulator, libdrm-dev or libhsa-runtime-dev")
     return()
 endif()
-add_subdirectory(driver)
+add_subdirectory("${PROJECT_SOURCE_DIR}/fake-gpu" "${PROJECT_BINARY_DIR}/fake-gpu")
 
 set(on_fake_gpu "${PROJECT_SOURCE_DIR}/scripts/with-fake-gpu" gfx906)
 

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "base/macros.h"
+#include "fake-gpu/fake_gpu.h"
 #include "os/clock.h"
 #include "os/thread.h"
-#include "tests/fake-gpu/fake_gpu.h"
 #include "tests/support/support.h"
 
 enum { GROUP_SIZE = 64, ITEMS = 2 * GROUP_SIZE, BUFFER_BYTES = 4096 };

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "amdgpu/code_object.h"
+#include "amdgpu/object/code_object.h"
 
 enum { MAX_BUFFERS = 16, SCRATCH_WAVES = 8, SCRATCH_KIB_PER_WAVE = 32 };
 

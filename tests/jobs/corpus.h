@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/strings.h"
-#include "compiler/toolchain.h"
+#include "compiler/toolchain/toolchain.h"
 
 struct corpus_program {
     char *path;

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "amdgpu/code_object.h"
-#include "amdgpu/elf.h"
+#include "amdgpu/object/code_object.h"
+#include "amdgpu/object/elf.h"
 #include "compiler/compiler.h"
 #include "os/environment.h"
 #include "tests/jobs/corpus.h"

@@ -1,6 +1,6 @@
 /* Programs for several offline devices, and the binaries that users bring. cts-subset/ has what any vendor must do. */
-#include "amdgpu/bundle.h"
-#include "amdgpu/code_object.h"
+#include "amdgpu/object/bundle.h"
+#include "amdgpu/object/code_object.h"
 #include "tests/runtime/fixtures.h"
 
 static const char source[] = "kernel void k(global int *out) { *out = 1; }";

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/settings.h"
-#include "compiler/cache.h"
+#include "compiler/cache/cache.h"
 #include "tools/kiln/cli.h"
 #include "tools/kiln/json.h"
 

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "amdgpu/bundle.h"
-#include "amdgpu/code_object.h"
 #include "amdgpu/drivers.h"
-#include "amdgpu/elf.h"
+#include "amdgpu/object/bundle.h"
+#include "amdgpu/object/code_object.h"
+#include "amdgpu/object/elf.h"
 #include "amdgpu/selection.h"
 #include "tools/kiln/cli.h"
 #include "tools/kiln/files.h"

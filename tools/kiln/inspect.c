@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "amdgpu/bundle.h"
+#include "amdgpu/object/bundle.h"
 #include "base/strings.h"
 #include "compiler/compiler.h"
 #include "tools/kiln/cli.h"

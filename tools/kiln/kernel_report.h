@@ -1,7 +1,7 @@
 /* A code object's kernels and what they cost, for people and for programs. */
 #pragma once
 
-#include "amdgpu/code_object.h"
+#include "amdgpu/object/code_object.h"
 #include "tools/kiln/json.h"
 
 void cli_print_kernels(const struct kiln_code_object *object);

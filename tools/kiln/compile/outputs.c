@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "amdgpu/identity.h"
+#include "amdgpu/object/identity.h"
 #include "tools/kiln/compile/depfile.h"
 #include "tools/kiln/compile/embed.h"
 #include "tools/kiln/compile/unit.h"

@@ -5,7 +5,7 @@
 
 #include "base/settings.h"
 #include "compiler/compiler.h"
-#include "compiler/words.h"
+#include "compiler/options/words.h"
 #include "os/console.h"
 #include "tools/kiln/files.h"
 

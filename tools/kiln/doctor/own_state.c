@@ -4,7 +4,7 @@
 #include "amdgpu/selection.h"
 #include "base/layout.h"
 #include "base/settings.h"
-#include "compiler/toolchain.h"
+#include "compiler/toolchain/toolchain.h"
 #include "icd/system.h"
 #include "tools/kiln/cli.h"
 #include "tools/kiln/doctor/doctor.h"

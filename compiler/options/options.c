@@ -1,0 +1,350 @@
+#include "compiler/options/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/settings.h"
+#include "compiler/features.h"
+#include "compiler/options/obsolete_options.h"
+#include "compiler/options/words.h"
+
+enum form {
+    ALONE,    /* -w */
+    JOINED,   /* -O3 */
+    SEPARATE, /* -mllvm X */
+    VALUE,    /* -DX or -D X */
+    MAYBE,    /* -save-temps or -save-temps=X */
+};
+
+enum calls { COMPILE = 1, LINK = 2, BOTH = COMPILE | LINK };
+
+struct parser {
+    struct kiln_options *options;
+    bool optimisation_disabled, out_of_memory;
+    /* The option in hand. */
+    const char *name, *value;
+    uint32_t parameter;
+};
+
+/* A handler returns NULL, or what is wrong with the value. */
+struct option {
+    const char *name;
+    enum form form;
+    enum calls calls;
+    const char *(*handle)(struct parser *parser);
+    uint32_t parameter;
+};
+
+static const char *ignore(struct parser *parser)
+{
+    (void)parser;
+    return NULL;
+}
+
+static const char *set_flag(struct parser *parser)
+{
+    parser->options->code.flags |= parser->parameter;
+    return NULL;
+}
+
+static const char *clear_flag(struct parser *parser)
+{
+    parser->options->code.flags &= ~parser->parameter;
+    return NULL;
+}
+
+static const char *to_front_end(struct parser *parser)
+{
+    kiln_strings_printf(&parser->options->front_end, "%s%s", parser->name, parser->value);
+    return NULL;
+}
+
+static const char *to_back_end(struct parser *parser)
+{
+    kiln_strings_printf(&parser->options->back_end, "%s%s", parser->name, parser->value);
+    return NULL;
+}
+
+static const char *to_both_ends(struct parser *parser)
+{
+    to_front_end(parser);
+    return to_back_end(parser);
+}
+
+static const char *define(struct parser *parser)
+{
+    return strchr("-=", *parser->value) ? "it needs the name of a macro" : to_front_end(parser);
+}
+
+static const char *add_include_folder(struct parser *parser)
+{
+    /* An empty one names nothing, and clang would take the next argument in its place. */
+    if (*parser->value)
+        kiln_strings_add(&parser->options->include_folders, parser->value);
+    return NULL;
+}
+
+static const char *include_file(struct parser *parser)
+{
+    kiln_strings_add(&parser->options->front_end, "-include");
+    kiln_strings_printf(&parser->options->front_end, "%s%s", *parser->value == '@' ? "./" : "", parser->value);
+    return NULL;
+}
+
+static const char *set_language(struct parser *parser)
+{
+    for (size_t i = 0; i < kiln_language_count; i++) {
+        if (kiln_span_is(kiln_span_of(parser->value), kiln_languages[i].name)) {
+            parser->options->code.language = kiln_languages[i].number;
+            return NULL;
+        }
+    }
+    return "the versions of OpenCL C are CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0";
+}
+
+static bool is_one_of(const char *value, const char *characters)
+{
+    return strlen(value) == 1 && strchr(characters, *value);
+}
+
+static const char *set_level(struct parser *parser)
+{
+    if (is_one_of(parser->value, "0123sz"))
+        parser->options->code.level = (uint32_t)*parser->value;
+    else if (is_one_of(parser->value, "45"))
+        parser->options->code.level = '3';
+    else if (is_one_of(parser->value, "g") || !*parser->value)
+        parser->options->code.level = '1';
+    else
+        return "the levels are 0 to 5, s, z and g";
+    return NULL;
+}
+
+static const char *disable_optimisation(struct parser *parser)
+{
+    parser->optimisation_disabled = true;
+    return NULL;
+}
+
+static const char *set_object_version(struct parser *parser)
+{
+    if (!is_one_of(parser->value, "456"))
+        return "the code object versions are 4, 5 and 6";
+    parser->options->code.object_version = (uint32_t)(*parser->value - '0');
+    return NULL;
+}
+
+static const char *set_xnack(struct parser *parser)
+{
+    parser->options->xnack = (enum kiln_mode)parser->parameter;
+    return NULL;
+}
+
+static const char *set_sramecc(struct parser *parser)
+{
+    parser->options->sramecc = (enum kiln_mode)parser->parameter;
+    return NULL;
+}
+
+static const char *create_library(struct parser *parser)
+{
+    parser->options->create_library = true;
+    return NULL;
+}
+
+static const char *enable_link_options(struct parser *parser)
+{
+    parser->options->enable_link_options = true;
+    return NULL;
+}
+
+static const char *save_temps(struct parser *parser)
+{
+    free(parser->options->temps_prefix);
+    parser->options->temps_prefix = kiln_format("%s", parser->value);
+    parser->out_of_memory |= !parser->options->temps_prefix;
+    return NULL;
+}
+
+static const char *use_native(struct parser *parser)
+{
+    kiln_strings_add(&parser->options->back_end, "-mllvm");
+    kiln_strings_printf(&parser->options->back_end, "-amdgpu-use-native=%s", *parser->value ? parser->value : "all");
+    return NULL;
+}
+
+static const char *pass_to_clang(struct parser *parser)
+{
+    kiln_strings_add(&parser->options->front_end, parser->value);
+    parser->options->has_raw_arguments = true;
+    return NULL;
+}
+
+static const char *pass_to_llvm(struct parser *parser)
+{
+    if (*parser->value != '-')
+        return "it needs one of LLVM's options";
+    kiln_strings_add(&parser->options->back_end, "-mllvm");
+    kiln_strings_add(&parser->options->back_end, parser->value);
+    return NULL;
+}
+
+static const char *check_source_kind(struct parser *parser)
+{
+    bool is_source = !strcmp(parser->value, "cl") || !strcmp(parser->value, "clc") || !strcmp(parser->value, "clc++");
+    return is_source ? NULL : "only OpenCL C source can be built";
+}
+
+static const char *set_warning(struct parser *parser)
+{
+    return strchr(parser->value, ',') ? "there is no such option" : to_front_end(parser);
+}
+
+static const char *set_error_limit(struct parser *parser)
+{
+    if (!*parser->value || parser->value[strspn(parser->value, "0123456789")])
+        return "it needs a number";
+    kiln_strings_add(&parser->options->front_end, "-ferror-limit");
+    kiln_strings_add(&parser->options->front_end, parser->value);
+    return NULL;
+}
+
+static const struct option *find_option(const char *word);
+static const char *apply(struct parser *parser, const struct option *option, const char *value);
+
+/* AMD hands these to clang's driver, which Kiln stands in for. Those with two dashes were for its earlier front end. */
+static const char *pass_to_driver(struct parser *parser)
+{
+    const char *word = parser->value;
+    if (kiln_starts_with(word, "--") || strcmp(word, "-Xclang") == 0)
+        return NULL;
+    const struct option *option = find_option(word);
+    if (!option || option->handle == pass_to_driver || !(option->calls & COMPILE) || kiln_option_takes_value(word))
+        return pass_to_clang(parser);
+    return apply(parser, option, word + strlen(option->name));
+}
+
+static const struct option known_options[] = {
+#define OPTION(...) {__VA_ARGS__},
+#include "compiler/options/options.def"
+#undef OPTION
+};
+
+static const struct option *find_option(const char *word)
+{
+    for (size_t i = 0; i < KILN_COUNT(known_options); i++) {
+        const struct option *option = &known_options[i];
+        if (!kiln_starts_with(word, option->name))
+            continue;
+        char next = word[strlen(option->name)];
+        if (!next || option->form == JOINED || option->form == VALUE || (option->form == MAYBE && next == '='))
+            return option;
+    }
+    return NULL;
+}
+
+bool kiln_option_takes_value(const char *word)
+{
+    const struct option *option = find_option(word);
+    return option && (option->form == SEPARATE || (option->form == VALUE && !word[strlen(option->name)]));
+}
+
+static const char *apply(struct parser *parser, const struct option *option, const char *value)
+{
+    parser->name = option->name;
+    parser->parameter = option->parameter;
+    parser->value = option->form == MAYBE && *value ? value + 1 : value;
+    return option->handle(parser);
+}
+
+/* Acts on the option at `*cursor` and moves past it. */
+static const char *take_option(struct parser *parser, enum calls call, char ***cursor)
+{
+    const char *word = *(*cursor)++;
+    const struct option *option = find_option(word);
+    if (!option)
+        return kiln_option_is_obsolete(word) ? NULL : "there is no such option";
+
+    const char *value = word + strlen(option->name);
+    if (kiln_option_takes_value(word)) {
+        if (!**cursor)
+            return "its value is missing";
+        value = *(*cursor)++;
+    }
+    if (!(option->calls & call))
+        return call == LINK ? "it is for compiling, not for linking" : "it is for linking only";
+    return apply(parser, option, value);
+}
+
+/* `origin` names the variable that the line came from, or is NULL. Sets `*out_ignore_env` if the line says so. */
+static bool take_line(struct parser *parser, enum calls call, const char *line, const char *origin,
+                      bool *out_ignore_env, struct kiln_text *log)
+{
+    const char *in = origin ? " in " : "";
+    origin = origin ? origin : "";
+    if (strlen(line) > KILN_MAX_OPTIONS_SIZE) {
+        kiln_text_printf(log, "error: the options%s%s are longer than the limit of %zu MiB\n", in, origin,
+                         KILN_MAX_OPTIONS_SIZE >> 20);
+        return false;
+    }
+
+    struct kiln_strings words = {0};
+    bool closed = kiln_split_words(line, &words), valid = closed;
+    parser->out_of_memory |= words.failed;
+    if (!closed && !words.failed)
+        kiln_text_printf(log, "error: a quote is never closed in the option '%.200s'%s%s\n",
+                         words.items[words.count - 1], in, origin);
+
+    for (char **cursor = words.items; closed && cursor && *cursor;) {
+        const char *word = *cursor, *problem = NULL;
+        if (!*word || strcmp(word, "-ignore-env") == 0) {
+            *out_ignore_env |= *word != '\0';
+            cursor++;
+        } else if ((problem = take_option(parser, call, &cursor))) {
+            kiln_text_printf(log, "error: invalid option '%.200s'%s%s: %s\n", word, in, origin, problem);
+            valid = false;
+        }
+    }
+    kiln_strings_finish(&words);
+    return valid;
+}
+
+enum kiln_build_status kiln_options_parse(enum kiln_build_action action, const char *line,
+                                          struct kiln_options *out_options, struct kiln_text *log)
+{
+    *out_options = (struct kiln_options){.code = {.level = '3', .object_version = 4}};
+    struct parser parser = {.options = out_options, .value = "CL" KILN_DEFAULT_LANGUAGE};
+    set_language(&parser);
+
+    enum calls call = action == KILN_ACTION_LINK ? LINK : COMPILE;
+    const enum kiln_setting variables[] = {
+        call == LINK ? KILN_SETTING_LINK_OPTIONS : KILN_SETTING_BUILD_OPTIONS,
+        call == LINK ? KILN_SETTING_LINK_OPTIONS_APPEND : KILN_SETTING_BUILD_OPTIONS_APPEND,
+    };
+    bool ignore_env = false;
+    bool valid = take_line(&parser, call, line ? line : "", NULL, &ignore_env, log);
+    for (size_t i = 0; i < KILN_COUNT(variables) && !ignore_env; i++) {
+        const char *more = kiln_setting_text(variables[i]);
+        if (more)
+            valid &= take_line(&parser, call, more, kiln_settings[variables[i]].name, &ignore_env, log);
+    }
+
+    if (parser.optimisation_disabled)
+        out_options->code.level = '0';
+    if (out_options->enable_link_options && !out_options->create_library) {
+        kiln_text_add(log, "error: invalid option '-enable-link-options': it needs -create-library\n");
+        valid = false;
+    }
+    if (parser.out_of_memory || out_options->include_folders.failed || out_options->front_end.failed ||
+        out_options->back_end.failed)
+        return KILN_BUILD_OUT_OF_MEMORY;
+    return valid ? KILN_BUILD_OK : KILN_BUILD_BAD_OPTIONS;
+}
+
+void kiln_options_finish(struct kiln_options *options)
+{
+    kiln_strings_finish(&options->include_folders);
+    kiln_strings_finish(&options->front_end);
+    kiln_strings_finish(&options->back_end);
+    free(options->temps_prefix);
+}

@@ -1,0 +1,104 @@
+#include "runtime/memory/mem.h"
+
+#include <stdlib.h>
+
+#include "base/entry_points.h"
+#include "runtime/error.h"
+#include "runtime/memory/map.h"
+#include "runtime/status.h"
+
+static struct kiln_extent whole_extent(const struct kiln_mem *mem)
+{
+    const struct kiln_image *image = &mem->settings.image;
+    if (!kiln_mem_is_image(mem))
+        return kiln_line(mem->settings.size);
+    return (struct kiln_extent){image->width * image->pixel_bytes, image->height, image->depth};
+}
+
+static void share_parent_storage(struct kiln_mem *mem)
+{
+    struct kiln_mem *parent = mem->settings.parent;
+    kiln_object_retain(&parent->object);
+    mem->storage = parent->storage;
+    mem->layout = kiln_mem_is_image(parent) ? parent->layout : mem->settings.host_layout;
+    mem->layout.offset = parent->layout.offset + mem->settings.origin;
+    if (parent->host_pointer)
+        mem->host_pointer = (char *)parent->host_pointer + mem->settings.origin;
+}
+
+static cl_int create_storage(struct kiln_mem *mem)
+{
+    size_t size = mem->settings.size;
+    if (kiln_mem_is_image(mem)) {
+        struct kiln_extent extent = whole_extent(mem);
+        mem->layout.row_pitch = KILN_ROUND_UP(extent.bytes, KILN_IMAGE_ALIGNMENT);
+        mem->layout.slice_pitch = mem->layout.row_pitch * extent.rows;
+        mem->layout.has_padding = true;
+        size = mem->layout.slice_pitch * extent.slices;
+    }
+    enum kiln_placement placement = mem->settings.flags & CL_MEM_ALLOC_HOST_PTR ? KILN_PLACE_SHARED : KILN_PLACE_DEVICE;
+    return kiln_storage_create(mem->settings.context, size, placement, &mem->storage);
+}
+
+static cl_int copy_from_host(struct kiln_mem *mem, void *host)
+{
+    struct kiln_device *device = mem->storage->replicas[0].device;
+    struct kiln_site to, from = {.host = host, .window = mem->settings.host_layout};
+    cl_int error = kiln_storage_reserve(mem->storage, device);
+    if (!error)
+        error = kiln_storage_open(mem->storage, device, mem->layout, whole_extent(mem), KILN_USE_REPLACE, &to);
+    if (error)
+        return error;
+    struct kiln_reason reason;
+    return kiln_backend_result(mem->settings.context, kiln_blit_copy(to, from, whole_extent(mem), &reason), &reason);
+}
+
+cl_int kiln_mem_create(const struct kiln_mem_settings *settings, void *host, struct kiln_mem **out_mem)
+{
+    struct kiln_mem *mem = calloc(1, sizeof *mem);
+    if (!mem)
+        return kiln_fail_memory();
+    kiln_object_init(&mem->object, KILN_TAG_MEM);
+    kiln_object_retain(&settings->context->object);
+    kiln_list_init(&mem->mappings);
+    mem->settings = *settings;
+    mem->host_pointer = settings->flags & CL_MEM_USE_HOST_PTR ? host : NULL;
+
+    cl_int error = CL_SUCCESS;
+    if (settings->parent)
+        share_parent_storage(mem);
+    else
+        error = create_storage(mem);
+    if (!error && host)
+        error = copy_from_host(mem, host);
+    if (error)
+        kiln_mem_release(mem);
+    else
+        *out_mem = mem;
+    return error;
+}
+
+static void call_destructor(kiln_function callback, void *handle, void *user_data)
+{
+    ((kiln_mem_notify)callback)(handle, user_data);
+}
+
+void kiln_mem_release(struct kiln_mem *mem)
+{
+    if (!mem || !kiln_object_release(&mem->object))
+        return;
+    kiln_object_finish(&mem->object, call_destructor);
+    kiln_mappings_drop(mem);
+    if (mem->settings.parent)
+        kiln_mem_release(mem->settings.parent);
+    else
+        kiln_storage_free(mem->storage);
+    kiln_context_release(mem->settings.context);
+    free(mem);
+}
+
+cl_int kiln_mem_acquire(struct kiln_mem *mem, struct kiln_device *device, enum kiln_use use)
+{
+    return kiln_storage_acquire(mem->storage, device, mem->layout.offset,
+                                kiln_window_span(mem->layout, whole_extent(mem)), use);
+}

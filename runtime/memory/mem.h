@@ -1,0 +1,59 @@
+/* Buffers, sub-buffers and images. One that is made from another shares its storage. */
+#pragma once
+
+#include "runtime/list.h"
+#include "runtime/memory/storage.h"
+
+#define KILN_MEM_DEVICE_ACCESS (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY)
+#define KILN_MEM_HOST_ACCESS (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)
+#define KILN_MEM_HOST_POINTER (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
+
+struct kiln_image {
+    cl_image_format format;
+    size_t pixel_bytes;
+    size_t width, height, depth; /* 1 where unused; `depth` counts the layers of an array */
+};
+
+/* All that is fixed when a memory object is made. */
+struct kiln_mem_settings {
+    struct kiln_context *context;
+    cl_mem_object_type type;
+    cl_mem_flags flags;
+    bool has_property_list; /* it can only be the empty one */
+    struct kiln_mem *parent;
+    size_t origin, size;
+    struct kiln_image image;
+    /* The pitches of the application's copy of an image. */
+    struct kiln_window host_layout;
+};
+
+struct kiln_mem {
+    struct kiln_object object;
+    struct kiln_mem_settings settings;
+    struct kiln_storage *storage; /* owned if there is no parent */
+    struct kiln_window layout;    /* within the storage */
+    void *host_pointer;           /* with CL_MEM_USE_HOST_PTR. The storage is a cache of it, which maps update. */
+
+    struct kiln_mutex lock;
+    struct kiln_link mappings;
+};
+
+KILN_DEFINE_HANDLE(mem, cl_mem, KILN_TAG_MEM)
+
+/* `host` is as clCreateBuffer takes it. */
+cl_int kiln_mem_create(const struct kiln_mem_settings *settings, void *host, struct kiln_mem **out_mem);
+void kiln_mem_release(struct kiln_mem *mem);
+
+static inline bool kiln_mem_is_image(const struct kiln_mem *mem)
+{
+    return mem->settings.type != CL_MEM_OBJECT_BUFFER;
+}
+
+/* The layers of an array count as slices. */
+static inline bool kiln_type_has_slices(cl_mem_object_type type)
+{
+    return type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE3D;
+}
+
+/* Makes all of it current on a device for which its storage has been reserved. */
+cl_int kiln_mem_acquire(struct kiln_mem *mem, struct kiln_device *device, enum kiln_use use);

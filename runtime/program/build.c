@@ -1,0 +1,296 @@
+#include "runtime/program/build.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/error.h"
+
+static const struct failure_codes {
+    cl_int bad_options, no_compiler, failed;
+} failure_codes[] = {
+    [KILN_ACTION_BUILD] = {CL_INVALID_BUILD_OPTIONS, CL_COMPILER_NOT_AVAILABLE, CL_BUILD_PROGRAM_FAILURE},
+    [KILN_ACTION_COMPILE] = {CL_INVALID_COMPILER_OPTIONS, CL_COMPILER_NOT_AVAILABLE, CL_COMPILE_PROGRAM_FAILURE},
+    [KILN_ACTION_LINK] = {CL_INVALID_LINKER_OPTIONS, CL_LINKER_NOT_AVAILABLE, CL_LINK_PROGRAM_FAILURE},
+};
+
+/* One call's work. Item `i` of each array is for the same device. */
+struct build {
+    struct kiln_program *program;
+    const struct kiln_build_order *order;
+    size_t count;
+    struct kiln_variant **variants;
+    struct kiln_build_request *requests;
+    struct kiln_build_result *results;
+    /* The first failure, which is the call's own. */
+    cl_int code;
+    struct kiln_reason reason;
+};
+
+static void build_finish(struct build *build)
+{
+    for (size_t i = 0; i < build->count; i++)
+        kiln_build_result_finish(&build->results[i]);
+    free(build->variants);
+    free(build->requests);
+    free(build->results);
+}
+
+static cl_int build_init(struct build *build, struct kiln_program *program, const struct kiln_build_order *order)
+{
+    *build = (struct build){
+        .program = program,
+        .order = order,
+        .variants = calloc(order->devices.count, sizeof *build->variants),
+        .requests = calloc(order->devices.count, sizeof *build->requests),
+        .results = calloc(order->devices.count, sizeof *build->results),
+    };
+    return build->variants && build->requests && build->results ? CL_SUCCESS : kiln_fail_memory();
+}
+
+static struct kiln_build_request *add_device(struct build *build, const struct kiln_device *device)
+{
+    const struct kiln_build_order *order = build->order;
+    build->variants[build->count] = kiln_program_variant(build->program, device);
+    build->requests[build->count] = (struct kiln_build_request){
+        .action = order->action,
+        .target = kiln_device_build_target(device),
+        .options = order->options,
+        .source = kiln_text_span(&build->program->source),
+        .headers = order->headers,
+        .header_count = order->header_count,
+    };
+    return &build->requests[build->count++];
+}
+
+/* Marks the variants as in progress, which keeps every other build away from them. */
+static cl_int claim_variants(struct build *build)
+{
+    struct kiln_program *program = build->program;
+    kiln_mutex_lock(&program->lock);
+    const char *obstacle = program->kernel_count ? "still has kernels" : NULL;
+    for (size_t i = 0; i < build->count; i++)
+        if (build->variants[i]->status == CL_BUILD_IN_PROGRESS)
+            obstacle = "is being built already";
+
+    for (size_t i = 0; i < build->count && !obstacle; i++) {
+        struct kiln_variant *variant = build->variants[i];
+        variant->status = CL_BUILD_IN_PROGRESS;
+        free(variant->options);
+        variant->options = strdup(build->order->options);
+        kiln_text_finish(&variant->log);
+        if (program->origin != KILN_FROM_BINARIES)
+            kiln_variant_drop_binary(variant);
+    }
+    kiln_mutex_unlock(&program->lock);
+    return obstacle ? kiln_fail_in(program->context, CL_INVALID_OPERATION, "the program %s", obstacle) : CL_SUCCESS;
+}
+
+static cl_int code_of(enum kiln_build_action action, enum kiln_build_status status)
+{
+    switch (status) {
+    case KILN_BUILD_OK:
+        return CL_SUCCESS;
+    case KILN_BUILD_BAD_OPTIONS:
+        return failure_codes[action].bad_options;
+    case KILN_BUILD_NO_COMPILER:
+        return failure_codes[action].no_compiler;
+    case KILN_BUILD_OUT_OF_MEMORY:
+        return CL_OUT_OF_HOST_MEMORY;
+    default:
+        return failure_codes[action].failed;
+    }
+}
+
+/* Gives the variant its binary, or for a program made from binaries, sees that it has one that can run. */
+static cl_int settle_binary(const struct build *build, struct kiln_variant *variant, struct kiln_build_result *result)
+{
+    if (build->program->origin == KILN_FROM_BINARIES) {
+        if (variant->code)
+            return CL_SUCCESS;
+        kiln_text_add(&result->log, "error: the binary is a compiled object or a library; clLinkProgram takes those\n");
+        return CL_INVALID_BINARY;
+    }
+    struct kiln_reason reason;
+    cl_int code = kiln_variant_set_binary(variant, kiln_text_span(&result->binary), &reason);
+    if (code)
+        kiln_text_printf(&result->log, "error: the compiler's output cannot be used: %s\n", reason.text);
+    return code == CL_INVALID_BINARY ? failure_codes[build->order->action].failed : code;
+}
+
+static bool predates_partial_groups(const struct kiln_code_object *code)
+{
+    for (size_t i = 0; code && i < code->kernel_count; i++)
+        if (code->kernels[i].language[0] < 2)
+            return true;
+    return false;
+}
+
+/* The compiler makes one such call at a time, so `build` needs no lock of its own. */
+static void publish_result(void *context, size_t index)
+{
+    struct build *build = context;
+    struct kiln_variant *variant = build->variants[index];
+    struct kiln_build_result *result = &build->results[index];
+
+    kiln_mutex_lock(&build->program->lock);
+    cl_int code = variant->options ? code_of(build->order->action, result->status) : CL_OUT_OF_HOST_MEMORY;
+    if (!code)
+        code = settle_binary(build, variant, result);
+    if (code && !build->code) {
+        build->code = code;
+        struct kiln_span log = kiln_span_trim(kiln_span_of(kiln_text_string(&result->log)));
+        kiln_refuse(&build->reason, "%s: %.*s", kiln_device_target(variant->device)->name, (int)log.size,
+                    (const char *)log.data);
+    }
+    variant->status = code ? CL_BUILD_ERROR : CL_BUILD_SUCCESS;
+    variant->uniform_groups = result->uniform_groups || predates_partial_groups(variant->code);
+    variant->log = result->log;
+    result->log = (struct kiln_text){0};
+    kiln_mutex_unlock(&build->program->lock);
+    kiln_text_finish(&result->binary);
+}
+
+static void run_compiler(struct build *build)
+{
+    kiln_build_all(&(struct kiln_build_batch){
+        .requests = build->requests,
+        .results = build->results,
+        .count = build->count,
+        .on_result = publish_result,
+        .context = build,
+    });
+}
+
+/* A binary needs no compiler: building it only checks the options. */
+static void accept_binaries(struct build *build)
+{
+    for (size_t i = 0; i < build->count; i++) {
+        kiln_build_check_options(build->order->options, &build->results[i]);
+        publish_result(build, i);
+    }
+}
+
+/* The callback may release the program, so this is the last use of it. */
+static cl_int announce(const struct build *build)
+{
+    if (build->code)
+        kiln_report(build->program->context, build->code, "%s", build->reason.text);
+    if (build->order->notify)
+        build->order->notify(kiln_program_handle(build->program), build->order->user_data);
+    return build->code;
+}
+
+cl_int kiln_program_build(struct kiln_program *program, const struct kiln_build_order *order)
+{
+    struct build build;
+    cl_int code = build_init(&build, program, order);
+    for (cl_uint i = 0; i < order->devices.count && !code; i++)
+        add_device(&build, order->devices.items[i]);
+    if (!code)
+        code = claim_variants(&build);
+    if (!code) {
+        if (program->origin == KILN_FROM_BINARIES)
+            accept_binaries(&build);
+        else
+            run_compiler(&build);
+        code = announce(&build);
+    }
+    build_finish(&build);
+    return code;
+}
+
+/*
+ * Copies an input's compiled object or library for a device, since the input may be built again while the link runs.
+ * `out_copy` stays empty if it has none.
+ */
+static cl_int copy_input(struct kiln_program *input, const struct kiln_device *device, struct kiln_span *out_copy)
+{
+    cl_int code = CL_SUCCESS;
+    kiln_mutex_lock(&input->lock);
+    const struct kiln_variant *variant = kiln_program_variant(input, device);
+    if (variant && variant->status == CL_BUILD_IN_PROGRESS) {
+        code = CL_INVALID_OPERATION;
+    } else if (variant && variant->linkable.size) {
+        void *copy = malloc(variant->linkable.size);
+        if (copy)
+            *out_copy = (struct kiln_span){memcpy(copy, variant->linkable.data, variant->linkable.size),
+                                           variant->linkable.size};
+        else
+            code = CL_OUT_OF_HOST_MEMORY;
+    }
+    kiln_mutex_unlock(&input->lock);
+
+    if (code == CL_INVALID_OPERATION)
+        return kiln_fail_in(input->context, code, "an input of the link is still being compiled");
+    return code ? kiln_fail_memory() : CL_SUCCESS;
+}
+
+/* A device is linked for if every input has something for it, and passed over if none has. */
+static cl_int add_link(struct build *build, const struct kiln_device *device, const cl_program *inputs,
+                       size_t input_count, struct kiln_span *copies)
+{
+    size_t present = 0;
+    for (size_t i = 0; i < input_count; i++) {
+        cl_int code = copy_input(kiln_program_from_handle(inputs[i]), device, &copies[i]);
+        if (code)
+            return code;
+        present += copies[i].size > 0;
+    }
+    if (present == input_count) {
+        struct kiln_build_request *request = add_device(build, device);
+        request->inputs = copies;
+        request->input_count = input_count;
+    } else if (present) {
+        return kiln_fail_in(build->program->context, CL_INVALID_OPERATION,
+                            "only %zu of the %zu inputs hold a compiled object or a library for %s", present,
+                            input_count, kiln_device_target(device)->name);
+    }
+    return CL_SUCCESS;
+}
+
+static cl_int link_into(struct kiln_program *program, const cl_program *inputs, size_t input_count,
+                        const struct kiln_build_order *order)
+{
+    size_t copy_count = order->devices.count * input_count;
+    struct kiln_span *copies = calloc(copy_count, sizeof *copies);
+    if (!copies)
+        return kiln_fail_memory();
+
+    struct build build;
+    cl_int code = build_init(&build, program, order);
+    for (cl_uint i = 0; i < order->devices.count && !code; i++)
+        code = add_link(&build, order->devices.items[i], inputs, input_count, &copies[i * input_count]);
+    if (!code && !build.count)
+        code = kiln_fail_in(program->context, CL_INVALID_OPERATION, "no input holds a compiled object or a library");
+    if (!code)
+        code = claim_variants(&build);
+    if (!code) {
+        run_compiler(&build);
+        code = build.code;
+        if (code == CL_SUCCESS || code == CL_LINK_PROGRAM_FAILURE)
+            announce(&build);
+        else
+            kiln_report(program->context, code, "%s", build.reason.text);
+    }
+
+    build_finish(&build);
+    for (size_t i = 0; i < copy_count; i++)
+        free((void *)copies[i].data);
+    free(copies);
+    return code;
+}
+
+cl_int kiln_program_link(struct kiln_context *context, const cl_program *inputs, size_t input_count,
+                         const struct kiln_build_order *order, struct kiln_program **out_program)
+{
+    struct kiln_program *program = NULL;
+    cl_int code = kiln_program_create(context, KILN_FROM_LINK, order->devices.items, order->devices.count, &program);
+    if (code)
+        return code;
+    code = link_into(program, inputs, input_count, order);
+    if (code == CL_SUCCESS || code == CL_LINK_PROGRAM_FAILURE)
+        *out_program = program;
+    else
+        kiln_program_release(program);
+    return code;
+}

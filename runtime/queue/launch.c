@@ -1,0 +1,239 @@
+#include "runtime/queue/launch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/error.h"
+#include "runtime/memory/pixel.h"
+#include "runtime/program/bindings.h"
+#include "runtime/status.h"
+
+/* For each work-item of a kernel whose calls the compiler could not follow. It is what LLVM assumes before v5. */
+enum { DYNAMIC_STACK_BYTES = 16 << 10 };
+
+static void finish_launch(struct kiln_command *command)
+{
+    struct kiln_launch_command *launch = (struct kiln_launch_command *)command;
+    for (size_t i = 0; i < launch->operand_count; i++)
+        kiln_mem_release(launch->operands[i].mem);
+    kiln_kernel_release(launch->kernel);
+    free(launch->arguments);
+    free(launch->allocs);
+}
+
+static const struct kiln_command_kind launch_kind = {.finish = finish_launch};
+
+struct kiln_launch_command *kiln_launch_of(struct kiln_command *command)
+{
+    return command->kind == &launch_kind ? (struct kiln_launch_command *)command : NULL;
+}
+
+static enum kiln_geometry geometry_of(const struct kiln_mem_settings *settings)
+{
+    bool is_depth = settings->image.format.image_channel_order == CL_DEPTH;
+    switch (settings->type) {
+    case CL_MEM_OBJECT_IMAGE1D:
+        return KILN_GEOMETRY_1D;
+    case CL_MEM_OBJECT_IMAGE1D_ARRAY:
+        return KILN_GEOMETRY_1D_ARRAY;
+    case CL_MEM_OBJECT_IMAGE1D_BUFFER:
+        return KILN_GEOMETRY_1D_BUFFER;
+    case CL_MEM_OBJECT_IMAGE2D:
+        return is_depth ? KILN_GEOMETRY_2D_DEPTH : KILN_GEOMETRY_2D;
+    case CL_MEM_OBJECT_IMAGE2D_ARRAY:
+        return is_depth ? KILN_GEOMETRY_2D_ARRAY_DEPTH : KILN_GEOMETRY_2D_ARRAY;
+    default:
+        return KILN_GEOMETRY_3D;
+    }
+}
+
+static cl_int describe_image(struct kiln_queue *queue, const struct kiln_mem *mem, uint64_t address, uint32_t *words)
+{
+    const struct kiln_image *image = &mem->settings.image;
+    struct kiln_image_view view = {
+        .geometry = geometry_of(&mem->settings),
+        .order = kiln_channel_order_of(image->format),
+        .type = kiln_channel_type_of(image->format),
+        .width = (uint32_t)image->width,
+        .height = (uint32_t)image->height,
+        .depth = (uint32_t)image->depth,
+        .row_pitch = (uint32_t)mem->layout.row_pitch,
+        .address = address,
+    };
+    struct kiln_gpu *gpu = queue->device->gpu;
+    if (gpu->id.target->major == 9) {
+        kiln_gfx9_describe_image(&view, words);
+        return CL_SUCCESS;
+    }
+    struct kiln_reason reason;
+    return kiln_backend_result(queue->context, gpu->backend->describe_image(gpu, &view, words, &reason), &reason);
+}
+
+static cl_int describe_sampler(struct kiln_queue *queue, struct kiln_sampling sampling, uint32_t *words)
+{
+    struct kiln_gpu *gpu = queue->device->gpu;
+    if (gpu->id.target->major == 9) {
+        kiln_gfx9_describe_sampler(sampling, words);
+        return CL_SUCCESS;
+    }
+    struct kiln_reason reason;
+    return kiln_backend_result(queue->context, gpu->backend->describe_sampler(gpu, sampling, words, &reason), &reason);
+}
+
+static struct kiln_launch_operand *add_operand(struct kiln_launch_command *launch,
+                                               const struct kiln_argument_info *argument)
+{
+    struct kiln_launch_operand *operand = &launch->operands[launch->operand_count++];
+    operand->argument = argument;
+    launch->descriptor_count += argument->kind != KILN_ARGUMENT_GLOBAL_BUFFER;
+    return operand;
+}
+
+static cl_int bind_mem(struct kiln_queue *queue, struct kiln_launch_command *launch, uint32_t index, cl_mem handle)
+{
+    struct kiln_mem *mem = kiln_mem_from_handle(handle);
+    const struct kiln_argument_info *argument = &launch->launch.kernel->arguments[index];
+    bool is_image = argument->kind == KILN_ARGUMENT_IMAGE;
+    if (!mem || mem->settings.context != queue->context || kiln_mem_is_image(mem) != is_image)
+        return kiln_fail_in(queue->context, CL_INVALID_KERNEL_ARGS, "argument %u of %s has been released", index,
+                            launch->launch.kernel->name);
+    cl_int error = kiln_storage_reserve(mem->storage, queue->device);
+    if (error)
+        return error;
+
+    struct kiln_launch_operand *operand = add_operand(launch, argument);
+    bool is_only_read = mem->settings.flags & CL_MEM_READ_ONLY ||
+                        (is_image ? argument->access == KILN_ACCESS_READ : argument->space == KILN_SPACE_CONSTANT);
+    kiln_object_retain(&mem->object);
+    operand->mem = mem;
+    operand->use = is_only_read ? KILN_USE_READ : KILN_USE_MODIFY;
+
+    struct kiln_alloc *alloc = kiln_storage_alloc(mem->storage, queue->device);
+    launch->allocs[launch->launch.alloc_count++] = alloc;
+    uint64_t address = alloc->address + mem->layout.offset;
+    if (is_image)
+        return describe_image(queue, mem, address, operand->descriptor);
+    kiln_argument_store(argument, address, launch->arguments);
+    return CL_SUCCESS;
+}
+
+static cl_int bind(struct kiln_queue *queue, struct kiln_launch_command *launch, uint32_t index, uint64_t *lds_used)
+{
+    const struct kiln_kernel *kernel = launch->kernel;
+    const struct kiln_binding *binding = &kernel->bindings->items[index];
+    const struct kiln_argument_info *argument = &launch->launch.kernel->arguments[index];
+    const struct kiln_argument_info *declared = &kernel->signature->arguments[index];
+    if (!binding->is_set)
+        return kiln_fail_in(queue->context, CL_INVALID_KERNEL_ARGS, "argument %u of %s has not been set", index,
+                            kernel->signature->name);
+    if ((argument->kind == KILN_ARGUMENT_IMAGE || argument->kind == KILN_ARGUMENT_SAMPLER) &&
+        !kiln_device_has_images(queue->device))
+        return kiln_fail_in(queue->context, CL_INVALID_OPERATION, "the queue's device has no images");
+
+    switch (argument->kind) {
+    case KILN_ARGUMENT_GLOBAL_BUFFER:
+    case KILN_ARGUMENT_IMAGE:
+        return binding->mem ? bind_mem(queue, launch, index, binding->mem) : CL_SUCCESS;
+    case KILN_ARGUMENT_SAMPLER:
+        return describe_sampler(queue, binding->sampling, add_operand(launch, argument)->descriptor);
+    case KILN_ARGUMENT_LOCAL_POINTER:
+        kiln_argument_store(argument, kiln_lds_place(argument, binding->local_bytes, lds_used), launch->arguments);
+        return CL_SUCCESS;
+    default:
+        memcpy(launch->arguments + argument->offset, kiln_bindings_values(kernel->bindings) + declared->offset,
+               KILN_MIN(argument->size, declared->size));
+        return CL_SUCCESS;
+    }
+}
+
+static cl_int bind_all(struct kiln_queue *queue, struct kiln_launch_command *launch, const struct kiln_range *range)
+{
+    const struct kiln_kernel_info *info = launch->launch.kernel;
+    uint64_t lds_used = info->lds_bytes;
+    for (uint32_t i = 0; i < info->visible_count; i++) {
+        cl_int error = bind(queue, launch, i, &lds_used);
+        if (error)
+            return error;
+    }
+    uint32_t lds_limit = kiln_device_target(queue->device)->lds_bytes;
+    if (lds_used > lds_limit)
+        return kiln_fail_in(queue->context, CL_OUT_OF_RESOURCES,
+                            "%s needs %llu bytes of local memory, and the device has %u", info->name,
+                            (unsigned long long)lds_used, lds_limit);
+    if (launch->descriptor_count > KILN_STREAM_DESCRIPTORS)
+        return kiln_fail_in(queue->context, CL_OUT_OF_RESOURCES, "%s takes more than %d images and samplers",
+                            info->name, KILN_STREAM_DESCRIPTORS);
+    launch->launch.lds_bytes = (uint32_t)lds_used;
+    kiln_hidden_arguments_store(info, range, (uint32_t)lds_used - info->lds_bytes, launch->arguments);
+    return CL_SUCCESS;
+}
+
+static cl_int prepare(struct kiln_queue *queue, struct kiln_launch_command *launch, size_t operand_limit,
+                      const struct kiln_range *range)
+{
+    const struct kiln_kernel_info *info = kiln_kernel_info_for(launch->kernel, queue->device);
+    struct kiln_variant *variant = kiln_program_variant(launch->kernel->program, queue->device);
+    launch->code = variant->code;
+    launch->printf_argument = kiln_printf_argument(info);
+    launch->arguments = calloc(1, KILN_MAX(info->kernarg_bytes, 1));
+    launch->allocs = calloc(operand_limit + KILN_STREAM_ALLOCS, sizeof *launch->allocs);
+    if (!launch->arguments || !launch->allocs)
+        return kiln_fail_memory();
+
+    launch->launch = (struct kiln_launch){
+        .kernel = info,
+        .arguments = launch->arguments,
+        .dimensions = range->dimensions,
+        .scratch_bytes = info->scratch_bytes + (info->uses_dynamic_stack ? DYNAMIC_STACK_BYTES : 0),
+        .allocs = launch->allocs,
+    };
+    memcpy(launch->launch.grid, range->grid, sizeof range->grid);
+    memcpy(launch->launch.group, range->group, sizeof range->group);
+    cl_int error = bind_all(queue, launch, range);
+    return error ? error : kiln_program_load(launch->kernel->program, variant, &launch->launch.module);
+}
+
+cl_int kiln_enqueue_launch(const struct kiln_order *order, struct kiln_kernel *kernel, const struct kiln_range *range)
+{
+    size_t operand_limit = 0;
+    for (uint32_t i = 0; i < kernel->signature->visible_count; i++)
+        operand_limit += kernel->signature->arguments[i].kind != KILN_ARGUMENT_BY_VALUE;
+    struct kiln_launch_command *launch =
+        kiln_command_create(&launch_kind, sizeof *launch + operand_limit * sizeof *launch->operands);
+    if (!launch)
+        return kiln_fail_memory();
+    kiln_object_retain(&kernel->object);
+    launch->kernel = kernel;
+
+    cl_int error = prepare(order->queue, launch, operand_limit, range);
+    if (!error && !kiln_range_is_empty(range))
+        return kiln_enqueue(order, &launch->command);
+    kiln_command_discard(&launch->command);
+    return error ? error : kiln_enqueue(order, kiln_command_create_empty());
+}
+
+static uint32_t largest_divisor(uint32_t number, uint32_t limit)
+{
+    uint32_t divisor = KILN_MIN(number, limit);
+    while (number % divisor != 0)
+        divisor--;
+    return divisor;
+}
+
+void kiln_choose_group(const struct kiln_kernel_info *info, bool must_divide, struct kiln_range *range)
+{
+    uint32_t limit = KILN_MAX(KILN_MIN(info->max_group_size, KILN_DEFAULT_GROUP_SIZE), 1), items = 1;
+    for (size_t i = 0; i < 3; i++) {
+        range->group[i] = (uint16_t)largest_divisor(range->grid[i], limit / items);
+        items *= range->group[i];
+    }
+    if (must_divide || items >= info->wave_size)
+        return;
+
+    /* A partial group at the edge idles fewer lanes than a grid of groups that fill no wavefront. */
+    items = 1;
+    for (size_t i = 0; i < 3; i++) {
+        range->group[i] = (uint16_t)KILN_MIN(range->grid[i], limit / items);
+        items *= range->group[i];
+    }
+}

@@ -1,0 +1,175 @@
+#include "runtime/queue/stream.h"
+
+#include <fenv.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "amdgpu/printf.h"
+#include "runtime/queue/launch.h"
+#include "runtime/status.h"
+
+enum {
+    DESCRIPTOR_SLOT_BYTES = 64,
+    PRINT_CHUNK_BYTES = 64 << 10,
+    /* __printf_alloc counts the header against the capacity. */
+    PRINTF_CAPACITY = KILN_PRINTF_BUFFER_BYTES + sizeof(struct kiln_printf_header),
+};
+
+static void close_ring(struct kiln_stream *stream)
+{
+    if (stream->ring)
+        stream->device->gpu->backend->close_ring(stream->ring);
+    stream->ring = NULL;
+}
+
+void kiln_stream_finish(struct kiln_stream *stream)
+{
+    struct kiln_gpu *gpu = stream->device->gpu;
+    close_ring(stream);
+    if (stream->descriptors)
+        gpu->backend->free(gpu, stream->descriptors);
+    if (stream->printf_buffer)
+        gpu->backend->free(gpu, stream->printf_buffer);
+}
+
+bool kiln_stream_has_room(const struct kiln_stream *stream, const struct kiln_launch_command *launch)
+{
+    return stream->outstanding < KILN_RING_DEPTH && !(launch->printf_argument && stream->printer) &&
+           stream->descriptors_used + launch->descriptor_count <= KILN_STREAM_DESCRIPTORS;
+}
+
+/* Adds one of the stream's allocations to the launch. It is made the first time, blank as printf needs it. */
+static enum kiln_status lend(struct kiln_stream *stream, struct kiln_alloc **alloc, size_t size,
+                             struct kiln_launch_command *launch, struct kiln_reason *reason)
+{
+    if (!*alloc) {
+        struct kiln_gpu *gpu = stream->device->gpu;
+        struct kiln_alloc *made;
+        enum kiln_status status = gpu->backend->alloc(gpu, size, KILN_PLACE_SHARED, &made, reason);
+        if (status)
+            return status;
+        memset(made->host, KILN_PRINTF_BLANK, size);
+        *alloc = made;
+    }
+    launch->allocs[launch->launch.alloc_count++] = *alloc;
+    return KILN_OK;
+}
+
+static enum kiln_status place_descriptors(struct kiln_stream *stream, struct kiln_launch_command *launch,
+                                          struct kiln_reason *reason)
+{
+    enum kiln_status status =
+        lend(stream, &stream->descriptors, KILN_STREAM_DESCRIPTORS * DESCRIPTOR_SLOT_BYTES, launch, reason);
+    for (size_t i = 0, slot = stream->descriptors_used; i < launch->operand_count && !status; i++) {
+        const struct kiln_launch_operand *operand = &launch->operands[i];
+        if (operand->argument->kind == KILN_ARGUMENT_GLOBAL_BUFFER)
+            continue;
+        size_t offset = slot++ * DESCRIPTOR_SLOT_BYTES;
+        memcpy((char *)stream->descriptors->host + offset, operand->descriptor, sizeof operand->descriptor);
+        kiln_argument_store(operand->argument, stream->descriptors->address + offset, launch->arguments);
+    }
+    return status;
+}
+
+static enum kiln_status lend_printf_buffer(struct kiln_stream *stream, struct kiln_launch_command *launch,
+                                           struct kiln_reason *reason)
+{
+    enum kiln_status status = lend(stream, &stream->printf_buffer, PRINTF_CAPACITY, launch, reason);
+    if (status)
+        return status;
+    *(struct kiln_printf_header *)stream->printf_buffer->host = (struct kiln_printf_header){0, PRINTF_CAPACITY};
+    kiln_argument_store(launch->printf_argument, stream->printf_buffer->address, launch->arguments);
+    return KILN_OK;
+}
+
+static void write_out(struct kiln_text *text)
+{
+    fwrite(kiln_text_string(text), 1, text->size, stdout);
+    kiln_text_finish(text);
+}
+
+static void print_records(struct kiln_stream *stream, const struct kiln_code_object *code)
+{
+    struct kiln_printf_header *header = stream->printf_buffer->host;
+    size_t used = KILN_MIN(header->used, KILN_PRINTF_BUFFER_BYTES);
+    if (used == 0)
+        return;
+    /* This may be the application's thread, whose rounding mode the C library would follow. */
+    fenv_t host_environment;
+    fegetenv(&host_environment);
+    fesetenv(FE_DFL_ENV);
+
+    struct kiln_span records = {header + 1, used};
+    struct kiln_text text = {0};
+    while (kiln_printf_next(code->printf_formats, code->printf_count, &records, &text))
+        if (text.size >= PRINT_CHUNK_BYTES)
+            write_out(&text);
+    write_out(&text);
+    fflush(stdout);
+    fesetenv(&host_environment);
+    memset(header + 1, KILN_PRINTF_BLANK, used);
+}
+
+static enum kiln_status submit(struct kiln_stream *stream, struct kiln_launch_command *launch,
+                               struct kiln_reason *reason)
+{
+    struct kiln_gpu *gpu = stream->device->gpu;
+    struct kiln_ring *ring = stream->ring;
+    enum kiln_status status = ring ? KILN_OK : gpu->backend->open_ring(gpu, &ring, reason);
+    if (status)
+        return status;
+    stream->ring = ring;
+    if (launch->descriptor_count > 0 && (status = place_descriptors(stream, launch, reason)))
+        return status;
+    if (launch->printf_argument && (status = lend_printf_buffer(stream, launch, reason)))
+        return status;
+
+    launch->launch.timed = launch->command.event->is_profiled;
+    status = gpu->backend->submit(ring, &launch->launch, &launch->ticket, reason);
+    /* What a kernel printed before it went wrong is often the best clue. */
+    if (status && launch->printf_argument)
+        print_records(stream, launch->code);
+    if (status && stream->outstanding == 0)
+        close_ring(stream);
+    return status;
+}
+
+cl_int kiln_stream_submit(struct kiln_stream *stream, struct kiln_launch_command *launch)
+{
+    for (size_t i = 0; i < launch->operand_count; i++) {
+        const struct kiln_launch_operand *operand = &launch->operands[i];
+        cl_int error = operand->mem ? kiln_mem_acquire(operand->mem, stream->device, operand->use) : CL_SUCCESS;
+        if (error)
+            return error;
+    }
+    struct kiln_reason reason;
+    enum kiln_status status = submit(stream, launch, &reason);
+    if (status)
+        return kiln_backend_result(stream->context, status, &reason);
+
+    launch->position = ++stream->submitted;
+    stream->outstanding++;
+    stream->descriptors_used += launch->descriptor_count;
+    if (launch->printf_argument)
+        stream->printer = launch->code;
+    return CL_SUCCESS;
+}
+
+cl_int kiln_stream_wait(struct kiln_stream *stream, const struct kiln_launch_command *launch,
+                        struct kiln_interval *out_time)
+{
+    const struct kiln_backend *backend = stream->device->gpu->backend;
+    struct kiln_reason reason;
+    enum kiln_status status = backend->wait ? backend->wait(stream->ring, launch->ticket, out_time, &reason) : KILN_OK;
+    if (status)
+        close_ring(stream);
+
+    stream->outstanding = status ? 0 : (size_t)(stream->submitted - launch->position);
+    if (stream->outstanding == 0)
+        stream->descriptors_used = 0;
+    if (stream->printer && (status || launch->printf_argument)) {
+        print_records(stream, stream->printer);
+        stream->printer = NULL;
+    }
+    return kiln_backend_result(stream->context, status, &reason);
+}

@@ -1,0 +1,37 @@
+/* A queue's way to its GPU: the ring, and the memory that launches borrow while they are on it. Not thread-safe. */
+#pragma once
+
+#include "runtime/context.h"
+
+struct kiln_launch_command;
+
+enum {
+    KILN_STREAM_DESCRIPTORS = 1024,
+    KILN_STREAM_ALLOCS = 2, /* the most that it adds to a launch */
+};
+
+/* All but `context` and `device` start as zeros, and are made when a launch first needs them. */
+struct kiln_stream {
+    struct kiln_context *context;
+    struct kiln_device *device;
+    struct kiln_ring *ring;
+    uint64_t submitted;
+    size_t outstanding;
+
+    struct kiln_alloc *descriptors;
+    size_t descriptors_used; /* since the ring was last empty */
+    struct kiln_alloc *printf_buffer;
+    const struct kiln_code_object *printer; /* that of the outstanding launch which has the buffer */
+};
+
+void kiln_stream_finish(struct kiln_stream *stream);
+
+/* Always true when nothing is outstanding. */
+bool kiln_stream_has_room(const struct kiln_stream *stream, const struct kiln_launch_command *launch);
+cl_int kiln_stream_submit(struct kiln_stream *stream, struct kiln_launch_command *launch);
+/*
+ * Waits for a launch and those before it; one that prints must not be passed over. A failure is that of all the
+ * outstanding ones. Leaves `*out_time` as it is if the GPU took none.
+ */
+cl_int kiln_stream_wait(struct kiln_stream *stream, const struct kiln_launch_command *launch,
+                        struct kiln_interval *out_time);
