@@ -304,6 +304,13 @@ static void add_code_generation(struct kiln_plan *plan, const struct kiln_recipe
     find_libraries(plan, recipe);
     for (size_t i = 0; i < plan->libraries.count; i++)
         ADD(arguments, "-mlink-builtin-bitcode", plan->libraries.items[i]);
+    enum { NEWEST = 1000 };
+    unsigned release = recipe->toolchain.clang->major;
+#define SWITCH(first, last, option)                                                                                    \
+    if (release >= (first) && release <= (last))                                                                       \
+        ADD(arguments, "-mllvm", option);
+#include "compiler/workarounds/switches.def"
+#undef SWITCH
     kiln_strings_extend(arguments, &recipe->options->back_end);
 
     if (with_assembly) {
