@@ -16,6 +16,11 @@ struct subject {
 /* Each of these returns true if the subject passes, and otherwise the cause. */
 typedef bool rule_test(const struct subject *subject, struct kiln_reason *cause);
 
+static bool is_generic(const struct subject *subject)
+{
+    return subject->code.id.target && subject->code.id.target->members;
+}
+
 static bool is_amdhsa(const struct subject *subject, struct kiln_reason *cause)
 {
     return subject->code.is_amdhsa ||
@@ -57,7 +62,7 @@ static bool matches_target(const struct subject *subject, struct kiln_reason *ca
 {
     const struct kiln_identity *code = &subject->code;
     const struct kiln_target *device = subject->device.target;
-    if (!device || code->id.target == device || (code->generic_members && strstr(code->generic_members, device->name)))
+    if (!device || (code->id.target && kiln_target_covers(code->id.target, device)))
         return true;
     return kiln_refuse(cause, "it was built for %s, and the device is %s", code->name.text, device->name);
 }
@@ -73,7 +78,7 @@ static bool matches_modes(const struct subject *subject, struct kiln_reason *cau
 {
     struct kiln_target_id code = subject->code.id;
     code.target = subject->device.target;
-    return kiln_target_id_fits(code, subject->device) ||
+    return !code.target || kiln_target_id_fits(code, subject->device) ||
            kiln_refuse(cause, "it was built for %s, and the device runs as %s", subject->code.name.text,
                        kiln_target_id_name(subject->device).text);
 }
@@ -94,7 +99,7 @@ static bool needs_no_sramecc(const struct subject *subject, struct kiln_reason *
 
 static bool is_not_generic(const struct subject *subject, struct kiln_reason *cause)
 {
-    return !subject->code.generic_members ||
+    return !is_generic(subject) ||
            kiln_refuse(cause, "this driver does not know generic targets such as %s", subject->code.name.text);
 }
 
@@ -108,8 +113,8 @@ static bool suits_older_windows(const struct subject *subject, struct kiln_reaso
 {
     return subject->code.version != 6 ||
            kiln_refuse(cause, "%s a driver as new as ROCm %s",
-                       subject->code.generic_members ? "a generic target needs" : "code object v6 needs",
-                       subject->code.generic_members ? "6.4" : "6.2");
+                       is_generic(subject) ? "a generic target needs" : "code object v6 needs",
+                       is_generic(subject) ? "6.4" : "6.2");
 }
 
 static bool is_v6_at_most(const struct subject *subject, struct kiln_reason *cause)
@@ -227,10 +232,10 @@ static bool applies(const struct rule *rule, struct kiln_driver driver)
 /* The device that the rules see. With none given, a generic target stands for the first GPU that it covers. */
 static struct kiln_target_id device_of(const struct subject *subject, struct kiln_target_id given)
 {
-    struct kiln_target_id device = given.target ? given : (struct kiln_target_id){.target = subject->code.id.target};
-    const char *members = subject->code.generic_members;
-    for (size_t i = 0; members && !device.target && i < kiln_target_count; i++)
-        device.target = strstr(members, kiln_targets[i].name) ? &kiln_targets[i] : NULL;
+    struct kiln_target_id device = given;
+    const struct kiln_target *built_for = subject->code.id.target;
+    for (size_t i = 0; built_for && !device.target && i < kiln_target_count; i++)
+        device.target = kiln_target_covers(built_for, &kiln_targets[i]) ? &kiln_targets[i] : NULL;
     if (subject->driver.is_windows)
         device.sramecc = KILN_MODE_ANY; /* whatever the board has, the rule "pal-sramecc" decides */
     return device;

@@ -148,12 +148,14 @@ static bool add_name(struct kiln_selection *selection, struct kiln_span item, st
 
     struct search search = {.wanted = key_of((struct kiln_span){name, (size_t)(modes - name)}), .distance = UINT_MAX};
     bool found = false;
-    for (size_t i = 0; i < kiln_target_count && item.size <= LONGEST_NAME; i++) {
-        bool by_name = names_target(&search, &kiln_targets[i]);
-        if (!by_name && !names_group_of(&search, &kiln_targets[i]))
+    for (size_t i = 0; kiln_target_at(i) && item.size <= LONGEST_NAME; i++) {
+        const struct kiln_target *target = kiln_target_at(i);
+        /* A generic target comes only by its own name, since a group has its members already. */
+        bool by_name = target->members ? matches(&search, kiln_span_of(target->name)) : names_target(&search, target);
+        if (!by_name && (target->members || !names_group_of(&search, target)))
             continue;
         char spelled[2 * sizeof text];
-        snprintf(spelled, sizeof spelled, "%s%s", kiln_targets[i].name, modes);
+        snprintf(spelled, sizeof spelled, "%s%s", target->name, modes);
         struct kiln_target_id id;
         if (!kiln_target_id_parse(spelled, &id, reason))
             return false;

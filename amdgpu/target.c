@@ -46,12 +46,37 @@ const struct kiln_target kiln_targets[] = {
 };
 const size_t kiln_target_count = KILN_COUNT(kiln_targets);
 
+#define GENERIC(name_, major_, minor_, machine, unit, flags_, family_, members_)                                       \
+    {.name = name_,                                                                                                    \
+     .major = major_,                                                                                                  \
+     .minor = minor_,                                                                                                  \
+     .elf_machine = machine,                                                                                           \
+     .flags = flags_,                                                                                                  \
+     .family = family_,                                                                                                \
+     .code_name = "",                                                                                                  \
+     .other_names = "",                                                                                                \
+     .members = members_,                                                                                              \
+     .board = {.name = members_},                                                                                      \
+     UNIT_##unit},
+
+static const struct kiln_target generic_targets[] = {
+#include "amdgpu/generic_targets.def"
+};
+
+const struct kiln_target *kiln_target_at(size_t index)
+{
+    if (index < kiln_target_count)
+        return &kiln_targets[index];
+    index -= kiln_target_count;
+    return index < KILN_COUNT(generic_targets) ? &generic_targets[index] : NULL;
+}
+
 static const struct kiln_target *find_span(struct kiln_span name)
 {
-    for (size_t i = 0; i < kiln_target_count; i++)
-        if (kiln_span_is(name, kiln_targets[i].name))
-            return &kiln_targets[i];
-    return NULL;
+    size_t i = 0;
+    while (kiln_target_at(i) && !kiln_span_is(name, kiln_target_at(i)->name))
+        i++;
+    return kiln_target_at(i);
 }
 
 const struct kiln_target *kiln_target_find(const char *name)
@@ -61,10 +86,37 @@ const struct kiln_target *kiln_target_find(const char *name)
 
 const struct kiln_target *kiln_target_of_machine(unsigned elf_machine)
 {
-    for (size_t i = 0; i < kiln_target_count; i++)
-        if (kiln_targets[i].elf_machine == elf_machine)
-            return &kiln_targets[i];
-    return NULL;
+    size_t i = 0;
+    while (kiln_target_at(i) && kiln_target_at(i)->elf_machine != elf_machine)
+        i++;
+    return kiln_target_at(i);
+}
+
+bool kiln_target_covers(const struct kiln_target *target, const struct kiln_target *gpu)
+{
+    const char *members = target->members;
+    for (struct kiln_span member; kiln_next_item(&members, " ", &member);)
+        if (kiln_span_is(member, gpu->name))
+            return true;
+    return target == gpu;
+}
+
+bool kiln_target_overlooks_sramecc(const struct kiln_target *target)
+{
+    for (size_t i = 0; i < kiln_target_count && !(target->flags & SRAMECC); i++)
+        if ((kiln_targets[i].flags & SRAMECC) && kiln_target_covers(target, &kiln_targets[i]))
+            return true;
+    return false;
+}
+
+bool kiln_target_settle_object_version(const struct kiln_target *target, uint32_t *version, struct kiln_reason *reason)
+{
+    /* The oldest that will do is the one that most drivers load. */
+    uint32_t oldest = target->members ? 6 : 4;
+    if (!*version)
+        *version = oldest;
+    return *version >= oldest ||
+           kiln_refuse(reason, "%s needs code object v%u, not v%u", target->name, oldest, *version);
 }
 
 static bool parse_mode(struct kiln_span item, struct kiln_target_id *id, struct kiln_reason *reason)
@@ -125,6 +177,6 @@ static bool mode_fits(enum kiln_mode code, enum kiln_mode device)
 
 bool kiln_target_id_fits(struct kiln_target_id code, struct kiln_target_id device)
 {
-    return code.target == device.target && mode_fits(code.sramecc, device.sramecc) &&
+    return kiln_target_covers(code.target, device.target) && mode_fits(code.sramecc, device.sramecc) &&
            mode_fits(code.xnack, device.xnack);
 }

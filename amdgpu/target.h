@@ -24,6 +24,7 @@ struct kiln_target {
     uint32_t flags;
     const char *family, *code_name; /* the code name may be empty */
     const char *other_names;        /* more code names and products, separated by commas */
+    const char *members;            /* the GPUs that a generic target covers, with spaces between; else NULL */
     uint32_t wave_size;             /* the default */
     uint32_t lds_bytes, lds_banks;
     uint32_t simds_per_unit, simd_width;
@@ -39,10 +40,18 @@ struct kiln_target {
 
 extern const struct kiln_target kiln_targets[];
 extern const size_t kiln_target_count;
+/* The GPUs, then the generic targets, which code is built for and no device is; then NULL. */
+const struct kiln_target *kiln_target_at(size_t index);
 
-/* By bare gfx name, in any letter case. NULL if there is none. */
+/* By bare gfx name, in any letter case; generic targets too. NULL if there is none. */
 const struct kiln_target *kiln_target_find(const char *name);
 const struct kiln_target *kiln_target_of_machine(unsigned elf_machine);
+/* Whether `gpu` is `target` or one of its members. */
+bool kiln_target_covers(const struct kiln_target *target, const struct kiln_target *gpu);
+/* Whether a member has the sramecc mode though the target has not. LLVM's code for it is then wrong with ECC on. */
+bool kiln_target_overlooks_sramecc(const struct kiln_target *target);
+/* Turns a code object version of 0 into the target's default, and refuses one that cannot name the target. */
+bool kiln_target_settle_object_version(const struct kiln_target *target, uint32_t *version, struct kiln_reason *reason);
 
 enum kiln_mode { KILN_MODE_ANY, KILN_MODE_OFF, KILN_MODE_ON };
 

@@ -78,6 +78,8 @@ static void add_target(struct kiln_strings *arguments, const struct kiln_recipe 
 {
     ADD(arguments, "-target-cpu", recipe->target.target->name);
     add_mode(arguments, "sramecc", recipe->target.sramecc);
+    if (kiln_target_overlooks_sramecc(recipe->target.target))
+        add_mode(arguments, "sramecc-support", KILN_MODE_ON);
     add_mode(arguments, "xnack", recipe->target.xnack);
     add_mode(arguments, "wavefrontsize64", recipe->code.flags & KILN_CODE_WAVE64 ? KILN_MODE_ON : KILN_MODE_ANY);
     add_mode(arguments, "cumode", recipe->code.flags & KILN_CODE_CU_MODE ? KILN_MODE_ON : KILN_MODE_ANY);

@@ -29,6 +29,11 @@ static bool settle_mode(const char *name, bool exists, enum kiln_mode asked, enu
 static bool settle_target(struct kiln_recipe *recipe, struct kiln_text *log)
 {
     const struct kiln_target *target = recipe->target.target;
+    struct kiln_reason reason;
+    if (!kiln_target_settle_object_version(target, &recipe->code.object_version, &reason)) {
+        kiln_text_printf(log, "error: %s\n", reason.text);
+        return false;
+    }
     if (kiln_flushes_denormals(target))
         recipe->code.flags |= KILN_CODE_DENORMS_ARE_ZERO;
     if (target->wave_size == 64)

@@ -5,19 +5,13 @@
 enum { OS_AMDHSA = 64, OS_AMDPAL = 65, OS_MESA3D = 66 };
 enum { MACHINE_MASK = 0xff, XNACK_SHIFT = 8, SRAMECC_SHIFT_V3 = 9, SRAMECC_SHIFT = 10 };
 
-/* Targets outside Kiln's table that other compilers build for: older GPUs, and generic ones with what they cover. */
+/* Older GPUs that other compilers build for. */
 static const struct {
     unsigned machine;
-    const char *name, *members;
-} other_targets[] = {
-    {0x28, "gfx801", NULL},
-    {0x29, "gfx802", NULL},
-    {0x51, "gfx9-generic", "gfx900 gfx902 gfx904 gfx906 gfx90c"},
-    {0x5f, "gfx9-4-generic", "gfx942 gfx950"},
-    {0x52, "gfx10-1-generic", "gfx1010 gfx1011 gfx1012 gfx1013"},
-    {0x53, "gfx10-3-generic", "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036"},
-    {0x54, "gfx11-generic", "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153"},
-    {0x59, "gfx12-generic", "gfx1200 gfx1201"},
+    const char *name;
+} older_targets[] = {
+    {0x28, "gfx801"},
+    {0x29, "gfx802"},
 };
 
 /* Before v4 a mode is one bit, and so always either on or off. */
@@ -31,14 +25,12 @@ static void read_target(uint32_t flags, struct kiln_identity *identity)
 {
     const struct kiln_target *target = identity->id.target = kiln_target_of_machine(flags & MACHINE_MASK);
     const char *name = target ? target->name : NULL;
-    for (size_t i = 0; i < KILN_COUNT(other_targets); i++)
-        if (other_targets[i].machine == (flags & MACHINE_MASK)) {
-            name = other_targets[i].name;
-            identity->generic_members = other_targets[i].members;
-        }
+    for (size_t i = 0; i < KILN_COUNT(older_targets); i++)
+        if (older_targets[i].machine == (flags & MACHINE_MASK))
+            name = older_targets[i].name;
 
     /* How the modes are stored depends on the version, which only amdhsa has. */
-    uint32_t modes = !identity->is_amdhsa ? 0 : target ? target->flags : identity->generic_members ? ~0u : 0;
+    uint32_t modes = identity->is_amdhsa && target ? target->flags : 0;
     if (modes & KILN_TARGET_XNACK)
         identity->id.xnack = read_mode(flags >> XNACK_SHIFT, identity->version);
     if (modes & KILN_TARGET_SRAMECC)

@@ -7,9 +7,8 @@
 struct kiln_identity {
     const char *os; /* "amdhsa", "amdpal", "mesa3d" or "unknown" */
     bool is_amdhsa, is_linked;
-    uint32_t version;            /* of the amdhsa code object */
-    struct kiln_target_id id;    /* its target is NULL for a generic or unknown GPU */
-    const char *generic_members; /* for a generic target, the GPUs that it covers, with spaces between */
+    uint32_t version;         /* of the amdhsa code object */
+    struct kiln_target_id id; /* its target is NULL for an unknown GPU */
     struct kiln_target_name name;
 };
 

@@ -312,7 +312,7 @@ static bool take_line(struct parser *parser, enum calls call, const char *line, 
 enum kiln_build_status kiln_options_parse(enum kiln_build_action action, const char *line,
                                           struct kiln_options *out_options, struct kiln_text *log)
 {
-    *out_options = (struct kiln_options){.code = {.level = '3', .object_version = 4}};
+    *out_options = (struct kiln_options){.code = {.level = '3'}};
     struct parser parser = {.options = out_options, .value = "CL" KILN_DEFAULT_LANGUAGE};
     set_language(&parser);
 

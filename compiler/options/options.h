@@ -27,7 +27,7 @@ enum kiln_code_flag {
 struct kiln_code_settings {
     uint32_t language; /* 120 for OpenCL C 1.2 */
     uint32_t level;    /* the character after -O */
-    uint32_t object_version;
+    uint32_t object_version; /* 0 until an option or the target decides */
     uint32_t flags;
 };
 

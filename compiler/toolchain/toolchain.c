@@ -22,9 +22,9 @@ static const struct release_range {
     const char *target;
     unsigned first, last;
 } known_by[] = {
-    {"gfx940", 15, 20},        {"gfx941", 17, 20},        {"gfx942", 17, UINT_MAX},  {"gfx950", 20, UINT_MAX},
-    {"gfx1150", 17, UINT_MAX}, {"gfx1151", 17, UINT_MAX}, {"gfx1152", 19, UINT_MAX}, {"gfx1153", 20, UINT_MAX},
-    {"gfx1200", 18, UINT_MAX}, {"gfx1201", 18, UINT_MAX},
+    {"gfx940", 15, 20},        {"gfx941", 17, 20},        {"gfx942", 17, UINT_MAX},         {"gfx950", 20, UINT_MAX},
+    {"gfx1150", 17, UINT_MAX}, {"gfx1151", 17, UINT_MAX}, {"gfx1152", 19, UINT_MAX},        {"gfx1153", 20, UINT_MAX},
+    {"gfx1200", 18, UINT_MAX}, {"gfx1201", 18, UINT_MAX}, {"gfx9-4-generic", 20, UINT_MAX},
 };
 
 /* Surveys are only ever added, so that readers need no lock and a fork can catch none held. */
@@ -116,6 +116,7 @@ static bool clang_serves(const struct kiln_clang *clang, const struct kiln_targe
         if (clang->major > known_by[i].last)
             return kiln_refuse(reason, "%s was dropped after clang %u", target->name, known_by[i].last);
     }
+    kiln_target_settle_object_version(target, &needs.object_version, NULL);
     unsigned first = needs.object_version >= 6 ? 19 : needs.object_version == 5 ? 16 : 0;
     if (clang->major + clang->is_amds < first)
         return kiln_refuse(reason, "code object v%u needs clang %u or later", needs.object_version, first);

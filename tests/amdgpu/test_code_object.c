@@ -82,8 +82,7 @@ START_TEST(a_refusal_names_the_defect)
     ck_assert_contains(refusal_of((struct kiln_span){whole.data, whole.size - 1}), "cut short");
     ck_assert_contains(refusal_of(kiln_span_of("kernel void k() {}")), "not an ELF file");
     ck_assert_contains(refusal_of(plain_clang(source, "-mcpu=gfx906 -c").binary), "unlinked");
-    ck_assert_contains(refusal_of(plain_clang(source, "-mcpu=gfx9-generic -mcode-object-version=6").binary),
-                       "gfx9-generic");
+    ck_assert_contains(refusal_of(plain_clang(source, "-mcpu=gfx802").binary), "gfx802");
 }
 END_TEST
 
