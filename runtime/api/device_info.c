@@ -15,11 +15,13 @@ enum { AMD_VENDOR_ID = 0x1002 };
 
 static cl_int reply_driver_version(const struct kiln_device *device, struct kiln_query query)
 {
-    /* Tools that know AMD's driver, such as hashcat, refuse one whose version starts with a low build number. */
-    const char *number = kiln_speaks_as_amd() ? "3581.0 Kiln " KILN_VERSION : KILN_VERSION;
-    /* AMD's form, in which LC stands for the LLVM compiler. */
+    /*
+     * AMD's form, in which LC stands for the LLVM compiler. Applications take the first number for AMD's build: with a
+     * low one they refuse the device, or choose code for an old compiler.
+     */
     char version[64];
-    snprintf(version, sizeof version, "%s (%s,LC)%s", number, device->backend_name, device->gpu ? "" : " [Offline]");
+    snprintf(version, sizeof version, "3581.0 Kiln " KILN_VERSION " (%s,LC)%s", device->backend_name,
+             device->gpu ? "" : " [Offline]");
     return kiln_reply_string(query, version);
 }
 

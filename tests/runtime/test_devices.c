@@ -60,7 +60,6 @@ START_TEST(takes_amd_identity_on_request)
     ck_assert_str_eq(platform_string(CL_PLATFORM_NAME), "AMD Accelerated Parallel Processing");
     ck_assert_str_eq(platform_string(CL_PLATFORM_VENDOR), "Advanced Micro Devices, Inc.");
     ck_assert_str_eq(platform_string(CL_PLATFORM_ICD_SUFFIX_KHR), "KILN");
-    ck_assert(kiln_starts_with(device_string(offline_devices().items[0], CL_DRIVER_VERSION), "3581.0 Kiln "));
 }
 END_TEST
 
@@ -71,6 +70,7 @@ START_TEST(has_a_whole_device_for_each_target)
     for (cl_uint i = 0; i < devices.count; i++) {
         cl_device_id device = devices.items[i];
         ck_assert_str_eq(device_string(device, CL_DEVICE_NAME), kiln_targets[i].name);
+        ck_assert(kiln_starts_with(device_string(device, CL_DRIVER_VERSION), "3581.0 Kiln "));
         ck_assert_contains(device_string(device, CL_DRIVER_VERSION), "[Offline]");
         ck_assert_str_ne(device_string(device, CL_DEVICE_BOARD_NAME_AMD), "");
         ck_assert_uint_gt(device_number(device, CL_DEVICE_MAX_COMPUTE_UNITS), 0);
