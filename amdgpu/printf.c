@@ -1,6 +1,9 @@
 /*
  * An entry reads "id:count:size:...:size:format", and a record is the id followed by the arguments. LLVM may have
  * narrowed a double or widened a short vector's elements, so an element's width comes from the entry's sizes.
+ *
+ * An id that starts with a zero marks an entry of Kiln's compiler. There a string ends with the word that holds its
+ * NUL, its size is only an upper bound, and a call that finds no room counts itself.
  */
 #include "amdgpu/printf.h"
 
@@ -13,6 +16,8 @@ struct entry {
     const char *sizes, *format;
     uint32_t argument_count;
     uint64_t argument_bytes;
+    uint32_t id;
+    bool is_kilns;
 };
 
 /*
@@ -25,7 +30,7 @@ struct reader {
     size_t cut_strings, long_strings; /* among those left */
 };
 
-enum { WORD = 4 };
+enum { WORD = 4, MOST_GUESSES = 256 };
 
 /* %[flags][width][.precision][vN][length]letter */
 struct conversion {
@@ -34,6 +39,7 @@ struct conversion {
     uint32_t lanes;
     uint32_t bits; /* of an integer, by the length modifier; 0 without one */
     char letter;
+    const char *end; /* in the format */
 };
 
 static bool is_digit(char c)
@@ -65,12 +71,13 @@ static bool read_field(const char **cursor, uint32_t *out_number)
     return true;
 }
 
-static bool read_entry(const char *text, uint32_t wanted_id, struct entry *out_entry)
+static bool read_entry(const char *text, struct entry *out_entry)
 {
     uint32_t id, count, size;
-    if (!read_field(&text, &id) || id != wanted_id || !read_field(&text, &count))
+    bool is_kilns = *text == '0';
+    if (!read_field(&text, &id) || !read_field(&text, &count))
         return false;
-    *out_entry = (struct entry){.sizes = text, .format = text};
+    *out_entry = (struct entry){.sizes = text, .format = text, .id = id, .is_kilns = is_kilns};
     /* There may be fewer sizes than that: older LLVMs drop an argument from the end for each %F and %A. */
     while (out_entry->argument_count < count && read_field(&text, &size)) {
         out_entry->argument_count++;
@@ -84,7 +91,7 @@ static bool find_entry(const char *const *formats, size_t count, uint32_t id, st
 {
     /* LLVM numbers entries from 1, so the first try nearly always hits. */
     for (size_t i = 0; i < count; i++)
-        if (read_entry(formats[(id - 1 + i) % count], id, out_entry))
+        if (read_entry(formats[(id - 1 + i) % count], out_entry) && out_entry->id == id)
             return true;
     return false;
 }
@@ -103,8 +110,8 @@ static uint32_t read_length(const char **cursor)
     return 0;
 }
 
-/* Reads what follows a percent sign, and returns its end. NULL if it is no conversion of OpenCL C. */
-static const char *read_conversion(const char *cursor, struct conversion *out)
+/* Reads what follows a percent sign. False if it is no conversion of OpenCL C. */
+static bool read_conversion(const char *cursor, struct conversion *out)
 {
     *out = (struct conversion){.precision = -1, .lanes = 1};
     for (; is_one_of(*cursor, "-+ #0"); cursor++)
@@ -113,24 +120,24 @@ static const char *read_conversion(const char *cursor, struct conversion *out)
 
     uint32_t number;
     if (!read_number(&cursor, KILN_PRINTF_FIELD_LIMIT, &number))
-        return NULL;
+        return false;
     out->width = (int)number;
     if (*cursor == '.') {
         cursor++;
         if (!read_number(&cursor, KILN_PRINTF_FIELD_LIMIT, &number))
-            return NULL;
+            return false;
         out->precision = (int)number;
     }
     if (*cursor == 'v') {
         cursor++;
         enum { VECTOR_SIZES = 1 << 2 | 1 << 3 | 1 << 4 | 1 << 8 | 1 << 16 };
         if (!read_number(&cursor, 16, &out->lanes) || !(VECTOR_SIZES >> out->lanes & 1))
-            return NULL;
+            return false;
     }
     out->bits = read_length(&cursor);
     out->letter = *cursor;
-    bool is_known = is_one_of(*cursor, "diouxXfFeEgGaA") || (out->lanes == 1 && is_one_of(*cursor, "csp"));
-    return is_known ? cursor + 1 : NULL;
+    out->end = cursor + 1;
+    return is_one_of(*cursor, "diouxXfFeEgGaA") || (out->lanes == 1 && is_one_of(*cursor, "csp"));
 }
 
 static void print_padded(const struct conversion *conversion, const char *bytes, size_t size, struct kiln_text *out)
@@ -257,6 +264,20 @@ static bool next_size(struct entry *entry, uint32_t *out_size)
     return read_field(&entry->sizes, out_size);
 }
 
+/* Moves past the next argument in the entry's format and sizes. An unknown conversion has no letter. */
+static bool next_argument(struct entry *entry, struct conversion *out_conversion, uint32_t *out_size)
+{
+    const char *at = entry->format;
+    while ((at = strchr(at, '%')) && at[1] == '%')
+        at += 2;
+    if (!at || !next_size(entry, out_size))
+        return false;
+    entry->format = at + 1;
+    if (!read_conversion(at + 1, out_conversion))
+        *out_conversion = (struct conversion){0};
+    return true;
+}
+
 static bool is_long_string(const struct conversion *conversion, uint32_t size)
 {
     return conversion->letter == 's' && size >= 2 * WORD;
@@ -265,14 +286,13 @@ static bool is_long_string(const struct conversion *conversion, uint32_t size)
 static struct reader start_reading(struct entry entry, const char *arguments)
 {
     struct reader reader = {.entry = entry, .next = arguments};
+    if (entry.is_kilns)
+        return reader;
     size_t padding = 0;
-    uint32_t size;
-    for (const char *at = entry.format; (at = strchr(at, '%')); at += at[1] == '%' ? 2 : 1) {
-        struct conversion conversion;
-        if (at[1] != '%' && next_size(&entry, &size) && read_conversion(at + 1, &conversion)) {
-            reader.long_strings += is_long_string(&conversion, size);
-            padding = conversion.lanes == 3 ? size / 4 : 0; /* which is blank too */
-        }
+    struct conversion conversion;
+    for (uint32_t size; next_argument(&entry, &conversion, &size);) {
+        reader.long_strings += is_long_string(&conversion, size);
+        padding = conversion.lanes == 3 ? size / 4 : 0; /* which is blank too */
     }
     size_t blanks = 0;
     while (blanks < entry.argument_bytes && arguments[entry.argument_bytes - 1 - blanks] == (char)KILN_PRINTF_BLANK)
@@ -281,40 +301,75 @@ static struct reader start_reading(struct entry entry, const char *arguments)
     return reader;
 }
 
-/* Whether the word at which a long string should end is in fact the next argument's. */
-static bool is_cut(const struct reader *reader, const unsigned char word[WORD])
+static bool can_end_string(const char word[WORD])
 {
-    size_t length = 0;
-    while (length < WORD && word[length] != '\0')
-        length++;
-    if (length == WORD || memcmp(word + length, "\0\0\0", WORD - length) != 0)
-        return true;
-    bool looks_like_text = word[0] >= ' ' || word[0] == '\t' || word[0] == '\n';
-    return reader->cut_strings >= (looks_like_text ? reader->long_strings : 1);
+    size_t length = strnlen(word, WORD);
+    return length < WORD && memcmp(word + length, "\0\0\0", WORD - length) == 0;
 }
 
-static struct kiln_span take_value(struct reader *reader, uint32_t size, bool may_be_cut)
+static struct reader after_long_string(struct reader reader, uint32_t size, bool is_cut)
 {
-    struct kiln_span value = {reader->next, size};
-    if (may_be_cut && is_cut(reader, (const unsigned char *)reader->next + size - WORD)) {
-        value.size -= WORD;
-        reader->cut_strings -= reader->cut_strings > 0;
+    reader.next += is_cut ? size - WORD : size;
+    reader.cut_strings -= is_cut && reader.cut_strings > 0;
+    reader.long_strings--;
+    return reader;
+}
+
+/* Whether the arguments that are left can be read so that each string is sound and as many are cut as must be. */
+static bool can_read_on(struct reader reader, unsigned *guesses_left)
+{
+    struct conversion conversion;
+    for (uint32_t size; next_argument(&reader.entry, &conversion, &size); reader.next += size) {
+        if (is_long_string(&conversion, size)) {
+            if (*guesses_left == 0 || memchr(reader.next, '\0', size - WORD))
+                return false;
+            --*guesses_left;
+            return (reader.cut_strings > 0 && can_read_on(after_long_string(reader, size, true), guesses_left)) ||
+                   (can_end_string(reader.next + size - WORD) &&
+                    can_read_on(after_long_string(reader, size, false), guesses_left));
+        }
+        if (conversion.letter == 's' && !memchr(reader.next, '\0', size))
+            return false;
     }
-    reader->long_strings -= may_be_cut;
-    reader->next += value.size;
-    return value;
+    return reader.cut_strings == 0;
+}
+
+/* Whether the word at which a long string should end is in fact the next argument's. */
+static bool is_cut(const struct reader *reader, uint32_t size)
+{
+    const char *word = reader->next + size - WORD;
+    if (!can_end_string(word))
+        return true;
+    if (reader->cut_strings == 0)
+        return false;
+    bool can_be_cut = can_read_on(after_long_string(*reader, size, true), &(unsigned){MOST_GUESSES});
+    if (can_be_cut != can_read_on(after_long_string(*reader, size, false), &(unsigned){MOST_GUESSES}))
+        return can_be_cut;
+    bool looks_like_text = (unsigned char)*word >= ' ' || *word == '\t' || *word == '\n';
+    return !looks_like_text || reader->cut_strings >= reader->long_strings;
+}
+
+static struct kiln_span take_value(struct reader *reader, const struct conversion *conversion, uint32_t size)
+{
+    const char *start = reader->next;
+    if (reader->entry.is_kilns && conversion->letter == 's')
+        reader->next += KILN_MIN(KILN_ROUND_UP(strnlen(start, size) + 1, WORD), size);
+    else if (is_long_string(conversion, size))
+        *reader = after_long_string(*reader, size, is_cut(reader, size));
+    else
+        reader->next += size;
+    return (struct kiln_span){start, (size_t)(reader->next - start)};
 }
 
 /* What cannot be converted stays in the output as it was written. */
 static const char *print_conversion(const char *cursor, struct reader *reader, struct kiln_text *out)
 {
     uint32_t size;
-    if (cursor[1] != '%' && next_size(&reader->entry, &size)) {
-        struct conversion conversion;
-        const char *end = read_conversion(cursor + 1, &conversion);
-        struct kiln_span value = take_value(reader, size, end && is_long_string(&conversion, size));
-        if (end && print_value(&conversion, value, out))
-            return end;
+    struct conversion conversion;
+    if (cursor[1] != '%' && next_argument(&reader->entry, &conversion, &size)) {
+        struct kiln_span value = take_value(reader, &conversion, size);
+        if (conversion.letter && print_value(&conversion, value, out))
+            return conversion.end;
     }
     kiln_text_add(out, "%");
     return cursor + (cursor[1] == '%' ? 2 : 1);
@@ -343,4 +398,13 @@ bool kiln_printf_next(const char *const *formats, size_t format_count, struct ki
             cursor = print_conversion(cursor, &reader, out);
     }
     return true;
+}
+
+bool kiln_printf_may_lose_uncounted(const char *const *formats, size_t format_count, size_t room)
+{
+    struct entry entry;
+    for (size_t i = 0; i < format_count; i++)
+        if (read_entry(formats[i], &entry) && !entry.is_kilns && WORD + entry.argument_bytes > room)
+            return true;
+    return false;
 }

@@ -6,10 +6,17 @@
 
 #include "base/text.h"
 
-/* Records follow it. Their room must be filled with KILN_PRINTF_BLANK, which shows what a kernel left unwritten. */
+/*
+ * A kernel is given the address of `used`. Records follow the header, and their room must be filled with
+ * KILN_PRINTF_BLANK, which shows what a kernel left unwritten.
+ */
 struct kiln_printf_header {
+    uint64_t lost_count; /* the calls that found no room */
     uint32_t used, capacity;
 };
+
+/* In `capacity`, which is a multiple of 4 otherwise. AMD's runtime has no `lost_count`, and never sets this bit. */
+enum { KILN_PRINTF_HAS_LOST_COUNT = 1 };
 
 enum { KILN_PRINTF_BLANK = 0xfb };
 
@@ -22,3 +29,6 @@ enum { KILN_PRINTF_FIELD_LIMIT = 9999 };
  */
 bool kiln_printf_next(const char *const *formats, size_t format_count, struct kiln_span *records,
                       struct kiln_text *out);
+
+/* Whether a call that does not count itself in `lost_count` would fail in a buffer with this much room left. */
+bool kiln_printf_may_lose_uncounted(const char *const *formats, size_t format_count, size_t room);

@@ -11,8 +11,8 @@
 enum {
     DESCRIPTOR_SLOT_BYTES = 64,
     PRINT_CHUNK_BYTES = 64 << 10,
-    /* __printf_alloc counts the header against the capacity. */
-    PRINTF_CAPACITY = KILN_PRINTF_BUFFER_BYTES + sizeof(struct kiln_printf_header),
+    /* __printf_alloc counts the two words that it knows of the header against the capacity. */
+    PRINTF_CAPACITY = KILN_PRINTF_BUFFER_BYTES + 2 * sizeof(uint32_t),
 };
 
 static void close_ring(struct kiln_stream *stream)
@@ -74,11 +74,15 @@ static enum kiln_status place_descriptors(struct kiln_stream *stream, struct kil
 static enum kiln_status lend_printf_buffer(struct kiln_stream *stream, struct kiln_launch_command *launch,
                                            struct kiln_reason *reason)
 {
-    enum kiln_status status = lend(stream, &stream->printf_buffer, PRINTF_CAPACITY, launch, reason);
+    size_t size = sizeof(struct kiln_printf_header) + KILN_PRINTF_BUFFER_BYTES;
+    enum kiln_status status = lend(stream, &stream->printf_buffer, size, launch, reason);
     if (status)
         return status;
-    *(struct kiln_printf_header *)stream->printf_buffer->host = (struct kiln_printf_header){0, PRINTF_CAPACITY};
-    kiln_argument_store(launch->printf_argument, stream->printf_buffer->address, launch->arguments);
+    const struct kiln_alloc *buffer = stream->printf_buffer;
+    *(struct kiln_printf_header *)buffer->host =
+        (struct kiln_printf_header){.capacity = PRINTF_CAPACITY | KILN_PRINTF_HAS_LOST_COUNT};
+    kiln_argument_store(launch->printf_argument, buffer->address + offsetof(struct kiln_printf_header, used),
+                        launch->arguments);
     return KILN_OK;
 }
 
@@ -88,10 +92,8 @@ static void write_out(struct kiln_text *text)
     kiln_text_finish(text);
 }
 
-static void print_records(struct kiln_stream *stream, const struct kiln_code_object *code)
+static void print_records(struct kiln_printf_header *header, size_t used, const struct kiln_code_object *code)
 {
-    struct kiln_printf_header *header = stream->printf_buffer->host;
-    size_t used = KILN_MIN(header->used, KILN_PRINTF_BUFFER_BYTES);
     if (used == 0)
         return;
     /* This may be the application's thread, whose rounding mode the C library would follow. */
@@ -108,6 +110,27 @@ static void print_records(struct kiln_stream *stream, const struct kiln_code_obj
     fflush(stdout);
     fesetenv(&host_environment);
     memset(header + 1, KILN_PRINTF_BLANK, used);
+}
+
+static void drain_printf_buffer(struct kiln_stream *stream, const struct kiln_launch_command *launch)
+{
+    const struct kiln_code_object *code = launch->code;
+    struct kiln_printf_header *header = stream->printf_buffer->host;
+    size_t used = KILN_MIN(header->used, KILN_PRINTF_BUFFER_BYTES);
+    print_records(header, used, code);
+
+    struct kiln_reason loss;
+    const char *name = launch->launch.kernel->name;
+    if (header->lost_count)
+        kiln_refuse(&loss, "kernel %s: the output of %llu printf calls was lost, as the buffer of %d bytes was full",
+                    name, (unsigned long long)header->lost_count, KILN_PRINTF_BUFFER_BYTES);
+    else if (kiln_printf_may_lose_uncounted(code->printf_formats, code->printf_count, KILN_PRINTF_BUFFER_BYTES - used))
+        kiln_refuse(&loss, "kernel %s: the printf buffer of %d bytes was full, and any further output was lost", name,
+                    KILN_PRINTF_BUFFER_BYTES);
+    else
+        return;
+    /* It is reported as a fault is, but the launch stands: printf may fail. */
+    kiln_backend_result(stream->context, KILN_FAULT, &loss);
 }
 
 static enum kiln_status submit(struct kiln_stream *stream, struct kiln_launch_command *launch,
@@ -128,7 +151,7 @@ static enum kiln_status submit(struct kiln_stream *stream, struct kiln_launch_co
     status = gpu->backend->submit(ring, &launch->launch, &launch->ticket, reason);
     /* What a kernel printed before it went wrong is often the best clue. */
     if (status && launch->printf_argument)
-        print_records(stream, launch->code);
+        drain_printf_buffer(stream, launch);
     if (status && stream->outstanding == 0)
         close_ring(stream);
     return status;
@@ -151,7 +174,7 @@ cl_int kiln_stream_submit(struct kiln_stream *stream, struct kiln_launch_command
     stream->outstanding++;
     stream->descriptors_used += launch->descriptor_count;
     if (launch->printf_argument)
-        stream->printer = launch->code;
+        stream->printer = launch;
     return CL_SUCCESS;
 }
 
@@ -168,7 +191,7 @@ cl_int kiln_stream_wait(struct kiln_stream *stream, const struct kiln_launch_com
     if (stream->outstanding == 0)
         stream->descriptors_used = 0;
     if (stream->printer && (status || launch->printf_argument)) {
-        print_records(stream, stream->printer);
+        drain_printf_buffer(stream, stream->printer);
         stream->printer = NULL;
     }
     return kiln_backend_result(stream->context, status, &reason);

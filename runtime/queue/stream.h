@@ -21,7 +21,7 @@ struct kiln_stream {
     struct kiln_alloc *descriptors;
     size_t descriptors_used; /* since the ring was last empty */
     struct kiln_alloc *printf_buffer;
-    const struct kiln_code_object *printer; /* that of the outstanding launch which has the buffer */
+    const struct kiln_launch_command *printer; /* the outstanding launch which has the buffer */
 };
 
 void kiln_stream_finish(struct kiln_stream *stream);

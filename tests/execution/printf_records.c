@@ -46,6 +46,34 @@ START_TEST(a_string_may_lack_its_last_word)
 }
 END_TEST
 
+START_TEST(later_strings_show_which_one_was_cut)
+{
+    const uint32_t four = 0x72756f66, blank = 0xfbfbfbfb;
+    ck_assert_str_eq(PRINT("1:3:8:4:8:%s %d %s", four, 'A', four, 's', blank), "four 65 fours");
+    ck_assert_str_eq(PRINT("1:3:8:4:8:%s %s %s", four, 'a', four, 's', blank), "four a fours");
+    ck_assert_str_eq(PRINT("1:3:8:4:8:%s %d %s", four, 1, 7, four, blank), "four\1 7 four");
+    ck_assert_str_eq(PRINT("1:4:8:4:8:8:%s %c %s %s", four, 'x', four, 's', four, blank, blank), "four x fours four");
+}
+END_TEST
+
+START_TEST(a_string_of_kilns_compiler_ends_with_its_nul)
+{
+    const uint32_t four = 0x72756f66, blank = 0xfbfbfbfb;
+    ck_assert_str_eq(PRINT("01:2:8:4:%s %d", four, 0, 'A'), "four 65");
+    ck_assert_str_eq(PRINT("01:2:12:4:%s %d", four, 's', 'A', blank), "fours 65");
+    ck_assert_str_eq(PRINT("01:3:12:8:4:[%s|%s|%d]", 0xffffff00, 'a', 7, blank, blank, blank), "[|a|7]");
+    ck_assert_str_eq(PRINT("01:2:4:4:%s %d", four, 7), "four 7");
+}
+END_TEST
+
+START_TEST(only_other_compilers_lose_output_uncounted)
+{
+    const char *entries[] = {"01:1:64:%s", "2:1:8:%ld"};
+    ck_assert(!kiln_printf_may_lose_uncounted(entries, 2, 12));
+    ck_assert(kiln_printf_may_lose_uncounted(entries, 2, 8));
+}
+END_TEST
+
 START_TEST(what_cannot_be_converted_stays_as_written)
 {
     ck_assert_str_eq(PRINT("1:2:4:4:%n %d", 1, 2), "%n 2");
@@ -118,8 +146,9 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("printf records");
     test_add_case(suite, "records", an_elements_width_comes_from_the_entry, llvms_escapes_are_undone,
-                  a_string_may_lack_its_last_word, what_cannot_be_converted_stays_as_written,
-                  a_damaged_record_ends_the_output, random_conversions_agree_with_the_c_library,
-                  any_format_takes_exactly_its_record);
+                  a_string_may_lack_its_last_word, later_strings_show_which_one_was_cut,
+                  a_string_of_kilns_compiler_ends_with_its_nul, only_other_compilers_lose_output_uncounted,
+                  what_cannot_be_converted_stays_as_written, a_damaged_record_ends_the_output,
+                  random_conversions_agree_with_the_c_library, any_format_takes_exactly_its_record);
     return suite;
 }
