@@ -89,7 +89,7 @@ cl_int CL_API_CALL clGetEventProfilingInfo(cl_event handle, cl_profiling_info na
         return kiln_fail_handle(CL_INVALID_EVENT, handle);
     if (!event->is_profiled)
         return kiln_fail(CL_PROFILING_INFO_NOT_AVAILABLE, "the event is not of a queue with CL_QUEUE_PROFILING_ENABLE");
-    if (kiln_event_status(event) != CL_COMPLETE)
+    if (!kiln_event_is_complete(event))
         return kiln_fail(CL_PROFILING_INFO_NOT_AVAILABLE, "the command has not completed");
     struct kiln_query query = {capacity, value, out_size};
     switch (name) {

@@ -8,7 +8,7 @@ struct mapping {
     struct kiln_link link;
     struct kiln_end on_device, on_host;
     struct kiln_extent extent;
-    bool is_written_back;
+    enum kiln_passage way_back;
 };
 
 static struct mapping *mapping_at(struct kiln_link *link)
@@ -53,16 +53,18 @@ cl_int kiln_enqueue_map(const struct kiln_order *order, struct kiln_mem *mem, cl
         return kiln_fail_memory();
     struct kiln_window seen = kiln_window_at(mem->host_pointer ? mem->settings.host_layout : mem->layout, origin);
     *out_end = (struct kiln_end){.host = base + seen.offset, .window = {0, seen.row_pitch, seen.slice_pitch, false}};
+    bool replaces = flags == CL_MAP_WRITE_INVALIDATE_REGION;
+    enum kiln_passage bytes = direct ? 0 : KILN_PASS_BYTES;
     *mapping = (struct mapping){
         .on_device = kiln_mem_end(mem, origin, extent),
         .on_host = *out_end,
         .extent = extent,
-        .is_written_back = !direct && flags != CL_MAP_READ,
+        .way_back = flags == CL_MAP_READ ? 0 : bytes | (replaces ? KILN_PASS_CONTENT : 0),
     };
 
-    /* A command without bytes still keeps the object alive. */
-    bool is_read = !direct && flags != CL_MAP_WRITE_INVALIDATE_REGION;
-    error = kiln_enqueue_copy(order, mapping->on_host, mapping->on_device, is_read ? extent : kiln_line(0));
+    /* A command that passes nothing still keeps the object alive. */
+    error = kiln_enqueue_passage(order, mapping->on_host, mapping->on_device, extent,
+                                 replaces ? 0 : bytes | KILN_PASS_CONTENT);
     if (error)
         free(mapping);
     else
@@ -75,8 +77,8 @@ cl_int kiln_enqueue_unmap(const struct kiln_order *order, struct kiln_mem *mem, 
     struct mapping *mapping = take_mapping(mem, pointer);
     if (!mapping)
         return kiln_fail_in(mem->settings.context, CL_INVALID_VALUE, "%p is no mapping of this object", pointer);
-    cl_int error = kiln_enqueue_copy(order, mapping->on_device, mapping->on_host,
-                                     mapping->is_written_back ? mapping->extent : kiln_line(0));
+    cl_int error =
+        kiln_enqueue_passage(order, mapping->on_device, mapping->on_host, mapping->extent, mapping->way_back);
     if (error)
         add_mapping(mem, mapping);
     else

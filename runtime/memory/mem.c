@@ -7,7 +7,7 @@
 #include "runtime/memory/map.h"
 #include "runtime/status.h"
 
-static struct kiln_extent whole_extent(const struct kiln_mem *mem)
+struct kiln_extent kiln_mem_extent(const struct kiln_mem *mem)
 {
     const struct kiln_image *image = &mem->settings.image;
     if (!kiln_mem_is_image(mem))
@@ -30,7 +30,7 @@ static cl_int create_storage(struct kiln_mem *mem)
 {
     size_t size = mem->settings.size;
     if (kiln_mem_is_image(mem)) {
-        struct kiln_extent extent = whole_extent(mem);
+        struct kiln_extent extent = kiln_mem_extent(mem);
         mem->layout.row_pitch = KILN_ROUND_UP(extent.bytes, KILN_IMAGE_ALIGNMENT);
         mem->layout.slice_pitch = mem->layout.row_pitch * extent.rows;
         mem->layout.has_padding = true;
@@ -46,11 +46,11 @@ static cl_int copy_from_host(struct kiln_mem *mem, void *host)
     struct kiln_site to, from = {.host = host, .window = mem->settings.host_layout};
     cl_int error = kiln_storage_reserve(mem->storage, device);
     if (!error)
-        error = kiln_storage_open(mem->storage, device, mem->layout, whole_extent(mem), KILN_USE_REPLACE, &to);
+        error = kiln_storage_open(mem->storage, device, mem->layout, kiln_mem_extent(mem), KILN_USE_REPLACE, &to);
     if (error)
         return error;
     struct kiln_reason reason;
-    return kiln_backend_result(mem->settings.context, kiln_blit_copy(to, from, whole_extent(mem), &reason), &reason);
+    return kiln_backend_result(mem->settings.context, kiln_blit_copy(to, from, kiln_mem_extent(mem), &reason), &reason);
 }
 
 cl_int kiln_mem_create(const struct kiln_mem_settings *settings, void *host, struct kiln_mem **out_mem)
@@ -100,5 +100,5 @@ void kiln_mem_release(struct kiln_mem *mem)
 cl_int kiln_mem_acquire(struct kiln_mem *mem, struct kiln_device *device, enum kiln_use use)
 {
     return kiln_storage_acquire(mem->storage, device, mem->layout.offset,
-                                kiln_window_span(mem->layout, whole_extent(mem)), use);
+                                kiln_window_span(mem->layout, kiln_mem_extent(mem)), use);
 }

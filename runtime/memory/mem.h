@@ -55,5 +55,7 @@ static inline bool kiln_type_has_slices(cl_mem_object_type type)
     return type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE3D;
 }
 
+/* The box that it takes in its `layout`. */
+struct kiln_extent kiln_mem_extent(const struct kiln_mem *mem);
 /* Makes all of it current on a device for which its storage has been reserved. */
 cl_int kiln_mem_acquire(struct kiln_mem *mem, struct kiln_device *device, enum kiln_use use);

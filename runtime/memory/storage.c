@@ -80,6 +80,7 @@ void kiln_storage_free(struct kiln_storage *storage)
         }
     }
     kiln_pages_free(storage->shadow, storage->size);
+    kiln_marks_finish(&storage->marks);
     free(storage->runs);
     free(storage);
 }

@@ -6,6 +6,7 @@
 
 #include "os/thread.h"
 #include "runtime/context.h"
+#include "runtime/fault.h"
 #include "runtime/memory/blit.h"
 
 struct kiln_replica {
@@ -24,6 +25,7 @@ struct kiln_storage {
     size_t size;
     enum kiln_placement placement;
     unsigned generation;
+    struct kiln_marks marks; /* under the scheduler's lock */
 
     struct kiln_mutex lock;
     struct kiln_run *runs; /* only with several replicas */

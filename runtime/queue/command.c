@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/queue/damage.h"
 #include "runtime/queue/launch.h"
 #include "runtime/queue/queue.h"
 
@@ -40,7 +41,10 @@ bool kiln_command_hold(struct kiln_command *command, size_t dependency_count)
 void kiln_command_depend(struct kiln_command *command, struct kiln_event *before, bool is_listed)
 {
     if (kiln_event_has_ended(before)) {
-        command->is_doomed |= is_listed && before->status < 0;
+        if (is_listed && before->status < 0) {
+            command->is_doomed = true;
+            kiln_damage_inherit(command->event, before);
+        }
         return;
     }
     struct kiln_dependency *dependency = &command->dependencies[command->dependency_count++];
@@ -109,8 +113,11 @@ void kiln_dependents_release(struct kiln_event *event)
 {
     while (!kiln_list_is_empty(&event->dependents)) {
         struct kiln_dependency *dependency = KILN_CONTAINER_OF(event->dependents.next, struct kiln_dependency, link);
-        if (event->status < 0 && dependency->is_listed && !dependency->after->is_doomed)
-            doom(dependency->after);
+        if (event->status < 0 && dependency->is_listed) {
+            kiln_damage_inherit(dependency->after->event, event);
+            if (!dependency->after->is_doomed)
+                doom(dependency->after);
+        }
         pass(dependency);
         cut(dependency);
     }

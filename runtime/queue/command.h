@@ -1,15 +1,26 @@
 /* A command, and the graph that says when it may start. */
 #pragma once
 
+#include "runtime/memory/mem.h"
 #include "runtime/queue/event.h"
 
 struct kiln_command;
+
+/* What a command does to a box of a memory object. */
+struct kiln_touch {
+    struct kiln_mem *mem; /* NULL for nothing */
+    struct kiln_window window;
+    struct kiln_extent extent;
+    enum kiln_use use;
+};
 
 struct kiln_command_kind {
     /* Optional: does the work. A kernel launch has none, and goes to its queue's stream instead. */
     cl_int (*run)(struct kiln_command *command, struct kiln_device *device);
     /* Optional: releases what the command holds, even if it is half built. */
     void (*finish)(struct kiln_command *command);
+    /* For each index below the command's `touch_count`. */
+    struct kiln_touch (*touch)(const struct kiln_command *command, size_t index);
 };
 
 struct kiln_dependency {
@@ -28,6 +39,10 @@ struct kiln_command {
     struct kiln_link in_stage; /* among the ready ones, or those on the GPU */
     struct kiln_dependency *dependencies;
     size_t dependency_count, blocker_count;
+    size_t touch_count;
+    bool reaches_host;      /* what it reads goes to the application */
+    bool has_hidden_output; /* it may write program-scope variables */
+    bool is_blocking;
     bool follows_all; /* a marker or barrier that waits for all before it */
     bool is_doomed;   /* an event in its wait list has failed */
 };

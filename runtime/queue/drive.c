@@ -1,4 +1,5 @@
 /* Runs a queue's ready commands. Every function is entered and left with the scheduler's lock held. */
+#include "runtime/queue/damage.h"
 #include "runtime/queue/launch.h"
 #include "runtime/queue/queue.h"
 
@@ -23,17 +24,14 @@ void kiln_queue_make_ready(struct kiln_queue *queue, struct kiln_command *comman
 
 static void end(struct kiln_queue *queue, struct kiln_command *command, cl_int error)
 {
+    error = kiln_damage_trace(command, error);
+
     /* First, so that whoever sees the command end also sees its objects released. */
     kiln_scheduler_unlock();
     kiln_command_finish(command);
     kiln_scheduler_lock();
 
-    struct kiln_event *event = command->event;
-    if (command->is_doomed)
-        error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-    else if (error && (!queue->unreported.code || queue->unreported.has_public_event))
-        queue->unreported = (struct kiln_command_failure){error, event->sequence, event->is_public};
-    kiln_event_advance(event, error ? error : CL_COMPLETE);
+    kiln_event_advance(command->event, error ? error : CL_COMPLETE);
 
     if (queue->barrier == command)
         queue->barrier = NULL;

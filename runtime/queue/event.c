@@ -4,7 +4,7 @@
 
 #include "os/clock.h"
 #include "runtime/error.h"
-#include "runtime/queue/queue.h"
+#include "runtime/queue/damage.h"
 
 struct callback {
     struct kiln_link link;
@@ -58,6 +58,9 @@ void kiln_event_release(struct kiln_event *event)
         next = link->next;
         free(KILN_CONTAINER_OF(link, struct callback, link));
     }
+    if (event->is_origin)
+        event->fault->has_event = false;
+    kiln_fault_release(event->fault);
     if (!event->queue)
         kiln_context_release(event->context);
     else if (event->is_public)
@@ -145,15 +148,13 @@ cl_int kiln_event_add_callback(struct kiln_event *event, cl_int status, kiln_eve
     return CL_SUCCESS;
 }
 
-/* The application is about to see this status, so the queue need not tell it of the failure again. */
 static cl_int disclose_status(struct kiln_event *event)
 {
     if (!event->queue)
         return event->status;
     if (!kiln_event_has_ended(event) && kiln_queue_is_inherited(event->queue))
         return CL_OUT_OF_RESOURCES;
-    if (event->queue->unreported.sequence == event->sequence)
-        event->queue->unreported = (struct kiln_command_failure){0};
+    kiln_damage_disclose(event);
     return event->status;
 }
 
@@ -165,6 +166,14 @@ cl_int kiln_event_status(struct kiln_event *event)
     return status;
 }
 
+bool kiln_event_is_complete(struct kiln_event *event)
+{
+    kiln_scheduler_lock();
+    bool is_complete = event->status == CL_COMPLETE;
+    kiln_scheduler_unlock();
+    return is_complete;
+}
+
 cl_int kiln_event_wait(struct kiln_event *event)
 {
     bool can_end = !event->queue || !kiln_queue_is_inherited(event->queue);
@@ -173,6 +182,8 @@ cl_int kiln_event_wait(struct kiln_event *event)
     while (can_end && !is_in_callback && !event->is_settled)
         kiln_await_step(event);
     cl_int status = disclose_status(event);
+    if (status == CL_COMPLETE && event->queue)
+        status = kiln_damage_tell_owed(event->queue);
     kiln_scheduler_unlock();
     return status > CL_COMPLETE ? kiln_queue_refuse_wait() : status;
 }

@@ -2,6 +2,7 @@
 
 #include "base/entry_points.h"
 #include "runtime/context.h"
+#include "runtime/fault.h"
 #include "runtime/list.h"
 
 struct kiln_event {
@@ -18,6 +19,8 @@ struct kiln_event {
     cl_int status;
     bool is_settled; /* it has ended and its callbacks have returned */
     bool is_awaited, is_on_gpu;
+    struct kiln_fault *fault;    /* retained; why it fails, unless that is a user event's doing */
+    bool is_origin;              /* of that fault */
     struct kiln_link dependents; /* of struct kiln_dependency */
     struct kiln_link callbacks;
     uint64_t reached_at[CL_QUEUED + 1]; /* by status, if profiled */
@@ -37,6 +40,8 @@ cl_int kiln_event_add_callback(struct kiln_event *event, cl_int status, kiln_eve
 /* These two are for the application's eyes: a failure that they return has been reported. */
 cl_int kiln_event_status(struct kiln_event *event);
 cl_int kiln_event_wait(struct kiln_event *event);
+/* This one reports nothing. */
+bool kiln_event_is_complete(struct kiln_event *event);
 
 /* The rest need the scheduler's lock. */
 

@@ -21,7 +21,17 @@ static void finish_launch(struct kiln_command *command)
     free(launch->allocs);
 }
 
-static const struct kiln_command_kind launch_kind = {.finish = finish_launch};
+static struct kiln_touch touch_operand(const struct kiln_command *command, size_t index)
+{
+    const struct kiln_launch_operand *operand = &((const struct kiln_launch_command *)command)->operands[index];
+    struct kiln_mem *mem = operand->mem;
+    enum kiln_use use = operand->argument->is_const && operand->argument->kind == KILN_ARGUMENT_GLOBAL_BUFFER
+                            ? KILN_USE_READ
+                            : operand->use;
+    return mem ? (struct kiln_touch){mem, mem->layout, kiln_mem_extent(mem), use} : (struct kiln_touch){0};
+}
+
+static const struct kiln_command_kind launch_kind = {.finish = finish_launch, .touch = touch_operand};
 
 struct kiln_launch_command *kiln_launch_of(struct kiln_command *command)
 {
@@ -190,6 +200,8 @@ static cl_int prepare(struct kiln_queue *queue, struct kiln_launch_command *laun
     memcpy(launch->launch.grid, range->grid, sizeof range->grid);
     memcpy(launch->launch.group, range->group, sizeof range->group);
     cl_int error = bind_all(queue, launch, range);
+    launch->command.touch_count = launch->operand_count;
+    launch->command.has_hidden_output = variant->code->variable_bytes > 0;
     return error ? error : kiln_program_load(launch->kernel->program, variant, &launch->launch.module);
 }
 

@@ -5,6 +5,7 @@
 
 #include "os/clock.h"
 #include "runtime/error.h"
+#include "runtime/queue/damage.h"
 
 #define STALL_TIME (50 * KILN_NS_PER_MS)
 
@@ -51,6 +52,7 @@ void kiln_queue_destroy(struct kiln_queue *queue)
         kiln_stream_finish(&queue->stream);
         kiln_scheduler_remove_user();
     }
+    kiln_faults_finish(&queue->faults);
     kiln_context_release(queue->context);
     free(queue);
 }
@@ -81,6 +83,7 @@ static bool link_command(const struct kiln_order *order, struct kiln_command *co
 {
     struct kiln_queue *queue = order->queue;
     bool is_fence = order->type == CL_COMMAND_MARKER || order->type == CL_COMMAND_BARRIER;
+    command->is_blocking = order->is_blocking;
     command->follows_all = is_in_order(queue) || (is_fence && order->wait_count == 0);
     size_t loose_ends = command->follows_all ? count_loose_ends(queue) : 0;
     struct kiln_command *barrier = command->follows_all ? NULL : queue->barrier;
@@ -132,12 +135,11 @@ static cl_int refuse_inherited(const struct kiln_queue *queue)
                         "the queue was made before fork() and stays with the parent; make a new one");
 }
 
-/* A failure that nobody has asked about must not pass for good results. Its reason has been given. */
-static cl_int take_unreported(struct kiln_queue *queue)
+/* The fault's own reason has gone to the context's callback. */
+static cl_int remind(cl_int code)
 {
-    cl_int code = queue->unreported.code;
-    queue->unreported = (struct kiln_command_failure){0};
-    return code;
+    return code ? kiln_fail(code, "an earlier command has failed; ask its event's status, or replace what it wrote")
+                : CL_SUCCESS;
 }
 
 static cl_int wait_for_command(struct kiln_queue *queue, struct kiln_event *event)
@@ -145,12 +147,13 @@ static cl_int wait_for_command(struct kiln_queue *queue, struct kiln_event *even
     kiln_scheduler_lock();
     while (!event->is_settled)
         kiln_await_step(event);
-    cl_int status = event->status, earlier = take_unreported(queue);
+    kiln_damage_disclose(event);
+    cl_int status = event->status, earlier = status ? CL_SUCCESS : kiln_damage_tell_owed(queue);
     kiln_scheduler_unlock();
 
     if (status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
         return kiln_fail_in(queue->context, status, "an event in the wait list has failed");
-    return status ? status : earlier;
+    return event->is_origin ? status : remind(status ? status : earlier);
 }
 
 static cl_int check_not_inherited(const struct kiln_order *order)
@@ -235,7 +238,7 @@ cl_int kiln_queue_finish(struct kiln_queue *queue)
         kiln_await_step(event);
         kiln_event_release(event);
     }
-    cl_int error = queue->unreported.has_public_event ? CL_SUCCESS : take_unreported(queue);
+    cl_int error = kiln_damage_tell_all(queue);
     kiln_scheduler_unlock();
-    return error;
+    return remind(error);
 }

@@ -17,13 +17,6 @@ struct kiln_queue_settings {
     size_t property_words; /* 0 if the application gave no list */
 };
 
-/* A command's failure that the application has not heard of yet. */
-struct kiln_command_failure {
-    cl_int code; /* 0 if there is none */
-    uint64_t sequence;
-    bool has_public_event;
-};
-
 struct kiln_queue {
     struct kiln_object object; /* a queue that has commands holds one reference itself */
     struct kiln_context *context;
@@ -37,8 +30,9 @@ struct kiln_queue {
     struct kiln_link commands, ready, on_gpu;
     struct kiln_command *barrier; /* the newest that has not ended */
     uint64_t enqueued_count, ended_count;
-    uint64_t stalled_at; /* `ended_count` when a thread last began to wait for room */
-    struct kiln_command_failure unreported;
+    uint64_t stalled_at;       /* `ended_count` when a thread last began to wait for room */
+    struct kiln_faults faults; /* those that its commands have met */
+    bool has_lost_track;       /* of them, for lack of memory, so that every wait must fail */
 };
 
 KILN_DEFINE_HANDLE(queue, cl_command_queue, KILN_TAG_QUEUE)

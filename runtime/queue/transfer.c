@@ -10,6 +10,7 @@ struct transfer {
     struct kiln_command command;
     struct kiln_end to, from;
     struct kiln_extent extent;
+    enum kiln_passage passage;
     size_t pattern_size;
     unsigned char pattern[];
 };
@@ -39,7 +40,7 @@ static cl_int run_transfer(struct kiln_command *command, struct kiln_device *dev
 {
     struct transfer *transfer = (struct transfer *)command;
     struct kiln_extent extent = transfer->extent;
-    if (extent.bytes == 0)
+    if (extent.bytes == 0 || !(transfer->passage & KILN_PASS_BYTES))
         return CL_SUCCESS;
 
     struct kiln_site to, from;
@@ -63,8 +64,15 @@ static void finish_transfer(struct kiln_command *command)
     kiln_mem_release(transfer->from.mem);
 }
 
+static struct kiln_touch touch_end(const struct kiln_command *command, size_t index)
+{
+    const struct transfer *transfer = (const struct transfer *)command;
+    const struct kiln_end *end = index == 0 ? &transfer->from : &transfer->to;
+    return (struct kiln_touch){end->mem, end->window, transfer->extent, index == 0 ? KILN_USE_READ : KILN_USE_REPLACE};
+}
+
 static cl_int enqueue_transfer(const struct kiln_order *order, struct kiln_end to, struct kiln_end from,
-                               struct kiln_span pattern, struct kiln_extent extent)
+                               struct kiln_span pattern, struct kiln_extent extent, enum kiln_passage passage)
 {
     struct kiln_mem *mems[] = {to.mem, from.mem};
     for (size_t i = 0; i < KILN_COUNT(mems); i++) {
@@ -73,13 +81,18 @@ static cl_int enqueue_transfer(const struct kiln_order *order, struct kiln_end t
             return error;
     }
 
-    static const struct kiln_command_kind kind = {run_transfer, finish_transfer};
+    static const struct kiln_command_kind kind = {run_transfer, finish_transfer, touch_end};
     struct transfer *transfer = kiln_command_create(&kind, sizeof *transfer + pattern.size);
     if (!transfer)
         return kiln_fail_memory();
     for (size_t i = 0; i < KILN_COUNT(mems); i++)
         if (mems[i])
             kiln_object_retain(&mems[i]->object);
+    if (passage & KILN_PASS_CONTENT) {
+        transfer->command.touch_count = KILN_COUNT(mems);
+        transfer->command.reaches_host = !to.mem;
+    }
+    transfer->passage = passage;
     transfer->to = to;
     transfer->from = from;
     transfer->extent = extent;
@@ -91,13 +104,19 @@ static cl_int enqueue_transfer(const struct kiln_order *order, struct kiln_end t
 cl_int kiln_enqueue_copy(const struct kiln_order *order, struct kiln_end to, struct kiln_end from,
                          struct kiln_extent extent)
 {
-    return enqueue_transfer(order, to, from, kiln_span_of(""), extent);
+    return enqueue_transfer(order, to, from, kiln_span_of(""), extent, KILN_PASS_BYTES | KILN_PASS_CONTENT);
+}
+
+cl_int kiln_enqueue_passage(const struct kiln_order *order, struct kiln_end to, struct kiln_end from,
+                            struct kiln_extent extent, enum kiln_passage passage)
+{
+    return enqueue_transfer(order, to, from, kiln_span_of(""), extent, passage);
 }
 
 cl_int kiln_enqueue_fill(const struct kiln_order *order, struct kiln_end to, struct kiln_span pattern,
                          struct kiln_extent extent)
 {
-    return enqueue_transfer(order, to, (struct kiln_end){0}, pattern, extent);
+    return enqueue_transfer(order, to, (struct kiln_end){0}, pattern, extent, KILN_PASS_BYTES | KILN_PASS_CONTENT);
 }
 
 static cl_int run_migration(struct kiln_command *command, struct kiln_device *device)
@@ -123,7 +142,7 @@ cl_int kiln_enqueue_migration(const struct kiln_order *order, const cl_mem *mems
     if (flags & CL_MIGRATE_MEM_OBJECT_HOST)
         return kiln_enqueue(order, kiln_command_create_empty());
 
-    static const struct kiln_command_kind kind = {run_migration, finish_migration};
+    static const struct kiln_command_kind kind = {.run = run_migration, .finish = finish_migration};
     struct migration *migration = kiln_command_create(&kind, sizeof *migration + count * sizeof *migration->mems);
     if (!migration)
         return kiln_fail_memory();

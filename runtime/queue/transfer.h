@@ -11,11 +11,19 @@ struct kiln_end {
     struct kiln_window window;
 };
 
+/* A copy has both of these flags. A map or an unmap may have either, or none. */
+enum kiln_passage {
+    KILN_PASS_BYTES = 1,   /* they must be moved */
+    KILN_PASS_CONTENT = 2, /* the destination is to be trusted as far as the source was */
+};
+
 /* A box of the object in its own layout. `origin` counts bytes, rows and slices. */
 struct kiln_end kiln_mem_end(struct kiln_mem *mem, const size_t origin[3], struct kiln_extent extent);
 
 cl_int kiln_enqueue_copy(const struct kiln_order *order, struct kiln_end to, struct kiln_end from,
                          struct kiln_extent extent);
+cl_int kiln_enqueue_passage(const struct kiln_order *order, struct kiln_end to, struct kiln_end from,
+                            struct kiln_extent extent, enum kiln_passage passage);
 cl_int kiln_enqueue_fill(const struct kiln_order *order, struct kiln_end to, struct kiln_span pattern,
                          struct kiln_extent extent);
 /* `mems` are valid handles. */

@@ -9,7 +9,7 @@ endif()
 # out by tag (CK_EXCLUDE_TAGS): `two-devices` needs a second device, and `emulated` needs what only the emulator
 # promises, such as carrying on after a fault.
 kiln_add_test_program(test_execution LIBRARIES OpenCL kiln_base m
-    SOURCES suite.c fixture.c buffers.c devices.c faults.c images.c launches.c printing.c queues.c)
+    SOURCES suite.c fixture.c buffers.c damage.c devices.c faults.c images.c launches.c printing.c queues.c)
 add_dependencies(test_execution kiln_platform)
 
 if(KILN_ENABLE_EMU)

@@ -14,8 +14,9 @@ START_TEST(a_buffer_may_be_overrun_to_the_end_of_its_page)
     launch(queue, kernel, 1024, NULL);
     OK(clFinish(queue));
 
-    launch(queue, kernel, 1025, NULL);
-    EXPECT(CL_OUT_OF_RESOURCES, clFinish(queue));
+    cl_event event;
+    launch(queue, kernel, 1025, &event);
+    EXPECT(CL_OUT_OF_RESOURCES, finish_and_see(event));
     ck_assert_contains(last_reason, "4092 bytes past the end of the buffer of argument 0, n (4 bytes");
 }
 END_TEST

@@ -17,6 +17,13 @@ static void launch_past_the_end(cl_kernel kernel, cl_event *out_event)
     OK(clEnqueueNDRangeKernel(queue, kernel, 1, XYZ(4), XYZ(1), NULL, 0, NULL, out_event));
 }
 
+static cl_int run_to_end(cl_kernel kernel, size_t size)
+{
+    cl_event event;
+    launch(queue, kernel, size, &event);
+    return finish_and_see(event);
+}
+
 START_TEST(a_fault_fails_its_event_and_those_that_wait_for_it)
 {
     cl_uint numbers[4] = {0};
@@ -35,24 +42,6 @@ START_TEST(a_fault_fails_its_event_and_those_that_wait_for_it)
     launch(queue, kernel, 4, NULL);
     read_buffer(buffer, numbers, sizeof numbers);
     ck_assert_mem_eq(numbers, ((cl_uint[]){1, 1, 1, 1}), sizeof numbers);
-}
-END_TEST
-
-START_TEST(a_fault_that_nobody_saw_is_reported_once)
-{
-    cl_uint number;
-    cl_mem buffer = make_buffer(0, sizeof number, NULL);
-    cl_kernel kernel = make_step_kernel(buffer);
-    launch_past_the_end(kernel, NULL);
-    EXPECT(CL_OUT_OF_RESOURCES, clFinish(queue));
-    OK(clFinish(queue));
-
-    cl_event ignored;
-    launch_past_the_end(kernel, &ignored);
-    OK(clReleaseEvent(ignored));
-    OK(clFinish(queue));
-    EXPECT(CL_OUT_OF_RESOURCES, clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof number, &number, NO_EVENTS));
-    read_buffer(buffer, &number, sizeof number);
 }
 END_TEST
 
@@ -79,8 +68,7 @@ START_TEST(only_a_load_may_finish_the_last_word_of_a_buffer)
                                    options);
     SET_ARGUMENT(kernel, 0, cl_mem, make_buffer(0, 6, NULL));
     SET_ARGUMENT(kernel, 1, cl_mem, make_buffer(0, sizeof(cl_float), NULL));
-    launch(queue, kernel, 1, NULL);
-    EXPECT(edges[_i].result, clFinish(queue));
+    EXPECT(edges[_i].result, run_to_end(kernel, 1));
 }
 END_TEST
 
@@ -93,8 +81,7 @@ START_TEST(no_round_distance_reaches_another_allocation)
     for (cl_long distance = 4096; distance <= 1LL << 38; distance *= 2)
         for (cl_long sign = -1; sign <= 1; sign += 2) {
             SET_ARGUMENT(kernel, 2, cl_long, sign * distance);
-            launch(queue, kernel, 1, NULL);
-            EXPECT(CL_OUT_OF_RESOURCES, clFinish(queue));
+            EXPECT(CL_OUT_OF_RESOURCES, run_to_end(kernel, 1));
             ck_assert_contains(last_reason, "outside every allocation");
             ck_assert_contains(last_reason, "the buffer of argument 1, out (4096 bytes");
         }
@@ -108,8 +95,9 @@ START_TEST(a_fault_is_printed_only_on_request)
     ck_assert_ptr_nonnull(freopen(path, "w", stderr));
     ck_assert(kiln_environment_set("KILN_LOG", _i ? "fault" : NULL));
     EXPECT(CL_INVALID_ARG_INDEX, clSetKernelArg(kernel, 9, 0, NULL));
-    launch_past_the_end(kernel, NULL);
-    EXPECT(CL_OUT_OF_RESOURCES, clFinish(queue));
+    cl_event event;
+    launch_past_the_end(kernel, &event);
+    EXPECT(CL_OUT_OF_RESOURCES, finish_and_see(KEEP(event, event)));
     fflush(stderr);
     if (_i)
         ck_assert(kiln_starts_with(test_read(path, NULL), "kiln fault: kernel k: work-item (4, 0, 0) read 4 bytes"));
@@ -135,9 +123,10 @@ START_TEST(a_barrier_fails_only_once_a_whole_wave_has_left)
     read_buffer(out, &passed, sizeof passed);
     ck_assert_uint_eq(passed, 65);
 
+    cl_event event;
     SET_ARGUMENT(kernel, 1, cl_uint, 64);
-    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(128), XYZ(128), NO_EVENTS));
-    EXPECT(CL_OUT_OF_RESOURCES, clFinish(queue));
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(128), XYZ(128), 0, NULL, &event));
+    EXPECT(CL_OUT_OF_RESOURCES, finish_and_see(KEEP(event, event)));
     ck_assert_contains(last_reason, "a barrier that cannot complete");
 }
 END_TEST
@@ -266,7 +255,6 @@ void add_fault_tests(Suite *suite)
 
     TCase *tests = add_case(suite, "faults", "emulated");
     tcase_add_test(tests, a_fault_fails_its_event_and_those_that_wait_for_it);
-    tcase_add_test(tests, a_fault_that_nobody_saw_is_reported_once);
     tcase_add_loop_test(tests, only_a_load_may_finish_the_last_word_of_a_buffer, 0, KILN_COUNT(edges));
     tcase_add_test(tests, no_round_distance_reaches_another_allocation);
     tcase_add_loop_test(tests, a_fault_is_printed_only_on_request, 0, 2);

@@ -98,6 +98,13 @@ cl_int status_of(cl_event event)
     return INFO(cl_int, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
 }
 
+cl_int finish_and_see(cl_event event)
+{
+    cl_int result = clFinish(queue);
+    EXPECT(result, status_of(event));
+    return result;
+}
+
 void fill_randomly(void *bytes, size_t size, uint64_t *seed)
 {
     for (size_t i = 0; i < size; i++)

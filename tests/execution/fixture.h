@@ -53,12 +53,15 @@ cl_kernel make_step_kernel(cl_mem buffer);
 void launch(cl_command_queue on, cl_kernel kernel, size_t size, cl_event *out_event);
 void read_buffer(cl_mem buffer, void *out_bytes, size_t size);
 cl_int status_of(cl_event event);
+/* Gives clFinish's result, once it has seen that the event's status is the same. */
+cl_int finish_and_see(cl_event event);
 void fill_randomly(void *bytes, size_t size, uint64_t *seed);
 
 /* Adds a case with the fixture to the suite. `tags` may be NULL. */
 TCase *add_case(Suite *suite, const char *name, const char *tags);
 
 void add_buffer_tests(Suite *suite);
+void add_damage_tests(Suite *suite);
 void add_device_tests(Suite *suite);
 void add_fault_tests(Suite *suite);
 void add_image_tests(Suite *suite);
