@@ -23,10 +23,14 @@ static void stop(void)
 {
     if (kiln_driver_in_child())
         return;
-    for (size_t i = 0; i < list.count; i++)
+    for (size_t i = 0; i < list.count; i++) {
         kiln_hsa_finish_copies(kiln_hsa_gpu(list.gpus[i]));
+        kiln_hsa_destroy_queues(kiln_hsa_gpu(list.gpus[i]));
+    }
     kiln_hsa_faults_stop();
-    if (!kiln_hsa_may_have_a_stuck_queue() && !kiln_hsa_abandoned_a_load())
+    if (kiln_hsa_may_have_a_stuck_queue())
+        return; /* ROCr may still call back with the rings */
+    if (!kiln_hsa_abandoned_a_load())
         kiln_rocr_stop();
     kiln_gpu_list_finish(&list);
 }

@@ -24,6 +24,15 @@ struct kiln_hsa_descriptors {
     } samplers[KILN_ADDRESS_MIRRORED_REPEAT + 1][2][2]; /* by addressing, normalized and linear */
 };
 
+/*
+ * From 6.1 on, ROCr never takes a destroyed queue off its agent's list, and walks that list when device memory runs
+ * out. So a closed ring keeps its queue until the backend stops: for the next ring, unless it has failed.
+ */
+struct kiln_hsa_closed_rings {
+    struct kiln_mutex lock;
+    struct kiln_hsa_ring *idle, *failed;
+};
+
 struct kiln_hsa_gpu {
     struct kiln_driver_gpu driver;
     hsa_agent_t agent, cpu;
@@ -32,6 +41,7 @@ struct kiln_hsa_gpu {
     hsa_signal_t copied[KILN_COPY_LANES]; /* made on first use */
     atomic_bool has_engine[KILN_HSA_ENGINE_COUNT];
     struct kiln_hsa_descriptors descriptors;
+    struct kiln_hsa_closed_rings closed_rings;
 };
 
 static inline struct kiln_hsa_gpu *kiln_hsa_gpu(struct kiln_gpu *gpu)
@@ -92,6 +102,7 @@ enum kiln_status kiln_hsa_describe_sampler(struct kiln_gpu *gpu, struct kiln_sam
 /* ring.c */
 enum kiln_status kiln_hsa_open_ring(struct kiln_gpu *gpu, struct kiln_ring **out_ring, struct kiln_reason *reason);
 void kiln_hsa_close_ring(struct kiln_ring *ring);
+void kiln_hsa_destroy_queues(struct kiln_hsa_gpu *gpu);
 enum kiln_status kiln_hsa_submit(struct kiln_ring *ring, const struct kiln_launch *launch, uint64_t *out_ticket,
                                  struct kiln_reason *reason);
 enum kiln_status kiln_hsa_wait(struct kiln_ring *ring, uint64_t ticket, struct kiln_interval *out_time,

@@ -29,9 +29,10 @@ struct outstanding {
     bool timed;
 };
 
-struct ring {
+struct kiln_hsa_ring {
     struct kiln_ring base;
     struct kiln_hsa_gpu *gpu;
+    struct kiln_hsa_ring *next_closed;
     hsa_queue_t *queue;
     _Atomic hsa_status_t queue_error; /* set by a thread of ROCr */
     struct kiln_slots arguments;
@@ -45,17 +46,17 @@ struct ring {
     size_t spare_count;
 };
 
-static struct ring *ring_of(struct kiln_ring *base)
+static struct kiln_hsa_ring *ring_of(struct kiln_ring *base)
 {
-    return KILN_CONTAINER_OF(base, struct ring, base);
+    return KILN_CONTAINER_OF(base, struct kiln_hsa_ring, base);
 }
 
-static struct outstanding *launch_at(struct ring *ring, uint64_t ticket)
+static struct outstanding *launch_at(struct kiln_hsa_ring *ring, uint64_t ticket)
 {
     return &ring->launches[ticket % KILN_RING_DEPTH];
 }
 
-static hsa_kernel_dispatch_packet_t *packet_at(const struct ring *ring, uint64_t ticket)
+static hsa_kernel_dispatch_packet_t *packet_at(const struct kiln_hsa_ring *ring, uint64_t ticket)
 {
     return (hsa_kernel_dispatch_packet_t *)ring->queue->base_address + ticket % ring->queue->size;
 }
@@ -63,7 +64,7 @@ static hsa_kernel_dispatch_packet_t *packet_at(const struct ring *ring, uint64_t
 static void on_queue_error(hsa_status_t error, hsa_queue_t *queue, void *ring)
 {
     (void)queue;
-    ((struct ring *)ring)->queue_error = error;
+    ((struct kiln_hsa_ring *)ring)->queue_error = error;
 }
 
 static uint64_t read_ticks(struct kiln_gpu *gpu)
@@ -74,7 +75,7 @@ static uint64_t read_ticks(struct kiln_gpu *gpu)
     return ticks;
 }
 
-static enum kiln_status create_queue(struct ring *ring, struct kiln_reason *reason)
+static enum kiln_status create_queue(struct kiln_hsa_ring *ring, struct kiln_reason *reason)
 {
     enum kiln_status status = kiln_hsa_lock_memory(ring->gpu, kiln_hsa_setup_bytes(ring->gpu, true), reason);
     if (status)
@@ -86,9 +87,9 @@ static enum kiln_status create_queue(struct ring *ring, struct kiln_reason *reas
     return kiln_rocr_check(answer, "create a queue", reason);
 }
 
-enum kiln_status kiln_hsa_open_ring(struct kiln_gpu *gpu, struct kiln_ring **out_ring, struct kiln_reason *reason)
+static enum kiln_status create_ring(struct kiln_gpu *gpu, struct kiln_ring **out_ring, struct kiln_reason *reason)
 {
-    struct ring *ring = calloc(1, sizeof *ring);
+    struct kiln_hsa_ring *ring = calloc(1, sizeof *ring);
     if (!ring)
         return kiln_driver_out_of_host_memory(reason);
     ring->base.gpu = gpu;
@@ -106,7 +107,24 @@ enum kiln_status kiln_hsa_open_ring(struct kiln_gpu *gpu, struct kiln_ring **out
     return KILN_OK;
 }
 
-static void retire_before(struct ring *ring, uint64_t end)
+enum kiln_status kiln_hsa_open_ring(struct kiln_gpu *gpu, struct kiln_ring **out_ring, struct kiln_reason *reason)
+{
+    enum kiln_status status = kiln_hsa_ready(kiln_hsa_gpu(gpu), reason);
+    if (status)
+        return status;
+    struct kiln_hsa_closed_rings *closed = &kiln_hsa_gpu(gpu)->closed_rings;
+    kiln_mutex_lock(&closed->lock);
+    struct kiln_hsa_ring *ring = closed->idle;
+    if (ring)
+        closed->idle = ring->next_closed;
+    kiln_mutex_unlock(&closed->lock);
+    if (!ring)
+        return create_ring(gpu, out_ring, reason);
+    *out_ring = &ring->base;
+    return KILN_OK;
+}
+
+static void retire_before(struct kiln_hsa_ring *ring, uint64_t end)
 {
     for (; ring->retired < end; ring->retired++) {
         hsa_signal_t signal = launch_at(ring, ring->retired)->signal;
@@ -117,21 +135,47 @@ static void retire_before(struct ring *ring, uint64_t end)
 
 void kiln_hsa_close_ring(struct kiln_ring *base)
 {
-    struct ring *ring = ring_of(base);
-    bool keeps_queue = ring->retired < ring->published && kiln_hsa_may_have_a_stuck_queue();
-    if (!kiln_driver_in_child()) {
-        (keeps_queue ? kiln_rocr.hsa_queue_inactivate : kiln_rocr.hsa_queue_destroy)(ring->queue);
-        retire_before(ring, ring->submitted);
-        for (size_t i = 0; i < ring->spare_count; i++)
-            kiln_rocr.hsa_signal_destroy(ring->spare[i]);
-    }
-    kiln_slots_finish(&ring->arguments);
-    if (!keeps_queue) /* or its callback may still come */
+    struct kiln_hsa_ring *ring = ring_of(base);
+    if (kiln_driver_in_child()) {
+        kiln_slots_finish(&ring->arguments);
         free(ring);
+        return;
+    }
+    bool has_failed = ring->retired < ring->submitted || ring->queue_error;
+    if (has_failed)
+        kiln_rocr.hsa_queue_inactivate(ring->queue);
+    retire_before(ring, ring->submitted);
+    while (ring->spare_count > 0)
+        kiln_rocr.hsa_signal_destroy(ring->spare[--ring->spare_count]);
+    kiln_slots_finish(&ring->arguments);
+
+    struct kiln_hsa_closed_rings *closed = &ring->gpu->closed_rings;
+    struct kiln_hsa_ring **list = has_failed ? &closed->failed : &closed->idle;
+    kiln_mutex_lock(&closed->lock);
+    ring->next_closed = *list;
+    *list = ring;
+    kiln_mutex_unlock(&closed->lock);
+}
+
+static void destroy_all(struct kiln_hsa_ring *ring)
+{
+    for (struct kiln_hsa_ring *next; ring; ring = next) {
+        next = ring->next_closed;
+        kiln_rocr.hsa_queue_destroy(ring->queue);
+        free(ring);
+    }
+}
+
+void kiln_hsa_destroy_queues(struct kiln_hsa_gpu *gpu)
+{
+    if (kiln_hsa_may_have_a_stuck_queue())
+        return;
+    destroy_all(gpu->closed_rings.idle);
+    destroy_all(gpu->closed_rings.failed);
 }
 
 /* Hands the packet that was held back to the GPU. */
-static void publish(struct ring *ring, bool ends_batch)
+static void publish(struct kiln_hsa_ring *ring, bool ends_batch)
 {
     uint64_t ticket = ring->published++;
     hsa_kernel_dispatch_packet_t *packet = packet_at(ring, ticket);
@@ -177,7 +221,7 @@ static void write_arguments(void *segment, const struct kiln_launch *launch, con
 }
 
 /* The held-back packet always has a signal in reserve, so that publishing it cannot fail. */
-static enum kiln_status reserve_signal(struct ring *ring, struct kiln_reason *reason)
+static enum kiln_status reserve_signal(struct kiln_hsa_ring *ring, struct kiln_reason *reason)
 {
     if (ring->spare_count)
         return KILN_OK;
@@ -200,7 +244,8 @@ static uint64_t wanted_scratch(const struct kiln_gpu *gpu, const struct kiln_lau
  * Short of device memory, ROCr tries scratch for fewer and fewer wavefronts. If not even one group for each compute
  * unit fits, ROCr 5.2 can count past zero and never stop.
  */
-static enum kiln_status check_scratch(struct ring *ring, const struct kiln_launch *launch, struct kiln_reason *reason)
+static enum kiln_status check_scratch(struct kiln_hsa_ring *ring, const struct kiln_launch *launch,
+                                      struct kiln_reason *reason)
 {
     if (!kiln_rocr.is_old || !launch->scratch_bytes)
         return KILN_OK;
@@ -222,7 +267,7 @@ static enum kiln_status check_scratch(struct ring *ring, const struct kiln_launc
 enum kiln_status kiln_hsa_submit(struct kiln_ring *base, const struct kiln_launch *launch, uint64_t *out_ticket,
                                  struct kiln_reason *reason)
 {
-    struct ring *ring = ring_of(base);
+    struct kiln_hsa_ring *ring = ring_of(base);
     uint64_t ticket = ring->submitted;
     struct kiln_slot slot;
     enum kiln_status status = kiln_driver_check(&ring->gpu->driver, reason);
@@ -253,7 +298,7 @@ enum kiln_status kiln_hsa_submit(struct kiln_ring *base, const struct kiln_launc
 enum kiln_status kiln_hsa_wait(struct kiln_ring *base, uint64_t ticket, struct kiln_interval *out_time,
                                struct kiln_reason *reason)
 {
-    struct ring *ring = ring_of(base);
+    struct kiln_hsa_ring *ring = ring_of(base);
     enum kiln_status status = kiln_driver_check(&ring->gpu->driver, reason);
     if (status || ticket < ring->retired)
         return status;

@@ -56,7 +56,9 @@ endif()
 target_compile_definitions(test_workload PUBLIC KILN_COMMAND="$<TARGET_FILE:kiln>")
 
 foreach(route ${routes})
-    foreach(name faults hooks lifetime unload)
+    # What the C library's per-thread cache takes is not overwritten, so a use after free within ROCr would not show.
+    on_fake_gpu(faults test_backends_faults gfx906 ${route} GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
+    foreach(name hooks lifetime unload)
         on_fake_gpu(${name} test_backends_${name} gfx906 ${route})
     endforeach()
     on_fake_gpu(apu test_backends_hooks gfx90c ${route})

@@ -1,4 +1,5 @@
 /* Whatever goes wrong below a backend must end as an OpenCL error, with no hang, crash or leak. */
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -121,6 +122,42 @@ START_TEST(memory_may_be_gone_before_the_first_launch)
 }
 END_TEST
 
+static void run_illegal_instruction(const struct workload *workload)
+{
+    const char *source = "kernel void illegal(void) { __asm volatile(\".long 0xffffffff\"); }";
+    cl_program program = clCreateProgramWithSource(workload->context, 1, &source, NULL, NULL);
+    ck_assert_int_eq(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_SUCCESS);
+    cl_kernel kernel = clCreateKernel(program, "illegal", NULL);
+    cl_event failed;
+    ck_assert_int_eq(clEnqueueTask(workload->queue, kernel, 0, NULL, &failed), CL_SUCCESS);
+    ck_assert_int_eq(clWaitForEvents(1, &failed), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    clReleaseEvent(failed);
+    clReleaseKernel(kernel);
+    clReleaseProgram(program);
+}
+
+/* The second time the queue has failed. */
+START_TEST(device_memory_may_run_out_after_a_queue_is_released)
+{
+    expect_all_given_back_at_exit();
+    mallopt(M_PERTURB, 1); /* so that a use of the freed queue shows */
+    cl_device_id gpu = first_gpu();
+    struct workload workload;
+    ck_assert_int_eq(workload_open(&workload, gpu), CL_SUCCESS);
+    if (_i)
+        run_illegal_instruction(&workload);
+    else
+        ck_assert_int_eq(workload_run(gpu), CL_SUCCESS);
+    inject_at("exhausted", 1);
+    cl_int error;
+    ck_assert_ptr_null(clCreateBuffer(workload.context, 0, 64 << 20, NULL, &error));
+    ck_assert_int_eq(error, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    workload_close(&workload);
+    fake_gpu()->inject("");
+    ck_assert_int_eq(workload_run(gpu), CL_SUCCESS);
+}
+END_TEST
+
 /* Leaves what the backend and its driver keep for the life of the process. */
 static struct fake_gpu_counters warm_up(cl_device_id gpu)
 {
@@ -141,7 +178,7 @@ START_TEST(a_failed_allocation_leaks_nothing)
     struct fake_gpu_counters before = warm_up(gpu);
     uint64_t allocations = warm_up(gpu).allocations - before.allocations, errors = 0;
     for (uint64_t occurrence = 1; occurrence <= allocations; occurrence++) {
-        inject_at(shortage(), occurrence);
+        inject_at("exhausted", occurrence);
         errors += workload_run(gpu) != CL_SUCCESS;
     }
     ck_assert_uint_gt(errors, 0);
@@ -217,17 +254,7 @@ START_TEST(an_illegal_instruction_spares_later_commands)
 {
     struct workload workload;
     ck_assert_int_eq(workload_open(&workload, first_gpu()), CL_SUCCESS);
-    const char *source = "kernel void illegal(void) { __asm volatile(\".long 0xffffffff\"); }";
-    cl_program program = clCreateProgramWithSource(workload.context, 1, &source, NULL, NULL);
-    ck_assert_int_eq(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_SUCCESS);
-    cl_kernel kernel = clCreateKernel(program, "illegal", NULL);
-    cl_event failed;
-    ck_assert_int_eq(clEnqueueTask(workload.queue, kernel, 0, NULL, &failed), CL_SUCCESS);
-    ck_assert_int_eq(clWaitForEvents(1, &failed), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-    clReleaseEvent(failed);
-    clReleaseKernel(kernel);
-    clReleaseProgram(program);
-
+    run_illegal_instruction(&workload);
     ck_assert_int_eq(workload_launch(&workload, NULL), CL_SUCCESS);
     ck_assert_int_eq(workload_check(&workload), CL_SUCCESS);
     workload_close(&workload);
@@ -240,6 +267,7 @@ Suite *test_suite(void)
     TCase *memory = test_add_case(suite, "memory", memory_may_run_out_at_each_allocation,
                                   memory_may_be_gone_before_the_first_launch, a_failed_allocation_leaks_nothing);
     tcase_add_loop_test(memory, any_budget_of_memory_gives_results_or_an_error, 0, 2);
+    tcase_add_loop_test(memory, device_memory_may_run_out_after_a_queue_is_released, 0, 2);
     TCase *loss = test_add_case(suite, "loss", an_illegal_instruction_spares_later_commands);
     tcase_add_loop_test(loss, a_kernel_that_strays_gives_an_error, 0, 2);
     tcase_add_loop_test(loss, a_stopped_gpu_fails_its_commands_and_all_later_ones, 0, KILN_COUNT(disasters));
