@@ -16,23 +16,67 @@ static struct mapping *mapping_at(struct kiln_link *link)
     return KILN_CONTAINER_OF(link, struct mapping, link);
 }
 
+static struct kiln_link *bucket_of(const struct kiln_mappings *table, const void *pointer)
+{
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    return &table->buckets[(((uintptr_t)pointer * golden_ratio) >> 32) * table->bucket_count >> 32];
+}
+
+/* Maps of one address keep their order. */
+static bool grow(struct kiln_mappings *table)
+{
+    struct kiln_mappings larger = {.bucket_count = 2 * table->bucket_count + 1, .count = table->count};
+    if (!(larger.buckets = malloc(larger.bucket_count * sizeof *larger.buckets)))
+        return false;
+    for (size_t i = 0; i < larger.bucket_count; i++)
+        kiln_list_init(&larger.buckets[i]);
+    for (size_t i = 0; i < table->bucket_count; i++)
+        while (!kiln_list_is_empty(&table->buckets[i])) {
+            struct kiln_link *link = table->buckets[i].next;
+            kiln_list_remove(link);
+            kiln_list_append(bucket_of(&larger, mapping_at(link)->on_host.host), link);
+        }
+    free(table->buckets);
+    *table = larger;
+    return true;
+}
+
+/* After this, add_mapping() cannot fail. */
+static bool make_room(struct kiln_mem *mem)
+{
+    kiln_mutex_lock(&mem->lock);
+    bool has_room = mem->mappings.count < mem->mappings.bucket_count || grow(&mem->mappings);
+    kiln_mutex_unlock(&mem->lock);
+    return has_room;
+}
+
 static void add_mapping(struct kiln_mem *mem, struct mapping *mapping)
 {
     kiln_mutex_lock(&mem->lock);
-    kiln_list_append(&mem->mappings, &mapping->link);
+    kiln_list_append(bucket_of(&mem->mappings, mapping->on_host.host), &mapping->link);
+    mem->mappings.count++;
     kiln_mutex_unlock(&mem->lock);
 }
 
-/* The newest at that address, or NULL. */
+static struct mapping *find_newest(const struct kiln_mappings *table, const void *pointer)
+{
+    if (table->count == 0)
+        return NULL;
+    struct kiln_link *bucket = bucket_of(table, pointer);
+    for (struct kiln_link *link = bucket->previous; link != bucket; link = link->previous)
+        if (mapping_at(link)->on_host.host == pointer)
+            return mapping_at(link);
+    return NULL;
+}
+
 static struct mapping *take_mapping(struct kiln_mem *mem, const void *pointer)
 {
     kiln_mutex_lock(&mem->lock);
-    struct kiln_link *link = mem->mappings.previous;
-    while (link != &mem->mappings && mapping_at(link)->on_host.host != pointer)
-        link = link->previous;
-    struct mapping *mapping = link == &mem->mappings ? NULL : mapping_at(link);
-    if (mapping)
-        kiln_list_remove(link);
+    struct mapping *mapping = find_newest(&mem->mappings, pointer);
+    if (mapping) {
+        kiln_list_remove(&mapping->link);
+        mem->mappings.count--;
+    }
     kiln_mutex_unlock(&mem->lock);
     return mapping;
 }
@@ -48,7 +92,7 @@ cl_int kiln_enqueue_map(const struct kiln_order *order, struct kiln_mem *mem, cl
     if (!base)
         return kiln_fail_in(mem->settings.context, CL_MAP_FAILURE, "no host memory for %zu bytes", mem->storage->size);
 
-    struct mapping *mapping = malloc(sizeof *mapping);
+    struct mapping *mapping = make_room(mem) ? malloc(sizeof *mapping) : NULL;
     if (!mapping)
         return kiln_fail_memory();
     struct kiln_window seen = kiln_window_at(mem->host_pointer ? mem->settings.host_layout : mem->layout, origin);
@@ -88,18 +132,19 @@ cl_int kiln_enqueue_unmap(const struct kiln_order *order, struct kiln_mem *mem, 
 
 cl_uint kiln_mappings_count(struct kiln_mem *mem)
 {
-    cl_uint count = 0;
     kiln_mutex_lock(&mem->lock);
-    KILN_LIST_FOR_EACH (link, &mem->mappings)
-        count++;
+    cl_uint count = (cl_uint)mem->mappings.count;
     kiln_mutex_unlock(&mem->lock);
     return count;
 }
 
 void kiln_mappings_drop(struct kiln_mem *mem)
 {
-    for (struct kiln_link *link = mem->mappings.next, *next; link != &mem->mappings; link = next) {
-        next = link->next;
-        free(mapping_at(link));
-    }
+    struct kiln_mappings *table = &mem->mappings;
+    for (size_t i = 0; i < table->bucket_count; i++)
+        for (struct kiln_link *link = table->buckets[i].next, *next; link != &table->buckets[i]; link = next) {
+            next = link->next;
+            free(mapping_at(link));
+        }
+    free(table->buckets);
 }

@@ -60,7 +60,6 @@ cl_int kiln_mem_create(const struct kiln_mem_settings *settings, void *host, str
         return kiln_fail_memory();
     kiln_object_init(&mem->object, KILN_TAG_MEM);
     kiln_object_retain(&settings->context->object);
-    kiln_list_init(&mem->mappings);
     mem->settings = *settings;
     mem->host_pointer = settings->flags & CL_MEM_USE_HOST_PTR ? host : NULL;
 

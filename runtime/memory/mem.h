@@ -27,6 +27,12 @@ struct kiln_mem_settings {
     struct kiln_window host_layout;
 };
 
+/* An object's open maps, hashed by their address. Zero is the empty table. */
+struct kiln_mappings {
+    struct kiln_link *buckets;
+    size_t bucket_count, count;
+};
+
 struct kiln_mem {
     struct kiln_object object;
     struct kiln_mem_settings settings;
@@ -35,7 +41,7 @@ struct kiln_mem {
     void *host_pointer;           /* with CL_MEM_USE_HOST_PTR. The storage is a cache of it, which maps update. */
 
     struct kiln_mutex lock;
-    struct kiln_link mappings;
+    struct kiln_mappings mappings;
 };
 
 KILN_DEFINE_HANDLE(mem, cl_mem, KILN_TAG_MEM)

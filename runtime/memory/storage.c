@@ -133,8 +133,13 @@ static struct kiln_site site_of(struct kiln_storage *storage, size_t index, stru
 static size_t split_runs(struct kiln_storage *storage, size_t offset)
 {
     size_t index = 0;
-    while (index < storage->run_count && storage->runs[index].start < offset)
-        index++;
+    for (size_t end = storage->run_count; index < end;) {
+        size_t middle = index + (end - index) / 2;
+        if (storage->runs[middle].start < offset)
+            index = middle + 1;
+        else
+            end = middle;
+    }
     if (offset == storage->size || (index < storage->run_count && storage->runs[index].start == offset))
         return index;
     memmove(&storage->runs[index], &storage->runs[index - 1], (storage->run_count - index + 1) * sizeof *storage->runs);
@@ -143,13 +148,16 @@ static size_t split_runs(struct kiln_storage *storage, size_t offset)
     return index;
 }
 
-static void join_runs(struct kiln_storage *storage)
+/* Only the runs from `first` up to `end` have changed. */
+static void join_runs(struct kiln_storage *storage, size_t first, size_t end)
 {
-    size_t kept = 1;
-    for (size_t i = 1; i < storage->run_count; i++)
-        if (storage->runs[i].holders != storage->runs[kept - 1].holders)
-            storage->runs[kept++] = storage->runs[i];
-    storage->run_count = kept;
+    struct kiln_run *runs = storage->runs;
+    size_t kept = KILN_MAX(first, 1), next = kept;
+    for (; next <= end && next < storage->run_count; next++)
+        if (runs[next].holders != runs[kept - 1].holders)
+            runs[kept++] = runs[next];
+    memmove(&runs[kept], &runs[next], (storage->run_count - next) * sizeof *runs);
+    storage->run_count -= next - kept;
 }
 
 static enum kiln_status acquire_run(struct kiln_storage *storage, size_t index, size_t replica, enum kiln_use use,
@@ -184,7 +192,7 @@ cl_int kiln_storage_acquire(struct kiln_storage *storage, struct kiln_device *de
         size_t first = split_runs(storage, offset), end = split_runs(storage, offset + size);
         for (size_t i = first; i < end && !status; i++)
             status = acquire_run(storage, i, replica_index(storage, device), use, &reason);
-        join_runs(storage);
+        join_runs(storage, first, end);
     }
     kiln_mutex_unlock(&storage->lock);
     return has_room ? kiln_backend_result(storage->context, status, &reason) : kiln_fail_memory();

@@ -8,11 +8,6 @@ static struct kiln_command *command_at(struct kiln_link *link)
     return KILN_CONTAINER_OF(link, struct kiln_command, in_stage);
 }
 
-static bool has_work(const struct kiln_queue *queue)
-{
-    return !kiln_list_is_empty(&queue->ready) || !kiln_list_is_empty(&queue->on_gpu);
-}
-
 void kiln_queue_make_ready(struct kiln_queue *queue, struct kiln_command *command)
 {
     if (kiln_queue_is_inherited(queue))
@@ -38,7 +33,8 @@ static void end(struct kiln_queue *queue, struct kiln_command *command, cl_int e
     kiln_list_remove(&command->in_queue);
     kiln_command_free(command);
     queue->ended_count++;
-    if (kiln_queue_backlog(queue) == KILN_QUEUE_BACKLOG / 2)
+    queue->blocked_count = KILN_MIN(queue->blocked_count, kiln_queue_backlog(queue));
+    if (kiln_queue_backlog(queue) - queue->blocked_count == KILN_QUEUE_BACKLOG / 2)
         kiln_scheduler_announce_progress();
 }
 
@@ -135,12 +131,14 @@ static void step(struct kiln_queue *queue)
 static void drive(struct kiln_queue *queue, const struct kiln_event *goal)
 {
     kiln_task_claim(&queue->task);
-    while (has_work(queue) && !(goal && goal->is_settled))
+    while (kiln_queue_has_work(queue) && !(goal && goal->is_settled))
         step(queue);
     kiln_task_unclaim(&queue->task);
 
-    if (has_work(queue)) {
+    if (kiln_queue_has_work(queue)) {
         kiln_task_post(&queue->task);
+    } else if (kiln_queue_backlog(queue) > KILN_QUEUE_BACKLOG / 2) {
+        kiln_scheduler_announce_progress(); /* to whoever waits for room: the rest are blocked */
     } else if (kiln_queue_backlog(queue) == 0 && kiln_object_release(&queue->object)) {
         kiln_scheduler_unlock();
         kiln_queue_destroy(queue);
@@ -151,7 +149,7 @@ static void drive(struct kiln_queue *queue, const struct kiln_event *goal)
 void kiln_await_step(struct kiln_event *event)
 {
     struct kiln_queue *queue = event->queue;
-    if (queue && !queue->task.claimant && has_work(queue)) {
+    if (queue && !queue->task.claimant && kiln_queue_has_work(queue)) {
         drive(queue, event);
         return;
     }

@@ -107,17 +107,25 @@ static bool link_command(const struct kiln_order *order, struct kiln_command *co
     return true;
 }
 
+/* Commands that are pending in an idle queue wait for something else, and no amount of patience would end them. */
+static bool is_full(struct kiln_queue *queue)
+{
+    if (!queue->task.claimant && !kiln_queue_has_work(queue))
+        queue->blocked_count = kiln_queue_backlog(queue);
+    return kiln_queue_backlog(queue) - queue->blocked_count >= KILN_QUEUE_BACKLOG;
+}
+
 /*
- * Keeps a fast application from piling up commands without bound. A queue that stands still may be waiting for this
- * very thread, through a user event or a callback, so that is waited for only once.
+ * Keeps a fast application from piling up commands without bound. A busy queue that stands still may be waiting for
+ * this very thread, in a kernel or a callback, so that is waited for only once.
  */
 static void wait_for_room(struct kiln_queue *queue)
 {
-    while (kiln_queue_backlog(queue) >= KILN_QUEUE_BACKLOG && queue->stalled_at != queue->ended_count) {
+    while (is_full(queue) && queue->stalled_at != queue->ended_count && !kiln_task_is_mine(&queue->task)) {
         uint64_t ended_before = queue->ended_count, deadline = kiln_clock_now() + STALL_TIME;
         kiln_scheduler_hurry();
         /* The progress of other queues wakes this thread too, and must not put the deadline off. */
-        while (kiln_queue_backlog(queue) >= KILN_QUEUE_BACKLOG && kiln_clock_now() < deadline)
+        while (is_full(queue) && kiln_clock_now() < deadline)
             kiln_scheduler_await_progress_until(deadline);
         queue->stalled_at = ended_before;
     }

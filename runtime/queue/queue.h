@@ -30,6 +30,7 @@ struct kiln_queue {
     struct kiln_link commands, ready, on_gpu;
     struct kiln_command *barrier; /* the newest that has not ended */
     uint64_t enqueued_count, ended_count;
+    uint64_t blocked_count;    /* of the pending commands, those that were there when the queue was last idle */
     uint64_t stalled_at;       /* `ended_count` when a thread last began to wait for room */
     struct kiln_faults faults; /* those that its commands have met */
     bool has_lost_track;       /* of them, for lack of memory, so that every wait must fail */
@@ -73,7 +74,12 @@ void kiln_queue_make_ready(struct kiln_queue *queue, struct kiln_command *comman
 /* Works or sleeps for a while on behalf of an event that is not settled, and that the caller retains. */
 void kiln_await_step(struct kiln_event *event);
 
-/* Past this many commands, clEnqueue waits until half of them have ended. */
+static inline bool kiln_queue_has_work(const struct kiln_queue *queue)
+{
+    return !kiln_list_is_empty(&queue->ready) || !kiln_list_is_empty(&queue->on_gpu);
+}
+
+/* Past this many commands beside the blocked ones, clEnqueue waits until half of them have ended. */
 enum { KILN_QUEUE_BACKLOG = 2048 };
 
 static inline uint64_t kiln_queue_backlog(const struct kiln_queue *queue)

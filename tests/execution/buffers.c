@@ -256,9 +256,25 @@ START_TEST(an_offline_device_has_no_queue_or_buffer)
 }
 END_TEST
 
+START_TEST(many_open_maps_are_each_found_again)
+{
+    enum { PLACES = 1000, MAPS = 2 * PLACES };
+    cl_mem buffer = make_buffer(CL_MEM_ALLOC_HOST_PTR, PLACES, NULL);
+    char *bytes = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, 0, 1, NO_EVENTS, NULL);
+    for (size_t i = 1; i < MAPS; i++)
+        ck_assert_ptr_eq(clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, i % PLACES, 1, NO_EVENTS, NULL),
+                         &bytes[i % PLACES]);
+    ck_assert_uint_eq(INFO(cl_uint, clGetMemObjectInfo, buffer, CL_MEM_MAP_COUNT), MAPS);
+    for (size_t i = 0; i < MAPS; i++)
+        OK(clEnqueueUnmapMemObject(queue, buffer, &bytes[i * 7 % PLACES], NO_EVENTS));
+    EXPECT(CL_INVALID_VALUE, clEnqueueUnmapMemObject(queue, buffer, bytes, NO_EVENTS));
+}
+END_TEST
+
 void add_buffer_tests(Suite *suite)
 {
     TCase *tests = add_case(suite, "buffers", NULL);
+    tcase_add_test(tests, many_open_maps_are_each_found_again);
     tcase_add_loop_test(tests, maps_see_kernels_and_kernels_see_maps, 0, KILN_COUNT(host_flags));
     tcase_add_test(tests, a_sub_buffer_is_a_view_of_its_parent);
     tcase_add_test(tests, rectangles_move_as_a_byte_by_byte_model_does);

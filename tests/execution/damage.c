@@ -225,7 +225,7 @@ END_TEST
 
 void add_damage_tests(Suite *suite)
 {
-    TCase *tests = add_case(suite, "damage", "emulated");
+    TCase *tests = add_case(suite, "damage", "emulated concurrent");
     tcase_add_test(tests, reads_and_finish_fail_until_the_status_is_seen);
     tcase_add_loop_test(tests, each_of_two_faults_must_be_seen, 0, 2);
     tcase_add_test(tests, one_write_makes_good_any_number_of_faults);

@@ -248,6 +248,23 @@ START_TEST(a_blocked_queue_takes_any_number_of_commands)
 }
 END_TEST
 
+/* At 50 ms for each, these would overrun the test's time limit. */
+START_TEST(blocked_commands_do_not_hold_up_ready_ones)
+{
+    cl_command_queue loose = make_queue(device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_mem counter = make_buffer(CL_MEM_ALLOC_HOST_PTR, sizeof(cl_uint), NULL);
+    cl_event gate = make_user_event();
+    cl_int error = CL_SUCCESS;
+    for (int i = 0; i < 3000; i++)
+        error |= clEnqueueMarkerWithWaitList(loose, 1, &gate, NULL);
+    for (cl_uint i = 1; i <= 20000; i++)
+        error |= clEnqueueWriteBuffer(loose, counter, CL_TRUE, 0, sizeof i, &i, NO_EVENTS);
+    OK(error);
+    ck_assert_uint_eq(read_counter(counter), 20000);
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+}
+END_TEST
+
 START_TEST(profiling_times_rise)
 {
     cl_command_queue timed = make_queue(device, CL_QUEUE_PROFILING_ENABLE);
@@ -355,6 +372,7 @@ void add_queue_tests(Suite *suite)
     tcase_add_test(tests, a_callback_may_call_opencl);
     tcase_add_test(tests, a_callback_that_waits_for_its_queue_is_refused);
     tcase_add_loop_test(tests, a_blocked_queue_takes_any_number_of_commands, 0, KILN_COUNT(orders));
+    tcase_add_test(tests, blocked_commands_do_not_hold_up_ready_ones);
     tcase_add_test(tests, profiling_times_rise);
     tcase_add_test(tests, threads_share_a_queue);
     tcase_add_test(tests, bad_queues_and_events_are_refused);
