@@ -35,5 +35,8 @@ void kiln_process_result_finish(struct kiln_process_result *result);
  */
 void kiln_process_end_with_parent(void);
 
-/* Carries on as that program, with this one's streams and exit status. Returns only an errno value. */
-int kiln_process_become(const char *const *argv);
+/*
+ * Carries on as that program, with this one's streams, signals and exit status. Returns only an errno value.
+ * The optional `conclude` is called once the program has ended, in any way. If it gives false, a status of 0 becomes 1.
+ */
+int kiln_process_become(const char *const *argv, bool (*conclude)(void));

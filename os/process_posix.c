@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -153,8 +154,68 @@ void kiln_process_end_with_parent(void)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-int kiln_process_become(const char *const *argv)
+/* Passes the blocked `signals` on until the child has ended, and gives its wait status. */
+static int attend(pid_t child, const sigset_t *signals)
 {
+    for (int status;;) {
+        siginfo_t info;
+        int number = sigwaitinfo(signals, &info);
+        if (number == SIGCHLD && waitpid(child, &status, WNOHANG) == child)
+            return status;
+        if (number < 0 || number == SIGCHLD)
+            continue;
+        /* A terminal signals the whole group, child included, but tells only the session's leader of a hang-up. */
+        bool is_from_terminal = info.si_code == SI_KERNEL && number != SIGALRM;
+        if (is_from_terminal ? number == SIGHUP && getsid(0) == getpid() : info.si_pid != child)
+            kill(child, number);
+    }
+}
+
+static _Noreturn void die_of(int number)
+{
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* the child's is the one that is wanted */
+    signal(number, SIG_DFL);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+    _exit(128 + number); /* a container's first process does not die of its own signals */
+}
+
+/* Returns 0 in a child, which has the signals as they were; or an errno value. The parent ends as the child does. */
+static int fork_and_follow(bool (*conclude)(void))
+{
+    /* Job control must stop this process too, since it is the one that the shell watches. */
+    sigset_t signals, blocked_before;
+    sigfillset(&signals);
+    sigdelset(&signals, SIGTSTP);
+    sigdelset(&signals, SIGTTIN);
+    sigdelset(&signals, SIGTTOU);
+    sigprocmask(SIG_BLOCK, &signals, &blocked_before);
+    sighandler_t on_child_before = signal(SIGCHLD, SIG_DFL);
+
+    pid_t child = fork();
+    if (child <= 0) {
+        int error = child < 0 ? errno : 0;
+        if (!error)
+            kiln_process_end_with_parent();
+        signal(SIGCHLD, on_child_before);
+        sigprocmask(SIG_SETMASK, &blocked_before, NULL);
+        return error;
+    }
+    int status = attend(child, &signals);
+    bool has_passed = conclude();
+    if (WIFSIGNALED(status))
+        die_of(WTERMSIG(status));
+    exit(WEXITSTATUS(status) || has_passed ? WEXITSTATUS(status) : EXIT_FAILURE);
+}
+
+int kiln_process_become(const char *const *argv, bool (*conclude)(void))
+{
+    int error = conclude ? fork_and_follow(conclude) : 0;
+    if (error)
+        return error;
     execvp(argv[0], (char *const *)argv);
     return errno;
 }

@@ -52,13 +52,14 @@ static BOOL WINAPI leave_it_to_the_child(DWORD event)
 }
 
 /* Windows has no exec, so this process waits and then ends as the child did. */
-int kiln_process_become(const char *const *argv)
+int kiln_process_become(const char *const *argv, bool (*conclude)(void))
 {
     kiln_console_restore();
     SetConsoleCtrlHandler(leave_it_to_the_child, TRUE);
     struct kiln_child_end end;
     int error = kiln_child_run(&(struct kiln_child){.argv = argv}, &end);
-    if (!error)
-        exit((int)end.code);
-    return error;
+    if (error)
+        return error;
+    bool has_passed = !conclude || conclude();
+    exit(end.code || has_passed ? (int)end.code : EXIT_FAILURE);
 }

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "emulator/emulator.h"
+#include "os/file.h"
 #include "os/memory.h"
 #include "os/thread.h"
 
@@ -252,6 +253,15 @@ static enum kiln_status write_launch_block(struct emu_ring *ring, const struct k
     return KILN_OK;
 }
 
+/* For whoever started the program, which may well ignore the fault and exit with 0. */
+static void record_fault(const struct kiln_reason *report)
+{
+    const char *path = kiln_setting_text(KILN_SETTING_EMU_FAULT_FILE);
+    int error = path && !kiln_file_exists(path) ? kiln_file_write(path, report->text, strlen(report->text)) : 0;
+    if (error)
+        kiln_log(KILN_LOG_FAULT, "cannot write %s: %s", path, strerror(error));
+}
+
 static enum kiln_status submit(struct kiln_ring *base, const struct kiln_launch *launch, uint64_t *out_ticket,
                                struct kiln_reason *reason)
 {
@@ -269,6 +279,7 @@ static enum kiln_status submit(struct kiln_ring *base, const struct kiln_launch 
     if (kiln_emu_launch(gpu->emu, &request, &fault))
         return KILN_OK;
     kiln_emu_report(launch, &fault, reason);
+    record_fault(reason);
     return fault.kind == KILN_EMU_OUT_OF_MEMORY ? KILN_OUT_OF_HOST_MEMORY : KILN_FAULT;
 }
 

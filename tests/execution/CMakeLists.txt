@@ -22,6 +22,8 @@ if(KILN_ENABLE_EMU)
     add_dependencies(test_emulator_settings kiln_platform)
     kiln_add_test(emulator_settings COMMAND test_emulator_settings
                   ENVIRONMENT ${emulated} KILN_EMU_STRICT=0 KILN_EMU_MEMORY=768M)
+    kiln_add_test(run_emulated COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run-emulated" $<TARGET_FILE:kiln>
+                                       $<TARGET_FILE:test_execution>)
     foreach(target gfx900 gfx906)
         kiln_add_test(pyopencl_${target} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/with-pyopencl"
                                               "${CMAKE_CURRENT_SOURCE_DIR}/pyopencl_routines.py"

@@ -104,6 +104,39 @@ static void show_faults(void)
         set(kiln_settings[KILN_SETTING_LOG].name, "fault");
 }
 
+/* Every process of the program records its faults in one file. Another `kiln run` may have started this one. */
+static char *fault_folder, *fault_file, *outer_fault_file;
+
+static int watch_faults(void)
+{
+    char *made;
+    int error = kiln_folder_create_temporary("kiln-run-", &made);
+    if (error)
+        return cli_error(CLI_EXIT_FILE_ERROR, "cannot make a temporary folder: %s", strerror(error));
+    fault_folder = cli_need(kiln_path_resolve(made)); /* the program may change its working folder */
+    free(made);
+    const char *outer = kiln_setting_text(KILN_SETTING_EMU_FAULT_FILE);
+    outer_fault_file = outer ? cli_need(strdup(outer)) : NULL;
+    fault_file = cli_need(kiln_path_join(fault_folder, "fault"));
+    set(kiln_settings[KILN_SETTING_EMU_FAULT_FILE].name, fault_file);
+    return CLI_EXIT_OK;
+}
+
+static bool ended_without_fault(void)
+{
+    char *report;
+    size_t size;
+    bool has_faulted = kiln_file_read(fault_file, sizeof(struct kiln_reason), &report, &size) == 0;
+    if (has_faulted) {
+        cli_error(CLI_EXIT_FAILED, "a launch faulted: %s", report);
+        if (outer_fault_file && !kiln_file_exists(outer_fault_file))
+            kiln_file_write(outer_fault_file, report, size);
+        free(report);
+    }
+    kiln_folder_remove(fault_folder);
+    return !has_faulted;
+}
+
 static void check_targets(const struct cli_arguments *arguments, const char *targets)
 {
     struct kiln_selection selection = {0};
@@ -158,11 +191,15 @@ static int run(struct cli_arguments *arguments)
             check_targets(arguments, targets = value);
     }
     int code = prepare(trace, targets);
+    if (code == CLI_EXIT_OK && targets)
+        code = watch_faults();
     if (code != CLI_EXIT_OK)
         return code;
 
     const char *const *program = (const char *const *)arguments->rest - 1;
-    int error = kiln_process_become(program);
+    int error = kiln_process_become(program, targets ? ended_without_fault : NULL);
+    if (targets)
+        kiln_folder_remove(fault_folder);
     return cli_error(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_START, "cannot run %s: %s", *program,
                      strerror(error));
 }
@@ -173,7 +210,8 @@ const struct cli_command cli_run = {
     .summary = "Run a program on Kiln's loader and platform",
     .description = "Runs an unchanged program on Kiln's loader, which lists Kiln's platform beside the registered "
                    "vendors.\n"
-                   "The exit status is the program's; 127 if it is not found, and 126 if it cannot start.",
+                   "The exit status is the program's; 127 if it is not found, and 126 if it cannot start. "
+                   "With --emulate, 0 becomes 1 if a launch faulted in any of the program's processes.",
     .options = options,
     .option_count = KILN_COUNT(options),
     .run = run,
