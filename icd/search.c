@@ -64,8 +64,19 @@ static void search_file(const struct kiln_icd_search *search, const char *path)
 struct folder_search {
     const struct kiln_icd_search *search;
     const char *folder, *extension;
+    const char *overriding; /* a folder whose files hide their namesakes; may be NULL */
     bool announced;
 };
+
+static bool is_overridden(const struct folder_search *in, const char *name, struct kiln_reason *reason)
+{
+    char *namesake = in->overriding ? kiln_path_join(in->overriding, name) : NULL;
+    bool exists = kiln_file_exists(namesake);
+    if (exists)
+        kiln_refuse(reason, "passed over for %s", namesake);
+    free(namesake);
+    return exists;
+}
 
 static void visit_name(void *context, const char *name)
 {
@@ -74,14 +85,18 @@ static void visit_name(void *context, const char *name)
         in->search->on_place(in->search->context, in->folder, NULL);
     in->announced = true;
     char *path = has_extension(name, in->extension) ? kiln_path_join(in->folder, name) : NULL;
-    if (path)
+    struct kiln_reason reason;
+    if (path && is_overridden(in, name, &reason))
+        in->search->on_place(in->search->context, path, reason.text);
+    else if (path)
         search_file(in->search, path);
     free(path);
 }
 
-static void search_folder(const struct kiln_icd_search *search, const char *folder, const char *extension)
+static void search_folder(const struct kiln_icd_search *search, const char *folder, const char *extension,
+                          const char *overriding)
 {
-    struct folder_search in = {search, folder, extension, false};
+    struct folder_search in = {search, folder, extension, overriding, false};
     int error = kiln_folder_list(folder, visit_name, &in);
     if (!in.announced)
         search->on_place(search->context, folder, error ? strerror(error) : "the folder is empty");
@@ -90,7 +105,13 @@ static void search_folder(const struct kiln_icd_search *search, const char *fold
 void kiln_icd_search_folders(const struct kiln_icd_search *search, const char *folders, const char *extension)
 {
     for (char *folder; (folder = next_path(&folders)); free(folder))
-        search_folder(search, folder, extension);
+        search_folder(search, folder, extension, NULL);
+}
+
+void kiln_icd_search_vendor_folders(const struct kiln_icd_search *search, const char *folder, const char *packaged)
+{
+    search_folder(search, folder, ".icd", NULL);
+    search_folder(search, packaged, ".icd", folder);
 }
 
 static void search_library_list(const struct kiln_icd_search *search, enum kiln_icd_variable variable)
@@ -102,21 +123,32 @@ static void search_library_list(const struct kiln_icd_search *search, enum kiln_
         kiln_icd_search_report(search, name, library);
 }
 
-/* A bare file name is looked for among the registered files first. */
-static void search_named_file(const struct kiln_icd_search *search, const char *name)
+static bool search_file_in(const struct kiln_icd_search *search, const char *folders, const char *name)
 {
-    const char *folders = kiln_icd_variable(KILN_OPENCL_VENDOR_PATH);
-    if (!folders)
-        folders = kiln_icd_system.vendor_folder;
-    bool found = false, is_bare = kiln_path_name(name) == name;
-    for (char *folder; is_bare && !found && (folder = next_path(&folders)); free(folder)) {
+    bool found = false;
+    for (char *folder; !found && (folder = next_path(&folders)); free(folder)) {
         char *path = kiln_path_join(folder, name);
         found = kiln_file_exists(path);
         if (found)
             search_file(search, path);
         free(path);
     }
-    if (!found)
+    return found;
+}
+
+static bool search_registered_file(const struct kiln_icd_search *search, const char *name)
+{
+    const char *folders = kiln_icd_variable(KILN_OPENCL_VENDOR_PATH);
+    if (folders)
+        return search_file_in(search, folders, name);
+    return search_file_in(search, kiln_icd_system.vendor_folder, name) ||
+           search_file_in(search, kiln_icd_system.packaged_vendor_folder, name);
+}
+
+/* A bare file name is looked for among the registered files first. */
+static void search_named_file(const struct kiln_icd_search *search, const char *name)
+{
+    if (kiln_path_name(name) != name || !search_registered_file(search, name))
         search_file(search, name);
 }
 
@@ -133,7 +165,7 @@ static void search_chosen_vendors(const struct kiln_icd_search *search, const ch
     search->on_place(search->context, name, NULL);
     for (char *item; (item = next_path(&list)); free(item)) {
         if (is_meant_as_folder(item))
-            search_folder(search, item, ".icd");
+            search_folder(search, item, ".icd", NULL);
         else if (has_extension(item, ".icd"))
             search_named_file(search, item);
         else

@@ -26,5 +26,7 @@ void kiln_icd_search_layers(const struct kiln_icd_search *search);
 
 /* For icd/system.h: reports the files whose names end in `extension`, in each folder of a path list. */
 void kiln_icd_search_folders(const struct kiln_icd_search *search, const char *folders, const char *extension);
+/* For icd/system.h: the vendors in `folder`, then those in `packaged` whose files have no namesake in `folder`. */
+void kiln_icd_search_vendor_folders(const struct kiln_icd_search *search, const char *folder, const char *packaged);
 /* For icd/system.h: reports one library that `source` names. */
 void kiln_icd_search_report(const struct kiln_icd_search *search, const char *source, const char *library);

@@ -7,12 +7,13 @@
 #include "icd/search.h"
 
 extern const struct kiln_icd_system {
-    const char *loader_library;        /* what applications link */
-    const char *loader_stem;           /* how the file name of any loader begins */
-    const char *platform_library;      /* Kiln's */
-    const char *trace_library;         /* Kiln's trace layer */
-    const char *library_path_variable; /* the folders that programs take libraries from */
-    const char *vendor_folder;         /* NULL where vendors are not registered in files */
+    const char *loader_library;         /* what applications link */
+    const char *loader_stem;            /* how the file name of any loader begins */
+    const char *platform_library;       /* Kiln's */
+    const char *trace_library;          /* Kiln's trace layer */
+    const char *library_path_variable;  /* the folders that programs take libraries from */
+    const char *vendor_folder;          /* NULL where vendors are not registered in files */
+    const char *packaged_vendor_folder; /* for what `vendor_folder` has no file of the same name */
 } kiln_icd_system;
 
 /* False where whoever set the loader's variables may have fewer rights than this process. */

@@ -11,6 +11,7 @@ const struct kiln_icd_system kiln_icd_system = {
     .trace_library = "libkiln-trace.so",
     .library_path_variable = "LD_LIBRARY_PATH",
     .vendor_folder = "/etc/OpenCL/vendors",
+    .packaged_vendor_folder = "/usr/share/OpenCL/vendors",
 };
 
 /* In secure execution no variable can be read at all. */
@@ -26,7 +27,7 @@ void kiln_icd_system_prefer_folder(const char *folder)
 
 void kiln_icd_system_search_vendors(const struct kiln_icd_search *search)
 {
-    kiln_icd_search_folders(search, kiln_icd_system.vendor_folder, ".icd");
+    kiln_icd_search_vendor_folders(search, kiln_icd_system.vendor_folder, kiln_icd_system.packaged_vendor_folder);
 }
 
 void kiln_icd_system_search_layers(const struct kiln_icd_search *search)

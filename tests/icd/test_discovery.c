@@ -2,6 +2,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
+#include "icd/search.h"
 #include "tests/icd/fixtures.h"
 
 #define assert_lists(expected) ck_assert_str_eq(client(TEST_LOADER, "list")->output, expected "\n")
@@ -258,6 +260,30 @@ START_TEST(layers_load_without_a_vendor_and_unload_with_the_loader)
 }
 END_TEST
 
+static void note_place(void *context, const char *place, const char *problem)
+{
+    if (problem)
+        kiln_text_printf(context, "%s: %s\n", place, problem);
+}
+
+static void note_library(void *context, const char *source, const char *library, const char *problem)
+{
+    kiln_text_printf(context, "%s: %s\n", source, library ? library : problem);
+}
+
+START_TEST(an_administrators_file_hides_a_packaged_one_of_its_name)
+{
+    const char *chosen = test_write("etc/b.icd", "chosen.so"), *hidden = test_write("share/b.icd", "hidden.so");
+    const char *packaged = test_write("share/a.icd", "packaged.so");
+    struct kiln_text found = {0};
+    kiln_icd_search_vendor_folders(&(struct kiln_icd_search){note_place, note_library, NULL, &found}, test_path("etc"),
+                                   test_path("share"));
+    ck_assert_str_eq(found.data, test_format("%s: chosen.so\n%s: packaged.so\n%s: passed over for %s\n", chosen,
+                                             packaged, hidden, chosen));
+    kiln_text_finish(&found);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("discovery");
@@ -266,6 +292,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_bad_file_hides_nothing, 0, KILN_COUNT(bad_files));
     tcase_add_loop_test(tests, a_bad_vendor_hides_nothing, 0, KILN_COUNT(bad_vendors));
     tcase_add_test(tests, what_is_not_a_file_hides_nothing);
+    tcase_add_test(tests, an_administrators_file_hides_a_packaged_one_of_its_name);
     tcase_add_test(tests, one_library_is_listed_once);
     tcase_add_test(tests, vendors_that_one_peer_drops_are_listed);
     tcase_add_loop_test(tests, no_vendor_gives_1001_and_says_where_to_turn, 0, 3);
