@@ -13,10 +13,15 @@ if(BUILD_TESTING)
     pkg_check_modules(check QUIET IMPORTED_TARGET GLOBAL check)
 endif()
 
-# scripts/setup may have fetched newer device libraries than the system's. Kiln looks under its own prefix, so a link
-# there is all that the build tree needs.
+# scripts/setup may have fetched newer device libraries than the system's. An installation then carries a copy, in a
+# folder of Kiln's own that compiler/toolchain/search_libs.c knows, and the build tree has a link in the same place.
 set(KILN_FETCHED_DEVICE_LIBS "${PROJECT_SOURCE_DIR}/.deps/device-libs/lib/amdgcn/bitcode")
 if(EXISTS "${KILN_FETCHED_DEVICE_LIBS}")
-    file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/amdgcn")
-    file(CREATE_LINK "${KILN_FETCHED_DEVICE_LIBS}" "${PROJECT_BINARY_DIR}/amdgcn/bitcode" SYMBOLIC)
+    set(own_libs share/kiln/device-libs)
+    file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/kiln")
+    file(CREATE_LINK "${KILN_FETCHED_DEVICE_LIBS}" "${PROJECT_BINARY_DIR}/${own_libs}" SYMBOLIC)
+    install(DIRECTORY "${KILN_FETCHED_DEVICE_LIBS}/" DESTINATION "${own_libs}" COMPONENT platform
+            FILES_MATCHING PATTERN "oc*.bc" PATTERN opencl.bc)
+    install(FILES "${PROJECT_SOURCE_DIR}/.deps/device-libs/share/doc/ROCm-Device-Libs/LICENSE.TXT"
+            DESTINATION "${KILN_LICENCE_DIR}" RENAME rocm-device-libs.txt COMPONENT platform)
 endif()

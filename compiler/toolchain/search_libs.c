@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/layout.h"
 #include "base/roots.h"
 #include "compiler/bitcode.h"
 #include "compiler/toolchain/clang_release.h"
@@ -111,6 +112,15 @@ static void consider_libs_of(struct kiln_search *search, const struct kiln_clang
     free(folder);
 }
 
+/* Those that came with Kiln. They are not in amdgcn/bitcode, so that they clash with no other package's. */
+static void consider_own_libs(struct kiln_search *search)
+{
+    char *prefix = kiln_layout_prefix();
+    if (prefix)
+        consider_libs(search, kiln_path_join(prefix, "share/kiln/device-libs"));
+    free(prefix);
+}
+
 void kiln_search_libs(struct kiln_search *search, const struct kiln_strings *roots, size_t named_roots)
 {
     struct kiln_survey *survey = search->survey;
@@ -127,6 +137,7 @@ void kiln_search_libs(struct kiln_search *search, const struct kiln_strings *roo
         consider_named_libs(search, roots->items[i]);
 
     search->is_named = false;
+    consider_own_libs(search);
     for (size_t i = named_roots; i < roots->count; i++)
         consider_root_libs(search, roots->items[i]);
     for (size_t i = 0; i < survey->clang_count; i++)
