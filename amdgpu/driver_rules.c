@@ -1,4 +1,5 @@
 /* What AMD's runtime (CLR) and its loader (ROCr) refuse. docs/checking-binaries.md says how that is known. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "amdgpu/drivers.h"
@@ -7,11 +8,18 @@
 
 struct subject {
     struct kiln_span binary;
+    bool is_bundled;
     struct kiln_elf elf;
     struct kiln_identity code;
+    struct kiln_metadata metadata; /* the notes that could be read */
     struct kiln_target_id device;
     struct kiln_driver driver;
 };
+
+#define EACH_KERNEL(kernel, subject)                                                                                   \
+    for (const struct kiln_metadata_note *note = (subject)->metadata.first; note; note = note->next)                   \
+        for (const struct kiln_kernel_info *kernel = note->kernels; kernel < note->kernels + note->kernel_count;       \
+             kernel++)
 
 /* Each of these returns true if the subject passes, and otherwise the cause. */
 typedef bool rule_test(const struct subject *subject, struct kiln_reason *cause);
@@ -19,6 +27,12 @@ typedef bool rule_test(const struct subject *subject, struct kiln_reason *cause)
 static bool is_generic(const struct subject *subject)
 {
     return subject->code.id.target && subject->code.id.target->members;
+}
+
+static bool stands_alone(const struct subject *subject, struct kiln_reason *cause)
+{
+    return !subject->is_bundled ||
+           kiln_refuse(cause, "it is inside a bundle, and AMD's drivers take only a bare code object");
 }
 
 static bool is_amdhsa(const struct subject *subject, struct kiln_reason *cause)
@@ -46,10 +60,46 @@ static bool is_whole(const struct subject *subject, struct kiln_reason *cause)
 
 static bool keeps_string_table(const struct subject *subject, struct kiln_reason *cause)
 {
-    for (size_t i = 0; i < subject->elf.header.section_count; i++)
-        if (strcmp(kiln_elf_section_name(&subject->elf, kiln_elf_section_at(&subject->elf, i)), ".strtab") == 0)
-            return true;
-    return kiln_refuse(cause, "it was stripped, and the driver insists on a .strtab section");
+    return kiln_elf_has_section(&subject->elf, ".strtab") ||
+           kiln_refuse(cause, "it was stripped, and the driver insists on a .strtab section");
+}
+
+static bool keeps_kernel_symbols(const struct subject *subject, struct kiln_reason *cause)
+{
+    struct kiln_elf_index symbols = kiln_elf_index_of(&subject->elf, KILN_SHT_SYMTAB);
+    if (!symbols.items)
+        return kiln_refuse(cause, "out of memory");
+    bool passes = true;
+    EACH_KERNEL (kernel, subject)
+        if (passes && !kiln_elf_find_symbol(symbols, kernel->symbol))
+            passes = kiln_refuse(cause, "its .symtab lacks %s, by which the driver finds kernel %s", kernel->symbol,
+                                 kernel->name);
+    free(symbols.items);
+    return passes;
+}
+
+static bool has_metadata_version(const struct subject *subject, struct kiln_reason *cause)
+{
+    const struct kiln_metadata_note *note = subject->metadata.first;
+    return !note || note->version[0] || kiln_refuse(cause, "its metadata has no amdhsa.version");
+}
+
+/* comgr passes over, in silence, a note that it cannot merge with those before it. */
+static bool has_notes_that_merge(const struct subject *subject, struct kiln_reason *cause)
+{
+    const struct kiln_metadata_note *first = subject->metadata.first;
+    bool one_prints = false;
+    for (const struct kiln_metadata_note *note = first; note; note = note->next) {
+        const char *obstacle = memcmp(note->version, first->version, sizeof note->version) != 0
+                                   ? "differ in amdhsa.version"
+                               : one_prints && note->printf_count ? "both call printf"
+                                                                  : NULL;
+        if (obstacle && note->kernel_count)
+            return kiln_refuse(cause, "the driver does not see kernel %s: two of the objects that were linked %s",
+                               note->kernels->name, obstacle);
+        one_prints |= note->printf_count > 0;
+    }
+    return true;
 }
 
 static bool defines_its_symbols(const struct subject *subject, struct kiln_reason *cause)
@@ -105,7 +155,8 @@ static bool is_not_generic(const struct subject *subject, struct kiln_reason *ca
 
 static bool is_before_v6(const struct subject *subject, struct kiln_reason *cause)
 {
-    return subject->code.version != 6 || kiln_refuse(cause, "it is code object v6, which needs ROCm 6.2 or later");
+    return subject->code.version != 6 || is_generic(subject) ||
+           kiln_refuse(cause, "it is code object v6, which needs ROCm 6.2 or later");
 }
 
 /* Windows drivers have no version here, and share their loader with ROCm's of the same time. */
@@ -125,18 +176,45 @@ static bool is_v6_at_most(const struct subject *subject, struct kiln_reason *cau
 
 static bool has_no_dynamic_lds_argument(const struct subject *subject, struct kiln_reason *cause)
 {
-    struct kiln_metadata metadata;
-    bool passes = true;
-    if (kiln_metadata_read(kiln_metadata_note(&subject->elf), &metadata, NULL))
-        for (const struct kiln_kernel_info *k = metadata.kernels; k < metadata.kernels + metadata.kernel_count; k++)
-            for (uint32_t i = k->visible_count; i < k->argument_count && passes; i++)
-                if (k->arguments[i].kind == KILN_ARGUMENT_HIDDEN_DYNAMIC_LDS_SIZE)
-                    passes = kiln_refuse(cause,
-                                         "kernel %s has the hidden argument hidden_dynamic_lds_size, which drivers "
-                                         "before ROCm 6.1 count as one of its own, so it cannot be run",
-                                         k->name);
-    kiln_metadata_finish(&metadata);
-    return passes;
+    EACH_KERNEL (kernel, subject)
+        for (uint32_t i = kernel->visible_count; i < kernel->argument_count; i++)
+            if (kernel->arguments[i].kind == KILN_ARGUMENT_HIDDEN_DYNAMIC_LDS_SIZE)
+                return kiln_refuse(cause,
+                                   "kernel %s has the hidden argument hidden_dynamic_lds_size, which drivers "
+                                   "before ROCm 6.1 count as one of its own, so it cannot be run",
+                                   kernel->name);
+    return true;
+}
+
+static bool is_known_to_amd(const struct kiln_argument_info *argument)
+{
+    static const char *const unused_by_kiln[] = {
+        "hidden_none",    "hidden_completion_action", "hidden_default_queue",
+        "hidden_heap_v1", "hidden_hostcall_buffer",   "hidden_multigrid_sync_arg"};
+    bool known = argument->kind != KILN_ARGUMENT_HIDDEN_NONE;
+    for (size_t i = 0; i < KILN_COUNT(unused_by_kiln); i++)
+        known |= strcmp(argument->kind_name, unused_by_kiln[i]) == 0;
+    return known;
+}
+
+static bool has_known_arguments(const struct subject *subject, struct kiln_reason *cause)
+{
+    EACH_KERNEL (kernel, subject)
+        for (uint32_t i = kernel->visible_count; i < kernel->argument_count; i++)
+            if (!is_known_to_amd(&kernel->arguments[i]))
+                return kiln_refuse(
+                    cause, "kernel %s has the hidden argument %s, which the driver does not know, so it cannot be run",
+                    kernel->name, kernel->arguments[i].kind_name);
+    return true;
+}
+
+static bool heeds_sramecc(const struct subject *subject, struct kiln_reason *cause)
+{
+    const struct kiln_target *gpu = subject->device.target;
+    bool may_be_on = gpu && (gpu->flags & KILN_TARGET_SRAMECC) && subject->device.sramecc != KILN_MODE_OFF;
+    return !subject->code.overlooks_sramecc || !may_be_on ||
+           kiln_refuse(cause, "clang's code for %s loads 16-bit values wrongly on %s:sramecc+", subject->code.name.text,
+                       gpu->name);
 }
 
 static bool rocm_drives_gpu(const struct subject *subject, struct kiln_reason *cause)
@@ -199,10 +277,16 @@ static const struct rule {
     rule_test *passes;
     const char *fix;
 } rules[] = {
+    {"bundle", ALL, 0, REFUSES, TRIED, stands_alone,
+     "give the driver one entry: `kiln compile` writes them apart without --bundle, and --embed picks at run time"},
     {"triple", ALL, 0, ENDS_THE_CHECK, TRIED, is_amdhsa, "build it with -target amdgcn-amd-amdhsa"},
     {"linked", ALL, 0, ENDS_THE_CHECK, TRIED, is_linked, "link it with `ld.lld -shared`, or build without -c"},
     {"stripped", ALL, 0, ENDS_THE_CHECK, TRIED, keeps_string_table, "link without -s, and do not run strip on it"},
     {"whole", ALL, 0, ENDS_THE_CHECK, READ, is_whole, "build it again"},
+    {"kernel-symbol", ALL, 0, REFUSES, TRIED, keeps_kernel_symbols, "do not run strip on it"},
+    {"metadata-version", ALL, 0, REFUSES, TRIED, has_metadata_version,
+     "add amdhsa.version to the metadata, or build it again"},
+    {"metadata-notes", ALL, 0, REFUSES, READ, has_notes_that_merge, "link the objects as bitcode, or ship them apart"},
     {"undefined-symbol", ALL, 0, REFUSES, TRIED, defines_its_symbols,
      "define it or link the device libraries; a plain `inline` function needs `static` too"},
     {"target", ALL, 0, ENDS_THE_CHECK, TRIED, matches_target, "build it for the device's own target"},
@@ -211,10 +295,12 @@ static const struct rule {
     {"modes-unknown", ALL, 0, CAUTION, TRIED, leaves_unknown_modes_open, REBUILD_WITHOUT_MODES},
     {"pal-sramecc", WINDOWS, 0, REFUSES, READ, needs_no_sramecc, REBUILD_WITHOUT_MODES},
     {"generic-target", ROCM, 604, REFUSES, TRIED, is_not_generic, "build it for each GPU by name"},
-    {"version-6", ROCM, 602, REFUSES, READ, is_before_v6, REBUILD_AS_V4},
-    {"recent-windows", WINDOWS, 0, CAUTION, READ, suits_older_windows, REBUILD_AS_V4},
+    {"generic-sramecc", ROCM, 0, CAUTION, READ, heeds_sramecc, "build it with `kiln compile`, or for that GPU by name"},
+    {"version-6", ROCM, 602, REFUSES, TRIED, is_before_v6, REBUILD_AS_V4},
+    {"recent-windows", WINDOWS, 0, CAUTION, READ, suits_older_windows, "build it as v4, for each GPU by name"},
     {"version-unknown", ALL, 0, REFUSES, READ, is_v6_at_most, REBUILD_AS_V4},
     {"hidden-argument", ROCM, 601, REFUSES, TRIED, has_no_dynamic_lds_argument, REBUILD_AS_V4},
+    {"unknown-argument", ALL, 0, REFUSES, TRIED, has_known_arguments, REBUILD_AS_V4},
     {"rocm-gpu", ROCM, 0, REFUSES, READ, rocm_drives_gpu, "use a driver that has this GPU"},
     {"pal-gpu", WINDOWS, 0, REFUSES, READ, pal_drives_gpu, "use ROCm on Linux"},
     {"hsail", WINDOWS, 0, REFUSES, READ, avoids_hsail,
@@ -241,25 +327,36 @@ static struct kiln_target_id device_of(const struct subject *subject, struct kil
     return device;
 }
 
-void kiln_driver_judge(struct kiln_driver driver, struct kiln_target_id device, struct kiln_span binary,
-                       struct kiln_verdict *out_verdict)
+/* Of a file that is no code object. Where HSAIL is the default, its container may load; the rules do not look inside.
+ */
+static struct kiln_finding judge_format(const struct subject *subject, struct kiln_reason cause)
 {
-    struct subject subject = {.binary = binary, .driver = driver};
-    struct kiln_finding finding = {
-        "format", "ship the code object as the linker wrote it", {""}, true, !driver.is_windows};
+    bool is_windows = subject->driver.is_windows;
+    if (!kiln_identity_is_hsail(subject->binary))
+        return (struct kiln_finding){"format", "ship the code object as the linker wrote it", cause, true, !is_windows};
+    bool may_load = is_windows && (!subject->device.target || !avoids_hsail(subject, NULL));
+    return (struct kiln_finding){"hsail-container", "for any other driver, build it from source with `kiln compile`",
+                                 cause, !may_load, false};
+}
+
+void kiln_driver_judge(struct kiln_driver driver, struct kiln_target_id device, struct kiln_span binary,
+                       bool is_bundled, struct kiln_verdict *out_verdict)
+{
+    struct subject subject = {.binary = binary, .is_bundled = is_bundled, .device = device, .driver = driver};
+    struct kiln_reason cause;
     *out_verdict = (struct kiln_verdict){0};
-    if (!kiln_elf_open(binary, &subject.elf, &finding.cause) ||
-        !kiln_identity_read(&subject.elf, &subject.code, &finding.cause)) {
-        out_verdict->findings[out_verdict->count++] = finding;
+    if (!kiln_identity_read(binary, &subject.elf, &subject.code, &cause)) {
+        out_verdict->findings[out_verdict->count++] = judge_format(&subject, cause);
         return;
     }
+    kiln_metadata_read(&subject.elf, &subject.metadata, NULL); /* the rule "whole" reports a failure */
     subject.device = device_of(&subject, device);
     out_verdict->built_for = subject.code.name;
     out_verdict->loads = true;
 
     for (const struct rule *rule = rules; rule < rules + KILN_COUNT(rules); rule++) {
         /* Every trial ran on ROCm's runtime, so for Windows nothing is more than read. */
-        finding = (struct kiln_finding){
+        struct kiln_finding finding = {
             rule->name, rule->fix, {""}, rule->severity != CAUTION, rule->evidence == TRIED && !driver.is_windows};
         if (!applies(rule, driver) || rule->passes(&subject, &finding.cause))
             continue;
@@ -268,4 +365,5 @@ void kiln_driver_judge(struct kiln_driver driver, struct kiln_target_id device, 
         if (rule->severity == ENDS_THE_CHECK)
             break;
     }
+    kiln_metadata_finish(&subject.metadata);
 }

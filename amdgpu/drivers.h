@@ -28,15 +28,18 @@ struct kiln_finding {
     bool was_tried; /* on AMD's runtime, with no GPU; otherwise it was only read in AMD's source */
 };
 
-enum { KILN_MOST_FINDINGS = 24 };
+enum { KILN_MOST_FINDINGS = 32 };
 
 struct kiln_verdict {
-    bool loads;
+    bool loads;                        /* false without a finding that refuses if the rules cannot tell */
     struct kiln_target_name built_for; /* empty if the file does not say */
     struct kiln_finding findings[KILN_MOST_FINDINGS];
     size_t count;
 };
 
-/* `binary` may be any bytes. With no target in `device`, the device is the GPU that the binary is for. */
+/*
+ * `binary` may be any bytes, and `is_bundled` if they came out of a bundle. With no target in `device`, the device is
+ * the GPU that the binary is for.
+ */
 void kiln_driver_judge(struct kiln_driver driver, struct kiln_target_id device, struct kiln_span binary,
-                       struct kiln_verdict *out_verdict);
+                       bool is_bundled, struct kiln_verdict *out_verdict);

@@ -19,6 +19,11 @@ install(DIRECTORY ../include/CL TYPE INCLUDE COMPONENT platform)
 install(DIRECTORY ../docs ../examples DESTINATION "${doc_dir}/kiln" COMPONENT platform)
 install(FILES ../README.md DESTINATION "${doc_dir}/kiln" COMPONENT platform)
 install(FILES ../LICENSE DESTINATION "${doc_dir}/kiln" RENAME copyright COMPONENT platform)
+if(NOT WIN32)
+    # Zstandard's code is inside Kiln's files, and its licence asks that the notice go along.
+    install(FILES /usr/share/doc/libzstd-dev/copyright DESTINATION "${KILN_LICENCE_DIR}" RENAME zstd.txt
+            COMPONENT platform OPTIONAL)
+endif()
 if(KILN_BUILD_LOADER)
     install(FILES ../LICENSE DESTINATION "${doc_dir}/kiln-loader" RENAME copyright COMPONENT loader)
 endif()

@@ -7,11 +7,12 @@
 #include "amdgpu/object/metadata.h"
 #include "amdgpu/object/placement.h"
 
-enum { OLDEST_VERSION = 3, NEWEST_VERSION = 6, ENTRY_OFFSET_IN_DESCRIPTOR = 16 };
+enum { OLDEST_VERSION = 3, NEWEST_VERSION = 6, ENTRY_OFFSET_IN_DESCRIPTOR = 16, STACK_FOR_UNSEEN_CALLEE = 16384 };
 
 struct owner {
     struct kiln_code_object object; /* first, so that it converts to its owner */
     struct kiln_metadata metadata;
+    struct kiln_kernel_info *kernels; /* of all notes */
     char file[];
 };
 
@@ -30,59 +31,95 @@ static bool check_identity(const struct kiln_identity *identity, struct kiln_rea
     return true;
 }
 
-struct named_symbol {
-    const char *name;
-    struct kiln_elf_symbol symbol;
-};
-
-static int by_name(const void *a, const void *b)
+static bool locate_kernel(const struct kiln_elf *elf, struct kiln_elf_index symbols, struct kiln_kernel_info *kernel,
+                          struct kiln_reason *reason)
 {
-    return strcmp(((const struct named_symbol *)a)->name, ((const struct named_symbol *)b)->name);
-}
-
-static const struct kiln_elf_symbol *find_symbol(const struct named_symbol *sorted, size_t count, const char *name)
-{
-    const struct named_symbol *found =
-        bsearch(&(struct named_symbol){.name = name}, sorted, count, sizeof *sorted, by_name);
-    return found ? &found->symbol : NULL;
-}
-
-static bool locate_kernel(const struct kiln_elf *elf, const struct named_symbol *sorted, size_t count,
-                          struct kiln_kernel_info *kernel, struct kiln_reason *reason)
-{
-    const struct kiln_elf_symbol *descriptor = find_symbol(sorted, count, kernel->symbol);
-    const void *bytes = descriptor ? kiln_elf_bytes_at(elf, descriptor->value, sizeof kernel->descriptor) : NULL;
+    const struct kiln_elf_named_symbol *descriptor = kiln_elf_find_symbol(symbols, kernel->symbol);
+    const void *bytes = descriptor ? kiln_elf_bytes_at(elf, descriptor->symbol.value, sizeof kernel->descriptor) : NULL;
     if (!bytes)
         return kiln_refuse(reason, "the code object is damaged: kernel %s has no descriptor", kernel->name);
     memcpy(kernel->descriptor, bytes, sizeof kernel->descriptor);
 
     uint64_t entry_offset;
     memcpy(&entry_offset, kernel->descriptor + ENTRY_OFFSET_IN_DESCRIPTOR, sizeof entry_offset);
-    kernel->descriptor_address = descriptor->value;
-    kernel->code_address = descriptor->value + entry_offset;
-    const struct kiln_elf_symbol *code = find_symbol(sorted, count, kernel->name);
-    kernel->code_bytes = code ? code->size : 0;
+    kernel->descriptor_address = descriptor->symbol.value;
+    kernel->code_address = descriptor->symbol.value + entry_offset;
+    const struct kiln_elf_named_symbol *code = kiln_elf_find_symbol(symbols, kernel->name);
+    kernel->code_bytes = code ? code->symbol.size : 0;
     return kiln_elf_bytes_at(elf, kernel->code_address, KILN_MAX(kernel->code_bytes, sizeof(uint32_t))) ||
            kiln_refuse(reason, "the code object is damaged: kernel %s has no code", kernel->name);
 }
 
-static bool locate_kernels(const struct kiln_elf *elf, struct kiln_metadata *metadata, struct kiln_reason *reason)
+/* Of several weak definitions of a kernel, the linker keeps the first one's code and every one's metadata. */
+static bool locate_kernels(const struct kiln_elf *elf, struct owner *owner, struct kiln_reason *reason)
 {
-    struct kiln_elf_symbols symbols = kiln_elf_symbols_of(elf, KILN_SHT_DYNSYM);
-    struct named_symbol *sorted = calloc(symbols.count + 1, sizeof *sorted);
-    if (!sorted)
-        return kiln_refuse(reason, "out of memory");
-    for (size_t i = 0; i < symbols.count; i++) {
-        sorted[i].symbol = kiln_elf_symbol_at(&symbols, i);
-        sorted[i].name = kiln_elf_symbol_name(&symbols, sorted[i].symbol);
+    struct kiln_elf_index symbols = kiln_elf_index_of(elf, KILN_SHT_DYNSYM);
+    bool *is_taken = calloc(symbols.count + 1, sizeof *is_taken);
+    bool located = (symbols.items && is_taken) || kiln_refuse(reason, "out of memory");
+    size_t kept = 0;
+    for (size_t i = 0; is_taken && i < owner->object.kernel_count && located; i++) {
+        struct kiln_kernel_info *kernel = &owner->kernels[i];
+        if (!(located = locate_kernel(elf, symbols, kernel, reason)))
+            break;
+        bool *taken = &is_taken[kiln_elf_find_symbol(symbols, kernel->symbol) - symbols.items];
+        if (!*taken)
+            owner->kernels[kept++] = *kernel;
+        *taken = true;
     }
-    qsort(sorted, symbols.count, sizeof *sorted, by_name);
-
-    bool located = true;
-    for (size_t i = 0; i < metadata->kernel_count && located; i++)
-        located = locate_kernel(elf, sorted, symbols.count, &metadata->kernels[i], reason);
-    free(sorted);
+    owner->object.kernel_count = kept;
+    free(is_taken);
+    free(symbols.items);
     return located;
+}
+
+static bool print_alike(const struct kiln_metadata_note *a, const struct kiln_metadata_note *b)
+{
+    bool alike = a->printf_count == b->printf_count;
+    for (size_t i = 0; alike && i < a->printf_count; i++)
+        alike = strcmp(a->printf_formats[i], b->printf_formats[i]) == 0;
+    return alike;
+}
+
+/* For a callee that it cannot see, LLVM reserves a large stack before v5, and asks for a dynamic one from then on. */
+static bool may_print_elsewhere(const struct kiln_kernel_info *kernel)
+{
+    bool prints = false;
+    for (uint32_t i = kernel->visible_count; i < kernel->argument_count; i++)
+        prints |= kernel->arguments[i].kind == KILN_ARGUMENT_HIDDEN_PRINTF_BUFFER;
+    return prints && (kernel->uses_dynamic_stack || kernel->scratch_bytes >= STACK_FOR_UNSEEN_CALLEE);
+}
+
+static bool merge_notes(const struct kiln_elf *elf, struct owner *owner, struct kiln_reason *reason)
+{
+    struct kiln_code_object *object = &owner->object;
+    const struct kiln_metadata_note *first = owner->metadata.first, *printer = first;
+    while (!printer->printf_count && printer->next)
+        printer = printer->next;
+    object->printf_formats = printer->printf_formats;
+    object->printf_count = printer->printf_count;
+    bool ids_clash = false;
+    for (const struct kiln_metadata_note *note = printer->next; note; note = note->next)
+        ids_clash |= note->printf_count && !print_alike(note, printer);
+
+    object->kernels = owner->kernels = calloc(owner->metadata.kernel_count + 1, sizeof *owner->kernels);
+    if (!owner->kernels)
+        return kiln_refuse(reason, "out of memory");
+    bool all_uniform = kiln_elf_has_section(elf, KILN_UNIFORM_GROUPS_SECTION);
+    for (const struct kiln_metadata_note *note = first; note; note = note->next)
+        for (size_t i = 0; i < note->kernel_count; i++) {
+            struct kiln_kernel_info *kernel = &owner->kernels[object->kernel_count++];
+            const struct kiln_metadata_note *formats = note->printf_count ? note : printer;
+            *kernel = note->kernels[i];
+            kernel->printf_formats = formats->printf_formats;
+            kernel->printf_count = formats->printf_count;
+            kernel->uniform_groups |= all_uniform;
+            if (ids_clash && may_print_elsewhere(kernel))
+                return kiln_refuse(reason,
+                                   "it was linked from several objects that each number their printf formats from 1, "
+                                   "and kernel %s may call from one into another; link them as bitcode instead",
+                                   kernel->name);
+        }
+    return true;
 }
 
 static uint64_t count_variable_bytes(const struct kiln_elf *elf)
@@ -101,28 +138,21 @@ static bool read_owned(struct owner *owner, struct kiln_span file, struct kiln_r
 {
     struct kiln_elf elf;
     struct kiln_identity identity;
-    if (!kiln_elf_open(file, &elf, reason) || !kiln_identity_read(&elf, &identity, reason) ||
-        !check_identity(&identity, reason))
+    if (!kiln_identity_read(file, &elf, &identity, reason) || !check_identity(&identity, reason))
         return false;
     const char *undefined = kiln_elf_undefined_symbol(&elf);
     if (undefined)
         return kiln_refuse(reason, "it uses the symbol %s, which it does not define", undefined);
-    if (!kiln_placement_check(&elf, reason) ||
-        !kiln_metadata_read(kiln_metadata_note(&elf), &owner->metadata, reason) ||
-        !locate_kernels(&elf, &owner->metadata, reason))
-        return false;
 
     owner->object = (struct kiln_code_object){
         .elf = file,
         .target = identity.id,
+        .overlooks_sramecc = identity.overlooks_sramecc,
         .version = identity.version,
-        .kernels = owner->metadata.kernels,
-        .kernel_count = owner->metadata.kernel_count,
-        .printf_formats = owner->metadata.printf_formats,
-        .printf_count = owner->metadata.printf_count,
         .variable_bytes = count_variable_bytes(&elf),
     };
-    return true;
+    return kiln_placement_check(&elf, reason) && kiln_metadata_read(&elf, &owner->metadata, reason) &&
+           merge_notes(&elf, owner, reason) && locate_kernels(&elf, owner, reason);
 }
 
 struct kiln_code_object *kiln_code_object_read(struct kiln_span elf, struct kiln_reason *reason)
@@ -150,5 +180,6 @@ void kiln_code_object_free(struct kiln_code_object *object)
         return;
     struct owner *owner = (struct owner *)object;
     kiln_metadata_finish(&owner->metadata);
+    free(owner->kernels);
     free(owner);
 }

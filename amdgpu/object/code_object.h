@@ -70,22 +70,29 @@ struct kiln_kernel_info {
     uint32_t max_group_size;
     uint32_t required_group[3], hinted_group[3]; /* 0 without the attribute */
     const char *hinted_vector_type;
-    bool uniform_groups;                                   /* only recorded from code object v5 on */
-    uint32_t language[2];                                  /* OpenCL C major and minor */
+    bool uniform_groups;  /* its language or a build option forbids partial work-groups */
+    uint32_t language[2]; /* OpenCL C major and minor */
     uint64_t descriptor_address, code_address, code_bytes; /* ELF addresses */
     uint8_t descriptor[64];
+    /* The amdhsa.printf entries that its records name. Objects that were linked together each count from 1. */
+    const char *const *printf_formats;
+    size_t printf_count;
 };
 
 struct kiln_code_object {
     struct kiln_span elf; /* its own copy */
     struct kiln_target_id target;
+    bool overlooks_sramecc; /* as in kiln_identity */
     uint32_t version;
     const struct kiln_kernel_info *kernels;
     size_t kernel_count;
-    const char *const *printf_formats; /* the amdhsa.printf entries, as written */
+    const char *const *printf_formats; /* the amdhsa.printf entries of the first note that has any */
     size_t printf_count;
     uint64_t variable_bytes; /* of program-scope variables */
 };
+
+/* An empty section that makes `uniform_groups` true of every kernel. The metadata can say so only from v5 on. */
+#define KILN_UNIFORM_GROUPS_SECTION ".kiln.uniform_work_groups"
 
 #define KILN_LARGEST_BINARY ((size_t)1 << 30)
 

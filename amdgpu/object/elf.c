@@ -1,5 +1,6 @@
 #include "amdgpu/object/elf.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Linkers write about a dozen of each. The limit keeps look-ups, which scan them, from growing with the file. */
@@ -106,6 +107,14 @@ const char *kiln_elf_section_name(const struct kiln_elf *elf, struct kiln_elf_se
     return string_at(kiln_elf_section_bytes(elf, kiln_elf_section_at(elf, elf->header.names_section)), section.name);
 }
 
+bool kiln_elf_has_section(const struct kiln_elf *elf, const char *name)
+{
+    for (size_t i = 0; i < elf->header.section_count; i++)
+        if (strcmp(kiln_elf_section_name(elf, kiln_elf_section_at(elf, i)), name) == 0)
+            return true;
+    return false;
+}
+
 const void *kiln_elf_bytes_at(const struct kiln_elf *elf, uint64_t address, uint64_t size)
 {
     for (size_t i = 0; i < elf->header.segment_count; i++) {
@@ -117,33 +126,35 @@ const void *kiln_elf_bytes_at(const struct kiln_elf *elf, uint64_t address, uint
     return NULL;
 }
 
-static struct kiln_span find_note(struct kiln_span notes, const char *owner, uint32_t type)
+static bool find_note(struct kiln_span notes, uint64_t *offset, const char *owner, uint32_t type,
+                      struct kiln_span *out_content)
 {
     struct {
         uint32_t owner_size, content_size, type;
     } note;
-    for (uint64_t offset = 0; holds(notes, offset, sizeof note);) {
-        memcpy(&note, at(notes, offset), sizeof note);
-        uint64_t content = offset + sizeof note + KILN_ROUND_UP((uint64_t)note.owner_size, 4);
+    while (holds(notes, *offset, sizeof note)) {
+        memcpy(&note, at(notes, *offset), sizeof note);
+        uint64_t name = *offset + sizeof note, content = name + KILN_ROUND_UP((uint64_t)note.owner_size, 4);
         if (!holds(notes, content, note.content_size))
             break;
+        *offset = content + KILN_ROUND_UP((uint64_t)note.content_size, 4);
+        *out_content = (struct kiln_span){at(notes, content), note.content_size};
         if (note.type == type && note.owner_size == strlen(owner) + 1 &&
-            memcmp(at(notes, offset + sizeof note), owner, note.owner_size) == 0)
-            return (struct kiln_span){at(notes, content), note.content_size};
-        offset = content + KILN_ROUND_UP((uint64_t)note.content_size, 4);
+            memcmp(at(notes, name), owner, note.owner_size) == 0)
+            return true;
     }
-    return (struct kiln_span){0};
+    return false;
 }
 
-struct kiln_span kiln_elf_note(const struct kiln_elf *elf, const char *owner, uint32_t type)
+bool kiln_elf_next_note(struct kiln_elf_notes *walk, const char *owner, uint32_t type, struct kiln_span *out_content)
 {
-    struct kiln_span found = {0};
-    for (size_t i = 0; i < elf->header.section_count && !found.size; i++) {
-        struct kiln_elf_section section = kiln_elf_section_at(elf, i);
-        if (section.type == KILN_SHT_NOTE)
-            found = find_note(kiln_elf_section_bytes(elf, section), owner, type);
+    for (; walk->section < walk->elf->header.section_count; walk->section++, walk->offset = 0) {
+        struct kiln_elf_section section = kiln_elf_section_at(walk->elf, walk->section);
+        if (section.type == KILN_SHT_NOTE &&
+            find_note(kiln_elf_section_bytes(walk->elf, section), &walk->offset, owner, type, out_content))
+            return true;
     }
-    return found;
+    return false;
 }
 
 struct kiln_elf_symbols kiln_elf_symbols_of(const struct kiln_elf *elf, uint32_t section_type)
@@ -181,4 +192,29 @@ const char *kiln_elf_undefined_symbol(const struct kiln_elf *elf)
             return kiln_elf_symbol_name(&symbols, symbol);
     }
     return NULL;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct kiln_elf_named_symbol *)a)->name, ((const struct kiln_elf_named_symbol *)b)->name);
+}
+
+struct kiln_elf_index kiln_elf_index_of(const struct kiln_elf *elf, uint32_t section_type)
+{
+    struct kiln_elf_symbols symbols = kiln_elf_symbols_of(elf, section_type);
+    struct kiln_elf_named_symbol *items = calloc(symbols.count + 1, sizeof *items);
+    if (!items)
+        return (struct kiln_elf_index){0};
+    for (size_t i = 0; i < symbols.count; i++) {
+        items[i].symbol = kiln_elf_symbol_at(&symbols, i);
+        items[i].name = kiln_elf_symbol_name(&symbols, items[i].symbol);
+    }
+    qsort(items, symbols.count, sizeof *items, by_name);
+    return (struct kiln_elf_index){items, symbols.count};
+}
+
+const struct kiln_elf_named_symbol *kiln_elf_find_symbol(struct kiln_elf_index index, const char *name)
+{
+    return bsearch(&(struct kiln_elf_named_symbol){.name = name}, index.items, index.count, sizeof *index.items,
+                   by_name);
 }

@@ -73,11 +73,20 @@ struct kiln_elf_segment kiln_elf_segment_at(const struct kiln_elf *elf, size_t i
 struct kiln_elf_section kiln_elf_section_at(const struct kiln_elf *elf, size_t index);
 struct kiln_span kiln_elf_section_bytes(const struct kiln_elf *elf, struct kiln_elf_section section);
 const char *kiln_elf_section_name(const struct kiln_elf *elf, struct kiln_elf_section section);
+bool kiln_elf_has_section(const struct kiln_elf *elf, const char *name);
 
 /* The file's bytes for `size` bytes of memory at `address`; NULL unless one segment holds them all. */
 const void *kiln_elf_bytes_at(const struct kiln_elf *elf, uint64_t address, uint64_t size);
-/* The content of the first such note; empty if there is none. */
-struct kiln_span kiln_elf_note(const struct kiln_elf *elf, const char *owner, uint32_t type);
+
+/* Where a walk through the notes stands. It begins with only `elf` set. */
+struct kiln_elf_notes {
+    const struct kiln_elf *elf;
+    size_t section;
+    uint64_t offset;
+};
+
+/* The content of the next such note; false after the last. */
+bool kiln_elf_next_note(struct kiln_elf_notes *walk, const char *owner, uint32_t type, struct kiln_span *out_content);
 
 struct kiln_elf_symbols {
     struct kiln_span entries, names;
@@ -91,3 +100,16 @@ struct kiln_elf_symbol kiln_elf_symbol_at(const struct kiln_elf_symbols *symbols
 const char *kiln_elf_symbol_name(const struct kiln_elf_symbols *symbols, struct kiln_elf_symbol symbol);
 /* A dynamic symbol that the file uses and does not define, or NULL. */
 const char *kiln_elf_undefined_symbol(const struct kiln_elf *elf);
+
+/* A symbol table sorted by name. */
+struct kiln_elf_index {
+    struct kiln_elf_named_symbol {
+        const char *name;
+        struct kiln_elf_symbol symbol;
+    } *items; /* for the caller to free; NULL if memory ran out */
+    size_t count;
+};
+
+struct kiln_elf_index kiln_elf_index_of(const struct kiln_elf *elf, uint32_t section_type);
+/* NULL if there is none. */
+const struct kiln_elf_named_symbol *kiln_elf_find_symbol(struct kiln_elf_index index, const char *name);

@@ -5,7 +5,7 @@
 
 enum { NT_AMDGPU_METADATA = 32, ZONE_CHUNK = 8192 };
 /* Far above what a compiler writes or a driver takes. */
-enum { LARGEST_NOTE = 64 << 20, LARGEST_KERNARG = 1 << 20, LARGEST_ALIGNMENT = 1 << 16 };
+enum { LARGEST_METADATA = 64 << 20, LARGEST_KERNARG = 1 << 20, LARGEST_ALIGNMENT = 1 << 16 };
 
 /* The first defect sticks, so that a run of reads needs one check after it. */
 struct reader {
@@ -210,6 +210,7 @@ static void read_kernel(struct reader *reader, const msgpack_object *map, struct
     numbers(reader, map, ".reqd_workgroup_size", kernel->required_group, KILN_COUNT(kernel->required_group));
     numbers(reader, map, ".workgroup_size_hint", kernel->hinted_group, KILN_COUNT(kernel->hinted_group));
     numbers(reader, map, ".language_version", kernel->language, KILN_COUNT(kernel->language));
+    kernel->uniform_groups |= kernel->language[0] < 2;
 
     if (!*kernel->name || !*kernel->symbol)
         fail(reader, "a kernel", "has no name");
@@ -222,47 +223,57 @@ static void read_kernel(struct reader *reader, const msgpack_object *map, struct
     read_arguments(reader, map, kernel);
 }
 
-static void read_root(struct reader *reader, const msgpack_object *root, struct kiln_metadata *metadata)
+static void read_root(struct reader *reader, const msgpack_object *root, struct kiln_metadata_note *note)
 {
+    numbers(reader, root, "amdhsa.version", note->version, KILN_COUNT(note->version));
     msgpack_object_array kernels = array(reader, root, "amdhsa.kernels");
     for (uint32_t i = 0; i < kernels.size; i++)
         if (!member(reader, &kernels.ptr[i], ".symbol", MSGPACK_OBJECT_STR))
             fail(reader, "a kernel", "has no symbol");
-    metadata->kernels = reader->failed ? NULL : allocate(reader, kernels.size, sizeof *metadata->kernels);
+    note->kernels = reader->failed ? NULL : allocate(reader, kernels.size, sizeof *note->kernels);
     for (uint32_t i = 0; i < kernels.size && !reader->failed; i++)
-        read_kernel(reader, &kernels.ptr[i], &metadata->kernels[metadata->kernel_count++]);
+        read_kernel(reader, &kernels.ptr[i], &note->kernels[note->kernel_count++]);
 
     msgpack_object_array formats = array(reader, root, "amdhsa.printf");
-    metadata->printf_formats = allocate(reader, formats.size, sizeof *metadata->printf_formats);
+    note->printf_formats = allocate(reader, formats.size, sizeof *note->printf_formats);
     for (uint32_t i = 0; i < formats.size && !reader->failed; i++) {
         if (formats.ptr[i].type != MSGPACK_OBJECT_STR)
             fail(reader, "amdhsa.printf", "holds more than strings");
         else
-            metadata->printf_formats[metadata->printf_count++] = to_string(reader, &formats.ptr[i]);
+            note->printf_formats[note->printf_count++] = to_string(reader, &formats.ptr[i]);
     }
 }
 
-struct kiln_span kiln_metadata_note(const struct kiln_elf *elf)
+bool kiln_metadata_add_note(struct kiln_metadata *metadata, struct kiln_span content, struct kiln_reason *reason)
 {
-    return kiln_elf_note(elf, "AMDGPU", NT_AMDGPU_METADATA);
-}
-
-bool kiln_metadata_read(struct kiln_span note, struct kiln_metadata *out_metadata, struct kiln_reason *reason)
-{
-    *out_metadata = (struct kiln_metadata){.zone = msgpack_zone_new(ZONE_CHUNK)};
-    if (!out_metadata->zone)
+    if (!metadata->zone && !(metadata->zone = msgpack_zone_new(ZONE_CHUNK)))
         return kiln_refuse(reason, "out of memory");
-    if (!note.size)
-        return kiln_refuse(reason, "the code object has no kernel metadata");
-    if (note.size > LARGEST_NOTE)
-        return kiln_refuse(reason, "the kernel metadata is over the limit of %d MiB", LARGEST_NOTE >> 20);
+    if ((metadata->byte_count += content.size) > LARGEST_METADATA)
+        return kiln_refuse(reason, "the kernel metadata is over the limit of %d MiB", LARGEST_METADATA >> 20);
 
     msgpack_object root;
-    if (msgpack_unpack(note.data, note.size, NULL, out_metadata->zone, &root) <= MSGPACK_UNPACK_CONTINUE)
+    if (msgpack_unpack(content.data, content.size, NULL, metadata->zone, &root) <= MSGPACK_UNPACK_CONTINUE)
         return kiln_refuse(reason, "the kernel metadata is damaged: it is not MessagePack");
-    struct reader reader = {.zone = out_metadata->zone, .reason = reason};
-    read_root(&reader, &root, out_metadata);
-    return !reader.failed;
+    struct reader reader = {.zone = metadata->zone, .reason = reason};
+    struct kiln_metadata_note *note = allocate(&reader, 1, sizeof *note);
+    if (note)
+        read_root(&reader, &root, note);
+    if (!note || reader.failed)
+        return false;
+    *(metadata->last ? &metadata->last->next : &metadata->first) = note;
+    metadata->last = note;
+    metadata->kernel_count += note->kernel_count;
+    return true;
+}
+
+bool kiln_metadata_read(const struct kiln_elf *elf, struct kiln_metadata *out_metadata, struct kiln_reason *reason)
+{
+    *out_metadata = (struct kiln_metadata){0};
+    struct kiln_elf_notes walk = {.elf = elf};
+    for (struct kiln_span content; kiln_elf_next_note(&walk, "AMDGPU", NT_AMDGPU_METADATA, &content);)
+        if (!kiln_metadata_add_note(out_metadata, content, reason))
+            return false;
+    return out_metadata->first || kiln_refuse(reason, "the code object has no kernel metadata");
 }
 
 void kiln_metadata_finish(struct kiln_metadata *metadata)

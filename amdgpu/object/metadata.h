@@ -1,4 +1,4 @@
-/* Reads the MessagePack note that describes a code object's kernels. */
+/* Reads the MessagePack notes that describe a code object's kernels. The linker leaves one for each of its inputs. */
 #pragma once
 
 #include "amdgpu/object/code_object.h"
@@ -6,17 +6,23 @@
 
 struct msgpack_zone;
 
-struct kiln_metadata {
-    struct msgpack_zone *zone; /* owns everything below */
+struct kiln_metadata_note {
+    uint32_t version[2]; /* zeros if it has none */
     struct kiln_kernel_info *kernels;
     size_t kernel_count;
     const char **printf_formats;
     size_t printf_count;
+    struct kiln_metadata_note *next;
 };
 
-/* The note's content; empty if the file has none. */
-struct kiln_span kiln_metadata_note(const struct kiln_elf *elf);
+struct kiln_metadata {
+    struct msgpack_zone *zone; /* owns the notes */
+    struct kiln_metadata_note *first, *last;
+    size_t kernel_count, byte_count; /* of all notes */
+};
 
 /* Leaves the kernels' addresses and descriptors empty. `out_metadata` needs finishing even after a failure. */
-bool kiln_metadata_read(struct kiln_span note, struct kiln_metadata *out_metadata, struct kiln_reason *reason);
+bool kiln_metadata_read(const struct kiln_elf *elf, struct kiln_metadata *out_metadata, struct kiln_reason *reason);
+/* One step of that. A zeroed `metadata` has no notes yet. */
+bool kiln_metadata_add_note(struct kiln_metadata *metadata, struct kiln_span content, struct kiln_reason *reason);
 void kiln_metadata_finish(struct kiln_metadata *metadata);

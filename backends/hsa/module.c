@@ -1,5 +1,7 @@
 #include <stdlib.h>
+#include <string.h>
 
+#include "amdgpu/object/identity.h"
 #include "backends/hsa/hsa.h"
 
 struct module {
@@ -10,6 +12,8 @@ struct module {
     struct kiln_thread freezer;
     hsa_signal_t frozen;
     hsa_status_t freeze_answer;
+
+    char narrowed[]; /* what the reader reads, if the object is for a generic target */
 };
 
 static atomic_bool abandoned_a_load;
@@ -97,7 +101,7 @@ static enum kiln_status finish_load(struct kiln_hsa_gpu *gpu, const struct kiln_
 
     kiln_hsa_unload(&gpu->driver.base, &module->base);
     enum kiln_status status = kiln_rocr_check(answer, "load the code object", reason);
-    if (status == KILN_REFUSED && object->version >= 6)
+    if (status == KILN_REFUSED && object->version >= 6 && !object->target.target->members)
         kiln_refuse(reason, "%s (version %u needs ROCm 6.2 or later)", reason->text, object->version);
     return status;
 }
@@ -105,9 +109,16 @@ static enum kiln_status finish_load(struct kiln_hsa_gpu *gpu, const struct kiln_
 enum kiln_status kiln_hsa_load(struct kiln_gpu *gpu, const struct kiln_code_object *object,
                                struct kiln_module **out_module, struct kiln_reason *reason)
 {
-    struct module *module = calloc(1, sizeof *module);
+    /* ROCr knows generic targets only from 6.4 on, so it is given the same code under the GPU's own name. */
+    struct kiln_span elf = object->elf;
+    bool is_generic = object->target.target->members;
+    struct module *module = calloc(1, sizeof *module + (is_generic ? elf.size : 0));
     if (!module)
         return kiln_driver_out_of_host_memory(reason);
+    if (is_generic) {
+        elf.data = memcpy(module->narrowed, elf.data, elf.size);
+        kiln_identity_narrow(module->narrowed, gpu->id.target);
+    }
 
     /* ROCr takes host memory for a copy of the image before it sets the engine up. */
     struct kiln_hsa_gpu *hsa = kiln_hsa_gpu(gpu);
@@ -118,7 +129,7 @@ enum kiln_status kiln_hsa_load(struct kiln_gpu *gpu, const struct kiln_code_obje
         free(module);
         return status;
     }
-    hsa_status_t answer = make_executable(module, hsa->agent, object->elf);
+    hsa_status_t answer = make_executable(module, hsa->agent, elf);
     if (!answer)
         answer = start_freeze(module);
 

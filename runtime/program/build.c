@@ -117,14 +117,6 @@ static cl_int settle_binary(const struct build *build, struct kiln_variant *vari
     return code == CL_INVALID_BINARY ? failure_codes[build->order->action].failed : code;
 }
 
-static bool predates_partial_groups(const struct kiln_code_object *code)
-{
-    for (size_t i = 0; code && i < code->kernel_count; i++)
-        if (code->kernels[i].language[0] < 2)
-            return true;
-    return false;
-}
-
 /* The compiler makes one such call at a time, so `build` needs no lock of its own. */
 static void publish_result(void *context, size_t index)
 {
@@ -143,7 +135,7 @@ static void publish_result(void *context, size_t index)
                     (const char *)log.data);
     }
     variant->status = code ? CL_BUILD_ERROR : CL_BUILD_SUCCESS;
-    variant->uniform_groups = result->uniform_groups || predates_partial_groups(variant->code);
+    variant->uniform_groups = result->uniform_groups;
     variant->log = result->log;
     result->log = (struct kiln_text){0};
     kiln_mutex_unlock(&build->program->lock);

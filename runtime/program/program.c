@@ -60,12 +60,21 @@ static bool check_fit(struct kiln_target_id code, const struct kiln_device *devi
                        kiln_target_id_name(device->facts.id).text);
 }
 
+static bool check_sramecc(const struct kiln_code_object *code, const struct kiln_device *device,
+                          struct kiln_reason *reason)
+{
+    return !code->overlooks_sramecc || device->facts.id.sramecc != KILN_MODE_ON ||
+           kiln_refuse(
+               reason, "clang's code for %s loads 16-bit values wrongly on %s; build it with `kiln compile`, or for %s",
+               code->target.target->name, kiln_target_id_name(device->facts.id).text, device->facts.id.target->name);
+}
+
 static cl_int set_executable(struct kiln_variant *variant, struct kiln_span elf, struct kiln_reason *reason)
 {
     struct kiln_code_object *code = kiln_code_object_read(elf, reason);
     if (!code)
         return CL_INVALID_BINARY;
-    if (!check_fit(code->target, variant->device, reason)) {
+    if (!check_fit(code->target, variant->device, reason) || !check_sramecc(code, variant->device, reason)) {
         kiln_code_object_free(code);
         return CL_INVALID_BINARY;
     }
@@ -90,13 +99,21 @@ static cl_int set_linkable(struct kiln_variant *variant, struct kiln_span binary
     return CL_SUCCESS;
 }
 
+static cl_int set_unbundled(struct kiln_variant *variant, struct kiln_span binary, struct kiln_reason *reason)
+{
+    return kiln_linkable_is(binary) ? set_linkable(variant, binary, reason) : set_executable(variant, binary, reason);
+}
+
 cl_int kiln_variant_set_binary(struct kiln_variant *variant, struct kiln_span binary, struct kiln_reason *reason)
 {
-    if (kiln_bundle_is(binary) && !kiln_bundle_pick(binary, variant->device->facts.id, &binary, reason))
-        return CL_INVALID_BINARY;
-    if (kiln_linkable_is(binary))
-        return set_linkable(variant, binary, reason);
-    return set_executable(variant, binary, reason);
+    if (!kiln_bundle_is(binary))
+        return set_unbundled(variant, binary, reason);
+    struct kiln_bundle bundle;
+    bool found = kiln_bundle_read(binary, &bundle, reason) &&
+                 kiln_bundle_pick(&bundle, variant->device->facts.id, &binary, reason);
+    cl_int code = found ? set_unbundled(variant, binary, reason) : CL_INVALID_BINARY;
+    kiln_bundle_finish(&bundle);
+    return code;
 }
 
 void kiln_variant_drop_binary(struct kiln_variant *variant)

@@ -13,7 +13,7 @@ struct kiln_variant {
     cl_program_binary_type type;
     struct kiln_text linkable;     /* the binary, if it is a compiled object or a library */
     struct kiln_code_object *code; /* the binary, if it is an executable */
-    bool uniform_groups;           /* whether the options or the language forbid partial work-groups */
+    bool uniform_groups;           /* whether this build's options forbid partial work-groups */
     struct kiln_module *module;    /* `code` on the GPU, from its first launch on */
 };
 

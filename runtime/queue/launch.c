@@ -183,7 +183,6 @@ static cl_int prepare(struct kiln_queue *queue, struct kiln_launch_command *laun
 {
     const struct kiln_kernel_info *info = kiln_kernel_info_for(launch->kernel, queue->device);
     struct kiln_variant *variant = kiln_program_variant(launch->kernel->program, queue->device);
-    launch->code = variant->code;
     launch->printf_argument = kiln_printf_argument(info);
     launch->arguments = calloc(1, KILN_MAX(info->kernarg_bytes, 1));
     launch->allocs = calloc(operand_limit + KILN_STREAM_ALLOCS, sizeof *launch->allocs);

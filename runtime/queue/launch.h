@@ -17,7 +17,6 @@ struct kiln_launch_operand {
 struct kiln_launch_command {
     struct kiln_command command;
     struct kiln_kernel *kernel;
-    const struct kiln_code_object *code;
     const struct kiln_argument_info *printf_argument; /* NULL if it cannot print */
     struct kiln_launch launch;
     /* What `launch` points at. The stream adds the addresses, and the allocations, of descriptors and printf. */

@@ -92,7 +92,7 @@ static void write_out(struct kiln_text *text)
     kiln_text_finish(text);
 }
 
-static void print_records(struct kiln_printf_header *header, size_t used, const struct kiln_code_object *code)
+static void print_records(struct kiln_printf_header *header, size_t used, const struct kiln_kernel_info *kernel)
 {
     if (used == 0)
         return;
@@ -103,7 +103,7 @@ static void print_records(struct kiln_printf_header *header, size_t used, const 
 
     struct kiln_span records = {header + 1, used};
     struct kiln_text text = {0};
-    while (kiln_printf_next(code->printf_formats, code->printf_count, &records, &text))
+    while (kiln_printf_next(kernel->printf_formats, kernel->printf_count, &records, &text))
         if (text.size >= PRINT_CHUNK_BYTES)
             write_out(&text);
     write_out(&text);
@@ -114,17 +114,18 @@ static void print_records(struct kiln_printf_header *header, size_t used, const 
 
 static void drain_printf_buffer(struct kiln_stream *stream, const struct kiln_launch_command *launch)
 {
-    const struct kiln_code_object *code = launch->code;
+    const struct kiln_kernel_info *kernel = launch->launch.kernel;
     struct kiln_printf_header *header = stream->printf_buffer->host;
     size_t used = KILN_MIN(header->used, KILN_PRINTF_BUFFER_BYTES);
-    print_records(header, used, code);
+    print_records(header, used, kernel);
 
     struct kiln_reason loss;
-    const char *name = launch->launch.kernel->name;
+    const char *name = kernel->name;
     if (header->lost_count)
         kiln_refuse(&loss, "kernel %s: the output of %llu printf calls was lost, as the buffer of %d bytes was full",
                     name, (unsigned long long)header->lost_count, KILN_PRINTF_BUFFER_BYTES);
-    else if (kiln_printf_may_lose_uncounted(code->printf_formats, code->printf_count, KILN_PRINTF_BUFFER_BYTES - used))
+    else if (kiln_printf_may_lose_uncounted(kernel->printf_formats, kernel->printf_count,
+                                            KILN_PRINTF_BUFFER_BYTES - used))
         kiln_refuse(&loss, "kernel %s: the printf buffer of %d bytes was full, and any further output was lost", name,
                     KILN_PRINTF_BUFFER_BYTES);
     else

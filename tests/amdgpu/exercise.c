@@ -20,18 +20,13 @@ static void use(const struct kiln_code_object *object)
     free(image);
 }
 
-bool exercise_binary(struct kiln_span file)
+static bool exercise_object(struct kiln_span file, struct kiln_target_id device)
 {
-    struct kiln_reason reason = {""};
-    struct kiln_target_id device = {kiln_target_find("gfx906"), KILN_MODE_ON, KILN_MODE_OFF};
-    if (kiln_bundle_is(file) && !kiln_bundle_pick(file, device, &file, &reason) && !*reason.text)
-        abort();
-
     struct kiln_verdict verdict;
-    kiln_driver_judge(kiln_drivers[0], (struct kiln_target_id){0}, file, &verdict);
-    kiln_driver_judge(kiln_drivers[kiln_driver_count - 1], device, file, &verdict);
+    kiln_driver_judge(kiln_drivers[0], (struct kiln_target_id){0}, file, false, &verdict);
+    kiln_driver_judge(kiln_drivers[kiln_driver_count - 1], device, file, false, &verdict);
 
-    reason.text[0] = '\0';
+    struct kiln_reason reason = {""};
     struct kiln_code_object *object = kiln_code_object_read(file, &reason);
     bool was_read = object != NULL;
     if (was_read)
@@ -39,5 +34,18 @@ bool exercise_binary(struct kiln_span file)
     else if (!*reason.text)
         abort();
     kiln_code_object_free(object);
+    return was_read;
+}
+
+bool exercise_binary(struct kiln_span file)
+{
+    struct kiln_reason reason = {""};
+    struct kiln_target_id device = {kiln_target_find("gfx906"), KILN_MODE_ON, KILN_MODE_OFF};
+    struct kiln_bundle bundle;
+    bool found = kiln_bundle_read(file, &bundle, &reason) && kiln_bundle_pick(&bundle, device, &file, &reason);
+    if (!found && !*reason.text)
+        abort();
+    bool was_read = exercise_object(file, device);
+    kiln_bundle_finish(&bundle);
     return was_read;
 }

@@ -21,3 +21,11 @@ struct clang_output plain_clang(const char *source, const char *flags)
     output.binary.data = test_read(test_path("plain.co"), &output.binary.size);
     return output;
 }
+
+struct kiln_span objcopy(struct kiln_span binary, const char *option)
+{
+    const char *path = test_write_bytes("copied.co", binary.data, binary.size);
+    test_expect_exit(0, test_run("llvm-objcopy-19", option, path));
+    binary.data = test_read(path, &binary.size);
+    return binary;
+}

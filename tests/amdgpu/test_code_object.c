@@ -1,10 +1,9 @@
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "amdgpu/object/bundle.h"
 #include "amdgpu/object/code_object.h"
 #include "amdgpu/object/elf.h"
 #include "tests/amdgpu/cases.h"
-#include "tests/amdgpu/exercise.h"
 #include "tests/support/scratch.h"
 
 static const char source[] = "global int counter = 0x5eed; global int *global where = &counter;\n"
@@ -86,66 +85,49 @@ START_TEST(a_refusal_names_the_defect)
 }
 END_TEST
 
-static struct kiln_span bundle_of(struct kiln_span code)
+static struct kiln_span linked(const char *first, const char *second)
 {
-    struct kiln_bundle bundle = {.count = 3};
-    const char *const targets[] = {"gfx906", "gfx906:xnack-", "gfx906:xnack+"};
-    for (size_t i = 0; i < bundle.count; i++) {
-        strcpy(bundle.entries[i].target.text, targets[i]);
-        bundle.entries[i].code = i == 1 ? code : kiln_span_of(targets[i]);
-    }
-    struct kiln_text file = {0};
-    kiln_bundle_write(&bundle, &file);
-    return (struct kiln_span){test_keep(file.data), file.size};
+    const char *flags = "-mcpu=gfx906 -mcode-object-version=4";
+    struct kiln_span object = plain_clang(first, test_format("%s -c", flags)).binary;
+    test_write_bytes("first.o", object.data, object.size);
+    ck_assert_int_eq(chdir(test_path("")), 0);
+    return plain_clang(second, test_format("%s first.o", flags)).binary;
 }
 
-START_TEST(a_bundle_gives_the_closest_entry)
+START_TEST(the_notes_of_linked_objects_are_merged)
 {
-    struct kiln_span bundle = bundle_of(kiln_span_of("xnack off")), code;
-    struct kiln_target_id device = {kiln_target_find("gfx906"), KILN_MODE_ON, KILN_MODE_OFF};
-    ck_assert(kiln_bundle_pick(bundle, device, &code, NULL) && kiln_span_is(code, "xnack off"));
-    device.xnack = KILN_MODE_ANY;
-    ck_assert(kiln_bundle_pick(bundle, device, &code, NULL) && kiln_span_is(code, "gfx906"));
-
-    struct kiln_reason reason;
-    ck_assert(!kiln_bundle_pick(bundle, (struct kiln_target_id){.target = kiln_target_find("gfx900")}, &code, &reason));
-    ck_assert_str_eq(reason.text, "the bundle has nothing for gfx900; it holds gfx906, gfx906:xnack-, gfx906:xnack+");
+#define WEAK "__attribute__((weak)) kernel void both() {}"
+    struct kiln_code_object *object = read_or_fail(linked("kernel void a() {}" WEAK, WEAK "kernel void b(int n) {}"));
+    ck_assert_uint_eq(object->kernel_count, 3);
+    ck_assert_str_eq(object->kernels[0].name, "a");
+    ck_assert_str_eq(object->kernels[1].name, "both");
+    ck_assert_str_eq(object->kernels[2].name, "b");
+    ck_assert_uint_eq(object->kernels[2].visible_count, 1);
+    kiln_code_object_free(object);
 }
 END_TEST
 
-START_TEST(the_released_bundle_still_opens)
+START_TEST(a_section_makes_all_groups_uniform)
 {
-    struct kiln_span file, code;
-    file.data = test_read(TEST_SOURCE_DIR "/tests/amdgpu/seeds/code_object/saxpy.bundle", &file.size);
-    ck_assert(kiln_bundle_pick(file, (struct kiln_target_id){.target = kiln_target_find("gfx1030")}, &code, NULL));
-    struct kiln_code_object *object = read_or_fail(code);
-    ck_assert_str_eq(object->kernels->name, "saxpy");
+    struct kiln_span plain =
+        plain_clang("kernel void a() {} kernel void b() {}", "-mcpu=gfx906 -mcode-object-version=4").binary;
+    struct kiln_span marked = objcopy(plain, "--add-section=" KILN_UNIFORM_GROUPS_SECTION "=/dev/null");
+    struct kiln_code_object *object = read_or_fail(_i ? marked : plain);
+    ck_assert(object->kernels[0].uniform_groups == _i && object->kernels[1].uniform_groups == _i);
     kiln_code_object_free(object);
 }
 END_TEST
 
 START_TEST(damage_is_read_or_refused)
 {
-    struct kiln_span code = plain_clang(source, "-mcpu=gfx906:xnack-").binary, whole = _i ? bundle_of(code) : code;
-    uint64_t seed = 2;
-    int read = 0;
-    enum { ROUNDS = 3000 };
-    for (int round = 0; round < ROUNDS; round++) {
-        size_t size = round % 8 ? whole.size : 1 + test_random(&seed) % whole.size;
-        unsigned char *copy = memcpy(malloc(size), whole.data, size);
-        for (uint64_t flips = 1 + test_random(&seed) % 4; flips--;)
-            copy[test_random(&seed) % size] = (unsigned char)test_random(&seed);
-        read += exercise_binary((struct kiln_span){copy, size});
-        free(copy);
-    }
-    ck_assert(read > 0 && read < ROUNDS);
+    exercise_damage(plain_clang(source, "-mcpu=gfx906:xnack-").binary);
 }
 END_TEST
 
 void add_code_object_cases(Suite *suite)
 {
     TCase *reading = test_add_case(suite, "code objects", placing_relocates_pointers, a_refusal_names_the_defect,
-                                   a_bundle_gives_the_closest_entry, the_released_bundle_still_opens);
+                                   the_notes_of_linked_objects_are_merged, damage_is_read_or_refused);
     tcase_add_loop_test(reading, each_version_gives_its_kernel, 4, 7);
-    tcase_add_loop_test(reading, damage_is_read_or_refused, 0, 2);
+    tcase_add_loop_test(reading, a_section_makes_all_groups_uniform, 0, 2);
 }

@@ -1,5 +1,8 @@
+#include <stdlib.h>
+
 #include "amdgpu/drivers.h"
 #include "tests/amdgpu/cases.h"
+#include "tests/support/scratch.h"
 
 #define PLAIN "kernel void k(global int *out) { *out = 1; }"
 #define DYNAMIC_LDS "kernel void k(local int *a) { *a = *(constant int *)__builtin_amdgcn_implicitarg_ptr(); }"
@@ -22,8 +25,11 @@ static const struct {
     {PLAIN, "-mcpu=gfx1030", "rocm:6.2", "gfx1031", "target "},
     {PLAIN, "-mcpu=gfx906 -mcode-object-version=6", "rocm:6.1", "gfx906", "version-6 "},
     {PLAIN, "-mcpu=gfx906 -mcode-object-version=6", "rocm:6.2", "gfx906", ""},
-    {PLAIN, "-mcpu=gfx9-generic -mcode-object-version=6", "rocm:6.2", RADEON_VII, "generic-target "},
-    {PLAIN, "-mcpu=gfx9-generic -mcode-object-version=6", "rocm", RADEON_VII, ""},
+    {PLAIN, "-mcpu=gfx9-generic -mcode-object-version=6", "rocm:6.2", "gfx900", "generic-target "},
+    {PLAIN, "-mcpu=gfx9-generic -mcode-object-version=6", "rocm", RADEON_VII, "generic-sramecc? "},
+    {PLAIN, "-mcpu=gfx9-generic -mcode-object-version=6", "rocm", "gfx906:sramecc-", ""},
+    {PLAIN, "-mcpu=gfx9-generic -mcode-object-version=6", "rocm", "gfx908", "target "},
+    {PLAIN, "-mcpu=gfx11-generic -mcode-object-version=6", "rocm", "gfx1151", ""},
     {PLAIN, "-mcpu=gfx906 -Wl,-s", "rocm:6.2", "gfx906", "stripped "},
     {PLAIN, "-mcpu=gfx906 -c", "rocm:6.2", "gfx906", "linked "},
     {PLAIN, "-mcpu=gfx1030 -target amdgcn-amd-amdpal -c", "windows", "gfx1030", "triple "},
@@ -44,21 +50,47 @@ static const struct {
     {PLAIN, "-mcpu=gfx90a", "windows", "gfx90a", "pal-gpu "},
 };
 
-START_TEST(a_binary_breaks_just_these_rules)
+static void expect_rules(const char *expected, struct kiln_span binary, const char *driver_name,
+                         const char *device_name)
 {
     struct kiln_driver driver;
     struct kiln_target_id device = {0};
-    ck_assert(kiln_driver_parse(cases[_i].driver, &driver, NULL));
-    ck_assert(!cases[_i].device || kiln_target_id_parse(cases[_i].device, &device, NULL));
+    ck_assert(kiln_driver_parse(driver_name, &driver, NULL));
+    ck_assert(!device_name || kiln_target_id_parse(device_name, &device, NULL));
     struct kiln_verdict verdict;
-    kiln_driver_judge(driver, device, plain_clang(cases[_i].source, cases[_i].flags).binary, &verdict);
+    kiln_driver_judge(driver, device, binary, false, &verdict);
 
     struct kiln_text rules = {0};
     for (size_t i = 0; i < verdict.count; i++)
         kiln_text_printf(&rules, "%s%s ", verdict.findings[i].rule, verdict.findings[i].refuses ? "" : "?");
-    ck_assert_str_eq(kiln_text_string(&rules), cases[_i].rules);
-    ck_assert_int_eq(verdict.loads, !*cases[_i].rules || kiln_ends_with(cases[_i].rules, "? "));
+    ck_assert_str_eq(kiln_text_string(&rules), expected);
+    ck_assert_int_eq(verdict.loads, !*expected || kiln_ends_with(expected, "? "));
     kiln_text_finish(&rules);
+}
+
+START_TEST(a_binary_breaks_just_these_rules)
+{
+    expect_rules(cases[_i].rules, plain_clang(cases[_i].source, cases[_i].flags).binary, cases[_i].driver,
+                 cases[_i].device);
+}
+END_TEST
+
+/* With the last letter of `word` changed. */
+static struct kiln_span misspelt(struct kiln_span binary, const char *word)
+{
+    char *copy = memcpy(test_keep(malloc(binary.size)), binary.data, binary.size);
+    char *found = memmem(copy, binary.size, word, strlen(word));
+    ck_assert_ptr_nonnull(found);
+    found[strlen(word) - 1] = 'Q';
+    return (struct kiln_span){copy, binary.size};
+}
+
+START_TEST(an_edited_binary_breaks_just_these_rules)
+{
+    struct kiln_span binary = plain_clang(DYNAMIC_LDS, "-mcpu=gfx906 -mcode-object-version=4").binary;
+    expect_rules("kernel-symbol ", objcopy(binary, "--strip-symbol=k.kd"), "rocm", NULL);
+    expect_rules("metadata-version ", misspelt(binary, "amdhsa.version"), "rocm", NULL);
+    expect_rules("unknown-argument ", misspelt(binary, "hidden_global_offset_z"), "rocm", NULL);
 }
 END_TEST
 
@@ -73,6 +105,7 @@ END_TEST
 
 void add_driver_cases(Suite *suite)
 {
-    TCase *drivers = test_add_case(suite, "drivers", an_unknown_driver_is_refused);
+    TCase *drivers =
+        test_add_case(suite, "drivers", an_unknown_driver_is_refused, an_edited_binary_breaks_just_these_rules);
     tcase_add_loop_test(drivers, a_binary_breaks_just_these_rules, 0, KILN_COUNT(cases));
 }

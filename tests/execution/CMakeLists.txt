@@ -8,9 +8,10 @@ endif()
 # One body of tests for every backend: it runs on the first device that its environment gives. Its cases can be left
 # out by tag (CK_EXCLUDE_TAGS): `two-devices` needs a second device, and `emulated` needs what only the emulator
 # promises, such as carrying on after a fault.
-kiln_add_test_program(test_execution LIBRARIES OpenCL kiln_base m
-    SOURCES suite.c fixture.c buffers.c damage.c devices.c faults.c images.c launches.c printing.c queues.c)
-add_dependencies(test_execution kiln_platform)
+kiln_add_test_program(test_execution LIBRARIES OpenCL kiln_amdgpu m
+    SOURCES suite.c fixture.c binaries.c buffers.c damage.c devices.c faults.c images.c launches.c printing.c queues.c)
+add_dependencies(test_execution kiln kiln_platform)
+target_compile_definitions(test_execution PRIVATE KILN_COMMAND="$<TARGET_FILE:kiln>")
 
 if(KILN_ENABLE_EMU)
     set(emulated KILN_BACKEND=emu "OCL_ICD_VENDORS=$<TARGET_FILE:kiln_platform>")

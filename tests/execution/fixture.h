@@ -60,6 +60,7 @@ void fill_randomly(void *bytes, size_t size, uint64_t *seed);
 /* Adds a case with the fixture to the suite. `tags` may be NULL. */
 TCase *add_case(Suite *suite, const char *name, const char *tags);
 
+void add_binary_tests(Suite *suite);
 void add_buffer_tests(Suite *suite);
 void add_damage_tests(Suite *suite);
 void add_device_tests(Suite *suite);

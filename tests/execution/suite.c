@@ -9,6 +9,7 @@ Suite *test_suite(void)
     add_image_tests(suite);
     add_printing_tests(suite);
     add_damage_tests(suite);
+    add_binary_tests(suite);
     add_device_tests(suite);
     add_fault_tests(suite);
     return suite;

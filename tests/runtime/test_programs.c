@@ -212,6 +212,24 @@ START_TEST(takes_its_code_object_out_of_a_bundle)
 }
 END_TEST
 
+START_TEST(takes_clangs_generic_code_only_where_it_computes_right)
+{
+    const char *output = test_path("k.co");
+    test_expect_exit(0, test_run("clang-19", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx9-generic",
+                                 "-mcode-object-version=6", "-nogpulib", test_write("k.cl", source), "-o", output));
+    struct kiln_span binary;
+    binary.data = test_read(output, &binary.size);
+
+    forget_settings();
+    context = context_for("gfx90c,gfx906:sramecc+,gfx908");
+    expect_ok(clReleaseKernel(load(devices_of(context).items[0], binary)));
+    from_binary(devices_of(context).items[1], binary, CL_INVALID_BINARY);
+    ck_assert_contains(notices, "16-bit");
+    from_binary(devices_of(context).items[2], binary, CL_INVALID_BINARY);
+    tear_down();
+}
+END_TEST
+
 START_TEST(takes_a_code_object_from_plain_clang)
 {
     const char *output = test_path("k.co");
@@ -325,5 +343,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(cases, refuses_a_binary_for_another_gpu_or_cut_short, 0, 2);
     tcase_add_loop_test(cases, opens_what_users_have_stored, 0, KILN_COUNT(samples));
     tcase_add_checked_fixture(cases, set_up, tear_down);
+    test_add_case(suite, "generic targets", takes_clangs_generic_code_only_where_it_computes_right);
     return suite;
 }

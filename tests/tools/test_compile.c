@@ -227,6 +227,31 @@ START_TEST(json_reports_every_build)
 }
 END_TEST
 
+START_TEST(no_output_replaces_a_response_file)
+{
+    static const char *const outputs[][2] = {
+        {"args", "-o ./args"},     {"args", "-MF args"},         {"saxpy.gfx906.d", "-MD"},
+        {"k.h", "--embed -o k.c"}, {"saxpy.bundle", "--bundle"},
+    };
+    test_write("outer", test_format("-t gfx906 saxpy.cl @%s", outputs[_i][0]));
+    test_write(outputs[_i][0], outputs[_i][1]);
+    expect_refusal(2, "is both a response file and an output", kiln("compile", "@outer"));
+    ck_assert_str_eq(test_read(outputs[_i][0], NULL), outputs[_i][1]);
+}
+END_TEST
+
+START_TEST(a_binary_that_would_not_load_is_not_written)
+{
+    test_write("k.cl",
+               "kernel void k(global int *out) { __asm(\".pushsection .data\\n.quad absent\\n.popsection\"); }");
+    test_write("l.cl", "extern __attribute__((weak, visibility(\"default\"))) constant int absent;"
+                       "kernel void k(global int *out) { *out = absent; }");
+    const char *errors = test_expect_exit(1, kiln("compile", "-t", "gfx906", "k.cl", "l.cl"))->errors;
+    ck_assert_contains(errors, "absent");
+    expect_files(".", "k.cl l.cl saxpy.cl");
+}
+END_TEST
+
 void add_compile_cases(Suite *suite)
 {
     TCase *compile = test_add_case(
@@ -237,6 +262,8 @@ void add_compile_cases(Suite *suite)
         a_terminal_gets_progress_and_colour, bad_input_gets_one_line_and_harms_nothing,
         no_output_replaces_an_input_or_another_output, a_missing_compiler_has_its_own_exit_code,
         a_family_leaves_out_what_cannot_be_built, ctrl_c_leaves_nothing_behind,
-        budgets_fail_a_build_and_keep_its_output_back, json_reports_every_build);
+        budgets_fail_a_build_and_keep_its_output_back, json_reports_every_build,
+        a_binary_that_would_not_load_is_not_written);
+    tcase_add_loop_test(compile, no_output_replaces_a_response_file, 0, 5);
     tcase_add_checked_fixture(compile, enter_scratch_folder, NULL);
 }

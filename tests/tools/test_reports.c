@@ -49,15 +49,46 @@ START_TEST(check_gives_the_cause_and_the_fix)
 }
 END_TEST
 
-START_TEST(check_judges_a_bundle_by_the_devices_entry)
+START_TEST(check_refuses_a_bundle_and_judges_the_devices_entry)
 {
     expect_silence(kiln("compile", "-t", "gfx906,gfx1030", "--bundle", "saxpy.cl"));
-    ck_assert_str_eq(test_expect_exit(0, kiln("check", "--driver=windows", "--device=gfx1030", "saxpy.bundle"))->output,
-                     "gfx1030 on windows: will load\n");
-    test_expect_exit(1, kiln("check", "--driver=windows", "saxpy.bundle"));
+    const char *verdict =
+        test_expect_exit(1, kiln("check", "--driver=windows", "--device=gfx1030", "saxpy.bundle"))->output;
+    ck_assert_contains(verdict, "gfx1030 on windows: will not load\n  cause:   it is inside a bundle");
+    ck_assert_lacks(verdict, "HSAIL");
+    ck_assert_contains(test_expect_exit(1, kiln("check", "--driver=windows", "saxpy.bundle"))->output, "HSAIL");
+    ck_assert_lacks(test_expect_exit(1, kiln("check", "saxpy.bundle"))->output, "will load");
     ck_assert_contains(
         test_expect_exit(1, kiln("check", "--driver=rocm:6.2", "--device=gfx900", "saxpy.bundle"))->output,
         "fix:     build it for the device's own target");
+}
+END_TEST
+
+START_TEST(amds_hsail_container_is_named)
+{
+    static const char elf32[] = "\177ELF\1\1\1\0\0\0\0\0\0\0\0\0\2\0\x5a\xaf";
+    const char *path = test_write_bytes("old.bin", elf32, sizeof elf32);
+    const char *verdict = test_expect_exit(1, kiln("check", path))->output;
+    ck_assert_contains(verdict, "rocm:6.4: will not load\n  cause:   it is AMD's HSAIL container");
+    ck_assert_contains(verdict, "windows: cannot be judged");
+    ck_assert_contains(test_expect_exit(1, kiln("check", "--device=gfx1030", path))->output, "windows: will not load");
+    expect_refusal(1, "HSAIL container", kiln("inspect", path));
+}
+END_TEST
+
+START_TEST(linked_objects_that_both_print_are_judged_by_their_calls)
+{
+    test_write("a.cl", "kernel void a() { printf(\"a\"); }");
+    test_write("b.cl", "kernel void b() { printf(\"b\"); }");
+    expect_silence(kiln("compile", "-t", "gfx906", "-S", "a.cl", "b.cl"));
+    const char *link = "clang-19 -target amdgcn-amd-amdhsa -mcpu=gfx906 -mcode-object-version=4 ?.gfx906.s -o both.co";
+    expect_silence(shell(link));
+    ck_assert_str_eq(json_at(kiln("inspect", "--json", "both.co"), "objects/0/kernels/1/name"), "\"b\"");
+    ck_assert_contains(test_expect_exit(1, kiln("check", "both.co"))->output, "does not see kernel b");
+
+    expect_silence(shell("sed -i 's/\\(.private_segment_fixed_size:\\) .*/\\1 16384/' b.gfx906.s"));
+    expect_silence(shell(link));
+    expect_refusal(1, "kernel b may call from one into another", kiln("inspect", "both.co"));
 }
 END_TEST
 
@@ -92,8 +123,10 @@ END_TEST
 
 void add_report_cases(Suite *suite)
 {
-    TCase *reports = test_add_case(suite, "reports", inspect_shows_each_target_and_kernel,
-                                   check_gives_the_cause_and_the_fix, check_judges_a_bundle_by_the_devices_entry,
-                                   targets_says_what_builds, cache_shows_and_clears, help_and_mistakes);
+    TCase *reports =
+        test_add_case(suite, "reports", inspect_shows_each_target_and_kernel, check_gives_the_cause_and_the_fix,
+                      check_refuses_a_bundle_and_judges_the_devices_entry, amds_hsail_container_is_named,
+                      linked_objects_that_both_print_are_judged_by_their_calls, targets_says_what_builds,
+                      cache_shows_and_clears, help_and_mistakes);
     tcase_add_checked_fixture(reports, enter_scratch_folder, NULL);
 }

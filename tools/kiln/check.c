@@ -25,6 +25,7 @@ struct check {
     const struct kiln_driver *drivers;
     size_t driver_count;
     struct kiln_target_id device;
+    bool is_bundle;
     cJSON *json; /* the array of verdicts; NULL unless JSON is wanted */
 };
 
@@ -46,11 +47,18 @@ static void add_json(cJSON *verdicts, const char *drivers, const struct kiln_ver
     }
 }
 
+static const char *outcome_of(const struct kiln_verdict *verdict)
+{
+    for (size_t i = 0; i < verdict->count; i++)
+        if (verdict->findings[i].refuses)
+            return "will not load";
+    return verdict->loads ? "will load" : "cannot be judged";
+}
+
 static void print_verdict(const char *drivers, const struct kiln_verdict *verdict)
 {
     printf("%s%s%s: %s%s%s\n", verdict->built_for.text, *verdict->built_for.text ? " on " : "", drivers,
-           cli_style(stdout, verdict->loads ? CLI_GREEN : CLI_RED), verdict->loads ? "will load" : "will not load",
-           cli_style(stdout, CLI_PLAIN));
+           cli_style(stdout, verdict->loads ? CLI_GREEN : CLI_RED), outcome_of(verdict), cli_style(stdout, CLI_PLAIN));
     for (const struct kiln_finding *finding = verdict->findings; finding < verdict->findings + verdict->count;
          finding++)
         printf("  %s %s (%s)\n  fix:     %s\n", finding->refuses ? "cause:  " : "caution:", finding->cause.text,
@@ -61,7 +69,8 @@ static bool verdicts_agree(const struct kiln_verdict *a, const struct kiln_verdi
 {
     bool agree = a->count == b->count;
     for (size_t i = 0; agree && i < a->count; i++)
-        agree = strcmp(a->findings[i].cause.text, b->findings[i].cause.text) == 0;
+        agree = a->findings[i].refuses == b->findings[i].refuses &&
+                strcmp(a->findings[i].cause.text, b->findings[i].cause.text) == 0;
     return agree;
 }
 
@@ -84,7 +93,7 @@ static bool check_object(const struct check *check, struct kiln_span code)
     struct kiln_verdict *verdicts = cli_need(calloc(check->driver_count, sizeof *verdicts));
     bool loads = false;
     for (size_t i = 0; i < check->driver_count; i++) {
-        kiln_driver_judge(check->drivers[i], check->device, code, &verdicts[i]);
+        kiln_driver_judge(check->drivers[i], check->device, code, check->is_bundle, &verdicts[i]);
         loads |= verdicts[i].loads;
         if (check->json)
             add_json(check->json, kiln_driver_name(check->drivers[i]).text, &verdicts[i]);
@@ -95,25 +104,30 @@ static bool check_object(const struct check *check, struct kiln_span code)
     return loads;
 }
 
-static int check_file(const struct check *check, const char *name, struct kiln_span file)
+static int check_entries(const struct check *check, const struct kiln_bundle *bundle)
 {
+    struct kiln_span code;
+    bool loads = true;
+    /* If no entry is for the device, the verdicts on all of them say why. */
+    if (check->device.target && kiln_bundle_pick(bundle, check->device, &code, NULL))
+        loads = check_object(check, code);
+    else
+        for (size_t i = 0; i < bundle->count; i++)
+            loads &= check_object(check, bundle->entries[i].code);
+    return loads ? CLI_EXIT_OK : CLI_EXIT_FAILED;
+}
+
+static int check_file(struct check *check, const char *name, struct kiln_span file)
+{
+    check->is_bundle = kiln_bundle_is(file);
+    if (!check->json && !check->is_bundle && !kiln_elf_is(file))
+        return cli_error(CLI_EXIT_FAILED, "%s is not an ELF code object, so no driver will load it", name);
     struct kiln_bundle bundle;
     struct kiln_reason reason;
-    if (!check->json && !kiln_bundle_is(file) && !kiln_elf_is(file))
-        return cli_error(CLI_EXIT_FAILED, "%s is not an ELF code object, so no driver will load it", name);
-    if (!kiln_bundle_read_any(file, &bundle, &reason))
-        return cli_error(CLI_EXIT_FAILED, "%s: %s", name, reason.text);
-
-    if (kiln_bundle_is(file))
-        cli_warning("%s is a bundle. AMD's drivers take one of its code objects, never the bundle itself", name);
-    /* If no entry is for the device, the verdicts on all of them say why, or find a generic one that fits. */
-    if (check->device.target && kiln_bundle_pick(file, check->device, &bundle.entries[0].code, NULL))
-        bundle.count = 1;
-
-    size_t loading = 0;
-    for (size_t i = 0; i < bundle.count; i++)
-        loading += check_object(check, bundle.entries[i].code);
-    return loading >= (check->device.target ? 1 : bundle.count) ? CLI_EXIT_OK : CLI_EXIT_FAILED;
+    int status = kiln_bundle_read(file, &bundle, &reason) ? check_entries(check, &bundle)
+                                                          : cli_error(CLI_EXIT_FAILED, "%s: %s", name, reason.text);
+    kiln_bundle_finish(&bundle);
+    return status;
 }
 
 static bool parse_device(const char *text, struct kiln_target_id *out_device, struct kiln_reason *reason)
@@ -122,7 +136,8 @@ static bool parse_device(const char *text, struct kiln_target_id *out_device, st
     if (!kiln_selection_add(&selection, text, reason))
         return false;
     *out_device = selection.items[0].id;
-    return selection.count == 1 || kiln_refuse(reason, "--device takes one GPU, and \"%s\" is not one", text);
+    return (selection.count == 1 && !out_device->target->members) ||
+           kiln_refuse(reason, "--device takes one GPU, and \"%s\" is not one", text);
 }
 
 static int run(struct cli_arguments *arguments)
@@ -168,9 +183,9 @@ const struct cli_command cli_check = {
     .name = "check",
     .operands = "FILE",
     .summary = "Say which of AMD's drivers will load a binary",
-    .description = "Says whether AMD's own driver will load a code object, or those in a bundle, from any compiler. If "
-                   "not, it gives the cause and the fix, and exits with 1. Without --driver it goes through the "
-                   "drivers, and exits with 1 only if none will.\n"
+    .description = "Says whether AMD's own driver will load a code object from any compiler. If not, it gives the "
+                   "cause and the fix, and exits with 1. Without --driver it goes through the drivers, and exits with "
+                   "1 only if none will. None takes a bundle; what else is wrong with its entries is listed too.\n"
                    "Each rule was either tried on AMD's runtime with no GPU, or only read in its source.",
     .options = options,
     .option_count = KILN_COUNT(options),

@@ -70,10 +70,11 @@ static int inspect_file(struct inspection *inspection, const char *path)
     struct kiln_bundle bundle;
     struct kiln_reason reason;
     int status = CLI_EXIT_OK;
-    if (!kiln_bundle_read_any(kiln_text_span(&file), &bundle, &reason))
+    if (!kiln_bundle_read(kiln_text_span(&file), &bundle, &reason))
         status = cli_error(CLI_EXIT_FAILED, "%s: %s", cli_input_name(path), reason.text);
     for (size_t i = 0; !status && i < bundle.count; i++)
         status = inspect_object(inspection, cli_input_name(path), bundle.entries[i].code);
+    kiln_bundle_finish(&bundle);
     kiln_text_finish(&file);
     return status;
 }

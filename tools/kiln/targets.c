@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <string.h>
 
 #include "amdgpu/selection.h"
 #include "compiler/compiler.h"
@@ -19,7 +20,9 @@ static void add_json(cJSON *array, struct kiln_target_id id)
     cJSON_AddStringToObject(row, "id", kiln_target_id_name(id).text);
     cJSON_AddStringToObject(row, "family", target->family);
     cJSON_AddStringToObject(row, "code_name", target->code_name);
-    cJSON_AddStringToObject(row, "product", target->board.name);
+    cJSON_AddStringToObject(row, "product", target->members ? "" : target->board.name);
+    if (target->members)
+        cJSON_AddStringToObject(row, "members", target->members);
     cJSON_AddNumberToObject(row, "wave_size", target->wave_size);
     cJSON_AddBoolToObject(row, "xnack", (target->flags & KILN_TARGET_XNACK) != 0);
     cJSON_AddBoolToObject(row, "sramecc", (target->flags & KILN_TARGET_SRAMECC) != 0);
@@ -40,24 +43,33 @@ static void print_json(const struct kiln_selection *selection)
     cli_json_print(document);
 }
 
-#define ROW_FORMAT "%-8s %-8s %-15s %-26s %s\n"
+#define ROW_FORMAT "%-*s %-8s %-15s %-26s %s\n"
 
 static void print_table(const struct kiln_selection *selection, bool explain)
 {
     bool some_missing = false;
-    printf(ROW_FORMAT, "TARGET", "FAMILY", "CODE NAME", "PRODUCT", "BUILDS");
+    int width = 8;
+    for (size_t i = 0; i < selection->count; i++)
+        width = KILN_MAX(width, (int)strlen(selection->items[i].id.target->name));
+    printf(ROW_FORMAT, width, "TARGET", "FAMILY", "CODE NAME", "PRODUCT", "BUILDS");
     for (size_t i = 0; i < selection->count; i++) {
         const struct kiln_target *target = selection->items[i].id.target;
         struct kiln_text why_not = {0};
         bool builds = kiln_compiler_available(target, &why_not);
-        printf(ROW_FORMAT, target->name, target->family, *target->code_name ? target->code_name : "-",
-               target->board.name, builds ? "yes" : "no");
+        printf(ROW_FORMAT, width, target->name, target->family, *target->code_name ? target->code_name : "-",
+               target->members ? "-" : target->board.name, builds ? "yes" : "no");
+        if (target->members)
+            printf("  runs on %s\n", target->members);
         const char *cursor = explain ? kiln_text_string(&why_not) : "";
         for (struct kiln_span line; kiln_next_item(&cursor, "\n", &line);)
             printf("  %.*s\n", (int)line.size, (const char *)line.data);
         some_missing |= !builds;
         kiln_text_finish(&why_not);
     }
+    if (!explain)
+        puts("\nOne binary for a generic target serves several GPUs:");
+    for (size_t i = kiln_target_count; !explain && kiln_target_at(i); i++)
+        printf("%-17s %s\n", kiln_target_at(i)->name, kiln_target_at(i)->members);
     if (some_missing && !explain)
         puts("\n`kiln targets NAME` says what a target that does not build is missing.");
 }

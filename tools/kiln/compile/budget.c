@@ -19,20 +19,11 @@ static void check_kernel(struct compile_budget budget, const char *source, const
                          source, kernel->name, kernel->vgpr_spills, kernel->sgpr_spills, target->name);
 }
 
-enum cli_exit compile_check_budget(struct compile_budget budget, const char *source, struct kiln_build_result *result)
+enum cli_exit compile_check_budget(struct compile_budget budget, const char *source,
+                                   const struct kiln_code_object *object, struct kiln_text *log)
 {
-    if (!compile_budget_is_set(budget))
-        return CLI_EXIT_OK;
-
-    struct kiln_reason reason;
-    struct kiln_code_object *object = kiln_code_object_read(kiln_text_span(&result->binary), &reason);
-    if (!object) {
-        kiln_text_printf(&result->log, "%s: error: the budgets cannot be checked: %s\n", source, reason.text);
-        return CLI_EXIT_FAILED;
-    }
-    size_t log_size = result->log.size;
+    size_t log_size = log->size;
     for (size_t i = 0; i < object->kernel_count; i++)
-        check_kernel(budget, source, object->target.target, &object->kernels[i], &result->log);
-    kiln_code_object_free(object);
-    return result->log.size > log_size || result->log.failed ? CLI_EXIT_OVER_BUDGET : CLI_EXIT_OK;
+        check_kernel(budget, source, object->target.target, &object->kernels[i], log);
+    return log->size > log_size || log->failed ? CLI_EXIT_OVER_BUDGET : CLI_EXIT_OK;
 }

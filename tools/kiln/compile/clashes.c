@@ -91,11 +91,11 @@ static const struct destination *find(const struct destinations *all, const char
     return found;
 }
 
-static bool spare_source(const struct destinations *all, const struct compile_unit *unit)
+static bool spare_input(const struct destinations *all, const char *path, const char *role)
 {
-    bool clashes = strcmp(unit->path, "-") != 0 && find(all, unit->path);
+    bool clashes = strcmp(path, "-") != 0 && find(all, path);
     if (clashes)
-        cli_error(CLI_EXIT_USAGE, "%s is both the source and an output", unit->path);
+        cli_error(CLI_EXIT_USAGE, "%s is both %s and an output", path, role);
     return !clashes;
 }
 
@@ -115,8 +115,11 @@ enum cli_exit compile_check_clashes(const struct compile_request *request, const
 {
     struct destinations all = list_destinations(request, units);
     enum cli_exit status = are_distinct(&all) ? CLI_EXIT_OK : CLI_EXIT_USAGE;
+    for (size_t i = 0; i < request->response_files.count && !status; i++)
+        if (!spare_input(&all, request->response_files.items[i], "a response file"))
+            status = CLI_EXIT_USAGE;
     for (size_t i = 0; i < request->sources.count && !status; i++) {
-        if (!spare_source(&all, &units[i]))
+        if (!spare_input(&all, units[i].path, "the source"))
             status = CLI_EXIT_USAGE;
         else if (!spare_headers(&all, &units[i], request->targets.count))
             status = CLI_EXIT_FILE_ERROR;

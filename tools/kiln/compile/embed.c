@@ -19,6 +19,18 @@ static void add_identifier(struct kiln_text *text, struct kiln_span name)
     }
 }
 
+/* A generic binary gets a row for each GPU that it covers. */
+static void add_rows(struct kiln_text *text, const char *label, size_t index)
+{
+    struct kiln_target_id id;
+    bool is_known = kiln_target_id_parse(label, &id, NULL);
+    for (size_t i = 0; is_known && i < kiln_target_count; i++)
+        if (kiln_target_covers(id.target, &kiln_targets[i]))
+            kiln_text_printf(text, "    {\"%s\", %d, binary_%zu, sizeof binary_%zu},\n",
+                             kiln_target_name_with_modes(kiln_targets[i].name, id).text, id.target->members != NULL,
+                             index, index);
+}
+
 static void add_binaries(struct kiln_text *text, const struct kiln_bundle *bundle)
 {
     for (size_t i = 0; i < bundle->count; i++) {
@@ -30,7 +42,7 @@ static void add_binaries(struct kiln_text *text, const struct kiln_bundle *bundl
     }
     kiln_text_add(text, "static const struct binary binaries[] = {\n");
     for (size_t i = 0; i < bundle->count; i++)
-        kiln_text_printf(text, "    {\"%s\", binary_%zu, sizeof binary_%zu},\n", bundle->entries[i].target.text, i, i);
+        add_rows(text, bundle->entries[i].target.text, i);
     kiln_text_add(text, "};");
 }
 

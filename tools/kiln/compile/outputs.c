@@ -21,8 +21,7 @@ static struct kiln_target_name label_of(struct kiln_span code, struct kiln_targe
 {
     struct kiln_elf elf;
     struct kiln_identity identity;
-    return kiln_elf_open(code, &elf, NULL) && kiln_identity_read(&elf, &identity, NULL) ? identity.name
-                                                                                        : kiln_target_id_name(target);
+    return kiln_identity_read(code, &elf, &identity, NULL) ? identity.name : kiln_target_id_name(target);
 }
 
 static bool write_all_targets(const struct compile_request *request, const struct compile_unit *unit)

@@ -15,7 +15,8 @@ enum { TARGETS, FOLDER, OUTPUT, JOBS, ASSEMBLY, BUNDLE, EMBED, MD, MF, MT, MP, V
 static const struct cli_option options[] = {
     [TARGETS] = {"-t --targets --target", "LIST",
                  "The GPUs, separated by commas: gfx906, gfx906:xnack-, a family (gfx9, rdna3), a code name, a "
-                 "product (\"Radeon VII\") or all. May be repeated. The default is KILN_TARGETS."},
+                 "product (\"Radeon VII\") or all; or gfx11-generic and the like, for one binary that serves several. "
+                 "May be repeated. The default is KILN_TARGETS."},
     [FOLDER] = {"--out-dir", "DIR", "Where the outputs go; it is created. The default is the current folder."},
     [OUTPUT] = {"-o --output", "FILE", "The name of the output, when there is only one. - is standard output."},
     [JOBS] = {"-j --jobs", "N",
@@ -48,16 +49,19 @@ const struct cli_command cli_compile = {
     .run = compile_run,
 };
 
-static void expand_response_files(char *const *words, unsigned depth, unsigned *files_read,
-                                  struct kiln_strings *expanded)
+static void expand_response_files(char *const *words, unsigned depth, struct compile_request *request)
 {
+    struct kiln_strings *expanded = &request->words;
     for (; words && *words; words++) {
         const char *path = *words + 1;
         if (**words != '@' || !*path) {
             kiln_strings_add(expanded, *words);
             continue;
         }
-        if (depth == DEEPEST_RESPONSE_FILE || ++*files_read > MOST_RESPONSE_FILES)
+        kiln_strings_add(&request->response_files, path);
+        if (request->response_files.failed)
+            cli_out_of_memory();
+        if (depth == DEEPEST_RESPONSE_FILE || request->response_files.count > MOST_RESPONSE_FILES)
             exit(cli_error(CLI_EXIT_USAGE, "%s: response files nest more than %d deep or number more than %d", path,
                            DEEPEST_RESPONSE_FILE, MOST_RESPONSE_FILES));
         struct kiln_text content;
@@ -67,7 +71,7 @@ static void expand_response_files(char *const *words, unsigned depth, unsigned *
         if (!kiln_split_words(kiln_text_string(&content), &inner))
             exit(cli_error(CLI_EXIT_USAGE, "%s: a double quote is never closed", path));
         expanded->failed |= inner.failed;
-        expand_response_files(inner.items, depth + 1, files_read, expanded);
+        expand_response_files(inner.items, depth + 1, request);
         kiln_strings_finish(&inner);
         kiln_text_finish(&content);
     }
@@ -194,7 +198,7 @@ static void check(const struct cli_arguments *arguments, const struct compile_re
 void compile_request_read(struct cli_arguments *arguments, struct compile_request *out_request)
 {
     *out_request = (struct compile_request){0};
-    expand_response_files(arguments->rest, 0, &(unsigned){0}, &out_request->words);
+    expand_response_files(arguments->rest, 0, out_request);
     arguments->rest = out_request->words.count ? out_request->words.items : &(char *){NULL};
     arguments->takes_unlisted = true;
 
@@ -213,5 +217,6 @@ void compile_request_finish(struct compile_request *request)
 {
     kiln_strings_finish(&request->words);
     kiln_strings_finish(&request->sources);
+    kiln_strings_finish(&request->response_files);
     kiln_text_finish(&request->build_options);
 }

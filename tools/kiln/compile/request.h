@@ -20,7 +20,7 @@ static inline bool compile_budget_is_set(struct compile_budget budget)
 
 struct compile_request {
     struct kiln_strings words; /* with response files read in; the pointers below borrow from it */
-    struct kiln_strings sources;
+    struct kiln_strings sources, response_files;
     struct kiln_selection targets;
     struct kiln_text build_options;
     enum compile_form form;

@@ -61,12 +61,30 @@ static enum cli_exit prepare(struct session *session)
     return status;
 }
 
-static enum cli_exit status_of(const struct compile_request *request, const char *path,
+/* Nothing is written that Kiln's own platform would refuse. */
+static enum cli_exit check_output(const struct compile_request *request, const char *source,
+                                  struct kiln_target_id target, struct kiln_build_result *result)
+{
+    struct kiln_reason reason;
+    struct kiln_code_object *object = kiln_code_object_read(kiln_text_span(&result->binary), &reason);
+    bool loads =
+        object && ((object->target.target == target.target && kiln_target_id_fits(object->target, target)) ||
+                   kiln_refuse(&reason, "an option made it a binary for %s", kiln_target_id_name(object->target).text));
+    if (!loads)
+        kiln_text_printf(&result->log, "%s: error: the binary would not load: %s\n", source, reason.text);
+    enum cli_exit status =
+        loads ? compile_check_budget(request->budget, source, object, &result->log) : CLI_EXIT_FAILED;
+    kiln_code_object_free(object);
+    return status;
+}
+
+static enum cli_exit status_of(const struct compile_request *request, const char *path, struct kiln_target_id target,
                                struct kiln_build_result *result)
 {
     switch (result->status) {
     case KILN_BUILD_OK:
-        return compile_check_budget(request->budget, cli_input_name(path), result);
+        return request->form == FORM_ASSEMBLY ? CLI_EXIT_OK
+                                              : check_output(request, cli_input_name(path), target, result);
     case KILN_BUILD_BAD_OPTIONS:
         return CLI_EXIT_USAGE;
     case KILN_BUILD_NO_COMPILER:
@@ -83,7 +101,7 @@ static void on_result(void *context, size_t index)
     const struct compile_request *request = &session->request;
     struct compile_unit *unit = &session->units[index / request->targets.count];
     size_t target = index % request->targets.count;
-    unit->statuses[target] = status_of(request, unit->path, &unit->results[target]);
+    unit->statuses[target] = status_of(request, unit->path, request->targets.items[target].id, &unit->results[target]);
     unit->pending--;
 
     for (; session->units_reported < request->sources.count; session->units_reported++) {

@@ -1,6 +1,7 @@
 /* One source file with its builds, and the steps that it goes through. */
 #pragma once
 
+#include "amdgpu/object/code_object.h"
 #include "compiler/compiler.h"
 #include "tools/kiln/compile/request.h"
 
@@ -29,8 +30,9 @@ enum cli_exit compile_check_clashes(const struct compile_request *request, const
 /* outputs.c: reports its own failure. */
 bool compile_write_outputs(const struct compile_request *request, const struct compile_unit *units);
 
-/* budget.c: adds a line to the result's log for each breach. */
-enum cli_exit compile_check_budget(struct compile_budget budget, const char *source, struct kiln_build_result *result);
+/* budget.c: adds a line to the log for each breach. */
+enum cli_exit compile_check_budget(struct compile_budget budget, const char *source,
+                                   const struct kiln_code_object *object, struct kiln_text *log);
 
 /* report.c */
 void compile_print_progress(size_t done, size_t total);
