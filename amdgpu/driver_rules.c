@@ -78,10 +78,10 @@ static bool keeps_kernel_symbols(const struct subject *subject, struct kiln_reas
     return passes;
 }
 
-static bool has_metadata_version(const struct subject *subject, struct kiln_reason *cause)
+static bool has_metadata_keys(const struct subject *subject, struct kiln_reason *cause)
 {
     const struct kiln_metadata_note *note = subject->metadata.first;
-    return !note || note->version[0] || kiln_refuse(cause, "its metadata has no amdhsa.version");
+    return !note || !note->lacked_key || kiln_refuse(cause, "its metadata has no %s", note->lacked_key);
 }
 
 /* comgr passes over, in silence, a note that it cannot merge with those before it. */
@@ -284,8 +284,7 @@ static const struct rule {
     {"stripped", ALL, 0, ENDS_THE_CHECK, TRIED, keeps_string_table, "link without -s, and do not run strip on it"},
     {"whole", ALL, 0, ENDS_THE_CHECK, READ, is_whole, "build it again"},
     {"kernel-symbol", ALL, 0, REFUSES, TRIED, keeps_kernel_symbols, "do not run strip on it"},
-    {"metadata-version", ALL, 0, REFUSES, TRIED, has_metadata_version,
-     "add amdhsa.version to the metadata, or build it again"},
+    {"metadata-key", ALL, 0, REFUSES, TRIED, has_metadata_keys, "add it to the metadata, or build it again"},
     {"metadata-notes", ALL, 0, REFUSES, READ, has_notes_that_merge, "link the objects as bitcode, or ship them apart"},
     {"undefined-symbol", ALL, 0, REFUSES, TRIED, defines_its_symbols,
      "define it or link the device libraries; a plain `inline` function needs `static` too"},

@@ -226,6 +226,11 @@ static void read_kernel(struct reader *reader, const msgpack_object *map, struct
 static void read_root(struct reader *reader, const msgpack_object *root, struct kiln_metadata_note *note)
 {
     numbers(reader, root, "amdhsa.version", note->version, KILN_COUNT(note->version));
+    if (array(reader, root, "amdhsa.version").size < KILN_COUNT(note->version))
+        note->lacked_key = "amdhsa.version";
+    else if (!member(reader, root, "amdhsa.kernels", MSGPACK_OBJECT_ARRAY))
+        note->lacked_key = "amdhsa.kernels";
+
     msgpack_object_array kernels = array(reader, root, "amdhsa.kernels");
     for (uint32_t i = 0; i < kernels.size; i++)
         if (!member(reader, &kernels.ptr[i], ".symbol", MSGPACK_OBJECT_STR))

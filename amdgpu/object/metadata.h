@@ -7,7 +7,8 @@
 struct msgpack_zone;
 
 struct kiln_metadata_note {
-    uint32_t version[2]; /* zeros if it has none */
+    const char *lacked_key; /* one that AMD's runtime insists on and Kiln does not; NULL if it has them all */
+    uint32_t version[2];
     struct kiln_kernel_info *kernels;
     size_t kernel_count;
     const char **printf_formats;

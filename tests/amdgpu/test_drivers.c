@@ -89,7 +89,8 @@ START_TEST(an_edited_binary_breaks_just_these_rules)
 {
     struct kiln_span binary = plain_clang(DYNAMIC_LDS, "-mcpu=gfx906 -mcode-object-version=4").binary;
     expect_rules("kernel-symbol ", objcopy(binary, "--strip-symbol=k.kd"), "rocm", NULL);
-    expect_rules("metadata-version ", misspelt(binary, "amdhsa.version"), "rocm", NULL);
+    expect_rules("metadata-key ", misspelt(binary, "amdhsa.kernels"), "rocm", NULL);
+    expect_rules("metadata-key ", misspelt(binary, "amdhsa.version"), "rocm", NULL);
     expect_rules("unknown-argument ", misspelt(binary, "hidden_global_offset_z"), "rocm", NULL);
 }
 END_TEST
