@@ -29,9 +29,10 @@ static void *with_room(void *items, size_t count, size_t *capacity, size_t item_
 {
     if (count < *capacity)
         return items;
-    if ((items = realloc(items, 2 * (count + 1) * item_size)))
+    void *larger = realloc(items, 2 * (count + 1) * item_size);
+    if (larger)
         *capacity = 2 * (count + 1);
-    return items;
+    return larger;
 }
 
 static void stamp_all(const struct kiln_faults *faults)

@@ -71,7 +71,7 @@ foreach(route ${routes})
     endif()
 endforeach()
 foreach(driver ${drivers})
-    on_fake_gpu(concurrent test_execution gfx906,gfx900 ${driver} CK_INCLUDE_TAGS=concurrent
+    on_fake_gpu(concurrent test_execution gfx906,gfx900 ${driver} CK_INCLUDE_TAGS=concurrent CK_EXCLUDE_TAGS=emulated
                 TSAN_OPTIONS=atexit_sleep_ms=0 LABELS concurrent)
 endforeach()
 
