@@ -58,7 +58,8 @@ foreach(library msgpack cjson unzstd inflate)
 endforeach()
 
 # Their code is inside Kiln's files, so their licences go along. xxHash's is at the top of its header.
-install(FILES "${msgpack_dir}/LICENSE_1_0.txt" DESTINATION "${KILN_LICENCE_DIR}" RENAME msgpack-c.txt COMPONENT platform)
+install(FILES "${msgpack_dir}/LICENSE_1_0.txt" DESTINATION "${KILN_LICENCE_DIR}" RENAME msgpack-c.txt
+        COMPONENT platform)
 install(FILES "${cjson_dir}/LICENSE" DESTINATION "${KILN_LICENCE_DIR}" RENAME cJSON.txt COMPONENT platform)
 install(FILES "${zstd_dir}/LICENSE" DESTINATION "${KILN_LICENCE_DIR}" RENAME zstd.txt COMPONENT platform)
 install(FILES "${zlib_dir}/LICENSE" DESTINATION "${KILN_LICENCE_DIR}" RENAME zlib.txt COMPONENT platform)
