@@ -76,6 +76,8 @@ START_TEST(run_passes_arguments_and_the_exit_code)
                               "\xce\xbb*\\"),
                      "Kiln\n[]\n[a \"b\" \\\"c\\]\n[\xce\xbb*\\]\n");
     kiln_exe(7, "run", "--", "cmd", "/c", "exit", "7");
+    kiln_exe(7, "run", "--emulate=gfx906", "cmd", "/c", "exit", "7");
+    kiln_exe(1, "run", "--emulate=gfx906", "cmd", "/c", "echo", "trapped>%KILN_EMU_FAULT_FILE%");
     kiln_exe(127, "run", "--", "absent");
     test_write("script.bat", "exit 0\n");
     kiln_exe(126, "run", "--", "script.bat");
