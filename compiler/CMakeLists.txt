@@ -12,4 +12,5 @@ target_include_directories(kiln_compiler SYSTEM PRIVATE "${KILN_XXHASH_INCLUDE_D
 target_link_libraries(kiln_compiler PUBLIC kiln_amdgpu kiln_base kiln_jobs)
 
 add_subdirectory(jobs)
+add_subdirectory(workarounds/late)
 add_subdirectory(worker)

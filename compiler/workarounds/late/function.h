@@ -1,0 +1,62 @@
+/* The instructions of one function, read from IR text as LLVM prints it. All spans point into that text. */
+#pragma once
+
+#include "base/text.h"
+
+/* A span as the arguments of "%.*s". */
+#define KILN_SPAN(span) (int)(span).size, (const char *)(span).data
+
+struct kiln_instruction {
+    struct kiln_span line;     /* without its indentation and end */
+    struct kiln_span result;   /* empty if there is none */
+    struct kiln_span opcode;   /* "call" for a tail call too */
+    struct kiln_span operands; /* all that follows the opcode and its flags */
+    bool ignores_zero_signs;
+    /* For the repair that is running. */
+    bool marked;
+    struct kiln_span note;
+};
+
+struct kiln_function {
+    struct kiln_instruction *instructions; /* one for each line, labels too */
+    struct kiln_instruction **by_result;
+    size_t count;
+};
+
+struct kiln_type {
+    struct kiln_span text;
+    unsigned lanes; /* 0 for a scalar */
+    unsigned bits;  /* of an element; 0 unless that is a number */
+    bool is_float;
+};
+
+struct kiln_operand {
+    struct kiln_type type;
+    struct kiln_span value;
+    bool keeps_high_word; /* when it is hidden */
+};
+
+struct kiln_instruction kiln_instruction_read(struct kiln_span line);
+/* `opcodes` are separated by spaces. */
+bool kiln_instruction_is(const struct kiln_instruction *instruction, const char *opcodes);
+/* For arithmetic, whose operands have the first one's type, and for vector instructions, which name each. */
+struct kiln_operand kiln_instruction_operand(const struct kiln_instruction *instruction, unsigned index);
+/* Takes the next of a call's arguments, which must be a number or a vector. */
+struct kiln_operand kiln_take_argument(struct kiln_span *rest);
+
+/* False if memory runs out. */
+bool kiln_function_init(struct kiln_function *function, struct kiln_span body);
+void kiln_function_finish(struct kiln_function *function);
+/* NULL for an argument or a constant. */
+struct kiln_instruction *kiln_function_definition(const struct kiln_function *function, struct kiln_span value);
+
+/* These take their result from the front of `*rest`, and are false at its end. */
+bool kiln_take_line(struct kiln_span *rest, struct kiln_span *out_line);
+/* Up to a separator that is in no brackets or quotes. */
+bool kiln_take_part(struct kiln_span *rest, char separator, struct kiln_span *out_part);
+/* The next name, number or keyword, in whatever brackets. */
+bool kiln_take_word(struct kiln_span *rest, struct kiln_span *out_word);
+
+bool kiln_span_begins(struct kiln_span span, const char *prefix);
+/* False unless it is a decimal integer. A negative one wraps. */
+bool kiln_literal_read(struct kiln_span word, unsigned long long *out_value);
