@@ -7,7 +7,7 @@
 
 static bool may_test_for_carry(const struct kiln_instruction *instruction)
 {
-    return kiln_instruction_is(instruction, "icmp") && kiln_span_begins(kiln_span_trim(instruction->operands), "u") &&
+    return kiln_instruction_is(instruction, "icmp") && kiln_span_begins(instruction->operands, "u") &&
            kiln_instruction_operand(instruction, 0).type.bits == 32 &&
            kiln_span_begins(kiln_instruction_operand(instruction, 1).value, "%");
 }

@@ -100,6 +100,7 @@ struct kiln_instruction kiln_instruction_read(struct kiln_span line)
         instruction.ignores_zero_signs |= is_listed(word, "fast nsz");
         instruction.operands = rest;
     }
+    instruction.operands = kiln_span_trim(instruction.operands);
     return instruction;
 }
 
@@ -168,8 +169,10 @@ bool kiln_function_init(struct kiln_function *function, struct kiln_span body)
                                        .by_result = calloc(count + 1, sizeof(struct kiln_instruction *))};
     if (!function->instructions || !function->by_result)
         return false;
-    for (; kiln_take_line(&body, &line); function->count++) {
+    for (unsigned block = 0; kiln_take_line(&body, &line); function->count++) {
+        block += !line.size;
         function->instructions[function->count] = kiln_instruction_read(line);
+        function->instructions[function->count].block = block;
         function->by_result[function->count] = &function->instructions[function->count];
     }
     qsort(function->by_result, count, sizeof(struct kiln_instruction *), compare_results);

@@ -11,9 +11,11 @@ struct kiln_instruction {
     struct kiln_span result;   /* empty if there is none */
     struct kiln_span opcode;   /* "call" for a tail call too */
     struct kiln_span operands; /* all that follows the opcode and its flags */
+    unsigned block;            /* counted from 0 */
     bool ignores_zero_signs;
     /* For the repair that is running. */
     bool marked;
+    unsigned uses;
     struct kiln_span note;
 };
 

@@ -45,14 +45,9 @@ static void write_hidden(struct kiln_rewriter *rewriter, struct kiln_operand ope
                      KILN_SPAN(type.text));
 }
 
-void kiln_write_with_hidden(struct kiln_rewriter *rewriter, const struct kiln_instruction *instruction,
-                            const struct kiln_operand *operands, size_t count)
+void kiln_write_with_values(struct kiln_rewriter *rewriter, const struct kiln_instruction *instruction,
+                            const struct kiln_operand *operands, size_t count, unsigned first)
 {
-    unsigned first = rewriter->serial + 1;
-    rewriter->serial += (unsigned)count;
-    for (unsigned i = 0; i < count; i++)
-        write_hidden(rewriter, operands[i], first + i);
-
     const char *written = instruction->line.data, *end = written + instruction->line.size;
     for (unsigned i = 0; i < count; i++) {
         const char *value = operands[i].value.data;
@@ -60,4 +55,14 @@ void kiln_write_with_hidden(struct kiln_rewriter *rewriter, const struct kiln_in
         written = value + operands[i].value.size;
     }
     kiln_text_printf(rewriter->out, "%.*s\n", (int)(end - written), written);
+}
+
+void kiln_write_with_hidden(struct kiln_rewriter *rewriter, const struct kiln_instruction *instruction,
+                            const struct kiln_operand *operands, size_t count)
+{
+    unsigned first = rewriter->serial + 1;
+    rewriter->serial += (unsigned)count;
+    for (unsigned i = 0; i < count; i++)
+        write_hidden(rewriter, operands[i], first + i);
+    kiln_write_with_values(rewriter, instruction, operands, count, first);
 }
