@@ -32,16 +32,6 @@ struct reader {
 
 enum { WORD = 4, MOST_GUESSES = 256 };
 
-/* %[flags][width][.precision][vN][length]letter */
-struct conversion {
-    char flags[8];
-    int width, precision; /* a precision of -1 is none */
-    uint32_t lanes;
-    uint32_t bits; /* of an integer, by the length modifier; 0 without one */
-    char letter;
-    const char *end; /* in the format */
-};
-
 static bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
@@ -110,10 +100,9 @@ static uint32_t read_length(const char **cursor)
     return 0;
 }
 
-/* Reads what follows a percent sign. False if it is no conversion of OpenCL C. */
-static bool read_conversion(const char *cursor, struct conversion *out)
+bool kiln_printf_read_conversion(const char *cursor, struct kiln_printf_conversion *out)
 {
-    *out = (struct conversion){.precision = -1, .lanes = 1};
+    *out = (struct kiln_printf_conversion){.precision = -1, .lanes = 1};
     for (; is_one_of(*cursor, "-+ #0"); cursor++)
         if (!strchr(out->flags, *cursor))
             out->flags[strlen(out->flags)] = *cursor;
@@ -140,7 +129,8 @@ static bool read_conversion(const char *cursor, struct conversion *out)
     return is_one_of(*cursor, "diouxXfFeEgGaA") || (out->lanes == 1 && is_one_of(*cursor, "csp"));
 }
 
-static void print_padded(const struct conversion *conversion, const char *bytes, size_t size, struct kiln_text *out)
+static void print_padded(const struct kiln_printf_conversion *conversion, const char *bytes, size_t size,
+                         struct kiln_text *out)
 {
     int padding = size < (size_t)conversion->width ? conversion->width - (int)size : 0;
     bool to_the_left = strchr(conversion->flags, '-');
@@ -149,7 +139,7 @@ static void print_padded(const struct conversion *conversion, const char *bytes,
     kiln_text_printf(out, "%*s", to_the_left ? padding : 0, "");
 }
 
-static void print_string(const struct conversion *conversion, struct kiln_span value, struct kiln_text *out)
+static void print_string(const struct kiln_printf_conversion *conversion, struct kiln_span value, struct kiln_text *out)
 {
     if (conversion->precision >= 0)
         value.size = KILN_MIN(value.size, (size_t)conversion->precision);
@@ -157,7 +147,8 @@ static void print_string(const struct conversion *conversion, struct kiln_span v
     print_padded(conversion, start, end ? (size_t)(end - start) : value.size, out);
 }
 
-static void print_integer(const struct conversion *conversion, uint64_t raw, size_t bytes, struct kiln_text *out)
+static void print_integer(const struct kiln_printf_conversion *conversion, uint64_t raw, size_t bytes,
+                          struct kiln_text *out)
 {
     char format[24];
     snprintf(format, sizeof format, "%%%s*.*ll%c", conversion->flags, conversion->letter);
@@ -198,7 +189,7 @@ static double real_from(uint64_t raw, size_t bytes)
     return raw & 0x8000 ? -magnitude : magnitude;
 }
 
-static void print_real(const struct conversion *conversion, double value, struct kiln_text *out)
+static void print_real(const struct kiln_printf_conversion *conversion, double value, struct kiln_text *out)
 {
     char format[24];
     snprintf(format, sizeof format, "%%%s*.*%c", conversion->flags, conversion->letter);
@@ -207,7 +198,8 @@ static void print_real(const struct conversion *conversion, double value, struct
     restore_decimal_point(out, start);
 }
 
-static void print_element(const struct conversion *conversion, uint64_t raw, size_t bytes, struct kiln_text *out)
+static void print_element(const struct kiln_printf_conversion *conversion, uint64_t raw, size_t bytes,
+                          struct kiln_text *out)
 {
     char text[24];
     if (conversion->letter == 'c')
@@ -221,7 +213,7 @@ static void print_element(const struct conversion *conversion, uint64_t raw, siz
 }
 
 /* False if the value's size does not suit the conversion. */
-static bool print_value(const struct conversion *conversion, struct kiln_span value, struct kiln_text *out)
+static bool print_value(const struct kiln_printf_conversion *conversion, struct kiln_span value, struct kiln_text *out)
 {
     if (conversion->letter == 's') {
         print_string(conversion, value, out);
@@ -265,7 +257,7 @@ static bool next_size(struct entry *entry, uint32_t *out_size)
 }
 
 /* Moves past the next argument in the entry's format and sizes. An unknown conversion has no letter. */
-static bool next_argument(struct entry *entry, struct conversion *out_conversion, uint32_t *out_size)
+static bool next_argument(struct entry *entry, struct kiln_printf_conversion *out_conversion, uint32_t *out_size)
 {
     const char *at = entry->format;
     while ((at = strchr(at, '%')) && at[1] == '%')
@@ -273,12 +265,12 @@ static bool next_argument(struct entry *entry, struct conversion *out_conversion
     if (!at || !next_size(entry, out_size))
         return false;
     entry->format = at + 1;
-    if (!read_conversion(at + 1, out_conversion))
-        *out_conversion = (struct conversion){0};
+    if (!kiln_printf_read_conversion(at + 1, out_conversion))
+        *out_conversion = (struct kiln_printf_conversion){0};
     return true;
 }
 
-static bool is_long_string(const struct conversion *conversion, uint32_t size)
+static bool is_long_string(const struct kiln_printf_conversion *conversion, uint32_t size)
 {
     return conversion->letter == 's' && size >= 2 * WORD;
 }
@@ -289,7 +281,7 @@ static struct reader start_reading(struct entry entry, const char *arguments)
     if (entry.is_kilns)
         return reader;
     size_t padding = 0;
-    struct conversion conversion;
+    struct kiln_printf_conversion conversion;
     for (uint32_t size; next_argument(&entry, &conversion, &size);) {
         reader.long_strings += is_long_string(&conversion, size);
         padding = conversion.lanes == 3 ? size / 4 : 0; /* which is blank too */
@@ -318,7 +310,7 @@ static struct reader after_long_string(struct reader reader, uint32_t size, bool
 /* Whether the arguments that are left can be read so that each string is sound and as many are cut as must be. */
 static bool can_read_on(struct reader reader, unsigned *guesses_left)
 {
-    struct conversion conversion;
+    struct kiln_printf_conversion conversion;
     for (uint32_t size; next_argument(&reader.entry, &conversion, &size); reader.next += size) {
         if (is_long_string(&conversion, size)) {
             if (*guesses_left == 0 || memchr(reader.next, '\0', size - WORD))
@@ -349,7 +341,8 @@ static bool is_cut(const struct reader *reader, uint32_t size)
     return !looks_like_text || reader->cut_strings >= reader->long_strings;
 }
 
-static struct kiln_span take_value(struct reader *reader, const struct conversion *conversion, uint32_t size)
+static struct kiln_span take_value(struct reader *reader, const struct kiln_printf_conversion *conversion,
+                                   uint32_t size)
 {
     const char *start = reader->next;
     if (reader->entry.is_kilns && conversion->letter == 's')
@@ -365,7 +358,7 @@ static struct kiln_span take_value(struct reader *reader, const struct conversio
 static const char *print_conversion(const char *cursor, struct reader *reader, struct kiln_text *out)
 {
     uint32_t size;
-    struct conversion conversion;
+    struct kiln_printf_conversion conversion;
     if (cursor[1] != '%' && next_argument(&reader->entry, &conversion, &size)) {
         struct kiln_span value = take_value(reader, &conversion, size);
         if (conversion.letter && print_value(&conversion, value, out))

@@ -20,8 +20,21 @@ enum { KILN_PRINTF_HAS_LOST_COUNT = 1 };
 
 enum { KILN_PRINTF_BLANK = 0xfb };
 
-/* A conversion with a greater width or precision is printed as it was written. C asks for 4,095. */
+/* The greatest width or precision. C asks for 4,095. */
 enum { KILN_PRINTF_FIELD_LIMIT = 9999 };
+
+/* %[flags][width][.precision][vN][length]letter */
+struct kiln_printf_conversion {
+    char flags[8];
+    int width, precision; /* a precision of -1 is none */
+    uint32_t lanes;
+    uint32_t bits; /* of an integer, by the length modifier; 0 without one */
+    char letter;
+    const char *end; /* in the format */
+};
+
+/* Reads what follows a percent sign. False if it is no conversion of OpenCL C. */
+bool kiln_printf_read_conversion(const char *cursor, struct kiln_printf_conversion *out);
 
 /*
  * Takes one record from the front of `*records` and appends its text. `formats` are a code object's amdhsa.printf

@@ -1,13 +1,25 @@
 find_path(KILN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED DOC "The folder that holds xxhash.h")
 
 add_library(kiln_compiler STATIC
-    batch.c bitcode.c build.c disassemble.c features.c ir.c linkable.c plan.c recipe.c record.c
+    batch.c bitcode.c compiler.c disassemble.c features.c linkable.c module.c record.c routes.c source.c steps.c
     cache/cache.c cache/cached_build.c cache/includes.c
-    options/obsolete_options.c options/options.c options/words.c
-
+    options/driver.c options/obsolete_options.c options/options.c options/words.c
     toolchain/clang_question.c toolchain/clang_release.c toolchain/search.c toolchain/search_clangs.c
-    toolchain/search_libs.c toolchain/toolchain.c)
-kiln_embed_text(kiln_compiler kiln_prelude prelude.cl)
+    toolchain/search_libs.c toolchain/toolchain.c
+    workarounds/builtins.c workarounds/literals.c workarounds/prelude.c workarounds/printf.c workarounds/repairs.c)
+kiln_embed_text(kiln_compiler kiln_builtins workarounds/builtins.cl)
+kiln_embed_text(kiln_compiler kiln_prelude workarounds/prelude.cl)
+kiln_embed_text(kiln_compiler kiln_printf_helpers workarounds/printf.ll)
+
+file(GLOB_RECURSE deciding_sources CONFIGURE_DEPENDS routes.c steps.c workarounds/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${deciding_sources})
+set(digest "")
+foreach(source IN LISTS deciding_sources)
+    file(SHA1 "${source}" part)
+    string(SHA1 digest "${digest}${part}")
+endforeach()
+set_source_files_properties(cache/cached_build.c PROPERTIES COMPILE_DEFINITIONS KILN_COMPILER_DIGEST="${digest}")
+
 target_include_directories(kiln_compiler SYSTEM PRIVATE "${KILN_XXHASH_INCLUDE_DIR}")
 target_link_libraries(kiln_compiler PUBLIC kiln_amdgpu kiln_base kiln_jobs)
 

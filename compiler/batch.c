@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "compiler/compiler.h"
-#include "compiler/plan.h"
+#include "compiler/steps.h"
 #include "os/thread.h"
 
 struct shared_batch {

@@ -53,7 +53,7 @@ struct kiln_build_result {
     struct kiln_text binary;
     enum kiln_binary_type type;
     struct kiln_strings includes; /* the user's files that the source included */
-    bool uniform_groups; /* whether an option forbids partial work-groups, which a v4 code object cannot record */
+    bool uniform_groups;          /* from kiln_build_check_options: whether they forbid partial work-groups */
     bool from_cache;
 };
 

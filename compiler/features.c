@@ -1,12 +1,10 @@
 #include "compiler/features.h"
 
-#include <limits.h>
-
 #include "base/macros.h"
 
 #define LATER_EXTENSION(name, needs, language) {#name, KILN_CL_VERSION(1, 0), KILN_FEATURE_EXTENSION, needs, language}
 #define EXTENSION(name, needs) {#name, KILN_CL_VERSION(1, 0), KILN_FEATURE_EXTENSION, needs, 0}
-#define API_EXTENSION(name, needs) {#name, KILN_CL_VERSION(1, 0), KILN_FEATURE_API_EXTENSION, needs, UINT_MAX}
+#define API_EXTENSION(name, needs) {#name, KILN_CL_VERSION(1, 0), KILN_FEATURE_API_EXTENSION, needs, 0}
 #define OPENCL_C(name, needs) {"__opencl_c_" #name, KILN_CL_VERSION(3, 0), KILN_FEATURE_OPENCL_C, needs, 0}
 
 const struct kiln_feature kiln_features[] = {

@@ -16,7 +16,7 @@
 #define MAGIC "KILNLINK"
 enum { FORMAT_VERSION = 1 };
 enum { STORED_OBJECT = 1, STORED_LIBRARY = 2 };
-enum { UNIT_HAS_KERNELS = 1 << 0, UNIT_CALLS_PRINTF = 1 << 1 };
+enum { UNIT_HAS_KERNELS = 1 << 0 }; /* the other bits are not read */
 
 /* From the least optimised to the most. */
 static const char levels[] = "01zs23";
@@ -34,8 +34,7 @@ void kiln_linkable_write(const struct kiln_linkable *linkable, struct kiln_text 
         kiln_record_put_number(binary, unit->code.level);
         kiln_record_put_number(binary, unit->code.object_version);
         kiln_record_put_number(binary, unit->code.flags);
-        kiln_record_put_number(binary, (unit->facts.has_kernels ? UNIT_HAS_KERNELS : 0) |
-                                           (unit->facts.calls_printf ? UNIT_CALLS_PRINTF : 0));
+        kiln_record_put_number(binary, unit->has_kernels ? UNIT_HAS_KERNELS : 0);
         kiln_record_put_bytes(binary, unit->bitcode);
     }
     kiln_record_seal(binary);
@@ -48,8 +47,7 @@ static bool read_unit(struct kiln_record_reader *reader, struct kiln_unit *out_u
     code->level = (unsigned char)kiln_record_get_number(reader);
     code->object_version = (uint32_t)kiln_record_get_number(reader);
     code->flags = (uint32_t)kiln_record_get_number(reader);
-    uint64_t flags = kiln_record_get_number(reader);
-    out_unit->facts = (struct kiln_ir_facts){flags & UNIT_HAS_KERNELS, flags & UNIT_CALLS_PRINTF};
+    out_unit->has_kernels = kiln_record_get_number(reader) & UNIT_HAS_KERNELS;
     out_unit->bitcode = kiln_record_get_bytes(reader);
     return !reader->failed && code->level && strchr(levels, (int)code->level) && code->object_version >= 4 &&
            code->object_version <= 6 && kiln_bitcode_producer(out_unit->bitcode);
@@ -156,10 +154,9 @@ bool kiln_linkable_summarise(const struct kiln_linkable *linkable, struct kiln_u
         if (strchr(levels, (int)unit->code.level) < strchr(levels, (int)whole->level))
             whole->level = unit->code.level;
         /* A code object names one language, from which runtimes decide whether its kernels need uniform groups. */
-        if (unit->facts.has_kernels && (!out_whole->facts.has_kernels || unit->code.language < whole->language))
+        if (unit->has_kernels && (!out_whole->has_kernels || unit->code.language < whole->language))
             whole->language = unit->code.language;
-        out_whole->facts.has_kernels |= unit->facts.has_kernels;
-        out_whole->facts.calls_printf |= unit->facts.calls_printf;
+        out_whole->has_kernels |= unit->has_kernels;
     }
     return true;
 }

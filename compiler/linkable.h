@@ -4,12 +4,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "compiler/ir.h"
 #include "compiler/options/options.h"
 
 struct kiln_unit {
     struct kiln_code_settings code;
-    struct kiln_ir_facts facts;
+    bool has_kernels;
     struct kiln_span bitcode;
 };
 

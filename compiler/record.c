@@ -42,7 +42,7 @@ void kiln_record_put_stamp(struct kiln_text *record, const char *path)
         kiln_file_inspect(path, &info);
     kiln_record_put_string(record, path ? path : "");
     kiln_record_put_number(record, info.size);
-    kiln_record_put_number(record, info.modified);
+    kiln_record_put_number(record, info.changed);
 }
 
 void kiln_record_seal(struct kiln_text *record)

@@ -14,15 +14,13 @@
 #include "compiler/cache/cache.h"
 #include "compiler/cache/includes.h"
 #include "compiler/toolchain/clang_release.h"
+#include "compiler/workarounds/workarounds.h"
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/path.h"
 
-/* Changes with the entry's layout, and with any change to a build that the first plan does not show. */
-#define ENTRY_FORMAT "Kiln " KILN_VERSION " cache 2"
-
-/* A search that finds nothing is in no dependency file, so a program that can ask for a header is never cached. */
-#define HAS_INCLUDE "__has_include"
+/* A change to Kiln's compiler need not show in a build's first steps, so its sources' digest is in every key. */
+#define ENTRY_FORMAT "Kiln " KILN_VERSION " " KILN_COMPILER_DIGEST
 
 static void put_digest(struct kiln_text *record, struct kiln_span bytes)
 {
@@ -30,32 +28,32 @@ static void put_digest(struct kiln_text *record, struct kiln_span bytes)
     kiln_text_append(record, &digest, sizeof(digest));
 }
 
-struct kiln_cached_build kiln_cached_build_begin(enum kiln_build_action action, const struct kiln_recipe *recipe,
-                                                 const struct kiln_plan *plan)
+struct kiln_cached_build kiln_cached_build_begin(const struct kiln_build *build, const struct kiln_steps *steps)
 {
-    struct kiln_cached_build cached = {.recipe = recipe, .began = kiln_clock_calendar()};
-    if (!kiln_setting_value(KILN_SETTING_CACHE) || recipe->options->has_raw_arguments || !kiln_plan_is_whole(plan))
+    struct kiln_cached_build cached = {.build = build, .began = kiln_clock_calendar()};
+    if (!kiln_setting_value(KILN_SETTING_CACHE) || build->options.has_raw_arguments || build->options.skips_cache ||
+        !kiln_steps_are_whole(steps))
         return cached;
 
     struct kiln_text key = {0};
     kiln_record_put_string(&key, ENTRY_FORMAT);
-    kiln_record_put_number(&key, action);
-    kiln_record_put_bytes(&key, (struct kiln_span){&recipe->code, sizeof(recipe->code)});
-    for (size_t i = 0; i < plan->step_count; i++) {
-        const struct kiln_strings *arguments = &plan->steps[i].arguments;
+    kiln_record_put_number(&key, build->request->action);
+    kiln_record_put_bytes(&key, (struct kiln_span){&build->options.code, sizeof(build->options.code)});
+    for (size_t i = 0; i < steps->step_count; i++) {
+        const struct kiln_strings *arguments = &steps->steps[i].arguments;
         kiln_record_put_number(&key, arguments->count);
         for (size_t j = 0; j < arguments->count; j++)
             kiln_record_put_string(&key, arguments->items[j]);
     }
-    for (size_t i = 0; i < plan->input_names.count; i++) {
-        kiln_record_put_string(&key, plan->inputs[i].name);
-        put_digest(&key, plan->inputs[i].content);
+    for (size_t i = 0; i < steps->input_names.count; i++) {
+        kiln_record_put_string(&key, steps->inputs[i].name);
+        put_digest(&key, steps->inputs[i].content);
     }
-    kiln_record_put_stamp(&key, recipe->toolchain.clang->path);
-    kiln_record_put_stamp(&key, recipe->toolchain.clang->linker);
-    kiln_clang_put_headers_stamp(&key, recipe->toolchain.clang->resource_folder);
-    for (size_t i = 0; i < plan->libraries.count; i++)
-        kiln_record_put_stamp(&key, plan->libraries.items[i]);
+    kiln_record_put_stamp(&key, build->toolchain.clang->path);
+    kiln_record_put_stamp(&key, build->toolchain.clang->linker);
+    kiln_clang_put_headers_stamp(&key, build->toolchain.clang->resource_folder);
+    for (size_t i = 0; i < steps->libraries.count; i++)
+        kiln_record_put_stamp(&key, steps->libraries.items[i]);
 
     cached.key = kiln_digest_of(kiln_text_span(&key));
     cached.enabled = !key.failed;
@@ -66,22 +64,20 @@ struct kiln_cached_build kiln_cached_build_begin(enum kiln_build_action action, 
 struct header_state {
     enum { HEADER_ABSENT, HEADER_PRESENT, HEADER_UNREADABLE } kind;
     struct kiln_digest digest;
-    bool asks_for_headers;
     uint64_t changed;
 };
 
-static struct header_state examine(const struct kiln_recipe *recipe, const char *name)
+static struct header_state examine(const struct kiln_build *build, const char *name)
 {
     struct header_state state = {.kind = HEADER_UNREADABLE};
     struct kiln_text text;
     struct kiln_file_info info;
-    int error = kiln_recipe_read_header(recipe, name, &text, &info);
+    int error = kiln_source_read_header(build, name, &text, &info);
     struct kiln_span content = kiln_text_span(&text);
     if (error == ENOENT || error == ENOTDIR || error == EISDIR)
         state.kind = HEADER_ABSENT;
     else if (!error)
-        state = (struct header_state){HEADER_PRESENT, kiln_digest_of(content), kiln_span_mentions(content, HAS_INCLUDE),
-                                      info.changed};
+        state = (struct header_state){HEADER_PRESENT, kiln_digest_of(content), info.changed};
     kiln_text_finish(&text);
     return state;
 }
@@ -97,24 +93,25 @@ static bool next_bytes_are(struct kiln_record_reader *reader, struct kiln_span e
     return !reader->failed && bytes.size == expected.size && memcmp(bytes.data, expected.data, bytes.size) == 0;
 }
 
-static bool headers_are_unchanged(const struct kiln_recipe *recipe, struct kiln_record_reader *reader)
+static bool headers_are_unchanged(const struct kiln_build *build, struct kiln_record_reader *reader)
 {
     for (uint64_t left = kiln_record_get_number(reader); left; left--) {
-        struct header_state state = examine(recipe, kiln_record_get_string(reader));
+        struct header_state state = examine(build, kiln_record_get_string(reader));
         if (state.kind == HEADER_UNREADABLE || !next_bytes_are(reader, stored_form(&state)))
             return false;
     }
     return true;
 }
 
-bool kiln_cached_build_recall(const struct kiln_cached_build *cached, struct kiln_build_result *result)
+bool kiln_cached_build_recall(const struct kiln_cached_build *cached)
 {
+    struct kiln_build_result *result = cached->build->result;
     struct kiln_text entry = {0};
     struct kiln_record_reader reader;
     bool holds = cached->enabled && kiln_cache_load(cached->key, &entry) &&
                  kiln_record_open(kiln_text_span(&entry), &reader) &&
                  next_bytes_are(&reader, (struct kiln_span){&cached->key, sizeof(cached->key)}) &&
-                 headers_are_unchanged(cached->recipe, &reader);
+                 headers_are_unchanged(cached->build, &reader);
     if (holds) {
         for (uint64_t left = kiln_record_get_number(&reader); left && !reader.failed; left--)
             kiln_strings_add(&result->includes, kiln_record_get_string(&reader));
@@ -134,11 +131,9 @@ bool kiln_cached_build_recall(const struct kiln_cached_build *cached, struct kil
 static bool put_header(const struct kiln_cached_build *cached, const char *path, bool was_read, struct kiln_text *entry,
                        struct kiln_reason *reason)
 {
-    struct header_state state = examine(cached->recipe, path);
+    struct header_state state = examine(cached->build, path);
     if (state.kind == HEADER_UNREADABLE || (was_read && state.kind == HEADER_ABSENT))
         return kiln_refuse(reason, "%s cannot be read", path);
-    if (was_read && state.asks_for_headers)
-        return kiln_refuse(reason, "%s uses " HAS_INCLUDE, path);
     if (state.changed >= cached->began && state.changed <= kiln_clock_calendar())
         return kiln_refuse(reason, "%s changed during the build", path);
     kiln_record_put_string(entry, path);
@@ -146,22 +141,23 @@ static bool put_header(const struct kiln_cached_build *cached, const char *path,
     return true;
 }
 
-static bool put_headers(const struct kiln_cached_build *cached, const struct kiln_strings *read,
-                        const struct kiln_strings *includes, struct kiln_text *entry, struct kiln_reason *reason)
+static bool put_headers(const struct kiln_cached_build *cached, struct kiln_text *entry, struct kiln_reason *reason)
 {
-    const struct kiln_recipe *recipe = cached->recipe;
-    if (kiln_recipe_mentions(recipe, HAS_INCLUDE))
-        return kiln_refuse(reason, "the program uses " HAS_INCLUDE);
+    const struct kiln_build *build = cached->build;
+    if (build->unaccounted)
+        return kiln_refuse(reason, "%s", build->unaccounted);
 
     struct kiln_strings folders = {0}, candidates = {0}, included = {0};
-    kiln_strings_extend(&included, includes);
+    kiln_strings_extend(&included, &build->result->includes);
     kiln_strings_make_set(&included);
     /* -include looks in the working folder first, and so does clang for its default header. */
     kiln_strings_add(&folders, ".");
-    kiln_strings_adopt(&folders, kiln_path_parent(recipe->source_name));
-    kiln_strings_extend(&folders, &recipe->include_folders);
-    bool whole = (!folders.failed && !included.failed && kiln_includes_candidates(read, &folders, &candidates)) ||
-                 kiln_refuse(reason, "there are too many places where its headers could be");
+    kiln_strings_add(&folders, KILN_PROGRAM_FOLDER);
+    kiln_strings_adopt(&folders, kiln_path_parent(build->source_name));
+    kiln_strings_extend(&folders, &build->options.include_folders);
+    bool whole =
+        (!folders.failed && !included.failed && kiln_includes_candidates(&build->read, &folders, &candidates)) ||
+        kiln_refuse(reason, "there are too many places where its headers could be");
 
     kiln_record_put_number(entry, candidates.count);
     for (size_t i = 0; whole && i < candidates.count; i++)
@@ -173,15 +169,15 @@ static bool put_headers(const struct kiln_cached_build *cached, const struct kil
     return whole;
 }
 
-void kiln_cached_build_keep(const struct kiln_cached_build *cached, const struct kiln_strings *read,
-                            const struct kiln_build_result *result)
+void kiln_cached_build_keep(const struct kiln_cached_build *cached)
 {
+    const struct kiln_build_result *result = cached->build->result;
     if (!cached->enabled)
         return;
     struct kiln_text entry = {0};
     struct kiln_reason reason;
     kiln_record_put_bytes(&entry, (struct kiln_span){&cached->key, sizeof(cached->key)});
-    if (put_headers(cached, read, &result->includes, &entry, &reason)) {
+    if (put_headers(cached, &entry, &reason)) {
         kiln_record_put_number(&entry, result->includes.count);
         for (size_t i = 0; i < result->includes.count; i++)
             kiln_record_put_string(&entry, result->includes.items[i]);
@@ -194,4 +190,29 @@ void kiln_cached_build_keep(const struct kiln_cached_build *cached, const struct
         kiln_log(KILN_LOG_COMPILER, "not cached: %s", reason.text);
     }
     kiln_text_finish(&entry);
+}
+
+/* The assembler reads a file only for a directive, and macros can spell one in any way. Instructions have no dots. */
+static bool has_directive(const char *line)
+{
+    if (!kiln_ir_seek(&line, "asm").size)
+        return false;
+    const char *code = line + strcspn(line, "\"");
+    struct kiln_span text = kiln_ir_token(&code);
+    for (const char *at = text.data; at < code; at++)
+        if (*at == '.' && !(at[1] >= '0' && at[1] <= '9'))
+            return true;
+    return false;
+}
+
+const char *kiln_cache_obstacle(const struct kiln_module *module)
+{
+    if (kiln_module_has_mark(module, KILN_MARK_ASKS_FOR_FILES))
+        return "the program asks whether a file exists, and clang does not report those that it misses";
+    bool found = false;
+    for (size_t i = 0; i < module->call_count; i++)
+        found |= !module->calls[i].callee && has_directive(module->lines.items[module->calls[i].line]);
+    for (size_t i = 0; i < module->lines.count; i++)
+        found |= kiln_starts_with(module->lines.items[i], "module ") && has_directive(module->lines.items[i]);
+    return found ? "the program's inline assembly has a directive, which may read a file" : NULL;
 }

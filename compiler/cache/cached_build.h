@@ -3,21 +3,23 @@
 
 #include <stdint.h>
 
-#include "compiler/plan.h"
+#include "compiler/module.h"
 #include "compiler/record.h"
+#include "compiler/steps.h"
 
 struct kiln_cached_build {
-    const struct kiln_recipe *recipe;
+    const struct kiln_build *build;
     bool enabled;
     struct kiln_digest key;
     uint64_t began; /* on the calendar clock */
 };
 
-/* `plan` is the build's first, from which all the rest follows. Call it before that plan runs. */
-struct kiln_cached_build kiln_cached_build_begin(enum kiln_build_action action, const struct kiln_recipe *recipe,
-                                                 const struct kiln_plan *plan);
-/* Fills in the binary, the log and the includes. */
-bool kiln_cached_build_recall(const struct kiln_cached_build *cached, struct kiln_build_result *result);
-/* `read` has the result's includes, and those embedded headers and headers of clang that were used. */
-void kiln_cached_build_keep(const struct kiln_cached_build *cached, const struct kiln_strings *read,
-                            const struct kiln_build_result *result);
+/* `steps` are the build's first, from which all the rest follow. Call it before they run. */
+struct kiln_cached_build kiln_cached_build_begin(const struct kiln_build *build, const struct kiln_steps *steps);
+/* Fills in the result's binary, log and includes. */
+bool kiln_cached_build_recall(const struct kiln_cached_build *cached);
+/* Keeps the result, unless the build read or looked for something that an entry cannot account for. */
+void kiln_cached_build_keep(const struct kiln_cached_build *cached);
+
+/* NULL, or how building this module may depend on files that clang does not report. */
+const char *kiln_cache_obstacle(const struct kiln_module *module);

@@ -44,6 +44,16 @@ struct kiln_job_limits {
     unsigned running_jobs; /* the job waits until fewer than this many of the process's jobs are running */
 };
 
+/*
+ * A preview is a first step that writes the front end's module to the first output, as text. The second step starts
+ * from the same source, and runs only if the application approves of that module.
+ */
+enum kiln_job_preview {
+    KILN_PREVIEW_NONE,
+    KILN_PREVIEW_APART,
+    KILN_PREVIEW_FUSABLE, /* the worker may leave the first step out, and pause the second to show its module */
+};
+
 /* Everything in it is borrowed until the job returns. */
 struct kiln_job {
     const struct kiln_job_input *inputs;
@@ -58,6 +68,10 @@ struct kiln_job {
     /* If the worker proves unable to start, the programs are spawned after all. */
     bool use_worker;
     struct kiln_job_limits limits;
+    enum kiln_job_preview preview;
+    /* Called on the job's own thread. A job that is not approved ends there, and counts as having succeeded. */
+    bool (*approve)(void *context, struct kiln_span module);
+    void *context;
 };
 
 enum kiln_job_end {
@@ -74,7 +88,8 @@ struct kiln_job_result {
     uint64_t took; /* nanoseconds, without the wait for its turn */
     /* What the steps printed. Unless the job succeeded or merely failed, a last line explains how it ended. */
     struct kiln_text log;
-    /* In the order of the job's `outputs`, and only if it succeeded. One that no step wrote is empty. */
+    /* In the order of the job's `outputs`, and only if it succeeded. One that no step wrote is empty, as is a preview.
+     */
     struct kiln_text outputs[KILN_JOB_MAX_OUTPUTS];
 };
 

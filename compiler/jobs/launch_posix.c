@@ -145,8 +145,36 @@ static enum kiln_launch_end end_by_signal(int signal)
     return signal == SIGXFSZ ? KILN_LAUNCH_OUTPUT_FULL : KILN_LAUNCH_KILLED;
 }
 
+static void read_output(int fd, struct kiln_text *output)
+{
+    char chunk[CHUNK_SIZE];
+    ssize_t got;
+    while (!output->failed && (got = TEMP_FAILURE_RETRY(pread(fd, chunk, sizeof chunk, (off_t)output->size))) != 0) {
+        if (got < 0)
+            output->failed = true;
+        else
+            kiln_text_append(output, chunk, (size_t)got);
+    }
+}
+
+static void answer_preview(const struct call *call, const struct kiln_job *job, bool log_is_repeated,
+                           struct kiln_text *log)
+{
+    struct kiln_text module = {0};
+    read_output(call->ends.fds[KILN_PARCEL_OUTPUTS], &module);
+    bool approved = !module.failed && job->approve(job->context, kiln_text_span(&module));
+    if (approved && log_is_repeated) {
+        drain_log(call->ends.fds[KILN_PARCEL_LOG], job->limits.log_size, log);
+        kiln_text_finish(log);
+    }
+    log->failed |= module.failed;
+    send(call->ends.fds[KILN_PARCEL_REPORTS], &approved, sizeof approved, MSG_NOSIGNAL);
+    kiln_text_finish(&module);
+}
+
 /* Returns whether the job goes on. */
-static bool take_report(struct call *call, struct kiln_launch_outcome *outcome)
+static bool take_report(struct call *call, const struct kiln_job *job, struct kiln_text *log,
+                        struct kiln_launch_outcome *outcome)
 {
     struct kiln_report report;
     if (recv(call->ends.fds[KILN_PARCEL_REPORTS], &report, sizeof report, MSG_DONTWAIT) != sizeof report) {
@@ -155,6 +183,9 @@ static bool take_report(struct call *call, struct kiln_launch_outcome *outcome)
         call->began = true;
         call->last_step = report;
         outcome->step = (size_t)report.value;
+        return true;
+    } else if (report.kind == KILN_REPORT_PREVIEW) {
+        answer_preview(call, job, report.value, log);
         return true;
     } else if (report.kind == KILN_REPORT_REFUSED) {
         outcome->end = KILN_LAUNCH_NOT_STARTED;
@@ -177,20 +208,20 @@ static int milliseconds_left(uint64_t start, uint64_t seconds)
     return spent < allowed ? (int)(allowed - spent) : 0;
 }
 
-static void listen_to(struct call *call, const struct kiln_job_limits *limits, struct kiln_text *log,
+static void listen_to(struct call *call, const struct kiln_job *job, struct kiln_text *log,
                       struct kiln_launch_outcome *outcome)
 {
     struct pollfd watched[] = {{call->ends.fds[KILN_PARCEL_LOG], POLLIN, 0},
                                {call->ends.fds[KILN_PARCEL_REPORTS], POLLIN, 0}};
     struct pollfd *output = &watched[0], *reports = &watched[1];
     for (uint64_t start = kiln_clock_now();;) {
-        int wait = milliseconds_left(start, limits->seconds);
+        int wait = milliseconds_left(start, job->limits.seconds);
         if (poll(watched, KILN_COUNT(watched), wait) < 0)
             continue;
 
         /* The log is read after the report, so it is whole if that report was the last. */
-        bool running = !reports->revents || take_report(call, outcome);
-        enum log_state state = drain_log(call->ends.fds[KILN_PARCEL_LOG], limits->log_size, log);
+        bool running = !reports->revents || take_report(call, job, log, outcome);
+        enum log_state state = drain_log(call->ends.fds[KILN_PARCEL_LOG], job->limits.log_size, log);
         if (state == LOG_CLOSED)
             output->fd = -1;
         if (state == LOG_FULL)
@@ -212,18 +243,6 @@ static void restore_names(const struct call *call, const struct kiln_job *job, s
     }
 }
 
-static void read_output(int fd, struct kiln_text *output)
-{
-    char chunk[CHUNK_SIZE];
-    ssize_t got;
-    while (!output->failed && (got = TEMP_FAILURE_RETRY(pread(fd, chunk, sizeof chunk, (off_t)output->size))) != 0) {
-        if (got < 0)
-            output->failed = true;
-        else
-            kiln_text_append(output, chunk, (size_t)got);
-    }
-}
-
 /* Returns false if the job ended before its first step, so that another attempt may fare better. */
 static bool attempt(const struct kiln_job *job, struct kiln_connection *connection, struct kiln_job_result *result,
                     struct kiln_launch_outcome *outcome)
@@ -233,11 +252,11 @@ static bool attempt(const struct kiln_job *job, struct kiln_connection *connecti
 
     struct call call = {0};
     if (begin_call(&call, job, connection, &outcome->reason))
-        listen_to(&call, &job->limits, &result->log, outcome);
+        listen_to(&call, job, &result->log, outcome);
     if (call.began && result->log.size)
         restore_names(&call, job, &result->log);
     if (call.began && outcome->end == KILN_LAUNCH_EXITED && outcome->code == 0)
-        for (size_t i = 0; i < job->output_count; i++)
+        for (size_t i = job->preview ? 1 : 0; i < job->output_count; i++)
             read_output(call.ends.fds[KILN_PARCEL_OUTPUTS + i], &result->outputs[i]);
     end_call(&call);
 

@@ -189,16 +189,31 @@ static bool is_text(const struct kiln_job *job, const char *output)
     return false;
 }
 
-static void read_outputs(const struct run *run, struct kiln_text *outputs)
+static void read_output(const struct run *run, size_t index, struct kiln_text *output)
 {
-    for (size_t i = 0; i < run->outputs.count; i++) {
-        size_t size = 0;
-        int error = kiln_file_read(run->outputs.items[i], SIZE_MAX, &outputs[i].data, &size);
-        outputs[i].size = outputs[i].capacity = size;
-        outputs[i].failed = error && error != ENOENT;
-        if (size && is_text(run->job, run->job->outputs[i]))
-            kiln_text_replace(&outputs[i], "\r\n", "\n");
+    size_t size = 0;
+    int error = kiln_file_read(run->outputs.items[index], SIZE_MAX, &output->data, &size);
+    output->size = output->capacity = size;
+    output->failed = error && error != ENOENT;
+    if (size && is_text(run->job, run->job->outputs[index]))
+        kiln_text_replace(output, "\r\n", "\n");
+}
+
+static bool preview_is_approved(struct run *run, struct kiln_text *log)
+{
+    struct kiln_text module = {0};
+    read_output(run, 0, &module);
+    log->failed |= module.failed;
+    bool approved = !module.failed && run->job->approve(run->job->context, kiln_text_span(&module));
+    kiln_text_finish(&module);
+
+    /* The next step repeats what the preview printed. */
+    HANDLE fresh;
+    if (approved && kiln_capture_open(&fresh) == 0) {
+        CloseHandle(run->log);
+        run->log = fresh;
     }
+    return approved;
 }
 
 unsigned kiln_launch_capacity(void)
@@ -217,11 +232,14 @@ void kiln_job_launch(const struct kiln_job *job, struct kiln_job_result *result,
         kiln_refuse(&out_outcome->reason, "cannot keep its files in the TEMP folder: %s", strerror(error));
     } else {
         bool going = true;
-        for (size_t i = 0; going && i < job->step_count; i++)
+        for (size_t i = 0; going && i < job->step_count; i++) {
             going = run_step(&run, &job->steps[out_outcome->step = i], out_outcome);
+            if (going && i == 0 && job->preview && !preview_is_approved(&run, &result->log))
+                break;
+        }
         read_log(&run, &result->log);
-        if (going)
-            read_outputs(&run, result->outputs);
+        for (size_t i = job->preview ? 1 : 0; going && i < job->output_count; i++)
+            read_output(&run, i, &result->outputs[i]);
     }
 
     if (run.log)

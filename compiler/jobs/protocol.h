@@ -29,6 +29,7 @@ void kiln_parcel_close(struct kiln_parcel *parcel);
 
 enum kiln_report_kind {
     KILN_REPORT_STEP,    /* step `value` begins; `text` is the folder of the runner's descriptors */
+    KILN_REPORT_PREVIEW, /* the runner waits for a bool; `value` says whether the next step repeats the log so far */
     KILN_REPORT_ENDED,   /* `value` is a wait status */
     KILN_REPORT_REFUSED, /* `text` says why the job cannot go on */
 };

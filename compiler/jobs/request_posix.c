@@ -9,6 +9,8 @@
 
 #include "compiler/jobs/protocol.h"
 
+#define REQUEST_FORMAT KILN_VERSION " request 2"
+
 static void put_number(struct kiln_text *text, uint64_t number)
 {
     kiln_text_append(text, &number, sizeof number);
@@ -29,9 +31,10 @@ static void put_string(struct kiln_text *text, const char *string)
 int kiln_request_write(const struct kiln_job *job)
 {
     struct kiln_text text = {0};
-    put_string(&text, KILN_VERSION);
+    put_string(&text, REQUEST_FORMAT);
     put_number(&text, job->limits.seconds);
     put_number(&text, job->limits.memory);
+    put_number(&text, job->preview);
     for (size_t i = 0; i < KILN_TOOL_COUNT; i++)
         put_string(&text, job->programs[i]);
 
@@ -101,12 +104,13 @@ static const char *take_string(struct reader *reader)
 static bool decode(struct reader *reader, struct kiln_request *request)
 {
     /* A package upgrade can replace the supervisor under an application that is running. */
-    if (strcmp(take_string(reader), KILN_VERSION) != 0)
+    if (strcmp(take_string(reader), REQUEST_FORMAT) != 0)
         return false;
 
     struct kiln_job *job = &request->job;
     job->limits.seconds = take_number(reader, UINT64_MAX);
     job->limits.memory = take_number(reader, UINT64_MAX);
+    job->preview = (enum kiln_job_preview)take_number(reader, KILN_PREVIEW_FUSABLE);
     for (size_t i = 0; i < KILN_TOOL_COUNT; i++)
         job->programs[i] = take_string(reader);
 

@@ -14,19 +14,20 @@
 #include "compiler/jobs/request.h"
 #include "compiler/jobs/supervisor.h"
 
+static int reports;
+
 struct run {
     const struct kiln_job *job;
-    int reports;
     /* "/proc/PID/fd". With "self" in it, a compiler behind a wrapper that closes descriptors would find nothing. */
     char *descriptors;
     char *overlay;
 };
 
-static _Noreturn void give_up(const struct run *run, const char *what)
+static _Noreturn void give_up(const char *what)
 {
     struct kiln_reason reason;
     kiln_refuse(&reason, "%s: %s", what, strerror(errno));
-    kiln_report_send(run->reports, KILN_REPORT_REFUSED, 0, reason.text);
+    kiln_report_send(reports, KILN_REPORT_REFUSED, 0, reason.text);
     _exit(EXIT_FAILURE);
 }
 
@@ -53,22 +54,22 @@ static void volunteer_for_oom_killer(void)
     }
 }
 
-static void attach(const struct run *run, const struct kiln_parcel *parcel)
+static void attach(const struct kiln_parcel *parcel)
 {
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC), log = parcel->fds[KILN_PARCEL_LOG];
     bool attached = dup2(nothing, STDIN_FILENO) >= 0 && dup2(log, STDERR_FILENO) >= 0;
     for (size_t i = KILN_PARCEL_OUTPUTS; attached && i < parcel->count; i++)
         attached = dup3(parcel->fds[i], KILN_FIRST_OUTPUT_FD + (int)(i - KILN_PARCEL_OUTPUTS), O_CLOEXEC) >= 0;
     if (!attached)
-        give_up(run, "its files");
+        give_up("its files");
 }
 
 /* Clang's overlays need a working folder that has a name, which one that was deleted has not. */
-static char *enter_folder(const struct run *run, int folder)
+static char *enter_folder(int folder)
 {
     char *path = fchdir(folder) == 0 ? getcwd(NULL, 0) : NULL;
     if (!path && (chdir("/") != 0 || !(path = strdup("/"))))
-        give_up(run, "its working folder");
+        give_up("its working folder");
     return path;
 }
 
@@ -77,7 +78,7 @@ static char *store(const struct run *run, struct kiln_span content)
     int fd = kiln_memory_file(content);
     char *path = fd < 0 ? NULL : kiln_format("%s/%d", run->descriptors, fd);
     if (!path)
-        give_up(run, "its input");
+        give_up("its input");
     return path;
 }
 
@@ -92,12 +93,12 @@ static char *store_inputs(const struct run *run, const char *folder)
         const struct kiln_job_input *input = &run->job->inputs[i];
         const char *path = input->name[0] == '/' ? input->name : kiln_format("%s/%s", folder, input->name);
         if (!path)
-            give_up(run, "its input");
+            give_up("its input");
         kiln_overlay_add(&overlay, path, store(run, input->content));
     }
     kiln_overlay_end(&overlay);
     if (overlay.failed)
-        give_up(run, "its input");
+        give_up("its input");
     return store(run, kiln_text_span(&overlay));
 }
 
@@ -145,18 +146,42 @@ static int translate(const struct run *run, const struct kiln_job_step *step, st
     return standard_output;
 }
 
+static bool ask(bool log_is_repeated)
+{
+    bool approved = false;
+    kiln_report_send(reports, KILN_REPORT_PREVIEW, log_is_repeated, "");
+    return TEMP_FAILURE_RETRY(read(reports, &approved, sizeof approved)) == sizeof approved && approved;
+}
+
+bool kiln_runner_ask(void)
+{
+    return ask(false);
+}
+
+/* Reporting here spares the application the wait for this process's memory to be torn down. */
+void kiln_runner_end(int wait_status)
+{
+    kiln_report_send(reports, KILN_REPORT_ENDED, wait_status, "");
+    _exit(EXIT_SUCCESS);
+}
+
 static int run_steps(const struct run *run, const struct kiln_step_engine *engine)
 {
+    bool fuses = run->job->preview == KILN_PREVIEW_FUSABLE && engine->fuse_preview;
+    if (fuses)
+        engine->fuse_preview(KILN_FIRST_OUTPUT_FD);
     int status = 0;
-    for (size_t i = 0; status == 0 && i < run->job->step_count; i++) {
+    for (size_t i = fuses; status == 0 && i < run->job->step_count; i++) {
         const struct kiln_job_step *step = &run->job->steps[i];
-        kiln_report_send(run->reports, KILN_REPORT_STEP, (int)i, run->descriptors);
+        kiln_report_send(reports, KILN_REPORT_STEP, (int)i, run->descriptors);
         struct kiln_strings argv = {0};
         if (dup2(translate(run, step, &argv), STDOUT_FILENO) < 0 || argv.failed)
-            give_up(run, "its arguments");
+            give_up("its arguments");
         status = engine->run(step->tool, &argv, run->job->limits.memory);
         if (status < 0)
-            give_up(run, argv.items[0]);
+            give_up(argv.items[0]);
+        if (status == 0 && i == 0 && run->job->preview && !ask(true))
+            break;
     }
     return status;
 }
@@ -176,23 +201,20 @@ void kiln_runner_main(int socket, const struct kiln_step_engine *engine)
     struct kiln_parcel parcel;
     if (!kiln_parcel_receive(socket, &parcel) || !parcel.count)
         _exit(EXIT_FAILURE);
-    run.reports = parcel.fds[KILN_PARCEL_REPORTS];
+    reports = parcel.fds[KILN_PARCEL_REPORTS];
     errno = ENOENT;
     if (!run.descriptors)
-        give_up(&run, "/proc must be mounted");
+        give_up("/proc must be mounted");
 
     struct kiln_request request;
     errno = EPROTO;
     if (!kiln_request_read(parcel.fds[KILN_PARCEL_REQUEST], &request))
-        give_up(&run, "the job is not from this version of Kiln");
+        give_up("the job is not from this version of Kiln");
     run.job = &request.job;
 
     /* The application keeps the time too, but it may be suspended. */
     alarm((unsigned)KILN_MIN(run.job->limits.seconds, INT_MAX));
-    attach(&run, &parcel);
-    run.overlay = store_inputs(&run, enter_folder(&run, parcel.fds[KILN_PARCEL_FOLDER]));
-
-    /* Reporting here spares the application the wait for this process's memory to be torn down. */
-    kiln_report_send(run.reports, KILN_REPORT_ENDED, run_steps(&run, engine), "");
-    _exit(EXIT_SUCCESS);
+    attach(&parcel);
+    run.overlay = store_inputs(&run, enter_folder(parcel.fds[KILN_PARCEL_FOLDER]));
+    kiln_runner_end(run_steps(&run, engine));
 }

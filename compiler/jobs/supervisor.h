@@ -16,6 +16,8 @@ struct kiln_step_engine {
      * could not start. It may instead end the process, as the step itself would.
      */
     int (*run)(enum kiln_job_tool tool, const struct kiln_strings *argv, uint64_t memory);
+    /* Optional, in the runner: has the next step write its own preview to `fd`, and then call kiln_runner_ask(). */
+    void (*fuse_preview)(int fd);
 };
 
 /* Detaches from the application, and serves the socket on standard input until that closes. Returns an exit code. */
@@ -23,6 +25,10 @@ int kiln_supervise(const struct kiln_step_engine *engine);
 
 /* The life of a runner: waits for one parcel on `socket`, runs its job and exits. */
 __attribute__((noreturn)) void kiln_runner_main(int socket, const struct kiln_step_engine *engine);
+
+/* In a step whose preview is written: whether the job goes on. If not, finish the outputs and end the job. */
+bool kiln_runner_ask(void);
+__attribute__((noreturn)) void kiln_runner_end(int wait_status);
 
 /* Bounds the heap and the outputs of this process and of those it starts. Zero leaves them unbounded. */
 void kiln_limit_memory(uint64_t bytes);

@@ -15,13 +15,14 @@ static const char m_switches[] = "fast-fma fast-fmaf image-support small-global-
 
 /* Each is written -NAME or --NAME, and may have =VALUE. */
 static const char settings[] =
-    "SRAE-threshold aa ap-threshold apt bfo buildlog cl-internal-kernel dump-flags dump-prefix ebb fdiv2fmul frontend "
-    "ilcth ilkth ilsth inline-cost-threshold inline-kernel-size-threshold inline-size-threshold just-kernel "
-    "kcache-disable kernel legacy licm limit-scalar-registers limit-vector-registers liveness lower-atomics "
-    "lower-pipe-builtins m32 m64 mem2reg memcombine-max-vec-gen print-compile-phases prt-opt-liveness sc- scopt scras "
-    "set-lds set-scalar-registers set-vector-registers simplifylibcall slc spir-std sr-threshold srt stack-alignment "
-    "time unroll-allow-partial unroll-count unroll-threshold use-debugil verify-hwspir verify-lwspir "
-    "waves-opt-kernel-threshold wgs wokth";
+    "SRAE-threshold aa ap-threshold apt be bfo binary_is_spirv buildlog cg cl cl-internal-kernel dump-flags "
+    "dump-prefix ebb fdiv2fmul fe fe-gen-spirv frontend h help ilcth ilkth ilsth inline-cost-threshold "
+    "inline-kernel-size-threshold inline-size-threshold just-kernel kernel kernel-cache kernel-cache-wipe legacy licm "
+    "limit-scalar-registers limit-vector-registers liveness load- lower-atomics lower-pipe-builtins m32 m64 mem2reg "
+    "memcombine-max-vec-gen print-compile-phases prt-opt-liveness round-trip-spirv sc sc- scopt scras set-lds "
+    "set-scalar-registers set-vector-registers simplifylibcall slc spir-std sr-threshold srt stack-alignment time "
+    "unroll-allow-partial unroll-count unroll-threshold use-debugil use-link use-opt verify-hwspir verify-lwspir "
+    "waves-opt-kernel-threshold wgs wokth xnack";
 
 static bool is_listed(const char *list, const char *name, size_t size)
 {

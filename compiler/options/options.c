@@ -21,6 +21,7 @@ enum calls { COMPILE = 1, LINK = 2, BOTH = COMPILE | LINK };
 struct parser {
     struct kiln_options *options;
     bool optimisation_disabled, out_of_memory;
+    struct kiln_strings passed; /* the words of -Wf, which are read last */
     /* The option in hand. */
     const char *name, *value;
     uint32_t parameter;
@@ -79,8 +80,12 @@ static const char *define(struct parser *parser)
 static const char *add_include_folder(struct parser *parser)
 {
     /* An empty one names nothing, and clang would take the next argument in its place. */
-    if (*parser->value)
-        kiln_strings_add(&parser->options->include_folders, parser->value);
+    if (!*parser->value)
+        return NULL;
+    char *folder = kiln_format("%s%s", strchr("-=@", *parser->value) ? "./" : "", parser->value);
+    kiln_strings_printf(&parser->options->front_end, "%s%s", parser->name, folder ? folder : "");
+    kiln_strings_adopt(&parser->options->include_folders, folder);
+    parser->options->has_system_folders |= parser->parameter;
     return NULL;
 }
 
@@ -128,6 +133,8 @@ static const char *disable_optimisation(struct parser *parser)
 
 static const char *set_object_version(struct parser *parser)
 {
+    if (!*parser->value && parser->parameter)
+        parser->value = "5"; /* AMD's own default */
     if (!is_one_of(parser->value, "456"))
         return "the code object versions are 4, 5 and 6";
     parser->options->code.object_version = (uint32_t)(*parser->value - '0');
@@ -175,8 +182,30 @@ static const char *use_native(struct parser *parser)
 
 static const char *pass_to_clang(struct parser *parser)
 {
-    kiln_strings_add(&parser->options->front_end, parser->value);
+    kiln_strings_add(&parser->options->for_clang, parser->value);
     parser->options->has_raw_arguments = true;
+    return NULL;
+}
+
+/* A comma parts two options, and an option from a value that is written apart. Other commas belong to a value. */
+static void split_list(const char *list, struct kiln_strings *words)
+{
+    for (const char *start = list, *at = list; *start; at++) {
+        if (*at && *at != ',')
+            continue;
+        char *word = kiln_span_copy((struct kiln_span){start, (size_t)(at - start)});
+        if (*at && at[1] != '-' && word && !kiln_option_takes_value(word)) {
+            free(word);
+            continue;
+        }
+        kiln_strings_adopt(words, word);
+        start = at + (*at != '\0');
+    }
+}
+
+static const char *pass_to_driver(struct parser *parser)
+{
+    split_list(parser->value, &parser->passed);
     return NULL;
 }
 
@@ -184,9 +213,49 @@ static const char *pass_to_llvm(struct parser *parser)
 {
     if (*parser->value != '-')
         return "it needs one of LLVM's options";
-    kiln_strings_add(&parser->options->back_end, "-mllvm");
-    kiln_strings_add(&parser->options->back_end, parser->value);
+    struct kiln_strings words = {0};
+    split_list(parser->value, &words);
+    for (size_t i = 0; i < words.count; i++) {
+        kiln_strings_add(&parser->options->back_end, "-mllvm");
+        kiln_strings_add(&parser->options->back_end, words.items[i]);
+    }
+    parser->out_of_memory |= words.failed;
+    parser->options->has_raw_arguments = true;
+    kiln_strings_finish(&words);
     return NULL;
+}
+
+static const char *set_contraction(struct parser *parser)
+{
+    static const char *const modes[] = {"on", "off", "fast", "fast-honor-pragmas"};
+    for (size_t i = 0; i < KILN_COUNT(modes); i++)
+        if (strcmp(parser->value, modes[i]) == 0)
+            return to_front_end(parser);
+    return "it takes on, off or fast";
+}
+
+static const char *read_constants_as_floats(struct parser *parser)
+{
+    kiln_strings_add(&parser->options->front_end, "-cl-single-precision-constant");
+    return NULL;
+}
+
+static const char *drop_image_support(struct parser *parser)
+{
+    kiln_strings_add(&parser->options->front_end, "-U__IMAGE_SUPPORT__");
+    return NULL;
+}
+
+static const char *skip_cache(struct parser *parser)
+{
+    parser->options->skips_cache = true;
+    return NULL;
+}
+
+static const char *refuse_sanitizer(struct parser *parser)
+{
+    (void)parser;
+    return "Kiln does not instrument kernels; `kiln run --emulate` checks their accesses";
 }
 
 static const char *check_source_kind(struct parser *parser)
@@ -207,21 +276,6 @@ static const char *set_error_limit(struct parser *parser)
     kiln_strings_add(&parser->options->front_end, "-ferror-limit");
     kiln_strings_add(&parser->options->front_end, parser->value);
     return NULL;
-}
-
-static const struct option *find_option(const char *word);
-static const char *apply(struct parser *parser, const struct option *option, const char *value);
-
-/* AMD hands these to clang's driver, which Kiln stands in for. Those with two dashes were for its earlier front end. */
-static const char *pass_to_driver(struct parser *parser)
-{
-    const char *word = parser->value;
-    if (kiln_starts_with(word, "--") || strcmp(word, "-Xclang") == 0)
-        return NULL;
-    const struct option *option = find_option(word);
-    if (!option || option->handle == pass_to_driver || !(option->calls & COMPILE) || kiln_option_takes_value(word))
-        return pass_to_clang(parser);
-    return apply(parser, option, word + strlen(option->name));
 }
 
 static const struct option known_options[] = {
@@ -276,6 +330,31 @@ static const char *take_option(struct parser *parser, enum calls call, char ***c
     return apply(parser, option, value);
 }
 
+/* AMD hands these to clang's driver. Kiln acts on those that it knows, and leaves the rest to that driver. */
+static bool take_passed(struct parser *parser, struct kiln_text *log)
+{
+    bool valid = true;
+    for (char **cursor = parser->passed.items; cursor && *cursor;) {
+        const char *word = *cursor, *problem = NULL;
+        const struct option *option = find_option(word);
+        if (option && option->handle == pass_to_driver) {
+            problem = "-Wf cannot pass itself on";
+            cursor++;
+        } else if (option) {
+            problem = take_option(parser, COMPILE, &cursor);
+        } else {
+            kiln_strings_add(&parser->options->for_driver, *cursor++);
+            parser->options->has_raw_arguments = true;
+        }
+        if (problem)
+            kiln_text_printf(log, "error: invalid option '-Wf,%.200s': %s\n", word, problem);
+        valid &= !problem;
+    }
+    parser->out_of_memory |= parser->passed.failed;
+    kiln_strings_finish(&parser->passed);
+    return valid;
+}
+
 /* `origin` names the variable that the line came from, or is NULL. Sets `*out_ignore_env` if the line says so. */
 static bool take_line(struct parser *parser, enum calls call, const char *line, const char *origin,
                       bool *out_ignore_env, struct kiln_text *log)
@@ -328,6 +407,7 @@ enum kiln_build_status kiln_options_parse(enum kiln_build_action action, const c
         if (more)
             valid &= take_line(&parser, call, more, kiln_settings[variables[i]].name, &ignore_env, log);
     }
+    valid &= take_passed(&parser, log);
 
     if (parser.optimisation_disabled)
         out_options->code.level = '0';
@@ -336,9 +416,40 @@ enum kiln_build_status kiln_options_parse(enum kiln_build_action action, const c
         valid = false;
     }
     if (parser.out_of_memory || out_options->include_folders.failed || out_options->front_end.failed ||
-        out_options->back_end.failed)
+        out_options->back_end.failed || out_options->for_clang.failed || out_options->for_driver.failed)
         return KILN_BUILD_OUT_OF_MEMORY;
     return valid ? KILN_BUILD_OK : KILN_BUILD_BAD_OPTIONS;
+}
+
+/* A mode that the GPU does not have is left open, so that one line of options serves a list of GPUs. */
+static bool settle_mode(const char *name, bool exists, enum kiln_mode asked, enum kiln_mode *mode,
+                        struct kiln_text *log)
+{
+    if (!exists || asked == KILN_MODE_ANY)
+        return true;
+    if (*mode != KILN_MODE_ANY && *mode != asked) {
+        kiln_text_printf(log, "error: invalid option '-m%s%s': the target has %s%c\n",
+                         asked == KILN_MODE_ON ? "" : "no-", name, name, *mode == KILN_MODE_ON ? '+' : '-');
+        return false;
+    }
+    *mode = asked;
+    return true;
+}
+
+bool kiln_options_settle(struct kiln_options *options, struct kiln_target_id *id, struct kiln_text *log)
+{
+    const struct kiln_target *target = id->target;
+    struct kiln_reason reason;
+    if (!kiln_target_settle_object_version(target, &options->code.object_version, &reason)) {
+        kiln_text_printf(log, "error: %s\n", reason.text);
+        return false;
+    }
+    if (kiln_flushes_denormals(target))
+        options->code.flags |= KILN_CODE_DENORMS_ARE_ZERO;
+    if (target->wave_size == 64)
+        options->code.flags &= ~(uint32_t)(KILN_CODE_WAVE64 | KILN_CODE_CU_MODE);
+    return settle_mode("xnack", target->flags & KILN_TARGET_XNACK, options->xnack, &id->xnack, log) &&
+           settle_mode("sramecc", target->flags & KILN_TARGET_SRAMECC, options->sramecc, &id->sramecc, log);
 }
 
 void kiln_options_finish(struct kiln_options *options)
@@ -346,5 +457,9 @@ void kiln_options_finish(struct kiln_options *options)
     kiln_strings_finish(&options->include_folders);
     kiln_strings_finish(&options->front_end);
     kiln_strings_finish(&options->back_end);
+    kiln_strings_finish(&options->for_clang);
+    kiln_strings_finish(&options->for_driver);
+    kiln_strings_finish(&options->driver_adds);
+    kiln_strings_finish(&options->driver_drops);
     free(options->temps_prefix);
 }

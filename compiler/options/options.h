@@ -25,8 +25,8 @@ enum kiln_code_flag {
 
 /* The options that still matter once the source has been read. */
 struct kiln_code_settings {
-    uint32_t language; /* 120 for OpenCL C 1.2 */
-    uint32_t level;    /* the character after -O */
+    uint32_t language;       /* 120 for OpenCL C 1.2 */
+    uint32_t level;          /* the character after -O */
     uint32_t object_version; /* 0 until an option or the target decides */
     uint32_t flags;
 };
@@ -34,15 +34,21 @@ struct kiln_code_settings {
 struct kiln_options {
     struct kiln_code_settings code;
     enum kiln_mode sramecc, xnack;
-    struct kiln_strings include_folders;
-    struct kiln_strings front_end; /* cc1 arguments for the step that reads the source */
-    struct kiln_strings back_end;  /* for the step that makes instructions */
-    char *temps_prefix;            /* NULL without -save-temps */
-    bool has_raw_arguments;        /* some went to clang unread, so what the build depends on is unknown */
+    struct kiln_strings include_folders; /* of every kind */
+    struct kiln_strings front_end;       /* cc1 arguments for the step that reads the source */
+    struct kiln_strings back_end;        /* for the step that makes instructions */
+    struct kiln_strings for_clang;       /* those of -Xclang */
+    struct kiln_strings for_driver;      /* those of -Wf that only clang's driver knows; see driver.h */
+    struct kiln_strings driver_adds, driver_drops;
+    char *temps_prefix;     /* NULL without -save-temps */
+    bool has_raw_arguments; /* some go to clang or LLVM unread, so what the build depends on is unknown */
+    bool has_system_folders, skips_cache;
     bool create_library, enable_link_options;
 };
 
 /* Reads `line`, which may be NULL, and then AMD's variables. Whatever the result, finish `out_options`. */
 enum kiln_build_status kiln_options_parse(enum kiln_build_action action, const char *line,
                                           struct kiln_options *out_options, struct kiln_text *log);
+/* Fits the options to a GPU, and gives `id` the modes that they ask for. */
+bool kiln_options_settle(struct kiln_options *options, struct kiln_target_id *id, struct kiln_text *log);
 void kiln_options_finish(struct kiln_options *options);

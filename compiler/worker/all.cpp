@@ -2,5 +2,6 @@
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "compiler/worker/device_libraries.cpp"
 #include "compiler/worker/main.cpp"
+#include "compiler/worker/preview.cpp"
 #include "compiler/worker/target_machines.cpp"
 // NOLINTEND(bugprone-suspicious-include)

@@ -33,7 +33,7 @@ bool isSameFile(const sys::fs::file_status &a, const sys::fs::file_status &b)
            a.getLastModificationTime() == b.getLastModificationTime();
 }
 
-// No device library has any of these, so extract() does not carry them over.
+// No device library has any of these, so extract() leaves one that has them whole.
 bool isDivisible(const Module &module)
 {
     return module.getComdatSymbolTable().empty() && module.ifunc_empty() && module.getModuleInlineAsm().empty();
@@ -76,6 +76,8 @@ Expected<std::vector<GlobalValue *>> findReachable(Module &library, const Module
 Expected<std::unique_ptr<Module>> extract(Library &library, const Module &program)
 {
     Module &whole = *library.module;
+    if (!isDivisible(whole))
+        return std::move(library.module);
     Expected<std::vector<GlobalValue *>> globals = findReachable(whole, program);
     if (!globals)
         return globals.takeError();
@@ -203,8 +205,7 @@ bool DeviceLibraries::load(const std::string &path)
     auto bitcode = MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
     if (!bitcode)
         return false;
-    if (errorToBool(getOwningLazyBitcodeModule(std::move(*bitcode), sharedContext).moveInto(library.module)) ||
-        !isDivisible(*library.module))
+    if (errorToBool(getOwningLazyBitcodeModule(std::move(*bitcode), sharedContext).moveInto(library.module)))
         return false;
 
     // The reader's table of values is reallocated for the first body that it reads. Here that happens only once.

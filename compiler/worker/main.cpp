@@ -7,6 +7,7 @@
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/FrontendDiagnostic.h>
 #include <clang/Frontend/TextDiagnosticBuffer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <lld/Common/Driver.h>
 #include <llvm/Passes/PassPlugin.h>
 #include <llvm/Support/BuryPointer.h>
@@ -14,6 +15,7 @@
 #include <llvm/Support/TargetSelect.h>
 
 #include "compiler/worker/device_libraries.hpp"
+#include "compiler/worker/preview.hpp"
 #include "compiler/worker/target_machines.hpp"
 
 extern "C" {
@@ -53,6 +55,18 @@ kiln::DeviceLibraries &deviceLibraries()
     std::_Exit(EXIT_FAILURE);
 }
 
+// Clang says no more after a fatal error, but would still read the rest of the source.
+struct StopAtFatalError : clang::TextDiagnosticPrinter {
+    using TextDiagnosticPrinter::TextDiagnosticPrinter;
+
+    void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &diagnostic) override
+    {
+        TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+        if (level == clang::DiagnosticsEngine::Fatal)
+            kiln_runner_end(W_EXITCODE(EXIT_FAILURE, 0));
+    }
+};
+
 bool configure(clang::CompilerInstance &clang, Arguments arguments)
 {
     // How messages are to be printed is itself among the arguments, so those about the arguments must wait.
@@ -61,12 +75,15 @@ bool configure(clang::CompilerInstance &clang, Arguments arguments)
                                    /*ShouldOwnClient=*/false);
     bool valid = clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), arguments, early);
     clang.createDiagnostics();
+    if (clang.getDiagnostics().getErrorsAsFatal())
+        clang.getDiagnostics().setClient(new StopAtFatalError(llvm::errs(), &clang.getDiagnosticOpts()));
     messages.FlushDiagnostics(clang.getDiagnostics());
     return valid && !clang.getDiagnostics().hasErrorOccurred();
 }
 
 template <typename Action> clang::FrontendAction *createCodeGenerator(clang::CompilerInstance &clang)
 {
+    kiln::addPreviewPass(clang);
     return new Action(deviceLibraries().takeOver(clang) ? &deviceLibraries().context() : nullptr);
 }
 
@@ -86,6 +103,8 @@ clang::FrontendAction *createAction(clang::CompilerInstance &clang)
         return new clang::PrintPreprocessedAction;
     case clang::frontend::RunPreprocessorOnly:
         return new clang::PreprocessOnlyAction;
+    case clang::frontend::ASTDeclList:
+        return new clang::ASTDeclListAction;
     case clang::frontend::ParseSyntaxOnly:
         return new clang::SyntaxOnlyAction;
     default:
@@ -97,7 +116,12 @@ clang::FrontendAction *createAction(clang::CompilerInstance &clang)
 // A target machine reads some options when it is made. Kiln's own are not among those, but a user's may be.
 bool sparesTargetMachines(llvm::StringRef option)
 {
-    return option.starts_with("--amdhsa-code-object-version=") || option == "-amdgpu-internalize-symbols";
+#define SWITCH(first, last, name) name,
+    static const llvm::StringRef switches[] = {
+#include "compiler/workarounds/switches.def"
+    };
+#undef SWITCH
+    return option.starts_with("--amdhsa-code-object-version=") || llvm::is_contained(switches, option);
 }
 
 void applyLlvmOptions(const std::vector<std::string> &options)
@@ -189,7 +213,7 @@ int main()
     LLVMInitializeAMDGPUAsmParser();
     kiln::interceptTargetMachines();
 
-    const kiln_step_engine engine = {prepareJob, kiln_touch_pages, runStep};
+    const kiln_step_engine engine = {prepareJob, kiln_touch_pages, runStep, kiln::requestPreview};
     // The application waits for this process to end, and has no use for LLVM's destructors.
     std::_Exit(kiln_supervise(&engine));
 }

@@ -65,8 +65,10 @@ START_TEST(each_extension_has_a_macro_and_a_pragma)
                                                            "constant int on = %s;\n",
                                                            feature->name, feature->name))));
     }
-    assert_refused(build(options, "#pragma OPENCL EXTENSION cl_khr_gl_msaa_sharing : enable\n"), KILN_BUILD_FAILED,
-                   "cl_khr_gl_msaa_sharing");
+    const struct kiln_build_result *lacking =
+        build(options, "#pragma OPENCL EXTENSION cl_khr_gl_msaa_sharing : enable\n");
+    ck_assert_contains(log_of(lacking), "cl_khr_gl_msaa_sharing");
+    ck_assert_int_eq(lacking->status, kiln_languages[_i].number < 200 ? KILN_BUILD_OK : KILN_BUILD_FAILED);
 }
 END_TEST
 

@@ -49,8 +49,8 @@ START_TEST(a_stored_object_keeps_its_promise_of_uniform_groups)
 {
     const struct kiln_build_result *callee = compile("-cl-std=CL3.0", CALLEE);
     const struct kiln_build_result *promising = compile("-cl-std=CL3.0 -cl-uniform-work-group-size", CALLER);
-    ck_assert(succeeded(link_with("", link_with("-create-library", promising), callee))->uniform_groups);
-    ck_assert(!succeeded(link_with("", compile("-cl-std=CL3.0", CALLER), callee))->uniform_groups);
+    ck_assert(code_of(link_with("", link_with("-create-library", promising), callee))->kernels[0].uniform_groups);
+    ck_assert(!code_of(link_with("", compile("-cl-std=CL3.0", CALLER), callee))->kernels[0].uniform_groups);
 }
 END_TEST
 
@@ -72,7 +72,7 @@ START_TEST(units_share_inline_functions_kernels_and_printf)
         compile(levels[_i], SHARED "kernel void a(int);\nkernel void b(int x) { a(x); printf(\"b %d\", twice(x)); }")));
     ck_assert_uint_eq(code->kernel_count, 2);
     ck_assert_uint_eq(code->printf_count, 2);
-    ck_assert(code->printf_formats[0][0] != code->printf_formats[1][0]);
+    ck_assert(strtol(code->printf_formats[0], NULL, 10) != strtol(code->printf_formats[1], NULL, 10));
 }
 END_TEST
 

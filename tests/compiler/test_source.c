@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "compiler/workarounds/workarounds.h"
 #include "tests/compiler/building.h"
 #include "tests/support/scratch.h"
 
@@ -24,11 +25,24 @@ START_TEST(the_code_is_the_drivers)
                                  "}\n";
     const char *target = driver_cases[_i].target;
     struct kiln_toolchain toolchain = toolchain_for(target);
-    const struct kiln_process_result *driver =
-        test_run(toolchain.clang->path, "--target=amdgcn-amd-amdhsa", test_keep(kiln_format("-mcpu=%s", target)), "-O3",
-                 "-mcode-object-version=4", "-cl-kernel-arg-info", driver_cases[_i].options,
-                 test_keep(kiln_format("--rocm-device-lib-path=%s", toolchain.libs->folder)),
-                 test_write("k.cl", source), "-o", "k.co");
+    struct kiln_strings argv = {0};
+    const char *const words[] = {toolchain.clang->path,
+                                 "--target=amdgcn-amd-amdhsa",
+                                 "-O3",
+                                 "-mcode-object-version=4",
+                                 "-cl-kernel-arg-info",
+                                 "-fgnu89-inline",
+                                 driver_cases[_i].options,
+                                 test_write("k.cl", source),
+                                 "-o",
+                                 "k.co"};
+    for (size_t i = 0; i < KILN_COUNT(words); i++)
+        kiln_strings_add(&argv, words[i]);
+    kiln_strings_printf(&argv, "-mcpu=%s", target);
+    kiln_strings_printf(&argv, "--rocm-device-lib-path=%s", toolchain.libs->folder);
+    kiln_add_switches(toolchain.clang, &argv);
+    const struct kiln_process_result *driver = test_run_argv((const char *const *)argv.items);
+    kiln_strings_finish(&argv);
     ck_assert_msg(driver->exit_code == 0, "%s", driver->errors);
 
     struct kiln_build_result expected = {0};
@@ -193,7 +207,7 @@ START_TEST(printf_is_lowered_wherever_it_is_written)
     const struct kiln_code_object *code =
         code_of(build(printf_options[_i], "#include \"say.h\"\nkernel void k(int x) { SAY(x); }"));
     ck_assert_uint_eq(code->printf_count, 1);
-    ck_assert_str_eq(code->printf_formats[0], "1:1:4:%d\\n");
+    ck_assert_str_eq(code->printf_formats[0], "01:1:4:%d\\n");
 }
 END_TEST
 

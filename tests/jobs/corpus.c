@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compiler/compiler.h"
+#include "compiler/workarounds/workarounds.h"
 #include "os/file.h"
 #include "os/path.h"
 
@@ -154,7 +155,8 @@ void corpus_driver_command(const struct corpus_program *program, const char *tar
                            const struct kiln_toolchain *toolchain, const char *output, struct kiln_strings *out_argv)
 {
     kiln_strings_add(out_argv, toolchain->clang->path);
-    add_words(out_argv, "-target amdgcn-amd-amdhsa -mcode-object-version=4 -D__IMAGE_SUPPORT__=1");
+    add_words(out_argv, "-target amdgcn-amd-amdhsa -mcode-object-version=4 -D__IMAGE_SUPPORT__=1 -fgnu89-inline");
+    kiln_add_switches(toolchain->clang, out_argv);
     /* The driver lets -O3 overrule -cl-opt-disable, which the specification does not. */
     kiln_strings_add(out_argv, kiln_strings_contain(&program->options, "-cl-opt-disable") ? "-O0" : "-O3");
     kiln_strings_printf(out_argv, "-mcpu=%s", target);

@@ -1,0 +1,241 @@
+#include "compiler/module.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *end_of(struct kiln_span span)
+{
+    return (const char *)span.data + span.size;
+}
+
+static bool is_word_character(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || (c && strchr("_.$-+", c));
+}
+
+struct kiln_span kiln_ir_token(const char **cursor)
+{
+    const char *start = *cursor + strspn(*cursor, " "), *at = start;
+    if (*at && *at != ';') {
+        if (strchr("@%!#", *at) || (*at == 'c' && at[1] == '"'))
+            at++;
+        if (*at == '"') {
+            at += 1 + strcspn(at + 1, "\"");
+            at += *at == '"';
+        } else {
+            while (is_word_character(*at))
+                at++;
+            at += at == start;
+        }
+    }
+    *cursor = at;
+    return (struct kiln_span){start, (size_t)(at - start)};
+}
+
+bool kiln_ir_is(struct kiln_span token, const char *word)
+{
+    return token.size == strlen(word) && memcmp(token.data, word, token.size) == 0;
+}
+
+struct kiln_span kiln_ir_seek(const char **cursor, const char *word)
+{
+    struct kiln_span token;
+    do
+        token = kiln_ir_token(cursor);
+    while (token.size && !kiln_ir_is(token, word));
+    return token;
+}
+
+bool kiln_ir_item(const char **cursor, struct kiln_span *out_item)
+{
+    const char *start = *cursor + strspn(*cursor, " "), *end = start;
+    for (size_t depth = 0;; end = *cursor) {
+        struct kiln_span token = kiln_ir_token(cursor);
+        char mark = *(const char *)token.data;
+        if (!token.size || (depth == 0 && strchr(")]}>", mark))) {
+            *cursor = end;
+            break;
+        }
+        if (depth == 0 && mark == ',')
+            break;
+        depth += strchr("([{<", mark) != NULL;
+        depth -= strchr(")]}>", mark) != NULL;
+    }
+    *out_item = (struct kiln_span){start, (size_t)(end - start)};
+    return out_item->size;
+}
+
+struct kiln_span kiln_ir_last_token(struct kiln_span item)
+{
+    struct kiln_span last = {item.data, 0}, next;
+    for (const char *at = item.data; at < end_of(item) && (next = kiln_ir_token(&at)).size;)
+        last = next;
+    return last;
+}
+
+void kiln_ir_unquote(struct kiln_span token, struct kiln_text *bytes)
+{
+    const char *quote = memchr(token.data, '"', token.size), *end = end_of(token) - 1;
+    for (const char *at = quote ? quote + 1 : end; at < end; at++) {
+        char byte = *at;
+        if (byte == '\\' && at[1] == '\\') {
+            at++;
+        } else if (byte == '\\' && at + 2 < end) {
+            byte = (char)strtoul((char[]){at[1], at[2], '\0'}, NULL, 16);
+            at += 2;
+        }
+        kiln_text_append(bytes, &byte, 1);
+    }
+}
+
+/* The name before the first bracket that follows one. For inline assembly, that is its constraints. */
+static struct kiln_span seek_callee(const char **cursor)
+{
+    struct kiln_span token;
+    do
+        token = kiln_ir_token(cursor);
+    while (token.size && !(**cursor == '(' && strchr("@%\"", *(const char *)token.data)));
+    return token;
+}
+
+const char *kiln_module_arguments(const struct kiln_module *module, size_t line)
+{
+    const char *at = module->lines.items[line];
+    return seek_callee(&at).size ? at + 1 : at;
+}
+
+static bool has_token(const char *line, const char *word)
+{
+    return strstr(line, word) && kiln_ir_seek(&line, word).size;
+}
+
+static bool declares_global(const char *line)
+{
+    return *line == '@' || kiln_starts_with(line, "define ") || kiln_starts_with(line, "declare ");
+}
+
+static struct kiln_global read_global(const struct kiln_strings *lines, size_t line)
+{
+    const char *text = lines->items[line], *at = text;
+    struct kiln_global global = {.line = line, .end = line, .is_function = *text != '@'};
+    global.name = kiln_span_copy(global.is_function ? seek_callee(&at) : kiln_ir_token(&at));
+    global.is_defined = global.is_function ? kiln_starts_with(text, "define ") : !has_token(text, "external");
+    global.is_kernel = global.is_function && has_token(text, "amdgpu_kernel");
+    while (global.is_function && global.is_defined && global.end + 1 < lines->count && *lines->items[global.end] != '}')
+        global.end++;
+    return global;
+}
+
+static int by_name(const void *left, const void *right)
+{
+    return strcmp(((const struct kiln_global *)left)->name, ((const struct kiln_global *)right)->name);
+}
+
+static int by_line(const void *left, const void *right)
+{
+    size_t a = ((const struct kiln_call *)left)->line, b = ((const struct kiln_call *)right)->line;
+    return (a > b) - (a < b);
+}
+
+static int name_against(const void *key, const void *global)
+{
+    const struct kiln_span *name = key;
+    const char *other = ((const struct kiln_global *)global)->name;
+    int order = strncmp(name->data, other, name->size);
+    return order ? order : -(other[name->size] != '\0');
+}
+
+const struct kiln_global *kiln_module_find(const struct kiln_module *module, struct kiln_span name)
+{
+    return module->global_count
+               ? bsearch(&name, module->globals, module->global_count, sizeof *module->globals, name_against)
+               : NULL;
+}
+
+static void find_calls(struct kiln_module *module, const struct kiln_global *function)
+{
+    for (size_t line = function->line + 1; line < function->end; line++) {
+        const char *at = module->lines.items[line];
+        if (has_token(at, "call"))
+            module->calls[module->call_count++] =
+                (struct kiln_call){line, function, kiln_module_find(module, seek_callee(&at))};
+    }
+}
+
+void kiln_module_read(struct kiln_module *out_module, struct kiln_span text)
+{
+    struct kiln_module *module = out_module;
+    *module = (struct kiln_module){0};
+    struct kiln_strings *lines = &module->lines;
+    for (const char *at = text.data, *next; at < end_of(text); at = next + 1) {
+        next = memchr(at, '\n', (size_t)(end_of(text) - at));
+        next = next ? next : end_of(text);
+        kiln_strings_add_span(lines, (struct kiln_span){at, (size_t)(next - at)});
+    }
+
+    module->globals = calloc(lines->count + 1, sizeof *module->globals);
+    module->calls = calloc(lines->count + 1, sizeof *module->calls);
+    lines->failed |= !module->globals || !module->calls;
+    for (size_t line = 0; line < lines->count && !lines->failed; line++) {
+        if (!declares_global(lines->items[line]))
+            continue;
+        struct kiln_global global = read_global(lines, line);
+        module->globals[module->global_count] = global;
+        module->global_count += global.name != NULL;
+        lines->failed |= !global.name;
+        line = global.end;
+    }
+    if (!module->globals || !module->calls)
+        return;
+    qsort(module->globals, module->global_count, sizeof *module->globals, by_name);
+    for (size_t i = 0; i < module->global_count; i++)
+        find_calls(module, &module->globals[i]);
+    qsort(module->calls, module->call_count, sizeof *module->calls, by_line);
+}
+
+void kiln_module_write(const struct kiln_module *module, struct kiln_text *text)
+{
+    for (size_t i = 0; i < module->lines.count; i++) {
+        kiln_text_add(text, module->lines.items[i]);
+        kiln_text_add(text, "\n");
+    }
+    text->failed |= module->lines.failed;
+}
+
+void kiln_module_finish(struct kiln_module *module)
+{
+    for (size_t i = 0; i < module->global_count; i++)
+        free(module->globals[i].name);
+    free(module->globals);
+    free(module->calls);
+    kiln_strings_finish(&module->lines);
+    *module = (struct kiln_module){0};
+}
+
+const char *kiln_module_node(const struct kiln_module *module, struct kiln_span name)
+{
+    for (size_t line = module->lines.count; name.size && line-- > 0;) {
+        const char *text = module->lines.items[line];
+        if (strncmp(text, name.data, name.size) == 0 && kiln_starts_with(text + name.size, " = "))
+            return text + name.size + strlen(" = ");
+    }
+    return "";
+}
+
+void kiln_module_replace(struct kiln_module *module, size_t line, struct kiln_span part, const char *text)
+{
+    char **place = &module->lines.items[line];
+    char *changed = kiln_format("%.*s%s%s", (int)((const char *)part.data - *place), *place, text, end_of(part));
+    module->lines.failed |= !changed;
+    module->is_changed = true;
+    if (changed) {
+        free(*place);
+        *place = changed;
+    }
+}
+
+void kiln_module_append(struct kiln_module *module, const char *text)
+{
+    kiln_strings_add(&module->lines, text);
+    module->is_changed = true;
+}

@@ -1,0 +1,57 @@
+/*
+ * An LLVM module, read from the text that clang prints. Text is the one form that every release writes and reads, with
+ * no LLVM in this process. What is changed here goes back through LLVM's parser and verifier.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/strings.h"
+
+/* A function or a variable. A name is as the text has it, with its @. */
+struct kiln_global {
+    char *name;
+    size_t line, end; /* a function's body lies between them */
+    bool is_function, is_defined, is_kernel;
+};
+
+struct kiln_call {
+    size_t line;
+    const struct kiln_global *caller;
+    const struct kiln_global *callee; /* NULL for inline assembly, and for a call through a pointer */
+};
+
+struct kiln_module {
+    struct kiln_strings lines;   /* `failed` stands for the whole module */
+    struct kiln_global *globals; /* sorted by name, as they were when it was read */
+    size_t global_count;
+    struct kiln_call *calls; /* in the order of the text */
+    size_t call_count;
+    bool is_changed;
+};
+
+void kiln_module_read(struct kiln_module *out_module, struct kiln_span text);
+void kiln_module_write(const struct kiln_module *module, struct kiln_text *text);
+void kiln_module_finish(struct kiln_module *module);
+
+const struct kiln_global *kiln_module_find(const struct kiln_module *module, struct kiln_span name);
+/* What follows "NAME = " for a metadata node such as !7. Empty if there is none. */
+const char *kiln_module_node(const struct kiln_module *module, struct kiln_span name);
+/* From the first argument of a call, or the first parameter of a function, to the end of the line. */
+const char *kiln_module_arguments(const struct kiln_module *module, size_t line);
+
+/* Puts `text` in place of a part of a line, which ends the life of every pointer into that line. */
+void kiln_module_replace(struct kiln_module *module, size_t line, struct kiln_span part, const char *text);
+void kiln_module_append(struct kiln_module *module, const char *text);
+
+/* Takes the next word, name, string or mark. At the end of the line it is empty. */
+struct kiln_span kiln_ir_token(const char **cursor);
+bool kiln_ir_is(struct kiln_span token, const char *word);
+/* Moves past the first such token. If there is none, the result is empty and the cursor is at the end. */
+struct kiln_span kiln_ir_seek(const char **cursor, const char *word);
+/* Takes the next item of a list, and its comma. False at the bracket or the end of line that ends the list. */
+bool kiln_ir_item(const char **cursor, struct kiln_span *out_item);
+struct kiln_span kiln_ir_last_token(struct kiln_span item);
+/* Appends the bytes that a string token stands for. */
+void kiln_ir_unquote(struct kiln_span token, struct kiln_text *bytes);

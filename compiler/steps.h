@@ -1,0 +1,64 @@
+/* The runs of clang and lld that make up a build. The flags are those that clang's driver passes, and Kiln's own. */
+#pragma once
+
+#include "compiler/build.h"
+#include "compiler/jobs/job.h"
+
+/* The outputs of all steps. One that they have no use for stays empty. */
+enum kiln_output {
+    KILN_OUTPUT_PREVIEW,
+    KILN_OUTPUT_RESULT,
+    KILN_OUTPUT_ASSEMBLY,
+    KILN_OUTPUT_INCLUDES, /* in make's syntax */
+    KILN_OUTPUT_OBJECT,
+    KILN_OUTPUT_PROGRAM,
+    KILN_OUTPUT_BUILTINS,
+    KILN_OUTPUT_COUNT
+};
+
+/* Zero is the empty list, and each function below adds to one. It borrows the text and bitcode that it is given. */
+struct kiln_steps {
+    struct kiln_job_step steps[KILN_JOB_MAX_STEPS];
+    size_t step_count;
+    struct kiln_job_input *inputs;
+    struct kiln_strings input_names;
+    struct kiln_strings libraries; /* the device libraries that the steps read */
+    struct kiln_text prelude;
+    bool (*approve)(void *context, struct kiln_span module); /* see struct kiln_job */
+    void *context;
+    bool needs_driver, failed;
+};
+
+/* The source or the link's inputs to a code object, as the driver does it, with a preview for `approve`. */
+void kiln_steps_direct(struct kiln_steps *steps, const struct kiln_build *build);
+
+enum kiln_reading {
+    KILN_READ_MODULE,
+    KILN_READ_WITH_LINES,    /* the module, with a line for each instruction */
+    KILN_READ_STRICT_INLINE, /* the module under C99's rules, which define no function that is only `inline` */
+    KILN_READ_WITHOUT_INLINE,
+    KILN_READ_NAMES, /* nothing, but the log has a line for each name that the source declares */
+    KILN_READ_PREPROCESSED,
+};
+
+/* Runs only the front end on the source. */
+void kiln_steps_read(struct kiln_steps *steps, const struct kiln_build *build, enum kiln_reading reading);
+/* The sections of builtins.cl that `defines` choose, as a module's text or as bitcode. */
+void kiln_steps_builtins(struct kiln_steps *steps, const struct kiln_build *build, const struct kiln_strings *defines,
+                         enum kiln_output output);
+/* A module's text, through LLVM's verifier, to bitcode. */
+void kiln_steps_encode(struct kiln_steps *steps, struct kiln_span module, enum kiln_output output);
+/* KILN_OUTPUT_PROGRAM, and KILN_OUTPUT_BUILTINS if a step writes it, to a code object. */
+void kiln_steps_generate(struct kiln_steps *steps, const struct kiln_build *build);
+/* Fails if clang does not take the arguments that Kiln passes on unread. */
+void kiln_steps_try_arguments(struct kiln_steps *steps, const struct kiln_build *build);
+/* Has clang's driver print its front end's command line: first without the words of -Wf, and then with them. */
+void kiln_steps_ask_driver(struct kiln_steps *steps, const struct kiln_build *build);
+
+bool kiln_steps_are_whole(const struct kiln_steps *steps);
+/* Runs the steps, within what is left of the build's time, and finishes them. */
+void kiln_steps_run(struct kiln_steps *steps, struct kiln_build *build, struct kiln_job_result *out_result);
+void kiln_steps_finish(struct kiln_steps *steps);
+
+/* What KILN_JOBS allows, unless `asked` is not 0. */
+unsigned kiln_job_allowance(unsigned asked);

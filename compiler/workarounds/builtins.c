@@ -1,0 +1,53 @@
+/* Which of a program's built-ins come from builtins.cl, because the device libraries' versions are wrong. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "compiler/workarounds/workarounds.h"
+
+static const struct builtin {
+    const char *define;
+    unsigned first, last;
+    const char *name, *types;
+} builtins[] = {
+#define BUILTIN(section, ...) {"-D" #section, __VA_ARGS__},
+#include "compiler/workarounds/builtins.def"
+#undef BUILTIN
+};
+
+static bool has_name(const struct builtin *builtin, struct kiln_span name)
+{
+    size_t size = strcspn(builtin->name, "*");
+    return (builtin->name[size] ? name.size >= size : name.size == size) && memcmp(name.data, builtin->name, size) == 0;
+}
+
+static bool takes(const struct builtin *builtin, const char *parameters)
+{
+    const char *element = parameters + (kiln_starts_with(parameters, "Dv") ? strcspn(parameters, "_") : 0);
+    element += *element == '_';
+    struct kiln_span type;
+    for (const char *types = builtin->types; kiln_next_item(&types, " ", &type);) {
+        const char *code = type.data;
+        bool only_scalars = *code == '=';
+        if (strncmp(only_scalars ? parameters : element, code + only_scalars, type.size - only_scalars) == 0)
+            return true;
+    }
+    return !*builtin->types;
+}
+
+void kiln_choose_builtins(const struct kiln_module *module, const struct kiln_device_libs *libs,
+                          struct kiln_strings *out_defines)
+{
+    for (const struct kiln_global *global = module->globals; global < module->globals + module->global_count;
+         global++) {
+        if (global->is_defined || !kiln_starts_with(global->name, "@_Z"))
+            continue;
+        char *start;
+        size_t size = strtoul(global->name + strlen("@_Z"), &start, 10);
+        struct kiln_span name = {start, KILN_MIN(size, strlen(start))};
+        for (const struct builtin *builtin = builtins; builtin < builtins + KILN_COUNT(builtins); builtin++)
+            if (libs->llvm_major >= builtin->first && libs->llvm_major <= builtin->last && has_name(builtin, name) &&
+                takes(builtin, start + name.size))
+                kiln_strings_add(out_defines, builtin->define);
+    }
+    kiln_strings_make_set(out_defines);
+}

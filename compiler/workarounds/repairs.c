@@ -1,0 +1,191 @@
+/* Changes to the front end's module, before it is optimised. A module that needs none is compiled as the driver would.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "amdgpu/object/code_object.h"
+#include "compiler/workarounds/printf.h"
+#include "compiler/workarounds/workarounds.h"
+
+#define DIGITS "0123456789"
+
+/* From this release on, a generic pointer's address space is left out of mangled names. */
+enum { FIRST_WITH_NEW_MANGLING = 21 };
+
+void kiln_add_switches(const struct kiln_clang *clang, struct kiln_strings *arguments)
+{
+    static const struct {
+        unsigned first, last;
+        const char *option;
+    } switches[] = {
+#define SWITCH(...) {__VA_ARGS__},
+#include "compiler/workarounds/switches.def"
+#undef SWITCH
+    };
+    for (size_t i = 0; i < KILN_COUNT(switches); i++) {
+        if (clang->major >= switches[i].first && clang->major <= switches[i].last) {
+            kiln_strings_add(arguments, "-mllvm");
+            kiln_strings_add(arguments, switches[i].option);
+        }
+    }
+}
+
+/* The word after "define", if it is a linkage; otherwise the empty place where one would stand. */
+static struct kiln_span linkage_of(const struct kiln_module *module, const struct kiln_global *function)
+{
+    static const char *const linkages[] = {"private",  "internal", "available_externally", "linkonce", "linkonce_odr",
+                                           "weak_odr", "weak"};
+    const char *at = module->lines.items[function->line] + strlen("define ");
+    struct kiln_span word = kiln_ir_token(&at);
+    for (size_t i = 0; i < KILN_COUNT(linkages); i++)
+        if (kiln_ir_is(word, linkages[i]))
+            return word;
+    return (struct kiln_span){word.data, 0};
+}
+
+bool kiln_is_shared_definition(const struct kiln_module *module, const struct kiln_global *global)
+{
+    return global && global->is_function && global->is_defined && !linkage_of(module, global).size;
+}
+
+/* One copy is kept, and a real definition overrides it. Unless it is a kernel, it goes when nothing calls it. */
+static void make_discardable(struct kiln_module *module, const struct kiln_global *function)
+{
+    kiln_module_replace(module, function->line, linkage_of(module, function),
+                        function->is_kernel ? "weak_odr " : "linkonce_odr ");
+}
+
+void kiln_repair_inline(struct kiln_module *module, const struct kiln_module *strict)
+{
+    for (const struct kiln_global *global = module->globals; global < module->globals + module->global_count; global++)
+        if (kiln_is_shared_definition(module, global) &&
+            !kiln_is_shared_definition(strict, kiln_module_find(strict, kiln_span_of(global->name))))
+            make_discardable(module, global);
+}
+
+/* All releases: such a body is only for inlining, and a call that stays would not link. */
+static void keep_inline_bodies(struct kiln_module *module)
+{
+    for (const struct kiln_global *global = module->globals; global < module->globals + module->global_count; global++)
+        if (global->is_function && global->is_defined && kiln_ir_is(linkage_of(module, global), "available_externally"))
+            make_discardable(module, global);
+}
+
+/* All releases: only the optimiser drops what no kernel reaches, which may call functions that nobody defines. */
+static void drop_spare_functions(struct kiln_module *module)
+{
+    for (const struct kiln_global *global = module->globals; global < module->globals + module->global_count; global++)
+        if (!global->is_kernel && kiln_is_shared_definition(module, global))
+            make_discardable(module, global);
+}
+
+/* Clang 15 to 20: the back end aborts on a call to a kernel. Later front ends call a copy. */
+static void inline_calls_to_kernels(struct kiln_module *module)
+{
+    for (const struct kiln_call *call = module->calls; call < module->calls + module->call_count; call++) {
+        if (!call->callee || !call->callee->is_kernel)
+            continue;
+        const char *at = kiln_module_arguments(module, call->line);
+        for (struct kiln_span argument; kiln_ir_item(&at, &argument);)
+            continue;
+        kiln_module_replace(module, call->line, kiln_ir_token(&at), ") alwaysinline");
+    }
+}
+
+/* Clang 15 to 21: debug information would name a local variable's symbol, which the back end replaces by an offset. */
+static void detach_local_variables(struct kiln_module *module)
+{
+    for (const struct kiln_global *global = module->globals; global < module->globals + module->global_count;
+         global++) {
+        const char *at = module->lines.items[global->line];
+        if (global->is_function || !kiln_ir_seek(&at, "addrspace").size || !kiln_starts_with(at, "(3)"))
+            continue;
+        const char *attachment = kiln_ir_seek(&at, "!dbg").data;
+        if (kiln_ir_token(&at).size && kiln_starts_with(attachment - 2, ", "))
+            kiln_module_replace(module, global->line, (struct kiln_span){attachment - 2, (size_t)(at - attachment) + 2},
+                                "");
+    }
+}
+
+/* The length of the next part of an Itanium-mangled name that has `left` characters to go. */
+static size_t mangled_part(const char *at, size_t left)
+{
+    size_t digits = strspn(at, DIGITS);
+    if (digits)
+        return digits + KILN_MIN(strtoul(at, NULL, 10), left - digits);
+    if (*at == 'S' || kiln_starts_with(at, "Dv"))
+        return KILN_MIN(strcspn(at, "_") + 1, left);
+    return 1;
+}
+
+/* Gives each generic pointer in the name its address space back. The numbering of substitutions stays as it is. */
+static void add_older_name(struct kiln_span name, struct kiln_text *out)
+{
+    const char *end = (const char *)name.data + name.size;
+    for (const char *at = name.data, *next; at < end; at = next) {
+        next = at + mangled_part(at, (size_t)(end - at));
+        kiln_text_append(out, at, (size_t)(next - at));
+        if (*at == 'P' && !kiln_starts_with(next, "U3AS"))
+            kiln_text_add(out, "U3AS0");
+    }
+}
+
+bool kiln_mangles_differently(const struct kiln_toolchain *toolchain)
+{
+    return toolchain->clang->major >= FIRST_WITH_NEW_MANGLING && toolchain->libs->llvm_major < FIRST_WITH_NEW_MANGLING;
+}
+
+/* Newer clangs with older libraries: a built-in that takes a generic pointer would be undefined. */
+static void mangle_as_the_libraries(struct kiln_module *module)
+{
+    for (size_t line = 0; line < module->lines.count; line++) {
+        const char *text = module->lines.items[line], *copied = text, *at = text;
+        struct kiln_text renamed = {0};
+        for (struct kiln_span token; strstr(at, "@_Z") && (token = kiln_ir_token(&at)).size;) {
+            if (kiln_starts_with(token.data, "@_Z")) {
+                kiln_text_append(&renamed, copied, (size_t)((const char *)token.data - copied));
+                add_older_name(token, &renamed);
+                copied = at;
+            }
+        }
+        module->lines.failed |= renamed.failed;
+        if (renamed.size > (size_t)(copied - text))
+            kiln_module_replace(module, line, (struct kiln_span){text, (size_t)(copied - text)}, renamed.data);
+        kiln_text_finish(&renamed);
+    }
+}
+
+/* So that bitcode is the same wherever its source lay. This alone is no reason to take the longer route. */
+static void forget_source_name(struct kiln_module *module)
+{
+    bool is_changed = module->is_changed;
+    for (size_t line = 0; line < KILN_MIN(module->lines.count, 2U); line++)
+        if (kiln_starts_with(module->lines.items[line], "source_filename"))
+            kiln_module_replace(module, line, kiln_span_of(module->lines.items[line]), "source_filename = \"source\"");
+    module->is_changed = is_changed;
+}
+
+void kiln_repair_unit(struct kiln_module *module, const struct kiln_toolchain *toolchain)
+{
+    forget_source_name(module);
+    keep_inline_bodies(module);
+    if (kiln_mangles_differently(toolchain))
+        mangle_as_the_libraries(module);
+}
+
+bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain *toolchain,
+                         const struct kiln_code_settings *code, struct kiln_text *log)
+{
+    if (!kiln_printf_lower(module, code->object_version, log))
+        return false;
+    inline_calls_to_kernels(module);
+    if (code->level == '0')
+        drop_spare_functions(module);
+    if (toolchain->clang->major <= 21)
+        detach_local_variables(module);
+    /* Code object v4 has no place for this in its metadata. */
+    if (code->flags & KILN_CODE_UNIFORM_GROUPS)
+        kiln_module_append(module, "module asm \".pushsection " KILN_UNIFORM_GROUPS_SECTION "; .popsection\"");
+    kiln_repair_unit(module, toolchain);
+    return true;
+}

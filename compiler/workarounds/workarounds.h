@@ -1,0 +1,44 @@
+/* All that Kiln does because a release of clang or of the device libraries would fail, or compute a wrong value. */
+#pragma once
+
+#include "compiler/module.h"
+#include "compiler/options/options.h"
+#include "compiler/toolchain/toolchain.h"
+
+/* The end of a range of releases that is still open. */
+#define NEWEST 1000
+
+/* prelude.c */
+
+/* Whether this clang lacks AMD's media operations, so that a prelude has to declare them. */
+bool kiln_lacks_media_ops(const struct kiln_clang *clang);
+/* With `own_names`, the prelude declares the media operations that are not in that set. */
+void kiln_write_prelude(const struct kiln_target *target, const struct kiln_strings *own_names, struct kiln_text *text);
+bool kiln_is_media_op(struct kiln_span name);
+
+/* What the prelude's marks tell of a source. */
+#define KILN_MARK_EXTERN "kiln-extern"
+#define KILN_MARK_ASKS_FOR_FILES "kiln-asks"
+bool kiln_module_has_mark(const struct kiln_module *module, const char *mark);
+
+/* repairs.c */
+
+void kiln_add_switches(const struct kiln_clang *clang, struct kiln_strings *arguments);
+
+/* Whether the source may have had this function only as `inline`. */
+bool kiln_is_shared_definition(const struct kiln_module *module, const struct kiln_global *global);
+/* Lets units link that each have a copy of an `inline` function. `strict` is the same source under C99's rules. */
+void kiln_repair_inline(struct kiln_module *module, const struct kiln_module *strict);
+/* What any module needs. */
+void kiln_repair_unit(struct kiln_module *module, const struct kiln_toolchain *toolchain);
+/* What a whole program needs besides. False, with an error in `log`, if it cannot be built. */
+bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain *toolchain,
+                         const struct kiln_code_settings *code, struct kiln_text *log);
+bool kiln_mangles_differently(const struct kiln_toolchain *toolchain);
+
+/* builtins.c */
+
+extern const char kiln_builtins[]; /* builtins.cl */
+/* Gives a -D for each section of builtins.cl that the module needs. */
+void kiln_choose_builtins(const struct kiln_module *module, const struct kiln_device_libs *libs,
+                          struct kiln_strings *out_defines);
