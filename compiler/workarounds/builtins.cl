@@ -35,8 +35,8 @@
     VECTORS(UNARY, T, name)
 
 /*
- * Integers. The libraries let signed arithmetic overflow, and the optimiser takes it that this never happens. Arithmetic
- * on vectors makes no such promise, so their forms stay unless they call the scalar one.
+ * Integers. The libraries let signed arithmetic overflow, and the optimiser takes it that this never happens.
+ * Arithmetic on vectors makes no such promise, so their forms stay unless they call the scalar one.
  */
 
 #ifdef ABS
@@ -87,7 +87,8 @@ VECTORS(TERNARY, long, mad_sat)
     SATURATE_MODE(__VA_ARGS__, _sat_rte, rint) SATURATE_MODE(__VA_ARGS__, _sat_rtp, ceil)                              \
     SATURATE_MODE(__VA_ARGS__, _sat_rtn, floor)
 #define SATURATE(R, lowest)                                                                                            \
-    SATURATE_FROM(R, half, float, lowest) SATURATE_FROM(R, float, float, lowest) SATURATE_FROM(R, double, double, lowest)
+    SATURATE_FROM(R, half, float, lowest) SATURATE_FROM(R, float, float, lowest)                                       \
+    SATURATE_FROM(R, double, double, lowest)
 
 #ifdef SATURATE_CHAR
 SATURATE(char, CHAR_MIN)
