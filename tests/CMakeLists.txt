@@ -1,3 +1,4 @@
-foreach(part support os base amdgpu compiler jobs emulator runtime execution fake-gpu backends icd tools packaging windows)
+foreach(part support os base amdgpu compiler jobs emulator runtime execution builtins
+             fake-gpu backends icd tools packaging windows)
     add_subdirectory(${part})
 endforeach()
