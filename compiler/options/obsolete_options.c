@@ -22,7 +22,7 @@ static const char settings[] =
     "memcombine-max-vec-gen print-compile-phases prt-opt-liveness round-trip-spirv sc sc- scopt scras set-lds "
     "set-scalar-registers set-vector-registers simplifylibcall slc spir-std sr-threshold srt stack-alignment time "
     "unroll-allow-partial unroll-count unroll-threshold use-debugil use-link use-opt verify-hwspir verify-lwspir "
-    "waves-opt-kernel-threshold wgs wokth xnack";
+    "waves-opt-kernel-threshold wgs wokth";
 
 static bool is_listed(const char *list, const char *name, size_t size)
 {

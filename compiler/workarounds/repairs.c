@@ -185,7 +185,7 @@ bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain
         detach_local_variables(module);
     /* Code object v4 has no place for this in its metadata. */
     if (code->flags & KILN_CODE_UNIFORM_GROUPS)
-        kiln_module_append(module, "module asm \".pushsection " KILN_UNIFORM_GROUPS_SECTION "; .popsection\"");
+        kiln_module_append(module, "module asm \".pushsection " KILN_UNIFORM_GROUPS_SECTION "\\0A.popsection\"");
     kiln_repair_unit(module, toolchain);
     return true;
 }

@@ -140,20 +140,63 @@ END_TEST
 START_TEST(a_header_that_now_hides_one_of_clangs_is_a_miss)
 {
     static const char source[] =
-        "#include <iso646.h>\n#ifndef NAME\n#define NAME clangs\n#endif\nkernel void NAME() {}";
+        "#include <__stddef_null.h>\n#ifndef NAME\n#define NAME clangs\n#endif\nkernel void NAME() {}";
     assert_builds("-I inc", source, "clangs", false);
     assert_builds("-I inc", source, "clangs", true);
-    test_write("inc/iso646.h", "#define NAME own\n");
+    test_write("inc/__stddef_null.h", "#define NAME own\n");
     assert_builds("-I inc", source, "own", false);
 }
 END_TEST
 
-START_TEST(asking_for_a_header_is_never_stale)
+static const char *const questions[] = {
+    "__has_include(\"extra.h\")",     "JOIN(__has_, include)(<extra.h>)", "__has_inc\\\nlude(\"extra.h\")",
+    "SAME(__has_include(<extra.h>))", "__has_include_next(<extra.h>)",    "__has_embed(\"extra.h\")",
+};
+
+START_TEST(asking_for_a_file_is_never_stale)
 {
-    test_write("name.h", "#if __has_include(\"extra.h\")\n#define NAME with\n#else\n#define NAME without\n#endif\n");
+    test_write("name.h", test_format("#define JOIN(a, b) a##b\n#define SAME(x) x\n"
+                                     "#if %s\n#define NAME with\n#else\n#define NAME without\n#endif\n",
+                                     questions[_i]));
     assert_builds("", NAMED_BY_HEADER, "without", false);
     test_write("extra.h", "");
     assert_builds("", NAMED_BY_HEADER, "with", false);
+}
+END_TEST
+
+static const char *const readers[] = {
+    "kernel void k(global int *p) { __asm__(\".include \\\"n.inc\\\"\\nv_mov_b32 %0, n\" : \"=v\"(*p)); }",
+    "__asm__(\".pushsection .rodata\\n.incbin \\\"n.inc\\\"\\n.popsection\");\n" ONE_LINE,
+    "constant char text[] = {\n#embed \"n.inc\"\n};\nkernel void k(global int *p) { *p = text[*p]; }",
+};
+
+START_TEST(a_file_that_is_read_in_another_way_is_never_stale)
+{
+    test_write("n.inc", "n = 1\n");
+    const struct kiln_build_result *first = build("", readers[_i]);
+    test_write("n.inc", "n = 2\n");
+    ck_assert(!same_binary(first, build("", readers[_i])));
+}
+END_TEST
+
+START_TEST(words_alone_do_not_keep_a_program_out)
+{
+    static const char source[] = "// __has_include .include\n"
+                                 "kernel void k(global float *p) { __asm__(\"v_mov_b32 %0, 1.0\" : \"=v\"(*p)); }";
+    assert_builds("", source, "k", false);
+    assert_builds("", source, "k", true);
+}
+END_TEST
+
+START_TEST(a_second_name_of_one_header_is_followed)
+{
+    static const char source[] = "#include \"a.h\"\n#include \"b.h\"\nkernel void NAME() {}";
+    test_write("a.h", "#undef NAME\n#define NAME a\n");
+    ck_assert_int_eq(symlink("a.h", "b.h"), 0);
+    assert_builds("", source, "a", false);
+    ck_assert_int_eq(kiln_file_remove("b.h"), 0);
+    test_write("b.h", "#undef NAME\n#define NAME b\n");
+    assert_builds("", source, "b", false);
 }
 END_TEST
 
@@ -316,7 +359,10 @@ Suite *test_suite(void)
     tcase_add_test(tests, headers_count_by_content);
     tcase_add_test(tests, a_header_that_would_now_be_found_earlier_is_a_miss);
     tcase_add_test(tests, a_header_that_now_hides_one_of_clangs_is_a_miss);
-    tcase_add_test(tests, asking_for_a_header_is_never_stale);
+    tcase_add_loop_test(tests, asking_for_a_file_is_never_stale, 0, KILN_COUNT(questions));
+    tcase_add_loop_test(tests, a_file_that_is_read_in_another_way_is_never_stale, 0, KILN_COUNT(readers));
+    tcase_add_test(tests, words_alone_do_not_keep_a_program_out);
+    tcase_add_test(tests, a_second_name_of_one_header_is_followed);
     tcase_add_test(tests, a_header_that_changes_during_the_build_is_not_trusted);
     tcase_add_test(tests, damage_is_a_miss);
     tcase_add_test(tests, an_unusable_folder_only_loses_the_caching);

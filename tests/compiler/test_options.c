@@ -68,6 +68,9 @@ static const char *const accepted[] = {
     "-Og -x clc++ -fno-alias -mfast-fmaf -wgs=64,1,1 --sr-threshold=4 -Wf,--force_disable_spir -fuse-native",
     "-O -Wall -Wextra -Wno-unused -Werror=shadow -pedantic -ferror-limit=3 -ffp-contract=off -fno-unroll-loops",
     "-Wsystem-headers -Wb,-amdgpu-early-inline-all -mllvm -inline-threshold=9 -Wf,-Xclang -Wf,-fno-signed-char",
+    "-kernel-cache -kernel-cache-wipe -kernel-cache-enforce-miss -xnack -force-wave-size-32 -force-wgp-mode -h -o dump",
+    "-code-object-version --load-cl-dll=x -use-opt -fe-gen-spirv -round-trip-spirv -mimage-support "
+    "-Wf,-fstrict-aliasing",
     "-mwavefrontsize64 -mcumode -mno-xnack -mno-sramecc",
 };
 
@@ -96,6 +99,8 @@ static const struct {
     {KILN_ACTION_BUILD, "-Xclang -no-such-flag", "-no-such-flag"},
     {KILN_ACTION_BUILD, "-mllvm -no-such-flag", "-no-such-flag"},
     {KILN_ACTION_BUILD, "-ffp-contract=never", "never"},
+    {KILN_ACTION_BUILD, "-Wf,-no-such-flag", "-no-such-flag"},
+    {KILN_ACTION_BUILD, "-fsanitize=address", "does not instrument"},
     {KILN_ACTION_COMPILE, "-create-library", "linking only"},
     {KILN_ACTION_LINK, "-DX", "not for linking"},
     {KILN_ACTION_LINK, "-enable-link-options", "needs -create-library"},
@@ -127,6 +132,24 @@ START_TEST(amds_variables_follow_the_programs_options)
 
     set_variable("AMD_OCL_LINK_OPTIONS", "-bogus");
     assert_refused(link_with("", compile("", ONE_LINE)), KILN_BUILD_BAD_OPTIONS, "'-bogus' in AMD_OCL_LINK_OPTIONS");
+}
+END_TEST
+
+START_TEST(folders_are_searched_in_clangs_order)
+{
+    static const char *const folders[] = {"after", "system", "plain", "quoted"};
+    static const char options[] = "-idirafter after -isystem system -I plain -iquote quoted";
+    for (size_t i = 0; i < KILN_COUNT(folders); i++) {
+        test_write(test_format("%s/name.h", folders[i]), test_format("kernel void %s() {}", folders[i]));
+        kernel_named(code_of(build(options, "#include \"name.h\"")), folders[i]);
+        kernel_named(code_of(build(options, "#include <name.h>")), folders[KILN_MIN(i, 2U)]);
+    }
+}
+END_TEST
+
+START_TEST(image_support_can_be_turned_off)
+{
+    succeeded(build("-mno-image-support", "#ifdef __IMAGE_SUPPORT__\n#error\n#endif\n"));
 }
 END_TEST
 
@@ -187,6 +210,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_bad_option_is_named, 0, KILN_COUNT(refused));
     tcase_add_test(tests, overlong_options_are_refused);
     tcase_add_test(tests, amds_variables_follow_the_programs_options);
+    tcase_add_test(tests, folders_are_searched_in_clangs_order);
+    tcase_add_test(tests, image_support_can_be_turned_off);
     tcase_add_test(tests, the_code_object_version_can_be_chosen);
     tcase_add_test(tests, the_gpus_modes_can_be_chosen);
     tcase_add_test(tests, save_temps_writes_each_stage);

@@ -145,11 +145,11 @@ static const char *const redefinitions[] = {
     "-Ddouble=float",           "-Dfloat=double", "-Ucl_khr_fp64", "-D__local=", "-D__private= -cl-std=CL2.0",
     "-Dvstorea_half3(data,p)=0"};
 
-/* Pasting could spell any built-in, so the second program gets all of the prelude. */
 START_TEST(the_prelude_bears_a_programs_macros)
 {
     const char *options = redefinitions[_i];
-    ck_assert(same_binary(build(options, ONE_LINE), build(options, "#define JOIN(a, b) a##b\n" ONE_LINE)));
+    ck_assert(same_binary(build(options, ONE_LINE),
+                          build(options, "constant int size = sizeof amd_bfm(1u, 2u);\n" ONE_LINE)));
 }
 END_TEST
 

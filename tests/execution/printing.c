@@ -82,7 +82,7 @@ START_TEST(a_full_buffer_makes_printf_fail)
     test_read(path, &size);
     ck_assert_uint_eq(printed, INFO(size_t, clGetDeviceInfo, device, CL_DEVICE_PRINTF_BUFFER_SIZE) / RECORD_BYTES);
     ck_assert_uint_eq(size, printed * strlen(",,,,,,,,,,,,,,,\n"));
-    ck_assert_contains(last_reason, "printf");
+    ck_assert_contains(last_reason, test_format("of %u printf calls", CALLS - printed));
     ck_assert_contains(last_reason, "was full");
 }
 END_TEST

@@ -1,0 +1,27 @@
+#include "tests/compiler/exercise_module.h"
+
+#include <string.h>
+
+#include "compiler/cache/cached_build.h"
+#include "compiler/workarounds/workarounds.h"
+
+bool exercise_module(struct kiln_span text)
+{
+    struct kiln_module module;
+    struct kiln_text written = {0};
+    text.size = strnlen(text.data, text.size);
+    kiln_module_read(&module, text);
+    kiln_module_write(&module, &written);
+    bool is_same = written.size - text.size <= 1 && memcmp(kiln_text_string(&written), text.data, text.size) == 0;
+
+    struct kiln_toolchain toolchain = {.clang = &(struct kiln_clang){.major = 21},
+                                       .libs = &(struct kiln_device_libs){.llvm_major = 15}};
+    struct kiln_strings sections = {0};
+    kiln_cache_obstacle(&module);
+    kiln_choose_builtins(&module, toolchain.libs, &sections);
+    kiln_repair_program(&module, &toolchain, &(struct kiln_code_settings){.level = '0'}, &written);
+    kiln_strings_finish(&sections);
+    kiln_text_finish(&written);
+    kiln_module_finish(&module);
+    return is_same;
+}
