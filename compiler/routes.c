@@ -12,7 +12,7 @@ struct route {
     struct kiln_module module;
     struct kiln_strings builtins; /* the sections of builtins.cl that it needs */
     struct kiln_text complaint;   /* why it cannot be built */
-    bool has_module, is_repaired;
+    bool has_module, is_repaired, needs_late_repairs;
 };
 
 static void move_text(struct kiln_text *to, struct kiln_text *from)
@@ -96,13 +96,15 @@ static void repair_program(struct route *route)
     const struct kiln_build *build = route->build;
     kiln_choose_builtins(&route->module, build->toolchain.libs, &route->builtins);
     kiln_repair_program(&route->module, &build->toolchain, &build->options.code, &route->complaint);
+    route->needs_late_repairs =
+        route->builtins.count || kiln_late_repairs_needed(kiln_late_build_of(build), &route->module);
     route->is_repaired = true;
 }
 
 static bool goes_direct(const struct route *route)
 {
-    return route->is_repaired && !route->module.is_changed && !route->module.lines.failed && !route->builtins.count &&
-           !route->builtins.failed && !route->complaint.size;
+    return route->is_repaired && !route->module.is_changed && !route->module.lines.failed &&
+           !route->needs_late_repairs && !route->builtins.failed && !route->complaint.size;
 }
 
 static bool approve(void *context, struct kiln_span module)
@@ -215,6 +217,17 @@ static void add_encoding(struct kiln_steps *steps, const struct kiln_module *mod
     steps->failed |= out_text->failed;
 }
 
+/* Takes the optimised module from the result's binary. */
+static void repair_and_resume(struct kiln_build *build)
+{
+    struct kiln_text module = {0};
+    kiln_late_repair(kiln_late_build_of(build), kiln_text_span(&build->result->binary), &module);
+    struct kiln_steps steps = {.failed = module.failed || build->result->binary.failed};
+    kiln_steps_resume(&steps, build, kiln_text_span(&module));
+    run(build, &steps);
+    kiln_text_finish(&module);
+}
+
 static void generate(struct route *route)
 {
     struct kiln_build *build = route->build;
@@ -231,8 +244,12 @@ static void generate(struct route *route)
     } else if (route->builtins.count) {
         kiln_steps_builtins(&steps, build, &route->builtins, KILN_OUTPUT_BUILTINS);
     }
-    kiln_steps_generate(&steps, build);
-    run(build, &steps);
+    if (route->needs_late_repairs)
+        kiln_steps_optimise(&steps, build);
+    else
+        kiln_steps_generate(&steps, build);
+    if (run(build, &steps) == KILN_JOB_SUCCEEDED && route->needs_late_repairs)
+        repair_and_resume(build);
     kiln_text_finish(&program);
     kiln_text_finish(&builtins);
 }

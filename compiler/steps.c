@@ -324,16 +324,24 @@ static void find_libraries(struct kiln_steps *steps, const struct kiln_build *bu
         add_library(steps, kiln_format("%s/oclc_abi_version_500.bc", libs->folder));
 }
 
+static void add_libraries(struct kiln_steps *steps, const struct kiln_build *build, struct kiln_strings *arguments)
+{
+    find_libraries(steps, build);
+    for (size_t i = 0; i < steps->libraries.count; i++)
+        ADD(arguments, "-mlink-builtin-bitcode", steps->libraries.items[i]);
+}
+
+static void add_llvm_options(struct kiln_strings *arguments, const struct kiln_build *build)
+{
+    kiln_add_switches(build->toolchain.clang, arguments);
+    kiln_strings_extend(arguments, &build->options.back_end);
+}
+
 /* Completes the last step so that it makes instructions, and adds the steps after it. */
 static void add_code_generation(struct kiln_steps *steps, const struct kiln_build *build)
 {
     struct kiln_strings *arguments = &steps->steps[steps->step_count - 1].arguments;
-    find_libraries(steps, build);
-    for (size_t i = 0; i < steps->libraries.count; i++)
-        ADD(arguments, "-mlink-builtin-bitcode", steps->libraries.items[i]);
-    kiln_add_switches(build->toolchain.clang, arguments);
-    kiln_strings_extend(arguments, &build->options.back_end);
-
+    add_llvm_options(arguments, build);
     if (build->wants_assembly) {
         struct kiln_strings *twin = add_step(steps, KILN_TOOL_CLANG);
         kiln_strings_extend(twin, arguments);
@@ -364,6 +372,7 @@ void kiln_steps_direct(struct kiln_steps *steps, const struct kiln_build *build)
     kiln_strings_extend(whole, preview);
     ADD(whole, "-clear-ast-before-backend");
     add_module_output(preview, KILN_OUTPUT_PREVIEW);
+    add_libraries(steps, build, whole);
     add_code_generation(steps, build);
 }
 
@@ -405,13 +414,42 @@ void kiln_steps_encode(struct kiln_steps *steps, struct kiln_span module, enum k
         add_input(steps, kiln_format(KILN_PROGRAM_FOLDER "/<module %zu>", steps->step_count), module));
 }
 
-void kiln_steps_generate(struct kiln_steps *steps, const struct kiln_build *build)
+static struct kiln_strings *add_linking_step(struct kiln_steps *steps, const struct kiln_build *build)
 {
     bool has_builtins = steps->step_count > 1;
     struct kiln_strings *arguments = add_empty_step(steps, build);
     ADD(arguments, "-mlink-bitcode-file", outputs[KILN_OUTPUT_PROGRAM]);
     if (has_builtins)
         ADD(arguments, "-mlink-builtin-bitcode", outputs[KILN_OUTPUT_BUILTINS]);
+    add_libraries(steps, build, arguments);
+    return arguments;
+}
+
+void kiln_steps_generate(struct kiln_steps *steps, const struct kiln_build *build)
+{
+    add_linking_step(steps, build);
+    add_code_generation(steps, build);
+}
+
+struct kiln_late_build kiln_late_build_of(const struct kiln_build *build)
+{
+    return (struct kiln_late_build){build->toolchain.clang->major, .smallest = build->options.code.level == 'z'};
+}
+
+void kiln_steps_optimise(struct kiln_steps *steps, const struct kiln_build *build)
+{
+    struct kiln_strings *arguments = add_linking_step(steps, build);
+    add_llvm_options(arguments, build);
+    kiln_late_add_stop(kiln_late_build_of(build), arguments);
+    ADD(arguments, "-o", outputs[KILN_OUTPUT_RESULT]);
+}
+
+void kiln_steps_resume(struct kiln_steps *steps, const struct kiln_build *build, struct kiln_span module)
+{
+    kiln_steps_encode(steps, module, KILN_OUTPUT_PROGRAM);
+    struct kiln_strings *arguments = add_program_step(steps, build);
+    kiln_late_add_resumption(kiln_late_build_of(build), arguments);
+    ADD(arguments, "-x", "ir", outputs[KILN_OUTPUT_PROGRAM]);
     add_code_generation(steps, build);
 }
 

@@ -3,6 +3,7 @@
 
 #include "compiler/build.h"
 #include "compiler/jobs/job.h"
+#include "compiler/workarounds/late/late.h"
 
 /* The outputs of all steps. One that they have no use for stays empty. */
 enum kiln_output {
@@ -50,6 +51,10 @@ void kiln_steps_builtins(struct kiln_steps *steps, const struct kiln_build *buil
 void kiln_steps_encode(struct kiln_steps *steps, struct kiln_span module, enum kiln_output output);
 /* KILN_OUTPUT_PROGRAM, and KILN_OUTPUT_BUILTINS if a step writes it, to a code object. */
 void kiln_steps_generate(struct kiln_steps *steps, const struct kiln_build *build);
+/* The same, cut in two for the late repairs: first to the optimised module's text, and then from the repaired one. */
+void kiln_steps_optimise(struct kiln_steps *steps, const struct kiln_build *build);
+void kiln_steps_resume(struct kiln_steps *steps, const struct kiln_build *build, struct kiln_span module);
+struct kiln_late_build kiln_late_build_of(const struct kiln_build *build);
 /* Fails if clang does not take the arguments that Kiln passes on unread. */
 void kiln_steps_try_arguments(struct kiln_steps *steps, const struct kiln_build *build);
 /* Has clang's driver print its front end's command line: first without the words of -Wf, and then with them. */

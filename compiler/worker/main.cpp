@@ -98,7 +98,7 @@ clang::FrontendAction *createAction(clang::CompilerInstance &clang)
     case clang::frontend::EmitBC:
         return new clang::EmitBCAction;
     case clang::frontend::EmitLLVM:
-        return new clang::EmitLLVMAction;
+        return createCodeGenerator<clang::EmitLLVMAction>(clang);
     case clang::frontend::PrintPreprocessedInput:
         return new clang::PrintPreprocessedAction;
     case clang::frontend::RunPreprocessorOnly:

@@ -74,5 +74,4 @@ static bool hide_carry(struct kiln_rewriter *rewriter, const struct kiln_instruc
     return count;
 }
 
-const struct kiln_late_repair kiln_repair_carry = {0, KILN_NEWEST_RELEASE, may_want_carry, mark_compared_values,
-                                                   hide_carry};
+const struct kiln_late_repair kiln_repair_carry = {0, NEWEST, may_want_carry, mark_compared_values, hide_carry};

@@ -29,5 +29,4 @@ static bool hide_dividend(struct kiln_rewriter *rewriter, const struct kiln_inst
     return true;
 }
 
-const struct kiln_late_repair kiln_repair_division = {0, KILN_NEWEST_RELEASE, may_be_narrowed_wrongly, NULL,
-                                                      hide_dividend};
+const struct kiln_late_repair kiln_repair_division = {0, NEWEST, may_be_narrowed_wrongly, NULL, hide_dividend};

@@ -23,9 +23,10 @@ static bool cuts_back_end(struct kiln_late_build build)
     return applies(&kiln_repair_hoisting, build);
 }
 
-bool kiln_late_repairs_needed(struct kiln_late_build build, struct kiln_span module)
+bool kiln_late_repairs_needed(struct kiln_late_build build, const struct kiln_module *module)
 {
-    for (struct kiln_span line; kiln_take_line(&module, &line);) {
+    for (size_t at = 0; at < module->lines.count; at++) {
+        struct kiln_span line = kiln_span_of(module->lines.items[at]);
         if (!kiln_span_begins(line, "  "))
             continue;
         struct kiln_instruction instruction = kiln_instruction_read(line);

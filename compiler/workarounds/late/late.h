@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "base/strings.h"
-#include "base/text.h"
+#include "compiler/module.h"
 
 /* What decides which repairs are made. */
 struct kiln_late_build {
@@ -13,8 +12,8 @@ struct kiln_late_build {
     bool smallest; /* -Oz */
 };
 
-/* From the IR text that the optimiser is about to get. */
-bool kiln_late_repairs_needed(struct kiln_late_build build, struct kiln_span module);
+/* From the module that the optimiser is about to get. */
+bool kiln_late_repairs_needed(struct kiln_late_build build, const struct kiln_module *module);
 
 /* What the step before the cut takes in place of -emit-obj, and what the step after it takes besides. */
 void kiln_late_add_stop(struct kiln_late_build build, struct kiln_strings *arguments);

@@ -1,6 +1,6 @@
 /*
  * SIFoldOperands turns `x | -1` into x. The optimiser leaves no such instruction, but one word of a vector or of a
- * 64-bit number can be all ones, and from release 21 on the pass follows constants into such words.
+ * 64-bit number can be all ones.
  */
 #include <stdint.h>
 
@@ -26,6 +26,12 @@ static bool brings_ones(const struct kiln_function *function, struct kiln_span t
             return true;
     }
     return false;
+}
+
+static bool is_wide_or(const struct kiln_instruction *instruction, struct kiln_late_build build)
+{
+    (void)build;
+    return kiln_instruction_is(instruction, "or") && has_several_words(instruction->operands);
 }
 
 static void mark_values_with_ones(const struct kiln_function *function)
@@ -60,4 +66,4 @@ static bool hide_ones(struct kiln_rewriter *rewriter, const struct kiln_instruct
     return count;
 }
 
-const struct kiln_late_repair kiln_repair_or_with_ones = {21, 22, NULL, mark_values_with_ones, hide_ones};
+const struct kiln_late_repair kiln_repair_or_with_ones = {0, 22, is_wide_or, mark_values_with_ones, hide_ones};

@@ -2,8 +2,7 @@
 
 #include "compiler/workarounds/late/function.h"
 #include "compiler/workarounds/late/late.h"
-
-#define KILN_NEWEST_RELEASE 1000
+#include "compiler/workarounds/workarounds.h"
 
 struct kiln_rewriter {
     struct kiln_late_build build;

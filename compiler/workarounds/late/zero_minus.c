@@ -45,5 +45,4 @@ static bool hide_zero(struct kiln_rewriter *rewriter, const struct kiln_instruct
     return true;
 }
 
-const struct kiln_late_repair kiln_repair_zero_minus = {17, KILN_NEWEST_RELEASE, subtracts, mark_vectors_with_zeros,
-                                                        hide_zero};
+const struct kiln_late_repair kiln_repair_zero_minus = {17, NEWEST, subtracts, mark_vectors_with_zeros, hide_zero};
