@@ -1,0 +1,227 @@
+/* A small kernel for each fault of LLVM that Kiln avoids, with the right values worked out on the host. */
+#include "tests/execution/fixture.h"
+
+#define ITEMS 128
+
+typedef int8_t i8;
+typedef uint8_t u8;
+typedef int16_t i16;
+typedef int32_t i32;
+typedef uint32_t u32;
+typedef int64_t i64;
+typedef uint64_t u64;
+
+/* Each of these means the same in C and in OpenCL C. */
+#define DIVISIONS(X)                                                                                                   \
+    X(all_ones_by_a_few_bits, ~(u64)0 / ((y & 31) + 1))                                                                \
+    X(high_ones_by_a_constant, (x | ~(u64)0x3ffff) / 114)                                                              \
+    X(high_ones_in_32_bits, ((u32)x | ~511u) % (((u32)y & 511) + 1))                                                   \
+    X(by_an_extended_sign, (u32)(i16)x / (u32)(i16)(y | 2))                                                            \
+    X(least_char_by_minus_one, (u64)((i8)x / (i8)(y | 1)))                                                             \
+    X(least_short_by_minus_one, (u64)((i16)x / (i16)(y | 1)))                                                          \
+    X(least_int_by_minus_one, (u64)((i64)(i32)x / (i32)(y | 1)))                                                       \
+    X(constant_into_24_bits, (x & 0xffffff) / 443)                                                                     \
+    X(quotient_of_24_bits, (x & 0xffffff) / ((y & 0xffff) | 1))                                                        \
+    X(remainder_of_24_bits, (x & 0xffffff) % ((y & 0xffff) | 1))
+
+#define BITS(X)                                                                                                        \
+    X(byte_in_a_small_array, ({                                                                                        \
+          u8 array[5] = {(u8)x, (u8)x, (u8)x, (u8)x, (u8)x};                                                           \
+          array[(u32)y % 5] = 1;                                                                                       \
+          array[1];                                                                                                    \
+      }))                                                                                                              \
+    X(carry_out_of_a_second_sum, ({                                                                                    \
+          u32 low = (u32)x + (u32)y, high = (u32)(x >> 32) + (u32)(y >> 32), sum = high + (low < (u32)x);              \
+          (u64)(sum < high) << 32 | (sum ^ low);                                                                       \
+      }))                                                                                                              \
+    X(or_with_ones_from_another_block, ({                                                                              \
+          u64 ones = y | ~(u64)15, sum = x;                                                                            \
+          for (u32 i = 0; i < (x & 7); i++)                                                                            \
+              sum = (sum * 3) | ones;                                                                                  \
+          sum;                                                                                                         \
+      }))
+
+#define ON_THE_HOST(name, expression)                                                                                  \
+    static u64 name(u64 x, u64 y)                                                                                      \
+    {                                                                                                                  \
+        (void)x, (void)y;                                                                                              \
+        return expression;                                                                                             \
+    }
+DIVISIONS(ON_THE_HOST)
+BITS(ON_THE_HOST)
+
+static u64 unsigned_product_of_a_signed_byte(u64 x, u64 y)
+{
+    (void)y;
+    return (i8)(x >> 8) < 0 ? 0x7ffe : 0;
+}
+
+static u64 or_with_an_inverted_word(u64 x, u64 y)
+{
+    return x | ~(u64)(u32)y;
+}
+
+static u64 or_with_a_lane_of_ones(u64 x, u64 y)
+{
+    return y & 1 ? x | 0xb81feef1ffffffff : x;
+}
+
+static u64 pairs_with_inline_constants(u64 x, u64 y)
+{
+    static const i16 factors[] = {-2, 0, -7, -1};
+    u64 products = 0;
+    for (unsigned i = 0; i < KILN_COUNT(factors); i++)
+        products |= ((x >> 16 * i) * (u64)factors[i] & 0xffff) << 16 * i;
+    return products ^ y;
+}
+
+static u64 zero_minus_zero(u64 x, u64 y)
+{
+    (void)y;
+    return x & 1 ? 0xbf800000 : 0;
+}
+
+static u64 negative_zero_as_half(u64 x, u64 y)
+{
+    return (y & 1 ? 0x8000 : 0) | (x & 1 ? 0x3c00 : 0);
+}
+
+static u64 short_as_ulong_as_double(u64 x, u64 y)
+{
+    return x >> 16 & 2 ? (u64)((i16)x < 0) + ((i16)y < 0) : 0;
+}
+
+static u64 difference_of_bytes(u64 x, u64 y)
+{
+    u32 byte = x & 1 ? (u32)KILN_MIN(y >> 32 & 0xffff, 64) : 0, other = (u32)(i8)(x >> 16);
+    return byte > other ? byte - other : other - byte;
+}
+
+static u64 saturated_product(u64 x, u64 y)
+{
+    return x * y + (x * y != UINT64_MAX);
+}
+
+static u64 comparison_in_a_loop(u64 x, u64 y)
+{
+    (void)y;
+    return ((u32)x & 0xff00ffff) | (u32)((i8)(x >> 8) > 1) << 16;
+}
+
+static u64 lanes_beside_an_inserted_one(u64 x, u64 y)
+{
+    return y % 4 < 2 ? y : (u64)(i32)(x >> 32);
+}
+
+static u64 vector_through_a_switch(u64 x, u64 y)
+{
+    return y % 4 < 2 ? x : 1;
+}
+
+static const struct fault {
+    const char *name, *expression;
+    u64 (*right)(u64 x, u64 y);
+} faults[] = {
+#define ROW(name, expression) {#name, #expression, name},
+    DIVISIONS(ROW) BITS(ROW){"unsigned_product_of_a_signed_byte",
+                             "as_ulong(mul_hi(convert_uint2(((global char2 *)xs)[4 * id]).yx, (uint2)(0x7fff, 0)))",
+                             unsigned_product_of_a_signed_byte},
+    {"or_with_an_inverted_word", "x | ~(ulong)((global uint *)ys)[2 * id]", or_with_an_inverted_word},
+    {"or_with_a_lane_of_ones",
+     "({ uint2 v = as_uint2(x); if (y & 1) { v = convert_uint2(max(convert_ulong2(v) | "
+     "(ulong2)(-1, 0x687b983fb81feef1),"
+     "   convert_ulong2(((global uchar2 *)ys)[0]))); } as_ulong(v); })",
+     or_with_a_lane_of_ones},
+    {"pairs_with_inline_constants", "as_ulong(as_ushort4(x) * (ushort4)(-2, 0, -7, -1)) ^ y",
+     pairs_with_inline_constants},
+    {"zero_minus_zero", "as_uint((0.0f - (float)(x & 1)) * as_float(0x3f800000 | (uint)(id >> 20)))", zero_minus_zero},
+    {"negative_zero_as_half", "as_ushort((half)((float)(x & 1) * as_float((uint)y << 31 | 0x3f800000)))",
+     negative_zero_as_half},
+    {"short_as_ulong_as_double",
+     "({ short4 s = convert_short4((ulong4)(x, y, x >> 16, y >> 16)); double4 d = 0;"
+     "   if (s.z & 2) d = convert_double4(convert_ulong4(s));"
+     "   vstore4(d, id, (global double *)out + 128); (d.x > 1e9) + (d.y > 1e9); })",
+     short_as_ulong_as_double},
+    {"difference_of_bytes",
+     "({ uchar4 v = ((global uchar4 *)xs)[0];"
+     "   if (x & 1) v = convert_uchar4(fmin(convert_double4(as_ushort4(y)), 64));"
+     "   abs_diff(convert_uint_sat(v.s2), (uint)((global char4 *)xs)[2 * id].s2); })",
+     difference_of_bytes},
+    {"saturated_product", "add_sat(x * y, 1UL)", saturated_product},
+    {"comparison_in_a_loop",
+     "({ char4 v = as_char8(x).lo; uint i = y & 3; do v.s2 = v.s1 > 1; while (i--); as_uint(v); })",
+     comparison_in_a_loop},
+    {"lanes_beside_an_inserted_one",
+     "({ ulong4 a = vload4(0, ys + id / 4), b = convert_ulong4(as_int4((ulong2)(x, y))); a.s1 = y; uchar4 c = "
+     "as_uchar8(x).lo; b.s3 = a.s2;"
+     "   switch (y % 4) { case 2: c = 1; case 3: break; default: b = a; }"
+     "   atomic_inc((global uint *)(out + 128));"
+     "   switch ((uint)a.s2 % 5) { case 3: c.s2 = 1; case 2: a = min(a | (ulong4)(-1, 27, 0x7fff, -2), b); }"
+     "   global ulong4 *kept = (global ulong4 *)(out + 256) + 3 * id;"
+     "   kept[0] = a; *(global short4 *)(kept + 1) = convert_short4(c); kept[2] = b; ((volatile global ulong *)(kept + "
+     "2))[1]; })",
+     lanes_beside_an_inserted_one},
+    {"vector_through_a_switch",
+     "({ ulong2 v = vload2(0, xs + (id & ~1)); uint p[13], sum = 0; for (int i = 0; i < 13; i++) p[i] = i * id;"
+     "   switch ((uint)y % 4) { case 0: sum += p[(uint)y % 13]; case 1: p[(uint)(char)x % 13] ^= y; break; default: v "
+     "= 1; }"
+     "   out[128 + id] = sum + p[(uint)y % 13]; id & 1 ? v.y : v.x; })",
+     vector_through_a_switch},
+};
+
+static const char *const levels[] = {"", "-cl-opt-disable", "-Oz"};
+
+static const char source[] = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+                             "typedef char i8; typedef uchar u8; typedef short i16; typedef int i32; typedef uint u32;"
+                             "typedef long i64; typedef ulong u64;"
+                             "kernel void k(global const u64 *xs, global const u64 *ys, global u64 *out) {"
+                             "    size_t id = get_global_id(0);"
+                             "    u64 x = xs[id], y = ys[id];"
+                             "    out[id] = %s;"
+                             "}";
+
+static void make_inputs(u64 *xs, u64 *ys)
+{
+    static const u64 least[] = {0x80, 0x8000, 0x80000000};
+    u64 seed = 1;
+    fill_randomly(xs, ITEMS * sizeof *xs, &seed);
+    fill_randomly(ys, ITEMS * sizeof *ys, &seed);
+    for (size_t i = 0; i < KILN_COUNT(least); i++) {
+        xs[i] = least[i];
+        ys[i] = UINT64_MAX;
+    }
+    /* A float's quotient is too large where the dividend is just below a multiple of the divisor. */
+    for (size_t i = ITEMS / 2; i < ITEMS; i++) {
+        ys[i] = (ys[i] & 0xfff) | 3;
+        xs[i] = 0xffffff / ys[i] * ys[i] - 1;
+    }
+}
+
+START_TEST(the_kernel_gives_the_right_values)
+{
+    const struct fault *fault = &faults[_i];
+    u64 xs[ITEMS], ys[ITEMS], results[ITEMS];
+    make_inputs(xs, ys);
+    cl_mem out = make_buffer(0, 16 * sizeof results, NULL); /* a kernel may use the rest to keep a value alive */
+    for (size_t level = 0; level < KILN_COUNT(levels); level++) {
+        cl_kernel kernel = make_kernel(test_format(source, fault->expression), levels[level]);
+        SET_ARGUMENT(kernel, 0, cl_mem, make_buffer(CL_MEM_COPY_HOST_PTR, sizeof xs, xs));
+        SET_ARGUMENT(kernel, 1, cl_mem, make_buffer(CL_MEM_COPY_HOST_PTR, sizeof ys, ys));
+        SET_ARGUMENT(kernel, 2, cl_mem, out);
+        launch(queue, kernel, ITEMS, NULL);
+        read_buffer(out, results, sizeof results);
+        for (size_t i = 0; i < ITEMS; i++) {
+            u64 right = fault->right(xs[i], ys[i]);
+            ck_assert_msg(results[i] == right, "%s, built with '%s', gives %#jx for %#jx and %#jx, not %#jx",
+                          fault->name, levels[level], results[i], xs[i], ys[i], right);
+        }
+    }
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("known faults");
+    tcase_add_loop_test(add_case(suite, "faults", NULL), the_kernel_gives_the_right_values, 0, KILN_COUNT(faults));
+    return suite;
+}
