@@ -26,7 +26,7 @@ typedef bool rule_test(const struct subject *subject, struct kiln_reason *cause)
 
 static bool is_generic(const struct subject *subject)
 {
-    return subject->code.id.target && subject->code.id.target->members;
+    return subject->code.id.target && (subject->code.id.target->flags & KILN_TARGET_GENERIC);
 }
 
 static bool stands_alone(const struct subject *subject, struct kiln_reason *cause)
@@ -219,24 +219,12 @@ static bool heeds_sramecc(const struct subject *subject, struct kiln_reason *cau
 
 static bool rocm_drives_gpu(const struct subject *subject, struct kiln_reason *cause)
 {
-    /* The first release whose runtime lists each GPU that 5.6 does not. */
-    static const struct {
-        const char *targets;
-        unsigned rocm;
-    } arrivals[] = {{"gfx940 gfx941 gfx942", 507},
-                    {"gfx1150 gfx1151", 600},
-                    {"gfx1200 gfx1201", 602},
-                    {"gfx1152", 603},
-                    {"gfx950 gfx1153", 604}};
-
     const struct kiln_target *target = subject->device.target;
     if (target && !(target->flags & KILN_TARGET_ROCR))
         return kiln_refuse(cause, "ROCm's OpenCL does not drive %s", target->name);
-    for (size_t i = 0; target && i < KILN_COUNT(arrivals); i++)
-        if (strstr(arrivals[i].targets, target->name) && subject->driver.rocm < arrivals[i].rocm)
-            return kiln_refuse(cause, "%s is unknown before ROCm %u.%u", target->name, arrivals[i].rocm / 100,
-                               arrivals[i].rocm % 100);
-    return true;
+    return !target || subject->driver.rocm >= target->first_rocm ||
+           kiln_refuse(cause, "%s is unknown before ROCm %u.%u", target->name, target->first_rocm / 100,
+                       target->first_rocm % 100);
 }
 
 static bool pal_drives_gpu(const struct subject *subject, struct kiln_reason *cause)
@@ -249,7 +237,7 @@ static bool pal_drives_gpu(const struct subject *subject, struct kiln_reason *ca
 static bool avoids_hsail(const struct subject *subject, struct kiln_reason *cause)
 {
     const struct kiln_target *target = subject->device.target;
-    return !target || !(target->flags & KILN_TARGET_PAL) || target->major >= 10 ||
+    return !target || !(target->flags & KILN_TARGET_PAL) || !target->generation->windows_uses_hsail ||
            kiln_refuse(cause,
                        "AMD's Windows driver uses HSAIL for gfx8 and gfx9, and takes an LLVM object for %s only with "
                        "GPU_ENABLE_LC=1",

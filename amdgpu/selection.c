@@ -107,7 +107,7 @@ static bool names_group_of(struct search *search, const struct kiln_target *targ
     if (target->code_name[word])
         snprintf(chips, sizeof chips, "%.*sx", (int)word + 1, target->code_name);
     /* "rdna3.5" is also "rdna3" and "rdna". */
-    const char *family = target->family;
+    const char *family = target->generation->name;
     const struct kiln_span groups[] = {
         kiln_span_of("all"),
         kiln_span_of(generation),
@@ -151,8 +151,9 @@ static bool add_name(struct kiln_selection *selection, struct kiln_span item, st
     for (size_t i = 0; kiln_target_at(i) && item.size <= LONGEST_NAME; i++) {
         const struct kiln_target *target = kiln_target_at(i);
         /* A generic target comes only by its own name, since a group has its members already. */
-        bool by_name = target->members ? matches(&search, kiln_span_of(target->name)) : names_target(&search, target);
-        if (!by_name && (target->members || !names_group_of(&search, target)))
+        bool is_generic = target->flags & KILN_TARGET_GENERIC;
+        bool by_name = is_generic ? matches(&search, kiln_span_of(target->name)) : names_target(&search, target);
+        if (!by_name && (is_generic || !names_group_of(&search, target)))
             continue;
         char spelled[2 * sizeof text];
         snprintf(spelled, sizeof spelled, "%s%s", target->name, modes);

@@ -5,17 +5,8 @@
 
 #include "base/text.h"
 
-/* clang-format off */
-#define UNIT(wave, simds, width, slots, registers, granule, lds_kib, banks)                                            \
-    .wave_size = wave, .simds_per_unit = simds, .simd_width = width, .wave_slots = slots, .vgprs = registers,          \
-    .vgpr_granule = granule, .lds_bytes = (lds_kib) * 1024, .lds_banks = banks
-#define UNIT_GCN             UNIT(64, 4, 16, 10,  256,  4,  64, 32)
-#define UNIT_CDNA2           UNIT(64, 4, 16,  8,  512,  8,  64, 32)
-#define UNIT_CDNA4           UNIT(64, 4, 16,  8,  512,  8, 160, 64)
-#define UNIT_RDNA1           UNIT(32, 2, 32, 20, 1024,  8,  64, 32)
-#define UNIT_RDNA2           UNIT(32, 2, 32, 16, 1024, 16,  64, 32)
-#define UNIT_RDNA_LARGE_FILE UNIT(32, 2, 32, 16, 1536, 24,  64, 32)
-/* clang-format on */
+#define GENERATION(id, name_, ...) static const struct kiln_generation id = {.name = name_, __VA_ARGS__};
+#include "amdgpu/generations.def"
 
 enum {
     ROCR = KILN_TARGET_ROCR,
@@ -25,50 +16,40 @@ enum {
     IMAGES = KILN_TARGET_IMAGES,
     EMULATED = KILN_TARGET_EMULATED,
     APU = KILN_TARGET_APU,
+    MORE_VGPRS = KILN_TARGET_MORE_VGPRS,
+    DEEP_LEARNING = KILN_TARGET_DEEP_LEARNING,
+    PROTOTYPE = KILN_TARGET_PROTOTYPE,
 };
 
+/* clang-format off */
 #define UNWRAP(...) __VA_ARGS__
-#define TARGET(major_, minor_, stepping_, machine, unit, flags_, family_, code_name_, board_, other_names_)            \
-    {.name = "gfx" #major_ #minor_ #stepping_,                                                                         \
-     .major = major_,                                                                                                  \
-     .minor = minor_,                                                                                                  \
-     .stepping = 0x##stepping_,                                                                                        \
-     .elf_machine = machine,                                                                                           \
-     .flags = flags_,                                                                                                  \
-     .family = family_,                                                                                                \
-     .code_name = code_name_,                                                                                          \
-     .other_names = other_names_,                                                                                      \
-     .board = {UNWRAP board_},                                                                                         \
-     UNIT_##unit},
-
+#define TARGET(major_, minor_, stepping_, machine, generation_, flags_, code_name_, board_, ...)                       \
+    {.name = "gfx" #major_ #minor_ #stepping_, .major = major_, .minor = minor_, .stepping = 0x##stepping_,            \
+     .elf_machine = machine, .generation = &generation_, .flags = flags_, .code_name = code_name_,                     \
+     .board = {UNWRAP board_}, .other_names = __VA_ARGS__},
+#define GENERIC(name_, machine, generation_, flags_, clang)                                                            \
+    {.name = name_, .elf_machine = machine, .generation = &generation_, .flags = flags_ | KILN_TARGET_GENERIC,         \
+     .code_name = "", .other_names = "", .board.name = "", .first_clang = clang},
+#define OLDER(name_, machine) {.name = name_, .elf_machine = machine},
+/* clang-format on */
 const struct kiln_target kiln_targets[] = {
 #include "amdgpu/targets.def"
 };
-const size_t kiln_target_count = KILN_COUNT(kiln_targets);
+#undef TARGET
+#undef GENERIC
+#undef OLDER
 
-#define GENERIC(name_, major_, minor_, machine, unit, flags_, family_, members_)                                       \
-    {.name = name_,                                                                                                    \
-     .major = major_,                                                                                                  \
-     .minor = minor_,                                                                                                  \
-     .elf_machine = machine,                                                                                           \
-     .flags = flags_,                                                                                                  \
-     .family = family_,                                                                                                \
-     .code_name = "",                                                                                                  \
-     .other_names = "",                                                                                                \
-     .members = members_,                                                                                              \
-     .board = {.name = members_},                                                                                      \
-     UNIT_##unit},
-
-static const struct kiln_target generic_targets[] = {
-#include "amdgpu/generic_targets.def"
+#define TARGET(...) 0,
+#define GENERIC(...)
+#define OLDER(...)
+static const char one_for_each_gpu[] = {
+#include "amdgpu/targets.def"
 };
+const size_t kiln_target_count = sizeof one_for_each_gpu;
 
 const struct kiln_target *kiln_target_at(size_t index)
 {
-    if (index < kiln_target_count)
-        return &kiln_targets[index];
-    index -= kiln_target_count;
-    return index < KILN_COUNT(generic_targets) ? &generic_targets[index] : NULL;
+    return index < KILN_COUNT(kiln_targets) && kiln_targets[index].generation ? &kiln_targets[index] : NULL;
 }
 
 static const struct kiln_target *find_span(struct kiln_span name)
@@ -92,13 +73,53 @@ const struct kiln_target *kiln_target_of_machine(unsigned elf_machine)
     return kiln_target_at(i);
 }
 
+const struct kiln_target *kiln_target_of_chip(struct kiln_chip chip)
+{
+    const struct kiln_target *found = NULL;
+    for (const struct kiln_target *gpu = kiln_targets; gpu < kiln_targets + kiln_target_count; gpu++)
+        for (size_t i = 0; i < KILN_COUNT(gpu->chips) && gpu->chips[i].family; i++)
+            if (chip.family == gpu->chips[i].family && chip.revision >= gpu->chips[i].first_revision &&
+                chip.revision <= gpu->chips[i].last_revision &&
+                (gpu->chips[i].graphics_ip ? chip.graphics_ip == gpu->chips[i].graphics_ip : !found))
+                found = gpu;
+    return found;
+}
+
+const struct kiln_target *kiln_target_of_pci_id(uint16_t id)
+{
+    for (const struct kiln_target *gpu = kiln_targets; gpu < kiln_targets + kiln_target_count; gpu++) {
+        bool has_id = id == gpu->board.pci_id && !(gpu->flags & PROTOTYPE);
+        for (size_t i = 0; i < KILN_COUNT(gpu->pci_ids) && gpu->pci_ids[i].first; i++)
+            has_id |= id >= gpu->pci_ids[i].first && id <= gpu->pci_ids[i].last;
+        if (has_id)
+            return gpu;
+    }
+    return NULL;
+}
+
+const char *kiln_machine_name(unsigned elf_machine)
+{
+    for (size_t i = 0; i < KILN_COUNT(kiln_targets); i++)
+        if (kiln_targets[i].elf_machine == elf_machine)
+            return kiln_targets[i].name;
+    return NULL;
+}
+
 bool kiln_target_covers(const struct kiln_target *target, const struct kiln_target *gpu)
 {
-    const char *members = target->members;
-    for (struct kiln_span member; kiln_next_item(&members, " ", &member);)
-        if (kiln_span_is(member, gpu->name))
-            return true;
-    return target == gpu;
+    const char *generic = gpu->flags & PROTOTYPE ? NULL : gpu->generation->generic;
+    return target == gpu || (generic && strcmp(generic, target->name) == 0);
+}
+
+struct kiln_target_members kiln_target_members(const struct kiln_target *generic)
+{
+    struct kiln_target_members members = {""};
+    for (size_t i = 0; i < kiln_target_count; i++) {
+        size_t size = strlen(members.text);
+        if (kiln_target_covers(generic, &kiln_targets[i]))
+            snprintf(members.text + size, sizeof members.text - size, "%s%s", size ? " " : "", kiln_targets[i].name);
+    }
+    return members;
 }
 
 bool kiln_target_overlooks_sramecc(const struct kiln_target *target)
@@ -112,7 +133,7 @@ bool kiln_target_overlooks_sramecc(const struct kiln_target *target)
 bool kiln_target_settle_object_version(const struct kiln_target *target, uint32_t *version, struct kiln_reason *reason)
 {
     /* The oldest that will do is the one that most drivers load. */
-    uint32_t oldest = target->members ? 6 : 4;
+    uint32_t oldest = target->flags & KILN_TARGET_GENERIC ? 6 : 4;
     if (!*version)
         *version = oldest;
     return *version >= oldest ||

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "amdgpu/generation.h"
 #include "base/reason.h"
 
 enum kiln_target_flag {
@@ -15,21 +16,36 @@ enum kiln_target_flag {
     KILN_TARGET_IMAGES = 1 << 4,
     KILN_TARGET_APU = 1 << 5,
     KILN_TARGET_EMULATED = 1 << 6,
+    KILN_TARGET_MORE_VGPRS = 1 << 7,    /* its register file and granule are 1.5 times its generation's */
+    KILN_TARGET_DEEP_LEARNING = 1 << 8, /* a gcn5 with dot products, v_fmac_f32 and fused mixed precision */
+    KILN_TARGET_PROTOTYPE = 1 << 9,     /* no generic target covers it, and its PCI id is a product's */
+    KILN_TARGET_GENERIC = 1 << 10,      /* not a GPU: code for it runs on all that it covers */
+};
+
+/* The amdgpu kernel driver names a chip by its family and its external revision, not by its target. */
+struct kiln_chip {
+    uint32_t family, revision;
+    uint32_t graphics_ip; /* major << 16 | minor << 8 | revision, or 0 where the kernel does not tell */
 };
 
 struct kiln_target {
     const char *name; /* "gfx906" */
-    uint8_t major, minor, stepping;
-    uint8_t elf_machine; /* EF_AMDGPU_MACH */
+    const struct kiln_generation *generation;
+    uint8_t major, minor, stepping; /* to be reported, not compared */
+    uint8_t elf_machine;            /* EF_AMDGPU_MACH */
     uint32_t flags;
-    const char *family, *code_name; /* the code name may be empty */
-    const char *other_names;        /* more code names and products, separated by commas */
-    const char *members;            /* the GPUs that a generic target covers, with spaces between; else NULL */
-    uint32_t wave_size;             /* the default */
-    uint32_t lds_bytes, lds_banks;
-    uint32_t simds_per_unit, simd_width;
-    /* For each SIMD at the default wave size: its waves, its vector registers, and their unit of allocation. */
-    uint32_t wave_slots, vgprs, vgpr_granule;
+    const char *code_name;   /* may be empty */
+    const char *other_names; /* more code names and products, separated by commas */
+    const char *runs_as;     /* an emulated GPU with the same instructions, or NULL */
+    /* The releases that know it, or 0 for all that Kiln works with. ROCm's is major * 100 + minor. */
+    unsigned first_clang, last_clang, first_rocm;
+    /* A fake GPU reports the first of these. `graphics_ip` is set only where it alone tells two targets apart. */
+    struct {
+        uint32_t family, first_revision, last_revision, graphics_ip;
+    } chips[2];
+    struct {
+        uint16_t first, last;
+    } pci_ids[5]; /* besides its board's */
     /* The best-known product with this GPU, which an offline device describes. */
     struct {
         const char *name;
@@ -46,8 +62,18 @@ const struct kiln_target *kiln_target_at(size_t index);
 /* By bare gfx name, in any letter case; generic targets too. NULL if there is none. */
 const struct kiln_target *kiln_target_find(const char *name);
 const struct kiln_target *kiln_target_of_machine(unsigned elf_machine);
+/* These two give NULL for a GPU that is older or newer than any in the table. */
+const struct kiln_target *kiln_target_of_chip(struct kiln_chip chip);
+const struct kiln_target *kiln_target_of_pci_id(uint16_t id);
+/* Also names some GPUs that are too old to be targets. NULL for any other. */
+const char *kiln_machine_name(unsigned elf_machine);
 /* Whether `gpu` is `target` or one of its members. */
 bool kiln_target_covers(const struct kiln_target *target, const struct kiln_target *gpu);
+struct kiln_target_members {
+    char text[256];
+};
+/* The GPUs that it covers, with spaces between. */
+struct kiln_target_members kiln_target_members(const struct kiln_target *generic);
 /* Whether a member has the sramecc mode though the target has not. LLVM's code for it is then wrong with ECC on. */
 bool kiln_target_overlooks_sramecc(const struct kiln_target *target);
 /* Turns a code object version of 0 into the target's default, and refuses one that cannot name the target. */

@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "amdgpu/pci.h"
 #include "backends/board.h"
 #include "backends/choice.h"
 #include "base/text.h"
@@ -43,7 +42,7 @@ static void add_adapter(void *reason, const struct kiln_display *display)
     uint16_t id;
     if (gpu_count == KILN_MAX_GPUS || !read_device_id(display->id, &id))
         return;
-    const struct kiln_target *target = kiln_pci_target(id);
+    const struct kiln_target *target = kiln_target_of_pci_id(id);
     if (!target) {
         kiln_refuse(reason, "%s has the PCI id %04x, which Kiln does not know; name its target in KILN_TARGETS",
                     display->name, id);

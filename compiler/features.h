@@ -36,12 +36,6 @@ static inline bool kiln_feature_on(const struct kiln_feature *feature, const str
     return (target->flags & feature->needs) == feature->needs;
 }
 
-/* Where single-precision denormals are slow, kernels flush them to zero unasked, and CL_FP_DENORM is not offered. */
-static inline bool kiln_flushes_denormals(const struct kiln_target *target)
-{
-    return target->major < 9;
-}
-
 struct kiln_language {
     const char *name; /* as -cl-std= takes it */
     unsigned number;  /* __OPENCL_C_VERSION__ */

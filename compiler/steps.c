@@ -308,7 +308,7 @@ static void find_libraries(struct kiln_steps *steps, const struct kiln_build *bu
         {"unsafe_math", flags & (KILN_CODE_UNSAFE_MATH | KILN_CODE_FAST_RELAXED_MATH)},
         {"finite_only", flags & (KILN_CODE_FINITE_MATH | KILN_CODE_FAST_RELAXED_MATH)},
         {"correctly_rounded_sqrt", flags & KILN_CODE_EXACT_DIVIDE_SQRT},
-        {"wavefrontsize64", flags & KILN_CODE_WAVE64 || target->wave_size == 64},
+        {"wavefrontsize64", flags & KILN_CODE_WAVE64 || target->generation->wave_size == 64},
     };
 
     for (size_t i = 0; i < KILN_COUNT(kiln_main_libraries); i++)

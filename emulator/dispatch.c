@@ -5,7 +5,7 @@
 
 #define REFUSE(fault, ...) kiln_fault(fault, KILN_EMU_BAD_DISPATCH, "was dispatched with " __VA_ARGS__)
 
-enum { MAX_USER_SGPRS = 16, MAX_SCRATCH_WAVE_BYTES = 8191 << 10, MAX_GROUPS_PER_CLAIM = 16, CLAIMS_PER_THREAD = 64 };
+enum { MAX_SCRATCH_WAVE_BYTES = 8191 << 10, MAX_GROUPS_PER_CLAIM = 16, CLAIMS_PER_THREAD = 64 };
 
 static bool plan_groups(struct kiln_emu_job *job, unsigned thread_count)
 {
@@ -36,8 +36,8 @@ static bool plan_resources(struct kiln_emu_job *job)
 {
     struct kiln_emu_dispatch *dispatch = &job->dispatch;
     struct kiln_emu_environment *environment = &dispatch->environment;
-    if (kiln_field(dispatch->rsrc2, KILN_RSRC2_USER_SGPRS) > MAX_USER_SGPRS)
-        return REFUSE(job->fault, "more than %d user SGPRs", MAX_USER_SGPRS);
+    if (kiln_bits(dispatch->rsrc2, KILN_RSRC2_USER_SGPRS) > KILN_MAX_USER_SGPRS)
+        return REFUSE(job->fault, "more than %d user SGPRs", KILN_MAX_USER_SGPRS);
     if (dispatch->lds_bytes > KILN_MAX_LDS_BYTES)
         return REFUSE(job->fault, "%" PRIu32 " bytes of local memory, and a group can have %d", dispatch->lds_bytes,
                       KILN_MAX_LDS_BYTES);
@@ -45,8 +45,8 @@ static bool plan_resources(struct kiln_emu_job *job)
         return REFUSE(job->fault, "more than %d bytes of private memory for each work-item",
                       MAX_SCRATCH_WAVE_BYTES / KILN_LANES);
 
-    bool uses_slots = !job->supplies_scratch && environment->scratch_wave_bytes &&
-                      kiln_field(dispatch->rsrc2, KILN_RSRC2_HAS_SCRATCH);
+    bool uses_slots =
+        !job->supplies_scratch && environment->scratch_wave_bytes && kiln_bits(dispatch->rsrc2, KILN_RSRC2_HAS_SCRATCH);
     job->seat_count = uses_slots ? environment->scratch_slots / job->waves_per_group : INT32_MAX;
     if (!job->seat_count)
         return REFUSE(job->fault, "%" PRIu32 " scratch slots for groups of %" PRIu32 " waves",

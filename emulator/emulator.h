@@ -9,6 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "amdgpu/descriptors/kernel.h"
 #include "amdgpu/target.h"
 #include "base/reason.h"
 
@@ -62,7 +63,7 @@ struct kiln_emu_environment {
 struct kiln_emu_dispatch {
     uint64_t entry;
     uint32_t rsrc1, rsrc2;
-    uint32_t user_sgprs[16];
+    uint32_t user_sgprs[KILN_MAX_USER_SGPRS];
     uint32_t lds_bytes;     /* stands for RSRC2's LDS_SIZE, which is ignored */
     uint32_t group_size[3]; /* NUM_THREAD_FULL */
     uint32_t last_size[3];  /* NUM_THREAD_PARTIAL; 0 if the last group is whole */

@@ -53,7 +53,7 @@ static uint64_t fingerprint(const struct kiln_wave *wave, unsigned vgpr_count)
 /* Runs the wave on, to see whether it comes round to the same place with the same registers. */
 static bool is_spinning(struct kiln_wave *wave, const struct kiln_emu_job *job)
 {
-    unsigned vgpr_count = 4 * ((unsigned)kiln_field(job->dispatch.rsrc1, KILN_RSRC1_VGPR_BLOCKS) + 1);
+    unsigned vgpr_count = 4 * (kiln_bits(job->dispatch.rsrc1, KILN_RSRC1_VGPR_BLOCKS) + 1);
     uint64_t start = wave->pc, before = fingerprint(wave, vgpr_count);
     for (unsigned blocks = 0; blocks < LONGEST_SPIN_LOOP && wants_to_run(wave); blocks++) {
         run_block(wave, job->code);

@@ -42,26 +42,26 @@ static void number_items(struct kiln_group *group)
 
 static uint32_t initial_mode(uint32_t rsrc1)
 {
-    return (uint32_t)kiln_field(rsrc1, KILN_RSRC1_FLOAT_MODE) |
-           (kiln_field(rsrc1, KILN_RSRC1_DX10_CLAMP) ? KILN_MODE_DX10_CLAMP : 0) |
-           (kiln_field(rsrc1, KILN_RSRC1_IEEE_MODE) ? KILN_MODE_IEEE : 0);
+    return kiln_bits(rsrc1, KILN_RSRC1_FLOAT_MODE) |
+           (kiln_bits(rsrc1, KILN_RSRC1_DX10_CLAMP) ? KILN_MODE_DX10_CLAMP : 0) |
+           (kiln_bits(rsrc1, KILN_RSRC1_IEEE_MODE) ? KILN_MODE_IEEE : 0);
 }
 
 static void set_registers(struct kiln_wave *wave, const struct kiln_group *group, const struct kiln_emu_job *job)
 {
     const struct kiln_emu_dispatch *dispatch = &job->dispatch;
-    uint32_t *next = &wave->sgprs[kiln_field(dispatch->rsrc2, KILN_RSRC2_USER_SGPRS)];
+    uint32_t *next = &wave->sgprs[kiln_bits(dispatch->rsrc2, KILN_RSRC2_USER_SGPRS)];
     memcpy(wave->sgprs, dispatch->user_sgprs, sizeof dispatch->user_sgprs);
     for (unsigned axis = 0; axis < 3; axis++) {
-        if (kiln_field(dispatch->rsrc2, KILN_RSRC2_HAS_GROUP_ID(axis)))
+        if (kiln_bits(dispatch->rsrc2, KILN_RSRC2_HAS_GROUP_ID(axis)))
             *next++ = group->id[axis];
     }
-    if (kiln_field(dispatch->rsrc2, KILN_RSRC2_HAS_GROUP_INFO))
+    if (kiln_bits(dispatch->rsrc2, KILN_RSRC2_HAS_GROUP_INFO))
         *next++ = (wave->index == 0 ? KILN_SIGN_BIT : 0) | wave->index << 6 | group->wave_count;
-    if (kiln_field(dispatch->rsrc2, KILN_RSRC2_HAS_SCRATCH))
+    if (kiln_bits(dispatch->rsrc2, KILN_RSRC2_HAS_SCRATCH))
         *next = job->supplies_scratch ? 0 : wave->slot * dispatch->environment.scratch_wave_bytes;
 
-    for (unsigned axis = 0; axis <= KILN_MIN(kiln_field(dispatch->rsrc2, KILN_RSRC2_LAST_LOCAL_ID), 2); axis++)
+    for (unsigned axis = 0; axis <= KILN_MIN(kiln_bits(dispatch->rsrc2, KILN_RSRC2_LAST_LOCAL_ID), 2); axis++)
         memcpy(wave->rows[axis], &group->local_ids[axis][wave->index * KILN_LANES], sizeof(kiln_row));
     uint32_t items_left = group->size[0] * group->size[1] * group->size[2] - wave->index * KILN_LANES;
     kiln_set_sgpr_pair(wave, KILN_EXEC, kiln_field(KILN_ALL_LANES, 0, KILN_MIN(items_left, KILN_LANES)));

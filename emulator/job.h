@@ -3,18 +3,7 @@
 
 #include "emulator/translate/code.h"
 
-enum { KILN_MAX_GROUP_ITEMS = 1024, KILN_MAX_GROUP_WAVES = 16, KILN_MAX_LDS_BYTES = 64 << 10, KILN_LDS_GRANULE = 512 };
-
-/* The fields of COMPUTE_PGM_RSRC1 and RSRC2 that the emulator reads, each as its first bit and its width. */
-#define KILN_RSRC1_VGPR_BLOCKS 0, 6
-#define KILN_RSRC1_FLOAT_MODE 12, 8
-#define KILN_RSRC1_DX10_CLAMP 21, 1
-#define KILN_RSRC1_IEEE_MODE 23, 1
-#define KILN_RSRC2_HAS_SCRATCH 0, 1
-#define KILN_RSRC2_USER_SGPRS 1, 5
-#define KILN_RSRC2_HAS_GROUP_ID(axis) 7 + (axis), 1
-#define KILN_RSRC2_HAS_GROUP_INFO 10, 1
-#define KILN_RSRC2_LAST_LOCAL_ID 11, 2
+enum { KILN_MAX_GROUP_ITEMS = 1024, KILN_MAX_GROUP_WAVES = 16, KILN_MAX_LDS_BYTES = 64 << 10 };
 
 struct kiln_emu_job {
     struct kiln_emu_dispatch dispatch;

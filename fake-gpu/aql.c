@@ -23,7 +23,7 @@ enum request {
 };
 #define TRAPPED INT64_C(0x80000000)
 
-enum { VENDOR_FORMAT_PM4 = 1, MAX_GROUP_SIZE = 1024, KERNARG_ALIGNMENT = 16, DESCRIPTOR_BYTES = 64 };
+enum { VENDOR_FORMAT_PM4 = 1, MAX_GROUP_SIZE = 1024, KERNARG_ALIGNMENT = 16 };
 
 union fake_aql_packet {
     uint16_t header;
@@ -129,9 +129,9 @@ static const char *find_defect(const hsa_kernel_dispatch_packet_t *packet, const
     }
     if ((uint64_t)group[0] * group[1] * group[2] > MAX_GROUP_SIZE)
         return "too large a work-group";
-    if (packet->group_segment_size > target->lds_bytes)
+    if (packet->group_segment_size > target->generation->lds_bytes)
         return "more local memory than there is";
-    if (!packet->kernel_object || packet->kernel_object % DESCRIPTOR_BYTES)
+    if (!packet->kernel_object || packet->kernel_object % sizeof(struct kiln_kernel_descriptor))
         return "a null or misaligned kernel object";
     if ((uintptr_t)packet->kernarg_address % KERNARG_ALIGNMENT)
         return "misaligned arguments";
@@ -144,7 +144,8 @@ static bool run_dispatch(struct fake_aql_queue *queue, uint64_t index, const hsa
     const char *defect = find_defect(packet, engine->device->target);
     if (defect)
         return fake_engine_fail(engine, FAKE_FAILED_PACKET, "a dispatch packet has %s", defect);
-    if (!fake_engine_reach(engine, packet->kernel_object, DESCRIPTOR_BYTES, "the kernel descriptor") ||
+    if (!fake_engine_reach(engine, packet->kernel_object, sizeof(struct kiln_kernel_descriptor),
+                           "the kernel descriptor") ||
         !obtain_scratch(queue, packet->private_segment_size))
         return false;
 

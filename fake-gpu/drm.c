@@ -44,9 +44,9 @@ static int describe_device(const struct fake_device *device, const struct drm_am
     uint32_t units_per_engine = target->board.compute_units / device->shader_engines;
     struct drm_amdgpu_info_device info = {
         .device_id = device->pci_id,
-        .external_rev = device->revision,
+        .external_rev = device->chip.revision,
         .pci_rev = 0xc1,
-        .family = device->family,
+        .family = device->chip.family,
         .num_shader_engines = device->shader_engines,
         .num_shader_arrays_per_engine = 1,
         .gpu_counter_freq = FAKE_GPU_CLOCK_KHZ,
@@ -65,7 +65,7 @@ static int describe_device(const struct fake_device *device, const struct drm_am
         .gart_page_size = FAKE_PAGE_SIZE,
         .vram_type = AMDGPU_VRAM_TYPE_HBM,
         .vram_bit_width = target->board.memory_bus_bits,
-        .wave_front_size = target->wave_size,
+        .wave_front_size = target->generation->wave_size,
         .num_shader_visible_vgprs = 256,
         .num_cu_per_sh = units_per_engine,
         .num_tcc_blocks = 16,
@@ -84,6 +84,9 @@ static int describe_rings(const struct fake_device *device, const struct drm_amd
         info.hw_ip_version_major = device->target->major;
         info.hw_ip_version_minor = device->target->minor;
         info.ib_start_alignment = info.ib_size_alignment = FAKE_DRM_IB_ALIGNMENT;
+        /* The word after `available_rings` is ip_discovery_version, which older headers call padding. */
+        memcpy((char *)&info + offsetof(struct drm_amdgpu_info_hw_ip, available_rings) + sizeof(uint32_t),
+               &device->chip.graphics_ip, sizeof(uint32_t));
     }
     if (args->query_hw_ip.type == AMDGPU_HW_IP_COMPUTE)
         info.available_rings = (1 << FAKE_DRM_RINGS) - 1;

@@ -11,12 +11,9 @@
 #define LONGEST_POLL (20 * KILN_NS_PER_MS)
 #define INJECTED_FAULT_ADDRESS UINT64_C(0xdead000)
 
-/* The APUs of gfx9 have the instructions of gfx900. */
 static const struct kiln_target *instruction_set_of(const struct fake_device *device)
 {
-    const struct kiln_target *target = device->target;
-    return target->major == 9 && target->minor == 0 && target->flags & KILN_TARGET_APU ? kiln_target_find("gfx900")
-                                                                                       : target;
+    return device->target->runs_as ? kiln_target_find(device->target->runs_as) : device->target;
 }
 
 struct kiln_emu *fake_address_space_create(const struct fake_device *device)

@@ -24,21 +24,6 @@ struct fake_machine fake_machine;
 static struct kiln_mutex violation_lock;
 static struct kiln_reason violation;
 
-/* What amdgpu reports for each chip. Kept apart from Kiln's own table, which it is there to check. */
-static const struct {
-    const char *target;
-    uint32_t family, revision;
-} chips[] = {
-    {"gfx801", 135, 0x01},  {"gfx802", 130, 0x14},  {"gfx803", 130, 0x50},  {"gfx810", 135, 0x61},
-    {"gfx900", 141, 0x01},  {"gfx902", 142, 0x01},  {"gfx904", 141, 0x14},  {"gfx906", 141, 0x28},
-    {"gfx908", 141, 0x32},  {"gfx909", 142, 0x81},  {"gfx90a", 141, 0x3c},  {"gfx90c", 142, 0x91},
-    {"gfx942", 141, 0x46},  {"gfx1010", 143, 0x01}, {"gfx1011", 143, 0x0a}, {"gfx1012", 143, 0x14},
-    {"gfx1030", 143, 0x28}, {"gfx1031", 143, 0x32}, {"gfx1032", 143, 0x3c}, {"gfx1033", 144, 0x01},
-    {"gfx1034", 143, 0x46}, {"gfx1035", 146, 0x01}, {"gfx1036", 149, 0x01}, {"gfx1100", 145, 0x01},
-    {"gfx1101", 145, 0x20}, {"gfx1102", 145, 0x10}, {"gfx1103", 148, 0x01}, {"gfx1150", 150, 0x01},
-    {"gfx1151", 150, 0xc0}, {"gfx1200", 152, 0x40}, {"gfx1201", 152, 0x50},
-};
-
 static void print_line(const char *format, va_list arguments, struct kiln_reason *out_line)
 {
     vsnprintf(out_line->text, sizeof(out_line->text), format, arguments);
@@ -130,7 +115,7 @@ static void add_device(struct kiln_span name, bool large_bar)
     char text[sizeof(struct kiln_target_name)];
     snprintf(text, sizeof(text), "%.*s", (int)name.size, (const char *)name.data);
     struct kiln_target_id id;
-    if (!kiln_target_id_parse(text, &id, NULL))
+    if (!kiln_target_id_parse(text, &id, NULL) || id.target->flags & KILN_TARGET_GENERIC)
         fake_give_up("\"%s\" is not a GPU target; `kiln targets` lists them", text);
     if (id.xnack == KILN_MODE_ON)
         fake_give_up("\"%s\" retries page faults, which no fake GPU does", text);
@@ -147,23 +132,17 @@ static void add_device(struct kiln_span name, bool large_bar)
         .pci_id = target->board.pci_id,
         .pci_bus = 3 + index,
         .shader_engines = count_shader_engines(target->board.compute_units),
-        .family = UNKNOWN_FAMILY,
+        .chip = {target->chips->family, target->chips->first_revision, target->chips->graphics_ip},
         .vram_size = vram_size_of(target),
         .sramecc = id.sramecc == KILN_MODE_ON,
         .debuggable = fake_injected(FAKE_NEW_KFD),
         .unknown = index == 0 && fake_injected(FAKE_UNKNOWN_GPU),
     };
     device->visible_vram_size = large_bar ? device->vram_size : SMALL_BAR_SIZE;
-    if (device->unknown) {
+    if (device->unknown)
         device->pci_id = UNKNOWN_PCI_ID;
-        return;
-    }
-    for (size_t i = 0; i < KILN_COUNT(chips); i++) {
-        if (strcmp(chips[i].target, target->name) == 0) {
-            device->family = chips[i].family;
-            device->revision = chips[i].revision;
-        }
-    }
+    if (device->unknown || !device->chip.family)
+        device->chip = (struct kiln_chip){.family = UNKNOWN_FAMILY};
 }
 
 /* As with the real driver, a child inherits no GPU state and has to open the devices again. */

@@ -22,7 +22,7 @@ struct fake_device {
     const struct kiln_target *target;
     unsigned index;
     uint32_t kfd_id, pci_id, pci_bus, shader_engines;
-    uint32_t family, revision; /* as the render node names the chip */
+    struct kiln_chip chip;
     uint64_t vram_size, visible_vram_size, vram_used;
     bool sramecc;
     bool debuggable; /* as under KFD 1.13, which tells ROCr on which queue a kernel faulted */

@@ -17,7 +17,7 @@ static uint64_t pair(const uint32_t *words)
 
 static bool bit(uint32_t word, unsigned index)
 {
-    return fake_bits(word, index, 1);
+    return kiln_bits(word, index, 1);
 }
 
 static void *reach_to_write(struct fake_pm4 *pm4, uint64_t address, uint64_t size, const char *what)
@@ -70,14 +70,14 @@ HANDLER(indirect_buffer)
     /* A chained buffer takes the place of the current one, instead of being called from it. */
     unsigned chained = bit(body[2], 20);
     pm4->depth -= chained;
-    bool ran = fake_pm4_run_buffer(pm4, pair(body), fake_bits(body[2], 0, 20));
+    bool ran = fake_pm4_run_buffer(pm4, pair(body), kiln_bits(body[2], 0, 20));
     pm4->depth += chained;
     return ran;
 }
 
 HANDLER(event_write)
 {
-    if (fake_bits(body[0], 0, 6) != EVENT_CS_PARTIAL_FLUSH || fake_bits(body[0], 8, 4) != 4)
+    if (kiln_bits(body[0], 0, 6) != EVENT_CS_PARTIAL_FLUSH || kiln_bits(body[0], 8, 4) != 4)
         return FAKE_PM4_REFUSE(pm4, "EVENT_WRITE %#x is not CS_PARTIAL_FLUSH with index 4", body[0]);
     fake_caches_wait_for(&pm4->engine->caches, pm4->engine->caches.issued);
     return true;
@@ -87,12 +87,12 @@ HANDLER(acquire_mem)
 {
     struct fake_engine *engine = pm4->engine;
     /* gfx10 adds a word and moves the bits. Its kernels never run here, so there is nothing to follow. */
-    bool is_gfx9 = engine->device->target->major <= 9;
-    if (count != (is_gfx9 ? 6 : 7))
+    bool has_gcr_control = engine->device->target->generation->has_gcr_control;
+    if (count != (has_gcr_control ? 7 : 6))
         return FAKE_PM4_REFUSE(pm4, "ACQUIRE_MEM has %zu words after its header", count);
-    if (!is_gfx9)
+    if (has_gcr_control)
         return true;
-    if (body[1] != UINT32_MAX || fake_bits(body[2], 0, 8) != 0xff || pair(&body[3]) != 0)
+    if (body[1] != UINT32_MAX || kiln_bits(body[2], 0, 8) != 0xff || pair(&body[3]) != 0)
         return FAKE_PM4_REFUSE(pm4, "ACQUIRE_MEM does not cover all of memory");
 
     uint32_t control = body[0];
@@ -109,7 +109,7 @@ HANDLER(release_mem)
 {
     enum { NO_DATA, DATA_32, DATA_64, GPU_CLOCK };
     struct fake_caches *caches = &pm4->engine->caches;
-    uint32_t event = fake_bits(body[0], 0, 6), index = fake_bits(body[0], 8, 4), data = fake_bits(body[1], 29, 3);
+    uint32_t event = kiln_bits(body[0], 0, 6), index = kiln_bits(body[0], 8, 4), data = kiln_bits(body[1], 29, 3);
     bool ends_pipe = (event == EVENT_CACHE_FLUSH_TS || event == EVENT_BOTTOM_OF_PIPE) && index == 5;
     if ((!ends_pipe && (event != EVENT_CS_DONE || index != 6)) || data > GPU_CLOCK)
         return FAKE_PM4_REFUSE(pm4, "RELEASE_MEM has an unknown event or data selector: %#x %#x", body[0], body[1]);
@@ -146,8 +146,8 @@ static bool compare(unsigned function, uint32_t value, uint32_t reference)
 HANDLER(wait_reg_mem)
 {
     struct fake_engine *engine = pm4->engine;
-    unsigned function = fake_bits(body[0], 0, 3);
-    if (fake_bits(body[0], 4, 2) != 1 || function > 6 || body[1] % sizeof(uint32_t))
+    unsigned function = kiln_bits(body[0], 0, 3);
+    if (kiln_bits(body[0], 4, 2) != 1 || function > 6 || body[1] % sizeof(uint32_t))
         return FAKE_PM4_REFUSE(pm4, "WAIT_REG_MEM %#x does not compare an aligned word of memory", body[0]);
     const uint32_t *word = fake_engine_reach(engine, pair(&body[1]), sizeof(*word), "WAIT_REG_MEM's word");
     if (!word)
@@ -172,7 +172,7 @@ static bool selects_memory(uint32_t selector)
 
 HANDLER(write_data)
 {
-    if (!selects_memory(fake_bits(body[0], 8, 4)))
+    if (!selects_memory(kiln_bits(body[0], 8, 4)))
         return FAKE_PM4_REFUSE(pm4, "WRITE_DATA %#x does not write to memory", body[0]);
     uint64_t step = bit(body[0], 16) ? 0 : sizeof(uint32_t);
     for (size_t i = 3; i < count; i++)
@@ -184,9 +184,9 @@ HANDLER(write_data)
 HANDLER(copy_data)
 {
     enum { IMMEDIATE = 5, GPU_CLOCK = 9 };
-    uint32_t source = fake_bits(body[0], 0, 4);
+    uint32_t source = kiln_bits(body[0], 0, 4);
     size_t size = bit(body[0], 16) ? 8 : 4;
-    if (!selects_memory(fake_bits(body[0], 8, 4)) || (source != GPU_CLOCK && !selects_memory(source)))
+    if (!selects_memory(kiln_bits(body[0], 8, 4)) || (source != GPU_CLOCK && !selects_memory(source)))
         return FAKE_PM4_REFUSE(pm4, "COPY_DATA %#x does not copy memory, a value or the clock to memory", body[0]);
 
     uint64_t value = source == GPU_CLOCK ? fake_gpu_clock() : pair(&body[1]);
@@ -202,8 +202,8 @@ HANDLER(copy_data)
 HANDLER(dma_data)
 {
     enum { GDS = 1, FROM_PATTERN = 2, TO_NOWHERE = 2, CP_SYNC = 31 };
-    uint32_t from = fake_bits(body[0], 29, 2), to = fake_bits(body[0], 20, 2), size = fake_bits(body[5], 0, 26);
-    if (from == GDS || to == GDS || fake_bits(body[5], 26, 4))
+    uint32_t from = kiln_bits(body[0], 29, 2), to = kiln_bits(body[0], 20, 2), size = kiln_bits(body[5], 0, 26);
+    if (from == GDS || to == GDS || kiln_bits(body[5], 26, 4))
         return FAKE_PM4_REFUSE(pm4, "DMA_DATA %#x %#x does not stay within memory", body[0], body[5]);
     if (bit(body[0], CP_SYNC))
         fake_caches_note_copy(&pm4->engine->caches, 0, 0);
@@ -253,9 +253,9 @@ bool fake_pm4_run(struct fake_pm4 *pm4, const uint32_t *words, size_t count)
         uint32_t header = words[at++];
         if (header == ONE_WORD_NOP)
             continue;
-        const struct packet *packet = &packets[fake_bits(header, 8, 8)];
-        size_t body = fake_bits(header, 16, 14) + 1;
-        if (fake_bits(header, 30, 2) != 3 || !packet->run)
+        const struct packet *packet = &packets[kiln_bits(header, 8, 8)];
+        size_t body = kiln_bits(header, 16, 14) + 1;
+        if (kiln_bits(header, 30, 2) != 3 || !packet->run)
             return FAKE_PM4_REFUSE(pm4, "word %zu, %#x, is not the header of a known compute packet", at - 1, header);
         if (body < packet->least || body > packet->most)
             return FAKE_PM4_REFUSE(pm4, "%s has %zu words after its header", packet->name, body);

@@ -29,9 +29,4 @@ bool fake_pm4_set_registers(struct fake_pm4 *pm4, const uint32_t *body, size_t c
 bool fake_pm4_dispatch(struct fake_pm4 *pm4, const uint32_t *body, size_t count);
 void fake_pm4_describe_scratch(uint32_t tmpring_size, struct kiln_emu_environment *environment);
 
-static inline uint32_t fake_bits(uint32_t word, unsigned first, unsigned count)
-{
-    return word >> first & ((UINT32_C(1) << count) - 1);
-}
-
 #define FAKE_PM4_REFUSE(pm4, ...) fake_engine_fail((pm4)->engine, FAKE_FAILED_PACKET, __VA_ARGS__)

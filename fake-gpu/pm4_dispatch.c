@@ -22,12 +22,12 @@ enum compute_register {
 };
 
 enum initiator { SHADER_ENABLE = 1 << 0, PARTIAL_GROUPS = 1 << 1, START_AT_ZERO = 1 << 2, COUNTS_ITEMS = 1 << 5 };
-enum { SCRATCH_ENABLE = 1 << 0, LDS_GRANULE = 512, SCRATCH_GRANULE = 1024, MAX_GROUP_SIZE = 1024 };
+enum { SCRATCH_GRANULE = 1024, MAX_GROUP_SIZE = 1024 };
 
 bool fake_pm4_set_registers(struct fake_pm4 *pm4, const uint32_t *body, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
-        size_t offset = fake_bits(body[0], 0, 16) + i - 1, index = offset - FAKE_PM4_FIRST_REGISTER;
+        size_t offset = kiln_bits(body[0], 0, 16) + i - 1, index = offset - FAKE_PM4_FIRST_REGISTER;
         if (index >= FAKE_PM4_REGISTER_COUNT)
             return FAKE_PM4_REFUSE(pm4, "SET_SH_REG writes %#zx, which is not a compute register", offset);
         pm4->registers[index] = body[i];
@@ -38,8 +38,8 @@ bool fake_pm4_set_registers(struct fake_pm4 *pm4, const uint32_t *body, size_t c
 
 void fake_pm4_describe_scratch(uint32_t tmpring_size, struct kiln_emu_environment *environment)
 {
-    environment->scratch_slots = fake_bits(tmpring_size, 0, 12);
-    environment->scratch_wave_bytes = fake_bits(tmpring_size, 12, 13) * SCRATCH_GRANULE;
+    environment->scratch_slots = kiln_bits(tmpring_size, 0, 12);
+    environment->scratch_wave_bytes = kiln_bits(tmpring_size, 12, 13) * SCRATCH_GRANULE;
 }
 
 static bool require(struct fake_pm4 *pm4, unsigned first, unsigned count)
@@ -56,14 +56,14 @@ static bool read_program(struct fake_pm4 *pm4, struct kiln_emu_dispatch *dispatc
     const uint32_t *registers = pm4->registers;
     if (!require(pm4, PGM_LO, 2) || !require(pm4, PGM_RSRC1, 2))
         return false;
-    dispatch->entry = (uint64_t)registers[PGM_LO] << 8 | (uint64_t)fake_bits(registers[PGM_HI], 0, 8) << 40;
+    dispatch->entry = (uint64_t)registers[PGM_LO] << 8 | (uint64_t)kiln_bits(registers[PGM_HI], 0, 8) << 40;
     dispatch->rsrc1 = registers[PGM_RSRC1];
     dispatch->rsrc2 = registers[PGM_RSRC2];
-    dispatch->lds_bytes = fake_bits(dispatch->rsrc2, 15, 9) * LDS_GRANULE;
+    dispatch->lds_bytes = kiln_bits(dispatch->rsrc2, KILN_RSRC2_LDS_GRANULES) * KILN_LDS_GRANULE;
     for (size_t i = 0; i < KILN_COUNT(dispatch->user_sgprs); i++)
         dispatch->user_sgprs[i] = pm4->is_set[USER_DATA + i] ? registers[USER_DATA + i] : LEFT_OVER;
 
-    if (dispatch->lds_bytes > pm4->engine->device->target->lds_bytes)
+    if (dispatch->lds_bytes > pm4->engine->device->target->generation->lds_bytes)
         return FAKE_PM4_REFUSE(pm4, "a dispatch asks for %u bytes of LDS", dispatch->lds_bytes);
     for (size_t i = 0; i < pm4->resident_count; i++)
         if (dispatch->entry - pm4->resident[i].address < pm4->resident[i].size && !pm4->resident[i].executable)
@@ -74,7 +74,7 @@ static bool read_program(struct fake_pm4 *pm4, struct kiln_emu_dispatch *dispatc
 
 static bool read_scratch(struct fake_pm4 *pm4, struct kiln_emu_dispatch *dispatch)
 {
-    if (!(dispatch->rsrc2 & SCRATCH_ENABLE))
+    if (!kiln_bits(dispatch->rsrc2, KILN_RSRC2_HAS_SCRATCH))
         return true;
     if (!require(pm4, TMPRING_SIZE, 1))
         return false;
@@ -89,13 +89,13 @@ static bool read_grid(struct fake_pm4 *pm4, const uint32_t *ends, uint32_t initi
         return false;
     uint64_t items = 1;
     for (unsigned i = 0; i < 3; i++)
-        items *= dispatch->group_size[i] = fake_bits(pm4->registers[NUM_THREAD_X + i], 0, 16);
+        items *= dispatch->group_size[i] = kiln_bits(pm4->registers[NUM_THREAD_X + i], 0, 16);
     if (items == 0 || items > MAX_GROUP_SIZE)
         return FAKE_PM4_REFUSE(pm4, "a dispatch has work-groups of %" PRIu64 " items", items);
 
     for (unsigned i = 0; i < 3; i++) {
         uint32_t size = dispatch->group_size[i], end = ends[i];
-        uint32_t partial = fake_bits(pm4->registers[NUM_THREAD_X + i], 16, 16);
+        uint32_t partial = kiln_bits(pm4->registers[NUM_THREAD_X + i], 16, 16);
         if (initiator & COUNTS_ITEMS) {
             dispatch->last_size[i] = end % size;
             end = end / size + (end % size != 0);

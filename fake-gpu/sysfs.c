@@ -152,7 +152,7 @@ static void add_gpu_node(const struct fake_device *device)
     const struct kiln_target *target = device->target;
     unsigned node = device->index + 1;
     uint32_t first_simd = 0x80000000 + 0x1000 * node;
-    uint32_t simds_per_unit = target->major >= 10 ? 2 : 4;
+    uint32_t simds_per_unit = target->generation->simds_per_unit;
     uint32_t version = target->major * 10000U + target->minor * 100U + target->stepping;
 
     add_memory_bank(node, has_large_bar(device) ? HEAP_PUBLIC_VRAM : HEAP_PRIVATE_VRAM, device->vram_size,
@@ -168,9 +168,9 @@ static void add_gpu_node(const struct fake_device *device)
     property(file, "caches_count", 1);
     property(file, "io_links_count", 1);
     property(file, "simd_id_base", first_simd);
-    property(file, "max_waves_per_simd", target->major >= 10 ? 16 : 10);
-    property(file, "lds_size_in_kb", target->lds_bytes / 1024);
-    property(file, "wave_front_size", target->wave_size);
+    property(file, "max_waves_per_simd", target->generation->wave_slots);
+    property(file, "lds_size_in_kb", target->generation->lds_bytes / 1024);
+    property(file, "wave_front_size", target->generation->wave_size);
     property(file, "array_count", device->shader_engines);
     property(file, "simd_arrays_per_engine", 1);
     property(file, "cu_per_simd_array", target->board.compute_units / device->shader_engines);

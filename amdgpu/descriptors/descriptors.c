@@ -47,6 +47,15 @@ uint32_t kiln_image_pixel_bytes(const struct kiln_image_view *view)
     return orders[view->order].channels * types[view->type].bytes;
 }
 
+void kiln_gfx9_describe_scratch(uint64_t address, uint32_t out_words[4])
+{
+    const uint32_t swizzled = 1U << 31, lanes_64 = 3 << 21, add_lane_index = 1 << 23;
+    out_words[0] = (uint32_t)address;
+    out_words[1] = (uint32_t)(address >> 32) | swizzled;
+    out_words[2] = UINT32_MAX;
+    out_words[3] = lanes_64 | add_lane_index;
+}
+
 static void describe_buffer(const struct kiln_image_view *view, uint32_t *words)
 {
     uint32_t stride = kiln_image_pixel_bytes(view);

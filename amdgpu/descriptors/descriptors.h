@@ -1,4 +1,4 @@
-/* Image and sampler descriptors as kernels read them. For gfx9 and the linear layout they equal those of ROCr. */
+/* Buffer, image and sampler descriptors as kernels read them. For gfx9 and the linear layout images equal ROCr's. */
 #pragma once
 
 #include <stdbool.h>
@@ -75,5 +75,7 @@ struct kiln_sampling {
 
 uint32_t kiln_image_pixel_bytes(const struct kiln_image_view *view);
 
+/* A buffer with no bound that interleaves the 64 lanes word by word. */
+void kiln_gfx9_describe_scratch(uint64_t address, uint32_t out_words[4]);
 void kiln_gfx9_describe_image(const struct kiln_image_view *view, uint32_t out_words[KILN_IMAGE_DESCRIPTOR_WORDS]);
 void kiln_gfx9_describe_sampler(struct kiln_sampling sampling, uint32_t out_words[KILN_SAMPLER_DESCRIPTOR_WORDS]);

@@ -7,7 +7,7 @@
 #include "amdgpu/object/metadata.h"
 #include "amdgpu/object/placement.h"
 
-enum { OLDEST_VERSION = 3, NEWEST_VERSION = 6, ENTRY_OFFSET_IN_DESCRIPTOR = 16, STACK_FOR_UNSEEN_CALLEE = 16384 };
+enum { OLDEST_VERSION = 3, NEWEST_VERSION = 6, STACK_FOR_UNSEEN_CALLEE = 16384 };
 
 struct owner {
     struct kiln_code_object object; /* first, so that it converts to its owner */
@@ -38,12 +38,9 @@ static bool locate_kernel(const struct kiln_elf *elf, struct kiln_elf_index symb
     const void *bytes = descriptor ? kiln_elf_bytes_at(elf, descriptor->symbol.value, sizeof kernel->descriptor) : NULL;
     if (!bytes)
         return kiln_refuse(reason, "the code object is damaged: kernel %s has no descriptor", kernel->name);
-    memcpy(kernel->descriptor, bytes, sizeof kernel->descriptor);
-
-    uint64_t entry_offset;
-    memcpy(&entry_offset, kernel->descriptor + ENTRY_OFFSET_IN_DESCRIPTOR, sizeof entry_offset);
+    memcpy(&kernel->descriptor, bytes, sizeof kernel->descriptor);
     kernel->descriptor_address = descriptor->symbol.value;
-    kernel->code_address = descriptor->symbol.value + entry_offset;
+    kernel->code_address = descriptor->symbol.value + kernel->descriptor.entry_offset;
     const struct kiln_elf_named_symbol *code = kiln_elf_find_symbol(symbols, kernel->name);
     kernel->code_bytes = code ? code->symbol.size : 0;
     return kiln_elf_bytes_at(elf, kernel->code_address, KILN_MAX(kernel->code_bytes, sizeof(uint32_t))) ||

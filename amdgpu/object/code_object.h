@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "amdgpu/descriptors/kernel.h"
 #include "amdgpu/target.h"
 #include "base/reason.h"
 #include "base/text.h"
@@ -73,7 +74,7 @@ struct kiln_kernel_info {
     bool uniform_groups;  /* its language or a build option forbids partial work-groups */
     uint32_t language[2]; /* OpenCL C major and minor */
     uint64_t descriptor_address, code_address, code_bytes; /* ELF addresses */
-    uint8_t descriptor[64];
+    struct kiln_kernel_descriptor descriptor;
     /* The amdhsa.printf entries that its records name. Objects that were linked together each count from 1. */
     const char *const *printf_formats;
     size_t printf_count;

@@ -8,15 +8,6 @@ enum { MACHINE_MASK = 0xff, XNACK_SHIFT = 8, SRAMECC_SHIFT_V3 = 9, SRAMECC_SHIFT
 enum { MODE_MASK = 3, MODE_ANY = 1, VERSION_OF_ABI_0 = 2 };
 enum { EM_HSAIL = 0xaf5a, EM_HSAIL_64 = 0xaf5b };
 
-/* Older GPUs that other compilers build for. */
-static const struct {
-    unsigned machine;
-    const char *name;
-} older_targets[] = {
-    {0x28, "gfx801"},
-    {0x29, "gfx802"},
-};
-
 /* Before v4 a mode is one bit, and so always either on or off. */
 static enum kiln_mode read_mode(uint32_t bits, uint32_t version)
 {
@@ -27,10 +18,7 @@ static enum kiln_mode read_mode(uint32_t bits, uint32_t version)
 static void read_target(uint32_t flags, struct kiln_identity *identity)
 {
     const struct kiln_target *target = identity->id.target = kiln_target_of_machine(flags & MACHINE_MASK);
-    const char *name = target ? target->name : NULL;
-    for (size_t i = 0; i < KILN_COUNT(older_targets); i++)
-        if (older_targets[i].machine == (flags & MACHINE_MASK))
-            name = older_targets[i].name;
+    const char *name = kiln_machine_name(flags & MACHINE_MASK);
 
     /* How the modes are stored depends on the version, which only amdhsa has. */
     uint32_t modes = identity->is_amdhsa && target ? target->flags : 0;

@@ -28,7 +28,7 @@ static size_t natural_pitch(const struct kiln_image_view *view)
 static bool pitch_is_kept(const struct kiln_target *target, const struct kiln_image_view *view)
 {
     bool is_2d = view->geometry == KILN_GEOMETRY_2D || view->geometry == KILN_GEOMETRY_2D_DEPTH;
-    if (target->major != 10 || target->minor != 1 || !is_2d)
+    if (!target->generation->lacks_image_pitch || !is_2d)
         return true;
     return view->row_pitch == natural_pitch(view);
 }

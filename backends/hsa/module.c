@@ -101,7 +101,7 @@ static enum kiln_status finish_load(struct kiln_hsa_gpu *gpu, const struct kiln_
 
     kiln_hsa_unload(&gpu->driver.base, &module->base);
     enum kiln_status status = kiln_rocr_check(answer, "load the code object", reason);
-    if (status == KILN_REFUSED && object->version >= 6 && !object->target.target->members)
+    if (status == KILN_REFUSED && object->version >= 6 && !(object->target.target->flags & KILN_TARGET_GENERIC))
         kiln_refuse(reason, "%s (version %u needs ROCm 6.2 or later)", reason->text, object->version);
     return status;
 }
@@ -111,7 +111,7 @@ enum kiln_status kiln_hsa_load(struct kiln_gpu *gpu, const struct kiln_code_obje
 {
     /* ROCr knows generic targets only from 6.4 on, so it is given the same code under the GPU's own name. */
     struct kiln_span elf = object->elf;
-    bool is_generic = object->target.target->members;
+    bool is_generic = object->target.target->flags & KILN_TARGET_GENERIC;
     struct module *module = calloc(1, sizeof *module + (is_generic ? elf.size : 0));
     if (!module)
         return kiln_driver_out_of_host_memory(reason);

@@ -235,7 +235,7 @@ static uint64_t wanted_scratch(const struct kiln_gpu *gpu, const struct kiln_lau
 {
     uint64_t wave_bytes = kiln_launch_scratch_per_wave(launch);
     uint32_t waves = gpu->compute_units * KILN_SCRATCH_WAVES_PER_UNIT;
-    if (waves * wave_bytes > LARGEST_KEPT_SCRATCH && gpu->id.target->major <= 9)
+    if (waves * wave_bytes > LARGEST_KEPT_SCRATCH && !gpu->id.target->generation->has_wgp_mode)
         waves = kiln_launch_waves(launch, waves) + (MOST_SHADER_ENGINES - 1) * kiln_launch_waves_per_group(launch);
     return waves * wave_bytes;
 }

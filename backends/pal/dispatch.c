@@ -1,49 +1,18 @@
-/* The descriptor and the initial registers are those of "Kernel Descriptor" in LLVM's AMDGPU user guide. */
 #include "backends/pal/dispatch.h"
 
-#include <string.h>
-
+#include "amdgpu/descriptors/descriptors.h"
 #include "backends/driver/launch.h"
 
-struct descriptor {
-    uint32_t lds_bytes, scratch_bytes, kernarg_bytes, reserved_0;
-    int64_t entry_offset;
-    uint32_t reserved_1[5], rsrc3, rsrc1, rsrc2;
-    uint16_t properties, reserved_2[3];
-};
-
-/* In the order of their bits in `properties`, which is also their order in the registers. */
-enum user_input { SCRATCH_RESOURCE, PACKET, QUEUE, ARGUMENTS, DISPATCH_ID, FLAT_SCRATCH, SCRATCH_SIZE, INPUT_COUNT };
-static const uint32_t input_words[INPUT_COUNT] = {4, 2, 2, 2, 2, 2, 1};
-
-enum {
-    WAVE_SIZE = 64,
-    MAX_USER_SGPRS = 16,
-    RSRC2_USES_SCRATCH = 1 << 0,
-    RSRC2_LDS_SHIFT = 15,
-    RSRC2_LDS_MASK = 0x1ff << RSRC2_LDS_SHIFT,
-    LDS_GRANULE = 512,
-    SCRATCH_BUDGET = 256 << 20, /* past this, fewer wavefronts run at once */
-};
-
-static struct descriptor descriptor_of(const struct kiln_kernel_info *kernel)
-{
-    struct descriptor descriptor;
-    _Static_assert(sizeof descriptor == sizeof kernel->descriptor, "a descriptor has 64 bytes");
-    memcpy(&descriptor, kernel->descriptor, sizeof descriptor);
-    return descriptor;
-}
+enum { SCRATCH_BUDGET = 256 << 20 }; /* past this, fewer wavefronts run at once */
 
 bool kiln_pal_check_descriptor(const struct kiln_kernel_info *kernel, struct kiln_reason *reason)
 {
-    struct descriptor descriptor = descriptor_of(kernel);
-    uint32_t wanted = 0, declared = descriptor.rsrc2 >> 1 & 31;
-    for (unsigned input = 0; input < INPUT_COUNT; input++)
-        if (descriptor.properties >> input & 1)
-            wanted += input_words[input];
-    if (declared < wanted || declared > MAX_USER_SGPRS)
+    uint32_t words[KILN_MAX_USER_SGPRS];
+    uint32_t wanted = kiln_user_sgprs_fill(&kernel->descriptor, &(struct kiln_user_inputs){0}, words);
+    uint32_t declared = kiln_bits(kernel->descriptor.rsrc2, KILN_RSRC2_USER_SGPRS);
+    if (declared < wanted || declared > KILN_MAX_USER_SGPRS)
         return kiln_refuse(reason, "%s asks for %u user SGPRs but declares %u", kernel->name, wanted, declared);
-    if ((kernel->descriptor_address + (uint64_t)descriptor.entry_offset) % 256)
+    if (kernel->code_address % 256)
         return kiln_refuse(reason, "the code of %s is not aligned to 256 bytes", kernel->name);
     return true;
 }
@@ -51,7 +20,7 @@ bool kiln_pal_check_descriptor(const struct kiln_kernel_info *kernel, struct kil
 struct kiln_pal_scratch kiln_pal_plan_scratch(const struct kiln_launch *launch, uint32_t compute_units,
                                               uint32_t shader_engines)
 {
-    if (!(descriptor_of(launch->kernel).rsrc2 & RSRC2_USES_SCRATCH))
+    if (!kiln_bits(launch->kernel->descriptor.rsrc2, KILN_RSRC2_HAS_SCRATCH))
         return (struct kiln_pal_scratch){0};
     uint32_t wave_bytes = kiln_launch_scratch_per_wave(launch);
 
@@ -63,28 +32,20 @@ struct kiln_pal_scratch kiln_pal_plan_scratch(const struct kiln_launch *launch, 
     return (struct kiln_pal_scratch){.waves = KILN_ROUND_UP(waves, round), .wave_bytes = wave_bytes};
 }
 
-static void write_user_sgprs(struct kiln_pm4 *stream, uint16_t properties, uint64_t dispatch_id,
+static void write_user_sgprs(struct kiln_pm4 *stream, const struct kiln_kernel_info *kernel, uint64_t dispatch_id,
                              struct kiln_pal_scratch scratch, const struct kiln_pal_addresses *addresses)
 {
-    /* A buffer resource that interleaves the 64 lanes dword by dword, and has no bound. */
-    const uint64_t swizzled = UINT64_C(1) << 63, add_lane_index = UINT64_C(1) << 55, lanes_64 = UINT64_C(3) << 53;
-
+    enum { WAVE_SIZE = 64 };
     /* Code for gfx9 has registers for all that older code read from the queue, so that pointer stays null. */
-    const uint64_t values[INPUT_COUNT][2] = {
-        [SCRATCH_RESOURCE] = {addresses->scratch | swizzled, UINT32_MAX | add_lane_index | lanes_64},
-        [PACKET] = {addresses->packet},
-        [ARGUMENTS] = {addresses->arguments},
-        [DISPATCH_ID] = {dispatch_id},
-        [FLAT_SCRATCH] = {addresses->scratch},
-        [SCRATCH_SIZE] = {scratch.wave_bytes / WAVE_SIZE},
+    struct kiln_user_inputs inputs = {
+        .packet = addresses->packet,
+        .arguments = addresses->arguments,
+        .dispatch_id = dispatch_id,
+        .flat_scratch = addresses->scratch,
+        .scratch_bytes = scratch.wave_bytes / WAVE_SIZE,
     };
-    uint32_t words[MAX_USER_SGPRS], count = 0;
-    for (unsigned input = 0; input < INPUT_COUNT; input++) {
-        if (properties >> input & 1) {
-            memcpy(words + count, values[input], input_words[input] * sizeof *words);
-            count += input_words[input];
-        }
-    }
+    kiln_gfx9_describe_scratch(addresses->scratch, inputs.scratch_resource);
+    uint32_t words[KILN_MAX_USER_SGPRS], count = kiln_user_sgprs_fill(&kernel->descriptor, &inputs, words);
     if (count)
         kiln_pm4_set_registers(stream, KILN_PM4_USER_DATA_0, words, count);
 }
@@ -106,12 +67,13 @@ static void write_grid(struct kiln_pm4 *stream, const struct kiln_launch *launch
 void kiln_pal_write_dispatch(struct kiln_pm4 *stream, const struct kiln_launch *launch, uint64_t dispatch_id,
                              struct kiln_pal_scratch scratch, const struct kiln_pal_addresses *addresses)
 {
-    struct descriptor descriptor = descriptor_of(launch->kernel);
-    uint64_t entry = launch->module->base + launch->kernel->descriptor_address + (uint64_t)descriptor.entry_offset;
+    const struct kiln_kernel_info *kernel = launch->kernel;
+    uint64_t entry = launch->module->base + kernel->code_address;
     KILN_PM4_SET(stream, KILN_PM4_PGM_LO, (uint32_t)(entry >> 8), (uint32_t)(entry >> 40));
 
-    uint32_t lds = KILN_DIVIDE_UP(launch->lds_bytes, LDS_GRANULE) << RSRC2_LDS_SHIFT;
-    KILN_PM4_SET(stream, KILN_PM4_PGM_RSRC1, descriptor.rsrc1, (descriptor.rsrc2 & ~(uint32_t)RSRC2_LDS_MASK) | lds);
+    uint32_t lds = KILN_DIVIDE_UP(launch->lds_bytes, KILN_LDS_GRANULE);
+    KILN_PM4_SET(stream, KILN_PM4_PGM_RSRC1, kernel->descriptor.rsrc1,
+                 kiln_with_bits(kernel->descriptor.rsrc2, KILN_RSRC2_LDS_GRANULES, lds));
     KILN_PM4_SET(stream, KILN_PM4_TMPRING_SIZE, scratch.waves | scratch.wave_bytes / KILN_SCRATCH_GRANULE << 12);
 
     /*
@@ -122,6 +84,6 @@ void kiln_pal_write_dispatch(struct kiln_pm4 *stream, const struct kiln_launch *
     KILN_PM4_SET(stream, KILN_PM4_RESOURCE_LIMITS,
                  all_waves | (kiln_launch_waves_per_group(launch) % 4 == 0 ? spread_over_simds : 0));
 
-    write_user_sgprs(stream, descriptor.properties, dispatch_id, scratch, addresses);
+    write_user_sgprs(stream, kernel, dispatch_id, scratch, addresses);
     write_grid(stream, launch);
 }

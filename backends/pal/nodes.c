@@ -6,7 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "amdgpu/asic.h"
 #include "backends/pal/pal.h"
 
 enum {
@@ -63,16 +62,16 @@ static const struct kiln_target *identify(amdgpu_device_handle device, const cha
         return NULL;
     }
     /* The word after `available_rings` is ip_discovery_version, which older headers call padding. */
-    struct kiln_asic asic = {.family = facts->chip.family, .revision = facts->chip.external_rev};
+    struct kiln_chip chip = {.family = facts->chip.family, .revision = facts->chip.external_rev};
     size_t version_offset = offsetof(struct drm_amdgpu_info_hw_ip, available_rings) + sizeof(uint32_t);
-    memcpy(&asic.graphics_ip, (char *)&facts->compute + version_offset, sizeof asic.graphics_ip);
+    memcpy(&chip.graphics_ip, (char *)&facts->compute + version_offset, sizeof chip.graphics_ip);
 
-    const struct kiln_target *target = kiln_asic_target(asic);
+    const struct kiln_target *target = kiln_target_of_chip(chip);
     if (!target)
         kiln_refuse(reason,
                     "unknown GPU at %s (PCI id 0x%04x, family %u, revision 0x%02x): `kiln targets` lists those "
                     "that this release knows",
-                    path, facts->chip.device_id, asic.family, asic.revision);
+                    path, facts->chip.device_id, chip.family, chip.revision);
     return target;
 }
 
@@ -116,8 +115,7 @@ static void describe(struct kiln_gpu *gpu, const struct kiln_target *target, con
 /* A wrong packet can reset a desktop's GPU, so none goes to a chip for which they have not been tested. */
 static bool can_run(const struct kiln_target *target, const struct facts *facts, struct kiln_reason *why_not)
 {
-    bool is_vega = target->major == 9 && target->flags & KILN_TARGET_PAL;
-    if (!is_vega)
+    if (!target->generation->pm4_is_tested)
         return kiln_refuse(why_not,
                            "the PAL backend runs kernels on gfx9 (Vega) only, because its packets are untested "
                            "on %s: the HSA backend runs them, given a ROCr that knows this GPU",

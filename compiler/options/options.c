@@ -444,9 +444,9 @@ bool kiln_options_settle(struct kiln_options *options, struct kiln_target_id *id
         kiln_text_printf(log, "error: %s\n", reason.text);
         return false;
     }
-    if (kiln_flushes_denormals(target))
+    if (target->generation->flushes_denormals)
         options->code.flags |= KILN_CODE_DENORMS_ARE_ZERO;
-    if (target->wave_size == 64)
+    if (target->generation->wave_size == 64)
         options->code.flags &= ~(uint32_t)(KILN_CODE_WAVE64 | KILN_CODE_CU_MODE);
     return settle_mode("xnack", target->flags & KILN_TARGET_XNACK, options->xnack, &id->xnack, log) &&
            settle_mode("sramecc", target->flags & KILN_TARGET_SRAMECC, options->sramecc, &id->sramecc, log);

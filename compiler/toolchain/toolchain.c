@@ -1,6 +1,5 @@
 #include "compiler/toolchain/toolchain.h"
 
-#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,16 +15,6 @@
 #define GET_LIBRARIES "Install them (on Debian: apt install rocm-device-libs), or set KILN_DEVICE_LIBS."
 #define GET_NEWER_LIBRARIES                                                                                            \
     "Install newer ones (conda-forge's rocm-device-libs 6.4.3, or ROCm's), and name them with KILN_DEVICE_LIBS."
-
-/* The releases of LLVM that know a GPU, where that is not all from KILN_OLDEST_CLANG on. */
-static const struct release_range {
-    const char *target;
-    unsigned first, last;
-} known_by[] = {
-    {"gfx940", 15, 20},        {"gfx941", 17, 20},        {"gfx942", 17, UINT_MAX},         {"gfx950", 20, UINT_MAX},
-    {"gfx1150", 17, UINT_MAX}, {"gfx1151", 17, UINT_MAX}, {"gfx1152", 19, UINT_MAX},        {"gfx1153", 20, UINT_MAX},
-    {"gfx1200", 18, UINT_MAX}, {"gfx1201", 18, UINT_MAX}, {"gfx9-4-generic", 20, UINT_MAX},
-};
 
 /* Surveys are only ever added, so that readers need no lock and a fork can catch none held. */
 static _Atomic(struct kept_survey *) kept_surveys;
@@ -108,14 +97,10 @@ static bool clang_serves(const struct kiln_clang *clang, const struct kiln_targe
         return kiln_refuse(reason, "KILN_WORKER turns it off");
     if (!clang->linker && !uses_worker(clang))
         return kiln_refuse(reason, "no ld.lld was found for it (on Debian: apt install lld-%u)", clang->major);
-    for (size_t i = 0; i < KILN_COUNT(known_by); i++) {
-        if (strcmp(known_by[i].target, target->name) != 0)
-            continue;
-        if (clang->major < known_by[i].first && !clang->is_amds)
-            return kiln_refuse(reason, "%s needs clang %u or later", target->name, known_by[i].first);
-        if (clang->major > known_by[i].last)
-            return kiln_refuse(reason, "%s was dropped after clang %u", target->name, known_by[i].last);
-    }
+    if (clang->major < target->first_clang && !clang->is_amds)
+        return kiln_refuse(reason, "%s needs clang %u or later", target->name, target->first_clang);
+    if (target->last_clang && clang->major > target->last_clang)
+        return kiln_refuse(reason, "%s was dropped after clang %u", target->name, target->last_clang);
     kiln_target_settle_object_version(target, &needs.object_version, NULL);
     unsigned first = needs.object_version >= 6 ? 19 : needs.object_version == 5 ? 16 : 0;
     if (clang->major + clang->is_amds < first)

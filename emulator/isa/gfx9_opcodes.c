@@ -41,7 +41,7 @@ const struct kiln_opcode *kiln_gfx9_opcode(const struct kiln_target *target, enu
     if (number >= runs[encoding].count)
         return NULL;
     const struct kiln_opcode *opcode = &opcodes[runs[encoding].first + number];
-    if (opcode->needs_gfx906 && target->stepping != 6)
+    if (opcode->deep_learning && !(target->flags & KILN_TARGET_DEEP_LEARNING))
         return opcode->mixed ? &unfused_mixes[number - FIRST_MIX] : NULL;
     return opcode->name[0] ? opcode : NULL;
 }

@@ -83,7 +83,7 @@ struct kiln_opcode {
     bool mixed : 1;                   /* OP_SEL_HI makes a source F16 */
     bool low_half : 1, high_half : 1; /* moves one half of a register */
     bool d16 : 1;                     /* channels are 16 bits wide in registers */
-    bool needs_gfx906 : 1;
+    bool deep_learning : 1;
 };
 
 /* Scalar operands with a name. */

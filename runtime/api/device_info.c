@@ -114,7 +114,7 @@ static cl_int reply_arithmetic(const struct kiln_device *device, cl_device_info 
 {
     const cl_device_fp_config ieee =
         CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
-    const cl_device_fp_config flushed = kiln_flushes_denormals(kiln_device_target(device)) ? CL_FP_DENORM : 0;
+    const cl_device_fp_config flushed = kiln_device_target(device)->generation->flushes_denormals ? CL_FP_DENORM : 0;
     switch (name) {
     case CL_DEVICE_SINGLE_FP_CONFIG:
         return KILN_REPLY(query, cl_device_fp_config, (ieee & ~flushed) | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
@@ -165,9 +165,9 @@ static cl_int reply_execution(const struct kiln_device *device, cl_device_info n
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
         return KILN_REPLY(query, size_t, KILN_DEFAULT_GROUP_SIZE);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-        return KILN_REPLY(query, size_t, target->wave_size);
+        return KILN_REPLY(query, size_t, target->generation->wave_size);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-        return KILN_REPLY(query, cl_uint, KILN_MAX_GROUP_SIZE / target->wave_size);
+        return KILN_REPLY(query, cl_uint, KILN_MAX_GROUP_SIZE / target->generation->wave_size);
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC:
@@ -203,11 +203,11 @@ static cl_int reply_memory(const struct kiln_device *device, cl_device_info name
     case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:
         return KILN_REPLY(query, cl_ulong, facts->l2_bytes);
     case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE:
-        return KILN_REPLY(query, cl_uint, facts->id.target->major < 10 ? 64 : 128);
+        return KILN_REPLY(query, cl_uint, facts->id.target->generation->cache_line_bytes);
     case CL_DEVICE_LOCAL_MEM_TYPE:
         return KILN_REPLY(query, cl_device_local_mem_type, CL_LOCAL);
     case CL_DEVICE_LOCAL_MEM_SIZE:
-        return KILN_REPLY(query, cl_ulong, facts->id.target->lds_bytes);
+        return KILN_REPLY(query, cl_ulong, facts->id.target->generation->lds_bytes);
     case CL_DEVICE_MEM_BASE_ADDR_ALIGN:
         return KILN_REPLY(query, cl_uint, KILN_BUFFER_ALIGN * 8);
     case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE:
@@ -331,11 +331,11 @@ static cl_int reply_amd(const struct kiln_device *device, cl_device_info name, s
     case CL_DEVICE_GFXIP_MINOR_AMD:
         return KILN_REPLY(query, cl_uint, target->minor);
     case CL_DEVICE_WAVEFRONT_WIDTH_AMD:
-        return KILN_REPLY(query, cl_uint, target->wave_size);
+        return KILN_REPLY(query, cl_uint, target->generation->wave_size);
     case CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD:
-        return KILN_REPLY(query, cl_uint, target->simds_per_unit);
+        return KILN_REPLY(query, cl_uint, target->generation->simds_per_unit);
     case CL_DEVICE_SIMD_WIDTH_AMD:
-        return KILN_REPLY(query, cl_uint, target->simd_width);
+        return KILN_REPLY(query, cl_uint, target->generation->simd_width);
     case CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD:
     case CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD:
         return KILN_REPLY(query, cl_uint, 1);
@@ -344,9 +344,9 @@ static cl_int reply_amd(const struct kiln_device *device, cl_device_info name, s
     case CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD:
         return KILN_REPLY(query, size_t, KILN_MAX_GROUP_SIZE);
     case CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD:
-        return KILN_REPLY(query, cl_uint, target->lds_bytes);
+        return KILN_REPLY(query, cl_uint, target->generation->lds_bytes);
     case CL_DEVICE_LOCAL_MEM_BANKS_AMD:
-        return KILN_REPLY(query, cl_uint, target->lds_banks);
+        return KILN_REPLY(query, cl_uint, target->generation->lds_banks);
     case CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD:
         return KILN_REPLY(query, size_t, 16 << 10); /* the scalar cache */
     case CL_DEVICE_GLOBAL_FREE_MEMORY_AMD:

@@ -71,7 +71,7 @@ static cl_int describe_image(struct kiln_queue *queue, const struct kiln_mem *me
         .address = address,
     };
     struct kiln_gpu *gpu = queue->device->gpu;
-    if (gpu->id.target->major == 9) {
+    if (gpu->id.target->generation->has_gfx9_descriptors) {
         kiln_gfx9_describe_image(&view, words);
         return CL_SUCCESS;
     }
@@ -82,7 +82,7 @@ static cl_int describe_image(struct kiln_queue *queue, const struct kiln_mem *me
 static cl_int describe_sampler(struct kiln_queue *queue, struct kiln_sampling sampling, uint32_t *words)
 {
     struct kiln_gpu *gpu = queue->device->gpu;
-    if (gpu->id.target->major == 9) {
+    if (gpu->id.target->generation->has_gfx9_descriptors) {
         kiln_gfx9_describe_sampler(sampling, words);
         return CL_SUCCESS;
     }
@@ -165,7 +165,7 @@ static cl_int bind_all(struct kiln_queue *queue, struct kiln_launch_command *lau
         if (error)
             return error;
     }
-    uint32_t lds_limit = kiln_device_target(queue->device)->lds_bytes;
+    uint32_t lds_limit = kiln_device_target(queue->device)->generation->lds_bytes;
     if (lds_used > lds_limit)
         return kiln_fail_in(queue->context, CL_OUT_OF_RESOURCES,
                             "%s needs %llu bytes of local memory, and the device has %u", info->name,

@@ -70,7 +70,7 @@ START_TEST(placing_relocates_pointers)
             memcpy(&pointer, image + kiln_elf_symbol_at(&symbols, i).value, sizeof pointer);
     ck_assert_uint_gt(pointer, base);
     ck_assert_mem_eq(image + (pointer - base), &(int){0x5eed}, sizeof(int));
-    ck_assert_mem_eq(image + object->kernels->descriptor_address, object->kernels->descriptor, 64);
+    ck_assert_mem_eq(image + object->kernels->descriptor_address, &object->kernels->descriptor, 64);
     kiln_code_object_free(object);
 }
 END_TEST

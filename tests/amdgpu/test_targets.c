@@ -1,4 +1,3 @@
-#include "amdgpu/pci.h"
 #include "amdgpu/selection.h"
 #include "tests/amdgpu/cases.h"
 #include "tests/support/scratch.h"
@@ -74,6 +73,22 @@ START_TEST(every_name_in_the_table_means_its_own_row)
 }
 END_TEST
 
+START_TEST(no_row_has_anothers_numbers)
+{
+    for (const struct kiln_target *gpu = kiln_targets; gpu < kiln_targets + kiln_target_count; gpu++) {
+        ck_assert_msg(gpu->generation && !(gpu->flags & KILN_TARGET_GENERIC), "the GPUs do not come first");
+        ck_assert_str_eq(kiln_target_of_machine(gpu->elf_machine)->name, gpu->name);
+        if (!(gpu->flags & KILN_TARGET_PROTOTYPE))
+            ck_assert_str_eq(kiln_target_of_pci_id(gpu->board.pci_id)->name, gpu->name);
+        for (size_t i = 0; i < KILN_COUNT(gpu->pci_ids) && gpu->pci_ids[i].first; i++)
+            for (uint16_t id = gpu->pci_ids[i].first; id <= gpu->pci_ids[i].last; id++)
+                ck_assert_str_eq(kiln_target_of_pci_id(id)->name, gpu->name);
+        ck_assert(!gpu->generation->generic || kiln_target_find(gpu->generation->generic));
+        ck_assert(!gpu->runs_as || kiln_target_find(gpu->runs_as)->flags & KILN_TARGET_EMULATED);
+    }
+}
+END_TEST
+
 START_TEST(random_lists_are_taken_or_explained)
 {
     static const char *const pieces[] = {"gfx9", "06", ":",        "xnack", "+",    "-",
@@ -100,14 +115,15 @@ START_TEST(a_pci_id_gives_its_chips_target)
                  {0x73c5, "gfx1101"}, {0x73f0, "gfx1102"}, {0x73ff, "gfx1032"}, {0x7448, "gfx1100"},
                  {0x7470, "gfx1101"}, {0x74a1, "gfx942"},  {0x7551, "gfx1201"}, {0x75a1, "gfx950"}};
     for (size_t i = 0; i < KILN_COUNT(chips); i++)
-        ck_assert_str_eq(kiln_pci_target(chips[i].id)->name, chips[i].target);
-    ck_assert_ptr_null(kiln_pci_target(0x6798));
+        ck_assert_str_eq(kiln_target_of_pci_id(chips[i].id)->name, chips[i].target);
+    ck_assert_ptr_null(kiln_target_of_pci_id(0x6798));
 }
 END_TEST
 
 void add_target_cases(Suite *suite)
 {
     TCase *names = test_add_case(suite, "targets", a_wrong_name_is_explained, every_name_in_the_table_means_its_own_row,
-                                 random_lists_are_taken_or_explained, a_pci_id_gives_its_chips_target);
+                                 no_row_has_anothers_numbers, random_lists_are_taken_or_explained,
+                                 a_pci_id_gives_its_chips_target);
     tcase_add_loop_test(names, a_gpu_is_found_by_any_of_its_names, 0, KILN_COUNT(spellings));
 }

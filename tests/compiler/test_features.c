@@ -9,8 +9,7 @@
 
 extern const char test_probes[];
 
-static const char *const generations[] = {"gfx803", "gfx900",  "gfx906",  "gfx908",  "gfx90a",  "gfx942",
-                                          "gfx950", "gfx1010", "gfx1030", "gfx1100", "gfx1150", "gfx1201"};
+enum { MOST_GPUS = 32 };
 static const unsigned releases[] = {15, 19, 22};
 
 struct probe {
@@ -19,7 +18,7 @@ struct probe {
     const char *clang, *libs; /* NULL for those that Kiln chooses */
 };
 
-static struct probe probes[KILN_COUNT(generations) * KILN_COUNT(releases) * 2 * 8];
+static struct probe probes[MOST_GPUS * KILN_COUNT(releases) * 2 * 8];
 static int probe_count;
 
 static bool is_probed(const struct kiln_feature *feature, const struct probe *probe)
@@ -141,8 +140,18 @@ Suite *test_suite(void)
 {
     bool whole_matrix = kiln_environment_get("WHOLE_MATRIX");
     size_t newest = kiln_language_count - 1;
-    for (size_t i = 0; !whole_matrix && i < KILN_COUNT(generations); i++)
-        add_probe(generations[i], newest - i % kiln_language_count, NULL, NULL);
+    /* The first product of each generation, and all that are emulated. */
+    const char *gpus[MOST_GPUS];
+    size_t gpu_count = 0;
+    for (const struct kiln_target *gpu = kiln_targets; gpu < kiln_targets + kiln_target_count; gpu++) {
+        const struct kiln_target *first = kiln_targets;
+        while (first->generation != gpu->generation || first->flags & KILN_TARGET_PROTOTYPE)
+            first++;
+        if (gpu == first || gpu->flags & KILN_TARGET_EMULATED)
+            gpus[gpu_count++] = gpu->name;
+    }
+    for (size_t i = 0; !whole_matrix && i < gpu_count; i++)
+        add_probe(gpus[i], newest - i % kiln_language_count, NULL, NULL);
 
     for (size_t i = 0; i < 2 * KILN_COUNT(releases); i++) {
         const struct kiln_clang *clang = installed_clang(releases[i / 2]);
@@ -151,8 +160,8 @@ Suite *test_suite(void)
             continue;
         if (!whole_matrix)
             add_probe("gfx1030", newest, clang->path, libs);
-        for (size_t j = 0; whole_matrix && j < KILN_COUNT(generations) * kiln_language_count; j++)
-            add_probe(generations[j / kiln_language_count], j % kiln_language_count, clang->path, libs);
+        for (size_t j = 0; whole_matrix && j < gpu_count * kiln_language_count; j++)
+            add_probe(gpus[j / kiln_language_count], j % kiln_language_count, clang->path, libs);
     }
 
     Suite *suite = suite_create("features");

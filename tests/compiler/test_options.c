@@ -164,7 +164,7 @@ END_TEST
 static bool in_wgp_mode(const struct kiln_build_result *result)
 {
     enum { RSRC1_TOP_BYTE = 51, WGP_MODE = 1 << 5 };
-    return code_of(result)->kernels[0].descriptor[RSRC1_TOP_BYTE] & WGP_MODE;
+    return ((const uint8_t *)&code_of(result)->kernels[0].descriptor)[RSRC1_TOP_BYTE] & WGP_MODE;
 }
 
 START_TEST(the_gpus_modes_can_be_chosen)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 #include <xf86drm.h>
 
+#include "amdgpu/target.h"
 #include "os/file.h"
 #include "tests/fake-gpu/drm_client.h"
 
@@ -48,6 +49,26 @@ START_TEST(two_gpus_are_told_apart)
     char names[64] = "";
     ck_assert_int_eq(kiln_folder_list("/dev/dri", append_name, names), 0);
     ck_assert_str_eq(names, "renderD128renderD129");
+}
+
+START_TEST(every_target_is_a_fake_gpu)
+{
+    const struct kiln_target *target = &kiln_targets[_i];
+    setenv("FAKE_GPU_TARGETS", target->name, 1);
+    uint32_t major, minor;
+    amdgpu_device_handle device;
+    struct amdgpu_gpu_info info;
+    struct drm_amdgpu_info_hw_ip rings;
+    ck_assert_int_eq(amdgpu_device_initialize(open("/dev/dri/renderD128", O_RDWR), &major, &minor, &device), 0);
+    ck_assert_int_eq(amdgpu_query_gpu_info(device, &info), 0);
+    ck_assert_int_eq(amdgpu_query_hw_ip_info(device, AMDGPU_HW_IP_COMPUTE, 0, &rings), 0);
+    ck_assert_uint_eq(info.asic_id, target->board.pci_id);
+
+    struct kiln_chip chip = {.family = info.family_id, .revision = info.chip_external_rev};
+    memcpy(&chip.graphics_ip,
+           (char *)&rings + offsetof(struct drm_amdgpu_info_hw_ip, available_rings) + sizeof(uint32_t),
+           sizeof chip.graphics_ip);
+    ck_assert_ptr_eq(kiln_target_of_chip(chip), target->flags & KILN_TARGET_PROTOTYPE ? NULL : target);
 }
 
 static const struct {
@@ -188,6 +209,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("devices");
     TCase *tests = tcase_create("devices");
     tcase_add_test(tests, two_gpus_are_told_apart);
+    tcase_add_loop_test(tests, every_target_is_a_fake_gpu, 0, (int)kiln_target_count);
     tcase_add_loop_test(tests, opening_can_be_made_to_fail, 0, KILN_COUNT(ways_to_open));
     tcase_add_test(tests, only_the_first_gpu_is_made_unknown);
     tcase_add_test(tests, a_mistyped_fault_is_refused);

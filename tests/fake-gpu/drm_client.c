@@ -96,7 +96,7 @@ void client_set_kernel(const char *name, const struct buffer *to, const struct b
     while (strcmp(kernel->name, name) != 0)
         kernel++;
     uint32_t descriptor[16];
-    memcpy(descriptor, kernel->descriptor, sizeof(descriptor));
+    memcpy(descriptor, &kernel->descriptor, sizeof(descriptor));
 
     size_t offset = 64 * launches++;
     memcpy((char *)client.arguments->words + offset, (uint64_t[]){to->address, from->address}, 2 * sizeof(uint64_t));

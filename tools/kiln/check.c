@@ -136,7 +136,7 @@ static bool parse_device(const char *text, struct kiln_target_id *out_device, st
     if (!kiln_selection_add(&selection, text, reason))
         return false;
     *out_device = selection.items[0].id;
-    return (selection.count == 1 && !out_device->target->members) ||
+    return (selection.count == 1 && !(out_device->target->flags & KILN_TARGET_GENERIC)) ||
            kiln_refuse(reason, "--device takes one GPU, and \"%s\" is not one", text);
 }
 

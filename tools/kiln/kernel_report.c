@@ -45,8 +45,11 @@ static void print_row(const struct kiln_target *target, const struct kiln_kernel
 
 void cli_print_kernels(const struct kiln_code_object *object)
 {
+    const struct kiln_target *target = object->target.target;
     printf("%s%s%s (%s), code object v%u\n", cli_style(stdout, CLI_BOLD), kiln_target_id_name(object->target).text,
-           cli_style(stdout, CLI_PLAIN), object->target.target->board.name, object->version);
+           cli_style(stdout, CLI_PLAIN),
+           target->flags & KILN_TARGET_GENERIC ? kiln_target_members(target).text : target->board.name,
+           object->version);
     if (!object->kernel_count) {
         puts("  no kernels");
         return;

@@ -18,12 +18,12 @@ static void add_json(cJSON *array, struct kiln_target_id id)
     cJSON *row = cli_json_append(array);
     cJSON_AddStringToObject(row, "name", target->name);
     cJSON_AddStringToObject(row, "id", kiln_target_id_name(id).text);
-    cJSON_AddStringToObject(row, "family", target->family);
+    cJSON_AddStringToObject(row, "family", target->generation->name);
     cJSON_AddStringToObject(row, "code_name", target->code_name);
-    cJSON_AddStringToObject(row, "product", target->members ? "" : target->board.name);
-    if (target->members)
-        cJSON_AddStringToObject(row, "members", target->members);
-    cJSON_AddNumberToObject(row, "wave_size", target->wave_size);
+    cJSON_AddStringToObject(row, "product", target->board.name);
+    if (target->flags & KILN_TARGET_GENERIC)
+        cJSON_AddStringToObject(row, "members", kiln_target_members(target).text);
+    cJSON_AddNumberToObject(row, "wave_size", target->generation->wave_size);
     cJSON_AddBoolToObject(row, "xnack", (target->flags & KILN_TARGET_XNACK) != 0);
     cJSON_AddBoolToObject(row, "sramecc", (target->flags & KILN_TARGET_SRAMECC) != 0);
     cJSON_AddBoolToObject(row, "images", (target->flags & KILN_TARGET_IMAGES) != 0);
@@ -56,10 +56,10 @@ static void print_table(const struct kiln_selection *selection, bool explain)
         const struct kiln_target *target = selection->items[i].id.target;
         struct kiln_text why_not = {0};
         bool builds = kiln_compiler_available(target, &why_not);
-        printf(ROW_FORMAT, width, target->name, target->family, *target->code_name ? target->code_name : "-",
-               target->members ? "-" : target->board.name, builds ? "yes" : "no");
-        if (target->members)
-            printf("  runs on %s\n", target->members);
+        printf(ROW_FORMAT, width, target->name, target->generation->name, *target->code_name ? target->code_name : "-",
+               *target->board.name ? target->board.name : "-", builds ? "yes" : "no");
+        if (target->flags & KILN_TARGET_GENERIC)
+            printf("  runs on %s\n", kiln_target_members(target).text);
         const char *cursor = explain ? kiln_text_string(&why_not) : "";
         for (struct kiln_span line; kiln_next_item(&cursor, "\n", &line);)
             printf("  %.*s\n", (int)line.size, (const char *)line.data);
@@ -69,7 +69,7 @@ static void print_table(const struct kiln_selection *selection, bool explain)
     if (!explain)
         puts("\nOne binary for a generic target serves several GPUs:");
     for (size_t i = kiln_target_count; !explain && kiln_target_at(i); i++)
-        printf("%-17s %s\n", kiln_target_at(i)->name, kiln_target_at(i)->members);
+        printf("%-17s %s\n", kiln_target_at(i)->name, kiln_target_members(kiln_target_at(i)).text);
     if (some_missing && !explain)
         puts("\n`kiln targets NAME` says what a target that does not build is missing.");
 }

@@ -27,8 +27,8 @@ static void add_rows(struct kiln_text *text, const char *label, size_t index)
     for (size_t i = 0; is_known && i < kiln_target_count; i++)
         if (kiln_target_covers(id.target, &kiln_targets[i]))
             kiln_text_printf(text, "    {\"%s\", %d, binary_%zu, sizeof binary_%zu},\n",
-                             kiln_target_name_with_modes(kiln_targets[i].name, id).text, id.target->members != NULL,
-                             index, index);
+                             kiln_target_name_with_modes(kiln_targets[i].name, id).text,
+                             (id.target->flags & KILN_TARGET_GENERIC) != 0, index, index);
 }
 
 static void add_binaries(struct kiln_text *text, const struct kiln_bundle *bundle)
