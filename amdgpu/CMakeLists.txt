@@ -15,7 +15,8 @@ import_library(unzstd zstd.h libzstd.a zstd)
 import_library(inflate zlib.h libz.a z)
 
 add_library(kiln_amdgpu STATIC
-    arguments.c driver_rules.c drivers.c occupancy.c printf.c selection.c target.c
-    descriptors/descriptors.c descriptors/kernel.c
-    object/bundle.c object/code_object.c object/elf.c object/identity.c object/metadata.c object/placement.c)
+    arguments.c printf.c selection.c target.c
+    descriptors/descriptors.c descriptors/kernel.c drivers/drivers.c drivers/rules.c
+    object/bundle.c object/code_object.c object/elf.c object/identity.c object/metadata.c object/occupancy.c
+    object/placement.c)
 target_link_libraries(kiln_amdgpu PUBLIC kiln_base PRIVATE msgpack unzstd inflate)

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "amdgpu/aql.h"
+#include "amdgpu/descriptors/aql.h"
 #include "amdgpu/descriptors/descriptors.h"
 #include "emulator/device.h"
 

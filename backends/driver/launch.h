@@ -1,6 +1,6 @@
 #pragma once
 
-#include "amdgpu/aql.h"
+#include "amdgpu/descriptors/aql.h"
 #include "backends/backend.h"
 
 enum { KILN_SCRATCH_GRANULE = 1024, KILN_SCRATCH_WAVES_PER_UNIT = 32 };

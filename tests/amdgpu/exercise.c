@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "amdgpu/drivers.h"
+#include "amdgpu/drivers/drivers.h"
 #include "amdgpu/object/bundle.h"
-#include "amdgpu/occupancy.h"
+#include "amdgpu/object/occupancy.h"
 
 static void use(const struct kiln_code_object *object)
 {

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "amdgpu/drivers.h"
+#include "amdgpu/drivers/drivers.h"
 #include "tests/amdgpu/cases.h"
 #include "tests/support/scratch.h"
 

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "amdgpu/occupancy.h"
+#include "amdgpu/object/occupancy.h"
 #include "tests/amdgpu/cases.h"
 #include "tests/support/scratch.h"
 

@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "amdgpu/aql.h"
+#include "amdgpu/descriptors/aql.h"
 #include "emulator/device.h"
 #include "os/clock.h"
 #include "tests/emulator/machine.h"

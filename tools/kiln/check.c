@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "amdgpu/drivers.h"
+#include "amdgpu/drivers/drivers.h"
 #include "amdgpu/object/bundle.h"
 #include "amdgpu/object/code_object.h"
 #include "amdgpu/object/elf.h"

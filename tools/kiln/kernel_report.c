@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "amdgpu/occupancy.h"
+#include "amdgpu/object/occupancy.h"
 #include "tools/kiln/style.h"
 
 static const char *const space_names[] = {"private", "global", "constant", "local"};

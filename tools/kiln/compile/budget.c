@@ -1,4 +1,4 @@
-#include "amdgpu/occupancy.h"
+#include "amdgpu/object/occupancy.h"
 #include "tools/kiln/compile/unit.h"
 
 static void check_kernel(struct compile_budget budget, const char *source, const struct kiln_target *target,

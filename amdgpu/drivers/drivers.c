@@ -1,4 +1,4 @@
-#include "amdgpu/drivers.h"
+#include "amdgpu/drivers/drivers.h"
 
 #include <stdio.h>
 #include <stdlib.h>

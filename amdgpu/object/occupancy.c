@@ -1,4 +1,4 @@
-#include "amdgpu/occupancy.h"
+#include "amdgpu/object/occupancy.h"
 
 enum { BARRIERS_PER_UNIT = 16 };
 

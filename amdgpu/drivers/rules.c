@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "amdgpu/drivers.h"
+#include "amdgpu/drivers/drivers.h"
 #include "amdgpu/object/identity.h"
 #include "amdgpu/object/metadata.h"
 
