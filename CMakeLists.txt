@@ -6,6 +6,7 @@ option(KILN_ENABLE_PAL "Build the backend that runs kernels through a render nod
 option(KILN_ENABLE_EMU "Build the emulated GPU" ON)
 option(KILN_BUILD_LOADER "Build libOpenCL" ON)
 option(KILN_BUILD_WORKER "Build the resident compiler, where LLVM's headers are found" ON)
+option(KILN_BUILD_FAKE_GPU "Build the fake kernel driver, where the headers of libdrm and ROCr are found" ON)
 option(KILN_BUILD_BENCHMARKS "Build bench/" OFF)
 option(KILN_BUILD_FUZZERS "Build the fuzz targets (needs clang)" OFF)
 option(KILN_WERROR "Treat warnings as errors" OFF)
@@ -25,6 +26,9 @@ include(EmbedText)
 foreach(part os base amdgpu compiler emulator backends runtime icd tools examples)
     add_subdirectory(${part})
 endforeach()
+if(KILN_BUILD_FAKE_GPU AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+    add_subdirectory(fake-gpu)
+endif()
 
 if(WIN32)
     # The tests run from the host's build, and drive these through Wine.

@@ -2,13 +2,10 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
     return()
 endif()
 
-pkg_check_modules(fake_drm QUIET IMPORTED_TARGET libdrm libdrm_amdgpu)
-find_path(KILN_HSA_INCLUDE_DIR hsa/hsa_ext_amd.h HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES include)
-if(NOT TARGET kiln_emulator OR NOT fake_drm_FOUND OR NOT KILN_HSA_INCLUDE_DIR)
-    kiln_skip_test(fake-gpu "the emulator, libdrm-dev or libhsa-runtime-dev")
+if(NOT TARGET fake_gpu)
+    kiln_skip_test(fake-gpu "KILN_BUILD_FAKE_GPU, the emulator, libdrm-dev or libhsa-runtime-dev")
     return()
 endif()
-add_subdirectory("${PROJECT_SOURCE_DIR}/fake-gpu" "${PROJECT_BINARY_DIR}/fake-gpu")
 
 set(on_fake_gpu "${PROJECT_SOURCE_DIR}/scripts/with-fake-gpu" gfx906)
 
