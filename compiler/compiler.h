@@ -55,6 +55,7 @@ struct kiln_build_result {
     struct kiln_strings includes; /* the user's files that the source included */
     bool uniform_groups;          /* from kiln_build_check_options: whether they forbid partial work-groups */
     bool from_cache;
+    bool is_repaired; /* whether this run took the longer route, so that the code may differ from the driver's */
 };
 
 /* Waits until fewer than `jobs` compilers run; 0 leaves that to KILN_JOBS. */

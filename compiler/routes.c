@@ -304,8 +304,10 @@ void kiln_route_follow(struct kiln_build *build)
 {
     struct route route = {.build = build};
     run_front_end(&route);
-    if (build->result->status == KILN_BUILD_OK && route.has_module && !goes_direct(&route))
+    if (build->result->status == KILN_BUILD_OK && route.has_module && !goes_direct(&route)) {
+        build->result->is_repaired = true;
         finish_module(&route);
+    }
     kiln_module_finish(&route.module);
     kiln_strings_finish(&route.builtins);
     kiln_text_finish(&route.complaint);

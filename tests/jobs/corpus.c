@@ -156,6 +156,7 @@ void corpus_driver_command(const struct corpus_program *program, const char *tar
 {
     kiln_strings_add(out_argv, toolchain->clang->path);
     add_words(out_argv, "-target amdgcn-amd-amdhsa -mcode-object-version=4 -D__IMAGE_SUPPORT__=1 -fgnu89-inline");
+    kiln_strings_add(out_argv, "-cl-kernel-arg-info");
     kiln_add_switches(toolchain->clang, out_argv);
     /* The driver lets -O3 overrule -cl-opt-disable, which the specification does not. */
     kiln_strings_add(out_argv, kiln_strings_contain(&program->options, "-cl-opt-disable") ? "-O0" : "-O3");

@@ -1,9 +1,11 @@
 /*
- * Real programs must build both ways to the same bytes, which llvm-readelf must agree with, and to the code that the
- * clang driver gives. The case "slice" is quick; one such as "piglit-gfx906" or "hashcat-gfx906" takes every program.
+ * Real programs must build both ways to the same bytes, which llvm-readelf must agree with, and to the instructions
+ * that the clang driver gives with the same switches. The case "slice" is quick; one such as "piglit-gfx906" or
+ * "hashcat-gfx906" takes every program.
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "amdgpu/object/code_object.h"
 #include "amdgpu/object/elf.h"
@@ -17,6 +19,11 @@ enum { SLICE_STRIDE = 41 };
 
 static struct corpus corpus;
 static size_t piglit_count;
+
+/* Shared with the tests, each of which runs in a process of its own. */
+static struct tally {
+    unsigned compared, skipped;
+} *tally;
 
 struct subject {
     const struct corpus_program *program;
@@ -75,30 +82,18 @@ static void check_with_readelf(struct subject subject, const struct kiln_code_ob
     }
 }
 
-static void compare_kernels(struct subject subject, const struct kiln_kernel_info *ours,
-                            const struct kiln_kernel_info *drivers)
+static struct kiln_span section_of(const struct kiln_code_object *object, const char *name)
 {
-    assert_on(subject, strcmp(ours->name, drivers->name) == 0, "kernel %s, not %s", ours->name, drivers->name);
-    const struct {
-        const char *what;
-        uint64_t ours, drivers;
-    } figures[] = {
-        {"VGPRs", ours->vgprs, drivers->vgprs},
-        {"SGPRs", ours->sgprs, drivers->sgprs},
-        {"bytes of scratch", ours->scratch_bytes, drivers->scratch_bytes},
-        {"bytes of code", ours->code_bytes, drivers->code_bytes},
-    };
-    for (size_t i = 0; i < KILN_COUNT(figures); i++)
-        assert_on(subject, figures[i].ours == figures[i].drivers, "%s has %llu %s, and the driver's has %llu",
-                  ours->name, (unsigned long long)figures[i].ours, figures[i].what,
-                  (unsigned long long)figures[i].drivers);
+    struct kiln_elf elf;
+    ck_assert(kiln_elf_open(object->elf, &elf, NULL));
+    for (size_t i = 0; i < elf.header.section_count; i++)
+        if (strcmp(kiln_elf_section_name(&elf, kiln_elf_section_at(&elf, i)), name) == 0)
+            return kiln_elf_section_bytes(&elf, kiln_elf_section_at(&elf, i));
+    return kiln_span_of("");
 }
 
 static void compare_with_driver(struct subject subject, const struct kiln_code_object *ours)
 {
-    /* The driver loses this store: see prelude.cl. */
-    if (strstr(subject.program->source.data, "vstorea_half3_private"))
-        return;
     struct kiln_toolchain toolchain;
     struct kiln_text why_not = {0};
     ck_assert(kiln_toolchain_choose(subject.target, &toolchain, &why_not));
@@ -106,18 +101,20 @@ static void compare_with_driver(struct subject subject, const struct kiln_code_o
     corpus_driver_command(subject.program, subject.target->name, &toolchain, test_path("driver.co"), &argv);
     const struct kiln_process_result *run = test_run_argv((const char *const *)argv.items);
     kiln_strings_finish(&argv);
-
-    /* The driver cannot link printf with the newer device libraries. */
-    if (run->exit_code != 0 && strstr(run->errors, "__printf_alloc"))
-        return;
     assert_on(subject, run->exit_code == 0, "the driver failed: %.2000s", run->errors);
 
     size_t size;
     const char *binary = test_read(test_path("driver.co"), &size);
     struct kiln_code_object *drivers = read_object(subject, binary, size);
     assert_on(subject, ours->kernel_count == drivers->kernel_count, "%zu kernels", ours->kernel_count);
-    for (size_t i = 0; i < ours->kernel_count; i++)
-        compare_kernels(subject, &ours->kernels[i], &drivers->kernels[i]);
+    /* The instructions, and then the kernels' descriptors and the constants. */
+    static const char *const sections[] = {".text", ".rodata"};
+    for (size_t i = 0; i < KILN_COUNT(sections); i++) {
+        struct kiln_span a = section_of(ours, sections[i]), b = section_of(drivers, sections[i]);
+        assert_on(subject, a.size > 0 || !ours->kernel_count, "there is no %s", sections[i]);
+        assert_on(subject, a.size == b.size && memcmp(a.data, b.data, a.size) == 0, "%s is not the driver's",
+                  sections[i]);
+    }
     kiln_code_object_free(drivers);
 }
 
@@ -132,7 +129,14 @@ static void check(size_t program, size_t target)
 
     struct kiln_code_object *object = read_object(subject, resident.binary.data, resident.binary.size);
     check_with_readelf(subject, object);
-    compare_with_driver(subject, object);
+    if (resident.is_repaired) {
+        printf("skipped: the driver's code for %s, which needs a repair\n", subject.program->path);
+        fflush(stdout);
+        tally->skipped++;
+    } else {
+        compare_with_driver(subject, object);
+        tally->compared++;
+    }
     kiln_code_object_free(object);
     kiln_build_result_finish(&spawned);
     kiln_build_result_finish(&resident);
@@ -157,6 +161,15 @@ START_TEST(every_program)
 }
 END_TEST
 
+/* The last test of each case. */
+START_TEST(programs_were_compared)
+{
+    printf("%u programs have the driver's code, and %u were skipped\n", tally->compared, tally->skipped);
+    fflush(stdout);
+    ck_assert_uint_gt(tally->compared, 0);
+}
+END_TEST
+
 static void add_if_chosen(Suite *suite, const char *package, size_t target, size_t first, size_t end)
 {
     char name[32];
@@ -169,6 +182,7 @@ static void add_if_chosen(Suite *suite, const char *package, size_t target, size
         test_skip(kiln_text_string(&why_not));
     TCase *whole = tcase_create(chosen);
     tcase_add_loop_test(whole, every_program, (int)(target * corpus.count + first), (int)(target * corpus.count + end));
+    tcase_add_test(whole, programs_were_compared);
     suite_add_tcase(suite, whole);
 }
 
@@ -181,10 +195,12 @@ Suite *test_suite(void)
     if (!corpus_add_hashcat(&corpus))
         test_skip("hashcat-data");
 
+    tally = mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     Suite *suite = suite_create("real input");
     TCase *slice = tcase_create("slice");
     tcase_add_loop_test(slice, a_slice_of_piglit, 0, (int)KILN_DIVIDE_UP(piglit_count, SLICE_STRIDE));
     tcase_add_test(slice, one_of_hashcat);
+    tcase_add_test(slice, programs_were_compared);
     suite_add_tcase(suite, slice);
 
     for (size_t target = 0; target < KILN_COUNT(targets); target++) {
