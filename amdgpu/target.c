@@ -39,13 +39,14 @@ const struct kiln_target kiln_targets[] = {
 #undef GENERIC
 #undef OLDER
 
-#define TARGET(...) 0,
+#define TARGET(major, minor, stepping, ...) GFX##major##minor##stepping,
 #define GENERIC(...)
 #define OLDER(...)
-static const char one_for_each_gpu[] = {
+enum {
 #include "amdgpu/targets.def"
+    GPU_COUNT
 };
-const size_t kiln_target_count = sizeof one_for_each_gpu;
+const size_t kiln_target_count = GPU_COUNT;
 
 const struct kiln_target *kiln_target_at(size_t index)
 {
