@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "amdgpu/arguments.h"
 #include "amdgpu/object/identity.h"
 #include "amdgpu/object/metadata.h"
 #include "amdgpu/object/placement.h"
@@ -80,10 +81,8 @@ static bool print_alike(const struct kiln_metadata_note *a, const struct kiln_me
 /* For a callee that it cannot see, LLVM reserves a large stack before v5, and asks for a dynamic one from then on. */
 static bool may_print_elsewhere(const struct kiln_kernel_info *kernel)
 {
-    bool prints = false;
-    for (uint32_t i = kernel->visible_count; i < kernel->argument_count; i++)
-        prints |= kernel->arguments[i].kind == KILN_ARGUMENT_HIDDEN_PRINTF_BUFFER;
-    return prints && (kernel->uses_dynamic_stack || kernel->scratch_bytes >= STACK_FOR_UNSEEN_CALLEE);
+    return kiln_printf_argument(kernel) &&
+           (kernel->uses_dynamic_stack || kernel->scratch_bytes >= STACK_FOR_UNSEEN_CALLEE);
 }
 
 static bool merge_notes(const struct kiln_elf *elf, struct owner *owner, struct kiln_reason *reason)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "amdgpu/selection.h"
+#include "backends/board.h"
 #include "backends/driver/launch.h"
 #include "backends/emu/report.h"
 #include "base/log.h"
@@ -59,21 +60,14 @@ static enum kiln_status out_of_host_memory(struct kiln_reason *reason)
 
 static void init_gpu(struct kiln_gpu *gpu, struct kiln_target_id id)
 {
-    const struct kiln_target *target = id.target;
     uint64_t memory_bytes = KILN_MIN(kiln_setting_value(KILN_SETTING_EMU_MEMORY), kiln_memory_total() / 2);
     memory_bytes = KILN_MAX(memory_bytes >> 20, LEAST_MEMORY_MIB) << 20;
-    *gpu = (struct kiln_gpu){
-        .backend = &kiln_backend_emu,
-        .id = id,
-        .compute_units = kiln_processor_count(),
-        .clock_mhz = target->board.clock_mhz,
-        .memory_bus_bits = target->board.memory_bus_bits,
-        .l2_bytes = target->board.l2_kib << 10,
-        .memory_bytes = memory_bytes,
-        .largest_alloc = memory_bytes / 4,
-        .pci.id = target->board.pci_id,
-    };
-    snprintf(gpu->board_name, sizeof gpu->board_name, "%s (emulated)", target->board.name);
+    *gpu = kiln_board_describe(id);
+    gpu->backend = &kiln_backend_emu;
+    gpu->compute_units = kiln_processor_count();
+    gpu->memory_bytes = memory_bytes;
+    gpu->largest_alloc = memory_bytes / 4;
+    snprintf(gpu->board_name, sizeof gpu->board_name, "%s (emulated)", id.target->board.name);
 }
 
 static bool start(struct kiln_gpu *const **out_gpus, size_t *out_count, struct kiln_reason *reason)
