@@ -33,6 +33,10 @@ foreach(suite devices programs)
     endif()
 endforeach()
 
-kiln_add_test_program(test_runtime_choice SOURCES test_choice.c LIBRARIES runtime_fixtures)
-kiln_add_test(runtime_choice COMMAND "${PROJECT_SOURCE_DIR}/scripts/with-fake-gpu" gfx906,gfx900
-              $<TARGET_FILE:test_runtime_choice> ENVIRONMENT ${only_kiln})
+if(TARGET fake_gpu)
+    kiln_add_test_program(test_runtime_choice SOURCES test_choice.c LIBRARIES runtime_fixtures)
+    kiln_add_test(runtime_choice COMMAND "${PROJECT_SOURCE_DIR}/scripts/with-fake-gpu" gfx906,gfx900
+                  $<TARGET_FILE:test_runtime_choice> ENVIRONMENT ${only_kiln})
+else()
+    kiln_skip_test(runtime_choice "the fake GPU")
+endif()
