@@ -94,7 +94,8 @@ static enum kiln_status explain_queue_error(hsa_status_t error, struct kiln_reas
     return KILN_FAULT;
 }
 
-bool kiln_hsa_has_fired(hsa_signal_t signal)
+/* The load is Kiln's own, so ThreadSanitizer sees what it orders. */
+static bool has_fired(hsa_signal_t signal)
 {
     return __atomic_load_n(&((amd_signal_t *)(uintptr_t)signal.handle)->value, __ATOMIC_ACQUIRE) < 1;
 }
@@ -104,7 +105,7 @@ enum kiln_status kiln_hsa_await(struct kiln_hsa_gpu *gpu, hsa_signal_t signal, c
 {
     uint64_t slice = kiln_rocr.hertz / (KILN_NS_PER_SECOND / KILN_WAIT_SLICE);
     enum kiln_status status = kiln_driver_check(&gpu->driver, reason);
-    while (!status && !kiln_hsa_has_fired(signal)) {
+    while (!status && !has_fired(signal)) {
         if (kiln_rocr.hsa_signal_wait_scacquire(signal, HSA_SIGNAL_CONDITION_LT, 1, slice, HSA_WAIT_STATE_BLOCKED) < 1)
             continue;
         status = kiln_hsa_ready(gpu, reason);

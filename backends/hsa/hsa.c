@@ -30,8 +30,7 @@ static void stop(void)
     kiln_hsa_faults_stop();
     if (kiln_hsa_may_have_a_stuck_queue())
         return; /* ROCr may still call back with the rings */
-    if (!kiln_hsa_abandoned_a_load())
-        kiln_rocr_stop();
+    kiln_rocr_stop();
     kiln_gpu_list_finish(&list);
 }
 

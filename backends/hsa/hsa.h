@@ -5,14 +5,11 @@
 #include "backends/hsa/kfd.h"
 #include "backends/hsa/rocr.h"
 
-/* ROCr sets each of its copy engines up on first use. It loads code with the last. */
-enum kiln_hsa_engine { KILN_HSA_UPLOAD, KILN_HSA_DOWNLOAD, KILN_HSA_COPY_KERNEL, KILN_HSA_ENGINE_COUNT };
-
 enum { KILN_HSA_KEPT_IMAGES = 64 };
 
 /* ROCr pins and frees a page for each descriptor that it builds, which is too slow to repeat at every launch. */
 struct kiln_hsa_descriptors {
-    struct kiln_mutex lock; /* taken before the memory lock */
+    struct kiln_mutex lock;
     struct kiln_hsa_image {
         struct kiln_image_view view; /* with a width of 0 until it is used */
         uint32_t words[KILN_IMAGE_DESCRIPTOR_WORDS];
@@ -39,7 +36,6 @@ struct kiln_hsa_gpu {
     struct kiln_kfd_node node;
     hsa_amd_memory_pool_t device_pool, shared_pool, kernarg_pool;
     hsa_signal_t copied[KILN_COPY_LANES]; /* made on first use */
-    atomic_bool has_engine[KILN_HSA_ENGINE_COUNT];
     struct kiln_hsa_descriptors descriptors;
     struct kiln_hsa_closed_rings closed_rings;
 };
@@ -62,9 +58,7 @@ void kiln_hsa_faults_stop(void);
 bool kiln_hsa_may_have_a_stuck_queue(void);
 /* Must come before any call that gives the GPU work: on a lost GPU, some of ROCr's would spin for ever. */
 enum kiln_status kiln_hsa_ready(struct kiln_hsa_gpu *gpu, struct kiln_reason *reason);
-/* Whether `signal` has reached 0. The load is Kiln's own, so ThreadSanitizer sees what it orders. */
-bool kiln_hsa_has_fired(hsa_signal_t signal);
-/* Waits for that, unless the GPU is lost first or the optional `queue_error` is set. */
+/* Waits for `signal` to reach 0, unless the GPU is lost first or the optional `queue_error` is set. */
 enum kiln_status kiln_hsa_await(struct kiln_hsa_gpu *gpu, hsa_signal_t signal, const _Atomic hsa_status_t *queue_error,
                                 struct kiln_reason *reason);
 
@@ -75,22 +69,12 @@ enum kiln_status kiln_hsa_alloc(struct kiln_gpu *gpu, size_t size, enum kiln_pla
 enum kiln_status kiln_hsa_alloc_kernarg(struct kiln_gpu *gpu, size_t size, struct kiln_alloc **out_alloc,
                                         struct kiln_reason *reason);
 void kiln_hsa_free(struct kiln_gpu *gpu, struct kiln_alloc *alloc);
-/*
- * ROCr crashes if host memory runs out in the middle of some calls. This is kiln_hsa_ready for those: it fails unless
- * there are `headroom` bytes, and keeps Kiln's other threads from taking them until kiln_hsa_unlock_memory.
- */
-enum kiln_status kiln_hsa_lock_memory(struct kiln_hsa_gpu *gpu, size_t headroom, struct kiln_reason *reason);
-void kiln_hsa_unlock_memory(void);
-/* The headroom for a call that sets up an engine or a ring. */
-size_t kiln_hsa_setup_bytes(const struct kiln_hsa_gpu *gpu, bool with_own_queue);
 void kiln_hsa_finish_copies(struct kiln_hsa_gpu *gpu);
 
 /* module.c */
 enum kiln_status kiln_hsa_load(struct kiln_gpu *gpu, const struct kiln_code_object *object,
                                struct kiln_module **out_module, struct kiln_reason *reason);
 void kiln_hsa_unload(struct kiln_gpu *gpu, struct kiln_module *module);
-/* Whether a thread may still be inside ROCr, loading code for a GPU that was lost. ROCr cannot be shut down then. */
-bool kiln_hsa_abandoned_a_load(void);
 
 /* images.c */
 enum kiln_status kiln_hsa_describe_image(struct kiln_gpu *gpu, const struct kiln_image_view *view,

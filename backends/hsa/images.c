@@ -3,8 +3,6 @@
 
 #include "backends/hsa/hsa.h"
 
-enum { IMAGE_HEADROOM = 64 << 10 }; /* a page, and room for the signals that other threads make meanwhile */
-
 static hsa_ext_image_descriptor_t shape_of(const struct kiln_image_view *view)
 {
     bool is_array = view->geometry == KILN_GEOMETRY_1D_ARRAY || view->geometry == KILN_GEOMETRY_2D_ARRAY ||
@@ -36,7 +34,7 @@ static bool pitch_is_kept(const struct kiln_target *target, const struct kiln_im
 static enum kiln_status build_image(struct kiln_hsa_gpu *hsa, const struct kiln_image_view *view, uint32_t *out_words,
                                     struct kiln_reason *reason)
 {
-    enum kiln_status status = kiln_hsa_lock_memory(hsa, IMAGE_HEADROOM, reason);
+    enum kiln_status status = kiln_hsa_ready(hsa, reason);
     if (status)
         return status;
 
@@ -47,7 +45,6 @@ static enum kiln_status build_image(struct kiln_hsa_gpu *hsa, const struct kiln_
     hsa_status_t answer = kiln_rocr.hsa_ext_image_create_with_layout(
         hsa->agent, &shape, (void *)(uintptr_t)view->address, HSA_ACCESS_PERMISSION_RW,
         HSA_EXT_IMAGE_DATA_LAYOUT_LINEAR, row_pitch, 0, &image);
-    kiln_hsa_unlock_memory();
     if (!answer) {
         memcpy(out_words, (void *)(uintptr_t)image.handle, KILN_IMAGE_DESCRIPTOR_WORDS * sizeof *out_words);
         kiln_rocr.hsa_ext_image_destroy(hsa->agent, image);
@@ -103,7 +100,7 @@ enum kiln_status kiln_hsa_describe_image(struct kiln_gpu *gpu, const struct kiln
 static enum kiln_status build_sampler(struct kiln_hsa_gpu *hsa, struct kiln_sampling sampling, uint32_t *out_words,
                                       struct kiln_reason *reason)
 {
-    enum kiln_status status = kiln_hsa_lock_memory(hsa, 0, reason);
+    enum kiln_status status = kiln_hsa_ready(hsa, reason);
     if (status)
         return status;
 
@@ -115,7 +112,6 @@ static enum kiln_status build_sampler(struct kiln_hsa_gpu *hsa, struct kiln_samp
     };
     hsa_ext_sampler_t sampler;
     hsa_status_t answer = kiln_rocr.hsa_ext_sampler_create(hsa->agent, &wanted, &sampler);
-    kiln_hsa_unlock_memory();
     if (!answer) {
         memcpy(out_words, (void *)(uintptr_t)sampler.handle, KILN_SAMPLER_DESCRIPTOR_WORDS * sizeof *out_words);
         kiln_rocr.hsa_ext_sampler_destroy(hsa->agent, sampler);

@@ -19,8 +19,7 @@ enum {
     /* The GPU may give a packet back later than it signals it. With room to spare, none is ever waited for. */
     QUEUE_PACKETS = 4 * KILN_RING_DEPTH,
     LONGEST_BATCH = 32,
-    MOST_SHADER_ENGINES = 8,
-    LARGEST_KEPT_SCRATCH = 140 << 20, /* ROCr lends more than this only for the groups that a launch really has */
+    FULL_GPU_BYTES = 140 << 20, /* with more than this free, private memory is left to ROCr */
 };
 
 struct outstanding {
@@ -37,7 +36,7 @@ struct kiln_hsa_ring {
     _Atomic hsa_status_t queue_error; /* set by a thread of ROCr */
     struct kiln_slots arguments;
     struct kiln_timeline timeline;
-    uint64_t scratch_bytes; /* what ROCr is thought to hold for this queue, and can use again */
+    uint32_t scratch_per_wave; /* the most that a launch has had, which ROCr keeps for the queue */
 
     uint64_t retired, published, submitted; /* each counts tickets, and is at most the next */
     struct outstanding launches[KILN_RING_DEPTH];
@@ -75,18 +74,6 @@ static uint64_t read_ticks(struct kiln_gpu *gpu)
     return ticks;
 }
 
-static enum kiln_status create_queue(struct kiln_hsa_ring *ring, struct kiln_reason *reason)
-{
-    enum kiln_status status = kiln_hsa_lock_memory(ring->gpu, kiln_hsa_setup_bytes(ring->gpu, true), reason);
-    if (status)
-        return status;
-    /* No size is promised for private memory: ROCr grows the queue's scratch when a packet asks for more. */
-    hsa_status_t answer = kiln_rocr.hsa_queue_create(ring->gpu->agent, QUEUE_PACKETS, HSA_QUEUE_TYPE_SINGLE,
-                                                     on_queue_error, ring, UINT32_MAX, UINT32_MAX, &ring->queue);
-    kiln_hsa_unlock_memory();
-    return kiln_rocr_check(answer, "create a queue", reason);
-}
-
 static enum kiln_status create_ring(struct kiln_gpu *gpu, struct kiln_ring **out_ring, struct kiln_reason *reason)
 {
     struct kiln_hsa_ring *ring = calloc(1, sizeof *ring);
@@ -97,10 +84,12 @@ static enum kiln_status create_ring(struct kiln_gpu *gpu, struct kiln_ring **out
     ring->arguments = (struct kiln_slots){.gpu = gpu, .alloc = kiln_hsa_alloc_kernarg};
     ring->timeline = (struct kiln_timeline){.gpu = gpu, .read_ticks = read_ticks, .hertz = kiln_rocr.hertz};
 
-    enum kiln_status status = create_queue(ring, reason);
-    if (status) {
+    /* No size is promised for private memory: ROCr grows the queue's scratch when a packet asks for more. */
+    hsa_status_t answer = kiln_rocr.hsa_queue_create(ring->gpu->agent, QUEUE_PACKETS, HSA_QUEUE_TYPE_SINGLE,
+                                                     on_queue_error, ring, UINT32_MAX, UINT32_MAX, &ring->queue);
+    if (answer) {
         free(ring);
-        return status;
+        return kiln_rocr_check(answer, "create a queue", reason);
     }
     kiln_rocr.hsa_amd_profiling_set_profiler_enabled(ring->queue, true);
     *out_ring = &ring->base;
@@ -230,37 +219,17 @@ static enum kiln_status reserve_signal(struct kiln_hsa_ring *ring, struct kiln_r
     return kiln_rocr_check(answer, "create a signal", reason);
 }
 
-/* The most that ROCr first asks for. It rounds a launch's groups up to the shader engines, and further after gfx9. */
-static uint64_t wanted_scratch(const struct kiln_gpu *gpu, const struct kiln_launch *launch)
-{
-    uint64_t wave_bytes = kiln_launch_scratch_per_wave(launch);
-    uint32_t waves = gpu->compute_units * KILN_SCRATCH_WAVES_PER_UNIT;
-    if (waves * wave_bytes > LARGEST_KEPT_SCRATCH && !gpu->id.target->generation->has_wgp_mode)
-        waves = kiln_launch_waves(launch, waves) + (MOST_SHADER_ENGINES - 1) * kiln_launch_waves_per_group(launch);
-    return waves * wave_bytes;
-}
-
-/*
- * Short of device memory, ROCr tries scratch for fewer and fewer wavefronts. If not even one group for each compute
- * unit fits, ROCr 5.2 can count past zero and never stop.
- */
+/* ROCr 5.2 never stops looking for scratch on a GPU so full that not even one group for each compute unit fits. */
 static enum kiln_status check_scratch(struct kiln_hsa_ring *ring, const struct kiln_launch *launch,
                                       struct kiln_reason *reason)
 {
-    if (!kiln_rocr.is_old || !launch->scratch_bytes)
+    uint32_t per_wave = kiln_launch_scratch_per_wave(launch);
+    if (!kiln_rocr.is_old || per_wave <= ring->scratch_per_wave)
         return KILN_OK;
-    uint32_t units = ring->base.gpu->compute_units;
-    uint64_t wave_bytes = kiln_launch_scratch_per_wave(launch), wanted = wanted_scratch(ring->base.gpu, launch);
-
-    /* A larger need is left to ROCr, which may meet it with what it has lent to other queues. */
-    uint64_t least = KILN_MIN(wave_bytes * kiln_launch_waves_per_group(launch) * units, LARGEST_KEPT_SCRATCH);
-    least = KILN_MIN(least, wanted);
-    if (least <= ring->scratch_bytes)
-        return KILN_OK;
-    uint64_t available = kiln_kfd_available_bytes(ring->gpu->node);
-    if (least > available)
+    uint64_t least = (uint64_t)per_wave * kiln_launch_waves_per_group(launch) * ring->base.gpu->compute_units;
+    if (kiln_kfd_available_bytes(ring->gpu->node) < KILN_MIN(least, FULL_GPU_BYTES))
         return kiln_rocr_check(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "allocate the kernel's private memory", reason);
-    ring->scratch_bytes = KILN_MIN(wanted, available);
+    ring->scratch_per_wave = per_wave;
     return KILN_OK;
 }
 

@@ -21,13 +21,9 @@ static void expect_no_violation(void)
     ck_assert_msg(!fake_gpu()->counters().violations, "%s", fake_gpu()->last_violation());
 }
 
-/*
- * Every allocation from the Nth on fails or, under hsa, the Nth alone. ROCr crashes if memory that was there a moment
- * ago is gone in the middle of its set-up: docs/backends.md names the places.
- */
-static const char *shortage(void)
+static bool is_hsa(void)
 {
-    return strcmp(getenv("KILN_BACKEND"), "hsa") == 0 ? "allocation" : "exhausted";
+    return strcmp(getenv("KILN_BACKEND"), "hsa") == 0;
 }
 
 /* Injects `fault:n`. Returns the next N that will make a difference, or 0 if this one made none. */
@@ -75,7 +71,8 @@ static uint64_t fail_allocation(const char *fault, uint64_t occurrence)
 
 START_TEST(memory_may_run_out_at_each_allocation)
 {
-    ck_assert_uint_ge(survive_each(fail_allocation, shortage()), 5);
+    /* The Nth allocation alone, or every one from it on. ROCr's own set-up does not survive the latter. */
+    ck_assert_uint_ge(survive_each(fail_allocation, is_hsa() ? "allocation" : "exhausted"), 5);
 }
 END_TEST
 
@@ -215,13 +212,32 @@ START_TEST(a_stopped_gpu_fails_its_commands_and_all_later_ones)
 }
 END_TEST
 
-/* The drivers' own dispatches count too, such as the one with which ROCr loads code. */
+/* ROCr spins for ever if the GPU stops while it loads code, so this does all of a workload but that. */
+static cl_int stop_gpu_after_load(cl_device_id gpu, const char *fault, uint64_t dispatch, uint64_t *out_before)
+{
+    struct workload loaded, other;
+    ck_assert(!workload_open(&loaded, gpu) && !workload_launch(&loaded, NULL) && !clFinish(loaded.queue));
+    *out_before = fake_gpu()->counters().dispatches;
+    inject_at(fault, dispatch);
+    cl_int error = workload_open(&other, gpu);
+    if (!error)
+        error = workload_launch(&loaded, NULL);
+    if (!error)
+        error = workload_check(&loaded);
+    workload_close(&other);
+    workload_close(&loaded);
+    return error;
+}
+
+/* The drivers' own dispatches count too, such as those with which ROCr copies. */
 static uint64_t stop_gpu(const char *fault, uint64_t dispatch)
 {
     cl_device_id gpu = first_gpu();
-    inject_at(fault, dispatch);
-    cl_int error = workload_run(gpu);
-    bool reached = fake_gpu()->counters().dispatches >= dispatch;
+    uint64_t before = 0;
+    if (!is_hsa())
+        inject_at(fault, dispatch);
+    cl_int error = is_hsa() ? stop_gpu_after_load(gpu, fault, dispatch, &before) : workload_run(gpu);
+    bool reached = fake_gpu()->counters().dispatches - before >= dispatch;
     ck_assert_msg(reached == (error != CL_SUCCESS), "error %d with %s:%d", error, fault, (int)dispatch);
     return reached ? dispatch + 1 : 0;
 }
@@ -266,7 +282,8 @@ Suite *test_suite(void)
     Suite *suite = suite_create("faults");
     TCase *memory = test_add_case(suite, "memory", memory_may_run_out_at_each_allocation,
                                   memory_may_be_gone_before_the_first_launch, a_failed_allocation_leaks_nothing);
-    tcase_add_loop_test(memory, any_budget_of_memory_gives_results_or_an_error, 0, 2);
+    /* ROCr aborts if it finds no host memory for a queue or a copy engine, so only device memory is rationed. */
+    tcase_add_loop_test(memory, any_budget_of_memory_gives_results_or_an_error, is_hsa() ? 1 : 0, 2);
     tcase_add_loop_test(memory, device_memory_may_run_out_after_a_queue_is_released, 0, 2);
     TCase *loss = test_add_case(suite, "loss", an_illegal_instruction_spares_later_commands);
     tcase_add_loop_test(loss, a_kernel_that_strays_gives_an_error, 0, 2);
