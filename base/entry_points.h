@@ -19,29 +19,29 @@ typedef void(CL_CALLBACK *kiln_program_notify)(cl_program program, void *user_da
 typedef void(CL_CALLBACK *kiln_native_kernel)(void *arguments);
 typedef void(CL_CALLBACK *kiln_svm_free)(cl_command_queue queue, cl_uint count, void **pointers, void *user_data);
 
-/* KILN_EACH(apply, (a, b), (c, d)) is apply(a, b), apply(c, d). */
+/* KILN_MAP(apply, (a, b), (c, d)) is apply(a, b), apply(c, d). */
 #define KILN_MAX_PARAMETERS 14
-#define KILN_EACH(apply, ...)                                                                                          \
-    KILN_EACH_PICK(__VA_ARGS__, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, )(apply, __VA_ARGS__)
-#define KILN_EACH_PICK(a, b, c, d, e, f, g, h, i, j, k, l, m, n, count, ...) KILN_EACH_##count
-#define KILN_EACH_1(apply, last) apply last
-#define KILN_EACH_2(apply, first, ...) apply first, KILN_EACH_1(apply, __VA_ARGS__)
-#define KILN_EACH_3(apply, first, ...) apply first, KILN_EACH_2(apply, __VA_ARGS__)
-#define KILN_EACH_4(apply, first, ...) apply first, KILN_EACH_3(apply, __VA_ARGS__)
-#define KILN_EACH_5(apply, first, ...) apply first, KILN_EACH_4(apply, __VA_ARGS__)
-#define KILN_EACH_6(apply, first, ...) apply first, KILN_EACH_5(apply, __VA_ARGS__)
-#define KILN_EACH_7(apply, first, ...) apply first, KILN_EACH_6(apply, __VA_ARGS__)
-#define KILN_EACH_8(apply, first, ...) apply first, KILN_EACH_7(apply, __VA_ARGS__)
-#define KILN_EACH_9(apply, first, ...) apply first, KILN_EACH_8(apply, __VA_ARGS__)
-#define KILN_EACH_10(apply, first, ...) apply first, KILN_EACH_9(apply, __VA_ARGS__)
-#define KILN_EACH_11(apply, first, ...) apply first, KILN_EACH_10(apply, __VA_ARGS__)
-#define KILN_EACH_12(apply, first, ...) apply first, KILN_EACH_11(apply, __VA_ARGS__)
-#define KILN_EACH_13(apply, first, ...) apply first, KILN_EACH_12(apply, __VA_ARGS__)
-#define KILN_EACH_14(apply, first, ...) apply first, KILN_EACH_13(apply, __VA_ARGS__)
+#define KILN_MAP(apply, ...)                                                                                           \
+    KILN_MAP_PICK(__VA_ARGS__, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, )(apply, __VA_ARGS__)
+#define KILN_MAP_PICK(a, b, c, d, e, f, g, h, i, j, k, l, m, n, count, ...) KILN_MAP_##count
+#define KILN_MAP_1(apply, last) apply last
+#define KILN_MAP_2(apply, first, ...) apply first, KILN_MAP_1(apply, __VA_ARGS__)
+#define KILN_MAP_3(apply, first, ...) apply first, KILN_MAP_2(apply, __VA_ARGS__)
+#define KILN_MAP_4(apply, first, ...) apply first, KILN_MAP_3(apply, __VA_ARGS__)
+#define KILN_MAP_5(apply, first, ...) apply first, KILN_MAP_4(apply, __VA_ARGS__)
+#define KILN_MAP_6(apply, first, ...) apply first, KILN_MAP_5(apply, __VA_ARGS__)
+#define KILN_MAP_7(apply, first, ...) apply first, KILN_MAP_6(apply, __VA_ARGS__)
+#define KILN_MAP_8(apply, first, ...) apply first, KILN_MAP_7(apply, __VA_ARGS__)
+#define KILN_MAP_9(apply, first, ...) apply first, KILN_MAP_8(apply, __VA_ARGS__)
+#define KILN_MAP_10(apply, first, ...) apply first, KILN_MAP_9(apply, __VA_ARGS__)
+#define KILN_MAP_11(apply, first, ...) apply first, KILN_MAP_10(apply, __VA_ARGS__)
+#define KILN_MAP_12(apply, first, ...) apply first, KILN_MAP_11(apply, __VA_ARGS__)
+#define KILN_MAP_13(apply, first, ...) apply first, KILN_MAP_12(apply, __VA_ARGS__)
+#define KILN_MAP_14(apply, first, ...) apply first, KILN_MAP_13(apply, __VA_ARGS__)
 
 /* A row's parameters as a function declares them, and as it passes them on. */
-#define KILN_PARAMETERS(...) KILN_EACH(KILN_PARAMETER, __VA_ARGS__)
-#define KILN_ARGUMENTS(...) KILN_EACH(KILN_ARGUMENT, __VA_ARGS__)
+#define KILN_PARAMETERS(...) KILN_MAP(KILN_PARAMETER, __VA_ARGS__)
+#define KILN_ARGUMENTS(...) KILN_MAP(KILN_ARGUMENT, __VA_ARGS__)
 #define KILN_PARAMETER(type, name) type name
 #define KILN_ARGUMENT(type, name) name
 

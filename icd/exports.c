@@ -1,39 +1,61 @@
-/* The functions that applications call. Each is a few loads and a jump, unless something is in the way. */
+/*
+ * The functions that applications call, one for each row of base/entry_points.def. Each finds a function and jumps to
+ * it, which takes a few loads unless something is in the way. The row of clFinish, for one, comes to:
+ *
+ *     cl_int clFinish(cl_command_queue queue)
+ *     {
+ *         return find_by_object(queue, KILN_SLOT_clFinish)(queue);
+ *     }
+ */
 #include "icd/exports.h"
 
 #include "icd/loader.h"
 
-static inline kiln_function direct_function(const void *handle, enum kiln_slot slot)
+/* The vendor's own function, or NULL if the call has to go down through the layers. */
+static inline kiln_function find_direct(const void *handle, enum kiln_slot slot)
 {
     uint32_t mask = atomic_load_explicit(&kiln_icd_loader.direct_masks[slot], memory_order_acquire);
     return __builtin_expect(((uintptr_t)handle & mask) != 0, true) ? kiln_icd_table_of(handle)->slots[slot] : NULL;
 }
 
-/* The handle that leads straight to the vendor, if the route has one. */
-#define HANDLE_BY(object) object
-#define HANDLE_BY_FIRST(count, list) (count && list ? list[0] : NULL)
-#define HANDLE_BY_PLATFORM(platform) platform
-#define HANDLE_BY_PROPERTIES(...) NULL
-#define HANDLE_BY_DEVICES(...) NULL
-#define HANDLE_BY_LOADER NULL
+/* Whoever holds an object has been through start-up. */
+static inline kiln_function find_by_object(const void *object, enum kiln_slot slot)
+{
+    kiln_function direct = find_direct(object, slot);
+    return __builtin_expect(direct != NULL, true) ? direct : kiln_icd_loader.top->slots[slot];
+}
 
-/*
- * Where a call starts the loader. Whoever holds an object has been through start-up. A call on a platform, which may be
- * NULL, starts it out of line so that its direct path needs no stack frame.
- */
-enum start { NOWHERE, IN_EXPORT, OUT_OF_LINE };
-#define START_BY(...) NOWHERE
-#define START_BY_FIRST(...) NOWHERE
-#define START_BY_PLATFORM(...) OUT_OF_LINE
-#define START_BY_PROPERTIES(...) IN_EXPORT
-#define START_BY_DEVICES(...) IN_EXPORT
-#define START_BY_LOADER IN_EXPORT
+/* A platform may be NULL, in a program's first call. Starting is left to `starter`, so this needs no stack frame. */
+static inline kiln_function find_by_platform(cl_platform_id platform, enum kiln_slot slot, kiln_function starter)
+{
+    kiln_function direct = find_direct(platform, slot);
+    return __builtin_expect(direct != NULL, true) ? direct : starter;
+}
+
+static inline kiln_function find_after_start(const void *caller, enum kiln_slot slot)
+{
+    kiln_icd_start(caller);
+    return kiln_icd_loader.top->slots[slot];
+}
+
+/* Which of those a row's route stands for. `slot` and `starter` are ENTRY's, below. */
+#define FIND_BY(object) find_by_object(object, slot)
+#define FIND_BY_FIRST(count, list) find_by_object(count &&list ? list[0] : NULL, slot)
+#define FIND_BY_PLATFORM(platform) find_by_platform(platform, slot, starter)
+#define FIND_BY_PROPERTIES(...) FIND_BY_LOADER
+#define FIND_BY_DEVICES(...) FIND_BY_LOADER
+#define FIND_BY_LOADER find_after_start(__builtin_return_address(0), slot)
 
 /* A row that is not exported gets another name, since Windows' headers declare its own with Direct3D's types. */
-#define SYMBOL(name, node) SECOND(RENAME_##node(name), name, )
-#define RENAME_NONE(name) , kiln_icd_##name
-#define SECOND(...) SECOND_OF(__VA_ARGS__)
-#define SECOND_OF(first, second, ...) second
+#define SYMBOL_NONE(name) kiln_icd_##name
+#define SYMBOL_1_0(name) name
+#define SYMBOL_1_1(name) name
+#define SYMBOL_1_2(name) name
+#define SYMBOL_2_0(name) name
+#define SYMBOL_2_1(name) name
+#define SYMBOL_2_2(name) name
+#define SYMBOL_3_0(name) name
+#define SYMBOL_3_1(name) name
 
 #define ENTRY(name, node, result, failure, route, ...)                                                                 \
     __attribute__((cold, noinline)) static result CL_API_CALL start_and_##name(KILN_PARAMETERS(__VA_ARGS__))           \
@@ -41,14 +63,11 @@ enum start { NOWHERE, IN_EXPORT, OUT_OF_LINE };
         kiln_icd_start(__builtin_return_address(0));                                                                   \
         return kiln_icd_loader.top->name(KILN_ARGUMENTS(__VA_ARGS__));                                                 \
     }                                                                                                                  \
-    result CL_API_CALL SYMBOL(name, node)(KILN_PARAMETERS(__VA_ARGS__))                                                \
+    result CL_API_CALL SYMBOL_##node(name)(KILN_PARAMETERS(__VA_ARGS__))                                               \
     {                                                                                                                  \
-        if (START_##route == IN_EXPORT)                                                                                \
-            kiln_icd_start(__builtin_return_address(0));                                                               \
-        __typeof__(&start_and_##name) function =                                                                       \
-            (__typeof__(function))direct_function(HANDLE_##route, KILN_SLOT_##name);                                   \
-        if (__builtin_expect(!function, false))                                                                        \
-            function = START_##route == OUT_OF_LINE ? start_and_##name : kiln_icd_loader.top->name;                    \
+        const enum kiln_slot slot = KILN_SLOT_##name;                                                                  \
+        __attribute__((unused)) const kiln_function starter = (kiln_function)start_and_##name;                         \
+        __typeof__(&start_and_##name) function = (__typeof__(function))FIND_##route;                                   \
         return function(KILN_ARGUMENTS(__VA_ARGS__));                                                                  \
     }
 #include "base/entry_points.def"
@@ -60,7 +79,7 @@ __attribute__((cold)) kiln_function kiln_icd_export(enum kiln_slot slot)
     switch (slot) {
 #define ENTRY(name, node, ...)                                                                                         \
     case KILN_SLOT_##name:                                                                                             \
-        return (kiln_function)SYMBOL(name, node);
+        return (kiln_function)SYMBOL_##node(name);
 #include "base/entry_points.def"
 #undef ENTRY
     default:

@@ -14,7 +14,7 @@
 
 const struct kiln_signature kiln_signatures[] = {
 #define ENTRY(name, node, result, failure, route, ...)                                                                 \
-    {#name, KIND(result), KILN_FAILURE_##failure, {KILN_EACH(PARAMETER, __VA_ARGS__)}},
+    {#name, KIND(result), KILN_FAILURE_##failure, {KILN_MAP(PARAMETER, __VA_ARGS__)}},
 #include "base/entry_points.def"
 #undef ENTRY
 };

@@ -15,7 +15,7 @@ static const struct signature {
     } parameters[KILN_MAX_PARAMETERS];
 } signatures[] = {
 #define PARAMETER(type, name) {#type, sizeof(type)}
-#define ENTRY(name, node, result, failure, route, ...) {#name, #result, #route, {KILN_EACH(PARAMETER, __VA_ARGS__)}},
+#define ENTRY(name, node, result, failure, route, ...) {#name, #result, #route, {KILN_MAP(PARAMETER, __VA_ARGS__)}},
 #include "base/entry_points.def"
 #undef ENTRY
 };
