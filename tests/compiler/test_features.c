@@ -157,7 +157,7 @@ Suite *test_suite(void)
         const struct kiln_clang *clang = installed_clang(releases[i / 2]);
         const char *libs = installed_libs(i % 2);
         if (!clang || !libs)
-            continue;
+            continue; /* test_pair.c counts it as a skip */
         if (!whole_matrix)
             add_probe("gfx1030", newest, clang->path, libs);
         for (size_t j = 0; whole_matrix && j < gpu_count * kiln_language_count; j++)

@@ -1,4 +1,5 @@
 if(NOT TARGET kiln_emulator)
+    kiln_skip_test(emulator "the emulator")
     return()
 endif()
 

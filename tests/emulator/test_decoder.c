@@ -19,19 +19,17 @@ struct tally {
     struct kiln_text report;
 };
 
-/* Gives the opcode if the decoder knows it. */
+/* Gives the opcode, or NULL and a mismatch if the decoder does not know it. */
 static const struct kiln_opcode *compare(struct tally *tally, struct kiln_span expected, const uint32_t words[2],
-                                         size_t size, bool must_know)
+                                         size_t size)
 {
     struct kiln_instruction instruction;
     bool is_known = kiln_gfx9_decode(tally->target, words, 0, &instruction);
-    if (!is_known && !must_know)
-        return NULL;
     struct kiln_instruction_text ours =
         is_known ? kiln_instruction_text(&instruction) : (struct kiln_instruction_text){"(unknown)"};
     expected = kiln_span_trim(expected);
     tally->compared++;
-    bool agrees = instruction.size == size && strlen(ours.text) == expected.size &&
+    bool agrees = is_known && instruction.size == size && strlen(ours.text) == expected.size &&
                   memcmp(ours.text, expected.data, expected.size) == 0;
     if (!agrees && tally->mismatched++ < MISMATCHES_SHOWN)
         kiln_text_printf(&tally->report, "%08x %08x\n  LLVM: %.*s\n  Kiln: %s\n", words[0], words[1],
@@ -45,7 +43,18 @@ static void conclude(struct tally *tally, const char *subject)
                   tally->mismatched, tally->compared, kiln_text_string(&tally->report));
 }
 
-static void write_samples(const struct kiln_target *target, struct kiln_text *input)
+/* Why random samples were not compared. */
+struct fates {
+    size_t refused;     /* by Kiln. LLVM is not asked, since it crashes on some reserved values. */
+    size_t invalid;     /* to LLVM alone */
+    size_t meaningless; /* see is_meaningless() */
+    size_t misencoded;  /* by LLVM, which turns a float constant for a 16-bit integer into a literal that cannot be */
+};
+
+static const struct fates known_fates[KILN_COUNT(target_names)] = {{138088, 36767, 371, 14}, {139404, 36548, 368, 14}};
+
+/* Returns how many it wrote. */
+static size_t write_samples(const struct kiln_target *target, struct kiln_text *input, struct fates *fates)
 {
     /* The fixed bits of each format, and where its opcode lies. VOP2, VOP1 and VOPC also come as SDWA and DPP. */
     static const struct {
@@ -62,6 +71,7 @@ static void write_samples(const struct kiln_target *target, struct kiln_text *in
     };
     const uint64_t vop3_vgpr_sources = UINT64_C(0x04020100) << 32;
     uint64_t seed = 1;
+    size_t written = 0;
     for (size_t i = 0; i < KILN_COUNT(formats); i++) {
         for (unsigned sample = 0; sample < formats[i].count * SAMPLES_PER_OPCODE; sample++) {
             /* Most formats insist on zeros in the fields that an opcode leaves unused. */
@@ -72,15 +82,18 @@ static void write_samples(const struct kiln_target *target, struct kiln_text *in
             bits &= (uint64_t[]){UINT64_MAX, UINT64_MAX >> 5, UINT64_MAX >> 14, UINT64_MAX >> 23}[kept >> 1 & 3];
             bits &= ~(uint64_t)formats[i].mask;
             bits |= formats[i].bits | sample / SAMPLES_PER_OPCODE << formats[i].position;
-            /* LLVM crashes on some reserved values. */
-            if (!kiln_gfx9_decode(target, (uint32_t[]){(uint32_t)bits, (uint32_t)(bits >> 32)}, 0,
-                                  &(struct kiln_instruction){0}))
+            struct kiln_instruction instruction;
+            if (!kiln_gfx9_decode(target, (uint32_t[]){(uint32_t)bits, (uint32_t)(bits >> 32)}, 0, &instruction)) {
+                fates->refused++;
                 continue;
-            for (unsigned at = 0; at < 64; at += 8)
+            }
+            written++;
+            for (unsigned at = 0; at < 8U * instruction.size; at += 8)
                 kiln_text_printf(input, "%s%u", at ? "," : "[", (unsigned)(bits >> at & 0xff));
             kiln_text_add(input, "]\n");
         }
     }
+    return written;
 }
 
 /* LLVM prints some encodings that no assembler gives, and has no settled way of doing so. */
@@ -95,7 +108,8 @@ START_TEST(every_opcode_reads_as_llvm_reads_it)
 {
     struct tally tally = {.target = kiln_target_find(target_names[_i])};
     struct kiln_text input = {0};
-    write_samples(tally.target, &input);
+    struct fates fates = {0};
+    size_t written = write_samples(tally.target, &input, &fates);
     const struct kiln_process_result *run =
         test_run(TEST_MC, "-triple=amdgcn", "-mcpu", tally.target->name, "-disassemble", "-show-encoding",
                  test_write("samples.txt", kiln_text_string(&input)));
@@ -105,17 +119,31 @@ START_TEST(every_opcode_reads_as_llvm_reads_it)
     static const struct kiln_opcode *seen[1 << 14];
     for (char *line = strtok(run->output, "\n"); line; line = strtok(NULL, "\n")) {
         char *comment = strstr(line, "; encoding: [");
-        if (!comment || is_meaningless(line))
+        if (!comment)
             continue;
+        if (is_meaningless(line)) {
+            fates.meaningless++;
+            continue;
+        }
         uint32_t words[2] = {0};
         size_t size = 0;
         for (char *cursor = strchr(comment, '['); *cursor != ']' && size < sizeof words; size++)
             words[size / 4] |= (uint32_t)strtoul(cursor + 1, &cursor, 16) << 8 * (size % 4);
+        if (!kiln_gfx9_decode(tally.target, words, 0, &(struct kiln_instruction){0})) {
+            fates.misencoded++;
+            continue;
+        }
         const struct kiln_opcode *opcode =
-            compare(&tally, (struct kiln_span){line, (size_t)(comment - line)}, words, size, false);
+            compare(&tally, (struct kiln_span){line, (size_t)(comment - line)}, words, size);
         seen[(uintptr_t)opcode / sizeof *opcode % KILN_COUNT(seen)] = opcode;
     }
     conclude(&tally, "random bits");
+
+    /* The samples are seeded, so one more that goes uncompared is a change in the decoder. */
+    fates.invalid = written - tally.compared - fates.meaningless - fates.misencoded;
+    ck_assert_msg(memcmp(&fates, &known_fates[_i], sizeof fates) == 0,
+                  "%zu compared; but %zu refused, %zu invalid, %zu meaningless and %zu misencoded are not known_fates",
+                  tally.compared, fates.refused, fates.invalid, fates.meaningless, fates.misencoded);
 
     for (int encoding = KILN_SOP2; encoding <= KILN_MIMG; encoding++) {
         for (unsigned number = 0; number < 1024; number++) {
@@ -138,7 +166,7 @@ static void compare_listing(struct tally *tally, char *listing)
         size_t count = 0;
         for (cursor++; count < 2 && cursor[0] == ' ' && cursor[1] != '<'; count++)
             words[count] = (uint32_t)strtoul(cursor, &cursor, 16);
-        compare(tally, (struct kiln_span){line, (size_t)(comment - line)}, words, 4 * count, true);
+        compare(tally, (struct kiln_span){line, (size_t)(comment - line)}, words, 4 * count);
     }
 }
 

@@ -2,6 +2,7 @@ kiln_add_suite(printf_records SOURCES printf_records.c LIBRARIES kiln_amdgpu)
 kiln_add_fuzzer(printf_records SOURCES fuzz_printf_records.c LIBRARIES kiln_amdgpu)
 
 if(NOT TARGET OpenCL)
+    kiln_skip_test(execution "the loader")
     return()
 endif()
 

@@ -28,6 +28,8 @@ if(TARGET OpenCL)
     target_compile_definitions(test_unloading PRIVATE TEST_LOADER="$<TARGET_FILE:OpenCL>"
                                                       TEST_PLATFORM="$<TARGET_FILE:kiln_platform>")
     add_dependencies(test_unloading OpenCL kiln_platform)
+else()
+    kiln_skip_test(unloading "the loader")
 endif()
 
 kiln_add_suite(stress SOURCES test_stress.c LIBRARIES test_corpus ENVIRONMENT CK_RUN_CASE=quick LABELS concurrent)

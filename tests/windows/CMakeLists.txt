@@ -1,4 +1,5 @@
 if(NOT KILN_BUILD_LOADER OR NOT KILN_ENABLE_EMU)
+    kiln_skip_test(windows "the loader and the emulator")
     return()
 endif()
 set(cross_build "${CMAKE_CURRENT_BINARY_DIR}/cross-build")
