@@ -1,8 +1,7 @@
 #include <stdatomic.h>
 
-#include "os/clock.h"
-#include "os/thread.h"
 #include "tests/execution/fixture.h"
+#include "tests/support/waiting.h"
 
 static const cl_command_queue_properties orders[] = {0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE};
 
@@ -28,8 +27,7 @@ static cl_event enqueue_step(cl_command_queue on, cl_kernel kernel, cl_uint step
 
 static void poll_until_ended(cl_event event)
 {
-    while (status_of(event) > CL_COMPLETE)
-        kiln_thread_sleep(KILN_NS_PER_MS);
+    WAIT_UNTIL(status_of(event) <= CL_COMPLETE);
 }
 
 START_TEST(a_long_batch_runs_in_order)
@@ -206,22 +204,30 @@ START_TEST(a_callback_that_waits_for_its_queue_is_refused)
 }
 END_TEST
 
-static void CL_CALLBACK linger(cl_event event, cl_int status, void *user_data)
+static _Atomic pid_t waiter;
+static atomic_uintptr_t waits_begun, waits_ended;
+
+/* Holds the worker until that round's wait has blocked. */
+static void CL_CALLBACK linger(cl_event event, cl_int status, void *round)
 {
-    (void)event, (void)status, (void)user_data;
-    kiln_thread_sleep(3 * KILN_NS_PER_MS);
+    (void)event, (void)status;
+    WAIT_UNTIL(gettid() == waiter || waits_ended > (uintptr_t)round ||
+               (waits_begun > (uintptr_t)round && test_thread_is_blocked(waiter)));
 }
 
 /* Each round sleeps for a command that a worker ends, which wakes every sleeper. */
 static void keep_waiting(void *may_stop)
 {
+    waiter = gettid();
     while (!*(atomic_bool *)may_stop) {
         cl_event gate = clCreateUserEvent(context, NULL), marker;
         OK(clEnqueueMarkerWithWaitList(queue, 1, &gate, &marker));
-        OK(clSetEventCallback(marker, CL_COMPLETE, linger, NULL));
+        OK(clSetEventCallback(marker, CL_COMPLETE, linger, (void *)waits_begun));
         OK(clSetUserEventStatus(gate, CL_COMPLETE));
         poll_until_ended(marker);
+        waits_begun++;
         OK(clWaitForEvents(1, &marker));
+        waits_ended++;
         OK(clReleaseEvent(marker));
         OK(clReleaseEvent(gate));
     }

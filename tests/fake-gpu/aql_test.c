@@ -71,6 +71,15 @@ START_TEST(scratch_is_asked_for_and_large_scratch_given_back)
     ck_assert_int_eq(has_scratch, !_i);
 }
 
+/* How often the other threads have blocked, as the fake's does after each look at a signal. */
+static long others_pauses(void)
+{
+    struct rusage all, own;
+    getrusage(RUSAGE_SELF, &all);
+    getrusage(RUSAGE_THREAD, &own);
+    return all.ru_nvcsw - own.ru_nvcsw;
+}
+
 START_TEST(a_barrier_waits_for_its_signals)
 {
     hsa_barrier_and_packet_t *barrier =
@@ -81,7 +90,8 @@ START_TEST(a_barrier_waits_for_its_signals)
     uint64_t packets = COUNTER(aql_packets);
     client_ring();
     WAIT_UNTIL(COUNTER(aql_packets) > packets);
-    kiln_thread_sleep(5 * KILN_NS_PER_MS);
+    long polls = others_pauses();
+    WAIT_UNTIL(others_pauses() > polls + 10);
     ck_assert_int_eq(hsa_signal_load_scacquire(client.done), 1);
     hsa_signal_store_screlease(barrier->dep_signal[1], 0);
     WAIT_UNTIL(hsa_signal_load_scacquire(client.done) == 0);

@@ -5,9 +5,8 @@
 
 #include "base/macros.h"
 #include "fake-gpu/fake_gpu.h"
-#include "os/clock.h"
-#include "os/thread.h"
 #include "tests/support/support.h"
+#include "tests/support/waiting.h"
 
 enum { GROUP_SIZE = 64, ITEMS = 2 * GROUP_SIZE, BUFFER_BYTES = 4096 };
 
@@ -20,11 +19,6 @@ enum { GROUP_SIZE = 64, ITEMS = 2 * GROUP_SIZE, BUFFER_BYTES = 4096 };
     } while (0)
 
 #define ck_assert_no_violation() ck_assert_str_eq(fake_gpu()->last_violation(), "")
-
-/* Check's time limit ends a wait that never does. */
-#define WAIT_UNTIL(condition)                                                                                          \
-    while (!(condition))                                                                                               \
-    kiln_thread_sleep(KILN_NS_PER_MS)
 
 static inline void fill_with_indices(uint32_t *words)
 {

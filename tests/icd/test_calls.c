@@ -3,9 +3,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "os/clock.h"
-#include "os/thread.h"
 #include "tests/icd/fixtures.h"
+#include "tests/support/waiting.h"
 
 static void *first_platform(void)
 {
@@ -169,25 +168,36 @@ static void name_default_platform(void *out_error)
     *(cl_int *)out_error = clGetPlatformInfo(NULL, CL_PLATFORM_NAME, 0, NULL, NULL);
 }
 
-START_TEST(first_calls_may_come_from_many_threads)
+/* Loaded beforehand, so that other threads are found in the loader and not in the dynamic linker. */
+static struct vendor_state *load_slow_vendor(void)
 {
     const char *vendor = register_vendor("a.icd", "slow");
+    ck_assert_ptr_nonnull(dlopen(vendor, RTLD_NOW));
+    return state_of(vendor);
+}
+
+START_TEST(first_calls_may_come_from_many_threads)
+{
+    struct vendor_state *vendor = load_slow_vendor();
     struct kiln_thread threads[16];
     cl_uint results[KILN_COUNT(threads)] = {0};
     for (size_t i = 0; i < KILN_COUNT(threads); i++)
         ck_assert(kiln_thread_start(&threads[i], i % 2 ? count_platforms : name_default_platform, &results[i]));
+    WAIT_UNTIL(vendor->is_being_listed && test_count_blocked_threads() >= KILN_COUNT(threads));
+    vendor->may_finish_listing = true;
     for (size_t i = 0; i < KILN_COUNT(threads); i++) {
         kiln_thread_join(&threads[i]);
         ck_assert_uint_eq(results[i], i % 2 ? 1 : CL_SUCCESS);
     }
-    ck_assert_int_eq(state_of(vendor)->times_listed, 1);
+    ck_assert_int_eq(vendor->times_listed, 1);
 }
 END_TEST
 
-static void assert_child_sees_one_platform(void)
+static void assert_child_sees_one_platform(struct vendor_state *vendor)
 {
     pid_t child = fork();
     if (!child) {
+        vendor->may_finish_listing = true;
         cl_uint count = 0;
         count_platforms(&count);
         _exit((int)count);
@@ -199,15 +209,15 @@ static void assert_child_sees_one_platform(void)
 
 START_TEST(a_child_may_be_forked_during_start_up_or_after)
 {
-    /* Loaded beforehand, so that the fork finds the other thread in the loader and not in the dynamic linker. */
-    ck_assert_ptr_nonnull(dlopen(register_vendor("a.icd", "slow"), RTLD_NOW));
+    struct vendor_state *vendor = load_slow_vendor();
     struct kiln_thread thread;
     cl_uint count = 0;
     ck_assert(kiln_thread_start(&thread, count_platforms, &count));
-    kiln_thread_sleep(100 * KILN_NS_PER_MS);
-    assert_child_sees_one_platform();
+    WAIT_UNTIL(vendor->is_being_listed);
+    assert_child_sees_one_platform(vendor);
+    vendor->may_finish_listing = true;
     kiln_thread_join(&thread);
-    assert_child_sees_one_platform();
+    assert_child_sees_one_platform(vendor);
 }
 END_TEST
 

@@ -169,8 +169,9 @@ static cl_int CL_API_CALL list_platforms(cl_uint capacity, cl_platform_id *out_p
 {
     if (is("reentrant"))
         call_back();
-    if (is("slow") && capacity)
-        usleep(200000);
+    vendor_state.is_being_listed = capacity != 0;
+    while (is("slow") && capacity && !vendor_state.may_finish_listing)
+        usleep(1000);
     vendor_state.times_listed += capacity != 0;
     cl_uint count = is("none") ? 0 : is("twins") ? 2 : 1;
     for (cl_uint i = 0; i < KILN_MIN(count, capacity); i++)

@@ -14,10 +14,12 @@
  *   reentrant          calls clGetPlatformIDs from its constructor and while it is being listed; with `helper`, on
  *                      another thread that it waits for
  *   noisy              prints a zero byte as it loads
- *   slow               takes 200 ms to be listed
+ *   slow               does not finish being listed until `may_finish_listing` is set
  *   crash, exit, hang  does that in its constructor; with `interrupted`, it first ends the process that started it
  */
 #pragma once
+
+#include <stdatomic.h>
 
 #include "base/entry_points.h"
 
@@ -33,6 +35,7 @@ struct vendor_state {
     uint64_t arguments[KILN_MAX_PARAMETERS];
 
     int times_listed, device_queries;
+    atomic_bool is_being_listed, may_finish_listing;
     cl_int reentrant_status;
     /* They all lead to this vendor, so each can pass for any kind of object. The first two are platforms. */
     struct vendor_object {

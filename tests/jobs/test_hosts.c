@@ -231,22 +231,34 @@ START_TEST(idle_helpers_are_killed)
 }
 END_TEST
 
+/* An endless source that first includes a pipe, by which its compiler is seen to have started. */
+static const char *announcing_source, *announcement;
+
+static void prepare_announcement(void)
+{
+    announcement = test_path("started.h");
+    ck_assert_int_eq(mkfifo(announcement, 0600), 0);
+    announcing_source =
+        test_format("#if !__INCLUDE_LEVEL__\n#include \"%s\"\n#endif\n%s", announcement, endless_source);
+}
+
 static void build_endlessly(void *way)
 {
     struct plan plan;
-    plan_init(&plan, *(int *)way, endless_source);
+    plan_init(&plan, *(int *)way, announcing_source);
     ck_assert_contains(kiln_text_string(&plan_expect(&plan, KILN_JOB_CRASHED)->log), "killed");
 }
 
-/* Gives a runner that exists time to reach its first step, after which its job is not tried again. */
+/* Once its first step runs, a job is not tried again. */
 static void await_running_job(int way)
 {
+    ck_assert_int_eq(close(open(announcement, O_WRONLY | O_CLOEXEC)), 0);
     ck_assert(processes_await(busy_process_count(way), MAX_PROCESSES));
-    kiln_thread_sleep(300000000);
 }
 
 START_TEST(busy_helpers_are_killed)
 {
+    prepare_announcement();
     struct kiln_thread builder;
     ck_assert(kiln_thread_start(&builder, build_endlessly, &(int){_i}));
     await_running_job(_i);
@@ -261,6 +273,7 @@ static const int fatal_signals[] = {SIGKILL, SIGINT};
 START_TEST(nothing_outlives_a_killed_host)
 {
     int way = _i % ways_to_run();
+    prepare_announcement();
     pid_t host = fork();
     if (host == 0) {
         signal(SIGINT, SIG_DFL);
