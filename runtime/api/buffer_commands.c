@@ -1,6 +1,6 @@
 #include "runtime/api/checks.h"
 #include "runtime/error.h"
-#include "runtime/memory/map.h"
+#include "runtime/queue/map.h"
 
 /* One side of a transfer, as the application gives it. A plain range is a rectangle of one row. */
 struct side {

@@ -1,20 +1,12 @@
-#include "runtime/program/build.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 #include "runtime/api/device_list.h"
 #include "runtime/error.h"
+#include "runtime/program/variants.h"
 
-static cl_int begin_order(const struct kiln_context *context, enum kiln_build_action action, const char *options,
-                          kiln_program_notify notify, void *user_data, struct kiln_build_order *out_order)
+static cl_int check_callback(const struct kiln_context *context, kiln_program_notify notify, const void *user_data)
 {
-    *out_order = (struct kiln_build_order){
-        .action = action,
-        .options = options ? options : "",
-        .notify = notify,
-        .user_data = user_data,
-    };
     if (user_data && !notify)
         return kiln_fail_in(context, CL_INVALID_VALUE, "there is user_data but no callback");
     return CL_SUCCESS;
@@ -43,13 +35,14 @@ cl_int CL_API_CALL clBuildProgram(cl_program handle, cl_uint device_count, const
     struct kiln_program *program = kiln_program_from_handle(handle);
     if (!program)
         return kiln_fail_handle(CL_INVALID_PROGRAM, handle);
-    struct kiln_build_order order;
-    cl_int code = begin_order(program->context, KILN_ACTION_BUILD, options, notify, user_data, &order);
-    if (code || (code = choose_devices(program, device_count, devices, &order.devices)))
+    struct kiln_device_list chosen;
+    cl_int code = check_callback(program->context, notify, user_data);
+    if (code || (code = choose_devices(program, device_count, devices, &chosen)))
         return code;
     if (program->origin == KILN_FROM_LINK)
         return kiln_fail_in(program->context, CL_INVALID_OPERATION, "a linked program cannot be built again");
-    return kiln_program_build(program, &order);
+    struct kiln_build_request request = {.action = KILN_ACTION_BUILD, .options = options};
+    return kiln_program_build(program, &chosen, &request, notify, user_data);
 }
 
 static cl_int read_header(const struct kiln_context *context, cl_program handle, const char *name,
@@ -76,9 +69,9 @@ cl_int CL_API_CALL clCompileProgram(cl_program handle, cl_uint device_count, con
     if (!program)
         return kiln_fail_handle(CL_INVALID_PROGRAM, handle);
     const struct kiln_context *context = program->context;
-    struct kiln_build_order order;
-    cl_int code = begin_order(context, KILN_ACTION_COMPILE, options, notify, user_data, &order);
-    if (code || (code = choose_devices(program, device_count, devices, &order.devices)))
+    struct kiln_device_list chosen;
+    cl_int code = check_callback(context, notify, user_data);
+    if (code || (code = choose_devices(program, device_count, devices, &chosen)))
         return code;
     if (header_count ? !header_programs || !header_names : header_programs || header_names)
         return kiln_fail_in(context, CL_INVALID_VALUE, "the lists of headers do not suit their length, %u",
@@ -91,10 +84,10 @@ cl_int CL_API_CALL clCompileProgram(cl_program handle, cl_uint device_count, con
         return kiln_fail_memory();
     for (cl_uint i = 0; i < header_count && !code; i++)
         code = read_header(context, header_programs[i], header_names[i], &headers[i]);
-    order.headers = headers;
-    order.header_count = header_count;
+    struct kiln_build_request request = {
+        .action = KILN_ACTION_COMPILE, .options = options, .headers = headers, .header_count = header_count};
     if (!code)
-        code = kiln_program_build(program, &order);
+        code = kiln_program_build(program, &chosen, &request, notify, user_data);
     free(headers);
     return code;
 }
@@ -131,15 +124,16 @@ cl_program CL_API_CALL clLinkProgram(cl_context handle, cl_uint device_count, co
     struct kiln_context *context = kiln_context_from_handle(handle);
     if (!context)
         return kiln_created(NULL, kiln_fail_handle(CL_INVALID_CONTEXT, handle), errcode_ret);
-    struct kiln_build_order order;
+    struct kiln_device_list chosen;
     struct kiln_program *program = NULL;
-    cl_int code = begin_order(context, KILN_ACTION_LINK, options, notify, user_data, &order);
+    cl_int code = check_callback(context, notify, user_data);
     if (!code)
-        code = choose_link_devices(context, device_count, devices, &order.devices);
+        code = choose_link_devices(context, device_count, devices, &chosen);
     if (!code)
         code = check_inputs(context, input_count, inputs);
+    struct kiln_build_request request = {.action = KILN_ACTION_LINK, .options = options, .input_count = input_count};
     if (!code)
-        code = kiln_program_link(context, inputs, input_count, &order, &program);
+        code = kiln_program_link(context, &chosen, &request, inputs, notify, user_data, &program);
     if (errcode_ret)
         *errcode_ret = code;
     return kiln_program_handle(program);

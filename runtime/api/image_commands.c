@@ -1,7 +1,7 @@
 #include "runtime/api/checks.h"
 #include "runtime/error.h"
-#include "runtime/memory/map.h"
 #include "runtime/memory/pixel.h"
+#include "runtime/queue/map.h"
 
 /* A checked part of an image, in bytes, rows and slices. The layers of an array are slices. */
 struct box {

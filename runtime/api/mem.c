@@ -2,7 +2,7 @@
 #include "runtime/api/mem_flags.h"
 #include "runtime/api/query.h"
 #include "runtime/error.h"
-#include "runtime/memory/map.h"
+#include "runtime/queue/map.h"
 
 static cl_int create_buffer(cl_context handle, const cl_mem_properties *properties, cl_mem_flags flags, size_t size,
                             void *host, struct kiln_mem **out_mem)

@@ -4,7 +4,6 @@
 
 #include "base/entry_points.h"
 #include "runtime/error.h"
-#include "runtime/memory/map.h"
 #include "runtime/status.h"
 
 struct kiln_extent kiln_mem_extent(const struct kiln_mem *mem)
@@ -13,6 +12,25 @@ struct kiln_extent kiln_mem_extent(const struct kiln_mem *mem)
     if (!kiln_mem_is_image(mem))
         return kiln_line(mem->settings.size);
     return (struct kiln_extent){image->width * image->pixel_bytes, image->height, image->depth};
+}
+
+cl_uint kiln_mappings_count(struct kiln_mem *mem)
+{
+    kiln_mutex_lock(&mem->lock);
+    cl_uint count = (cl_uint)mem->mappings.count;
+    kiln_mutex_unlock(&mem->lock);
+    return count;
+}
+
+/* An object may be released while it is mapped. */
+static void drop_mappings(struct kiln_mappings *table)
+{
+    for (size_t i = 0; i < table->bucket_count; i++)
+        for (struct kiln_link *link = table->buckets[i].next, *next; link != &table->buckets[i]; link = next) {
+            next = link->next;
+            free(link);
+        }
+    free(table->buckets);
 }
 
 static void share_parent_storage(struct kiln_mem *mem)
@@ -87,7 +105,7 @@ void kiln_mem_release(struct kiln_mem *mem)
     if (!mem || !kiln_object_release(&mem->object))
         return;
     kiln_object_finish(&mem->object, call_destructor);
-    kiln_mappings_drop(mem);
+    drop_mappings(&mem->mappings);
     if (mem->settings.parent)
         kiln_mem_release(mem->settings.parent);
     else

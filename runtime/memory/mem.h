@@ -27,7 +27,7 @@ struct kiln_mem_settings {
     struct kiln_window host_layout;
 };
 
-/* An object's open maps, hashed by their address. Zero is the empty table. */
+/* An object's open maps, hashed by their address. Each link begins a block from malloc. Zero is the empty table. */
 struct kiln_mappings {
     struct kiln_link *buckets;
     size_t bucket_count, count;
@@ -65,3 +65,5 @@ static inline bool kiln_type_has_slices(cl_mem_object_type type)
 struct kiln_extent kiln_mem_extent(const struct kiln_mem *mem);
 /* Makes all of it current on a device for which its storage has been reserved. */
 cl_int kiln_mem_acquire(struct kiln_mem *mem, struct kiln_device *device, enum kiln_use use);
+
+cl_uint kiln_mappings_count(struct kiln_mem *mem);

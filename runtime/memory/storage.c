@@ -5,7 +5,7 @@
 
 #include "os/memory.h"
 #include "runtime/error.h"
-#include "runtime/queue/scheduler.h"
+#include "runtime/scheduler.h"
 #include "runtime/status.h"
 
 enum { MAX_REPLICAS = 64 }; /* the bits of `holders` */

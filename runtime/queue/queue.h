@@ -5,8 +5,8 @@
 #pragma once
 
 #include "runtime/queue/command.h"
-#include "runtime/queue/scheduler.h"
 #include "runtime/queue/stream.h"
+#include "runtime/scheduler.h"
 
 /* The most that a valid list can hold: CL_QUEUE_PROPERTIES, its value and the final 0. */
 enum { KILN_QUEUE_PROPERTY_WORDS = 3 };

@@ -1,4 +1,4 @@
-#include "runtime/program/build.h"
+#include "runtime/program/variants.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,6 @@ static const struct failure_codes {
 /* One call's work. Item `i` of each array is for the same device. */
 struct build {
     struct kiln_program *program;
-    const struct kiln_build_order *order;
     size_t count;
     struct kiln_variant **variants;
     struct kiln_build_request *requests;
@@ -35,31 +34,24 @@ static void build_finish(struct build *build)
     free(build->results);
 }
 
-static cl_int build_init(struct build *build, struct kiln_program *program, const struct kiln_build_order *order)
+static cl_int build_init(struct build *build, struct kiln_program *program, size_t capacity)
 {
     *build = (struct build){
         .program = program,
-        .order = order,
-        .variants = calloc(order->devices.count, sizeof *build->variants),
-        .requests = calloc(order->devices.count, sizeof *build->requests),
-        .results = calloc(order->devices.count, sizeof *build->results),
+        .variants = calloc(capacity, sizeof *build->variants),
+        .requests = calloc(capacity, sizeof *build->requests),
+        .results = calloc(capacity, sizeof *build->results),
     };
     return build->variants && build->requests && build->results ? CL_SUCCESS : kiln_fail_memory();
 }
 
-static struct kiln_build_request *add_device(struct build *build, const struct kiln_device *device)
+static void add_device(struct build *build, const struct kiln_device *device, struct kiln_build_request request)
 {
-    const struct kiln_build_order *order = build->order;
+    request.target = kiln_device_build_target(device);
+    request.source = kiln_text_span(&build->program->source);
+    request.options = request.options ? request.options : "";
     build->variants[build->count] = kiln_program_variant(build->program, device);
-    build->requests[build->count] = (struct kiln_build_request){
-        .action = order->action,
-        .target = kiln_device_build_target(device),
-        .options = order->options,
-        .source = kiln_text_span(&build->program->source),
-        .headers = order->headers,
-        .header_count = order->header_count,
-    };
-    return &build->requests[build->count++];
+    build->requests[build->count++] = request;
 }
 
 /* Marks the variants as in progress, which keeps every other build away from them. */
@@ -76,7 +68,7 @@ static cl_int claim_variants(struct build *build)
         struct kiln_variant *variant = build->variants[i];
         variant->status = CL_BUILD_IN_PROGRESS;
         free(variant->options);
-        variant->options = strdup(build->order->options);
+        variant->options = strdup(build->requests[i].options);
         kiln_text_finish(&variant->log);
         if (program->origin != KILN_FROM_BINARIES)
             kiln_variant_drop_binary(variant);
@@ -114,7 +106,7 @@ static cl_int settle_binary(const struct build *build, struct kiln_variant *vari
     cl_int code = kiln_variant_set_binary(variant, kiln_text_span(&result->binary), &reason);
     if (code)
         kiln_text_printf(&result->log, "error: the compiler's output cannot be used: %s\n", reason.text);
-    return code == CL_INVALID_BINARY ? failure_codes[build->order->action].failed : code;
+    return code == CL_INVALID_BINARY ? failure_codes[build->requests->action].failed : code;
 }
 
 /* The compiler makes one such call at a time, so `build` needs no lock of its own. */
@@ -125,7 +117,7 @@ static void publish_result(void *context, size_t index)
     struct kiln_build_result *result = &build->results[index];
 
     kiln_mutex_lock(&build->program->lock);
-    cl_int code = variant->options ? code_of(build->order->action, result->status) : CL_OUT_OF_HOST_MEMORY;
+    cl_int code = variant->options ? code_of(build->requests->action, result->status) : CL_OUT_OF_HOST_MEMORY;
     if (!code)
         code = settle_binary(build, variant, result);
     if (code && !build->code) {
@@ -142,50 +134,41 @@ static void publish_result(void *context, size_t index)
     kiln_text_finish(&result->binary);
 }
 
-static void run_compiler(struct build *build)
+static void run(struct build *build)
 {
-    kiln_build_all(&(struct kiln_build_batch){
-        .requests = build->requests,
-        .results = build->results,
-        .count = build->count,
-        .on_result = publish_result,
-        .context = build,
-    });
-}
-
-/* A binary needs no compiler: building it only checks the options. */
-static void accept_binaries(struct build *build)
-{
-    for (size_t i = 0; i < build->count; i++) {
-        kiln_build_check_options(build->order->options, &build->results[i]);
-        publish_result(build, i);
+    if (build->program->origin != KILN_FROM_BINARIES) {
+        kiln_build_all(&(struct kiln_build_batch){
+            .requests = build->requests,
+            .results = build->results,
+            .count = build->count,
+            .on_result = publish_result,
+            .context = build,
+        });
+    } else {
+        /* A binary needs no compiler: building it only checks the options. */
+        for (size_t i = 0; i < build->count; i++) {
+            kiln_build_check_options(build->requests[i].options, &build->results[i]);
+            publish_result(build, i);
+        }
     }
-}
-
-/* The callback may release the program, so this is the last use of it. */
-static cl_int announce(const struct build *build)
-{
     if (build->code)
         kiln_report(build->program->context, build->code, "%s", build->reason.text);
-    if (build->order->notify)
-        build->order->notify(kiln_program_handle(build->program), build->order->user_data);
-    return build->code;
 }
 
-cl_int kiln_program_build(struct kiln_program *program, const struct kiln_build_order *order)
+cl_int kiln_program_build(struct kiln_program *program, const struct kiln_device_list *devices,
+                          const struct kiln_build_request *request, kiln_program_notify notify, void *user_data)
 {
     struct build build;
-    cl_int code = build_init(&build, program, order);
-    for (cl_uint i = 0; i < order->devices.count && !code; i++)
-        add_device(&build, order->devices.items[i]);
+    cl_int code = build_init(&build, program, devices->count);
+    for (cl_uint i = 0; i < devices->count && !code; i++)
+        add_device(&build, devices->items[i], *request);
     if (!code)
         code = claim_variants(&build);
     if (!code) {
-        if (program->origin == KILN_FROM_BINARIES)
-            accept_binaries(&build);
-        else
-            run_compiler(&build);
-        code = announce(&build);
+        run(&build);
+        code = build.code;
+        if (notify)
+            notify(kiln_program_handle(program), user_data); /* which may release the program */
     }
     build_finish(&build);
     return code;
@@ -218,10 +201,10 @@ static cl_int copy_input(struct kiln_program *input, const struct kiln_device *d
 }
 
 /* A device is linked for if every input has something for it, and passed over if none has. */
-static cl_int add_link(struct build *build, const struct kiln_device *device, const cl_program *inputs,
-                       size_t input_count, struct kiln_span *copies)
+static cl_int add_link(struct build *build, const struct kiln_device *device, struct kiln_build_request request,
+                       const cl_program *inputs, struct kiln_span *copies)
 {
-    size_t present = 0;
+    size_t input_count = request.input_count, present = 0;
     for (size_t i = 0; i < input_count; i++) {
         cl_int code = copy_input(kiln_program_from_handle(inputs[i]), device, &copies[i]);
         if (code)
@@ -229,9 +212,8 @@ static cl_int add_link(struct build *build, const struct kiln_device *device, co
         present += copies[i].size > 0;
     }
     if (present == input_count) {
-        struct kiln_build_request *request = add_device(build, device);
-        request->inputs = copies;
-        request->input_count = input_count;
+        request.inputs = copies;
+        add_device(build, device, request);
     } else if (present) {
         return kiln_fail_in(build->program->context, CL_INVALID_OPERATION,
                             "only %zu of the %zu inputs hold a compiled object or a library for %s", present,
@@ -240,29 +222,25 @@ static cl_int add_link(struct build *build, const struct kiln_device *device, co
     return CL_SUCCESS;
 }
 
-static cl_int link_into(struct kiln_program *program, const cl_program *inputs, size_t input_count,
-                        const struct kiln_build_order *order)
+static cl_int link_into(struct kiln_program *program, const struct kiln_build_request *request,
+                        const cl_program *inputs)
 {
-    size_t copy_count = order->devices.count * input_count;
+    size_t copy_count = program->variant_count * request->input_count;
     struct kiln_span *copies = calloc(copy_count, sizeof *copies);
     if (!copies)
         return kiln_fail_memory();
 
     struct build build;
-    cl_int code = build_init(&build, program, order);
-    for (cl_uint i = 0; i < order->devices.count && !code; i++)
-        code = add_link(&build, order->devices.items[i], inputs, input_count, &copies[i * input_count]);
+    cl_int code = build_init(&build, program, program->variant_count);
+    for (cl_uint i = 0; i < program->variant_count && !code; i++)
+        code = add_link(&build, program->variants[i].device, *request, inputs, &copies[i * request->input_count]);
     if (!code && !build.count)
         code = kiln_fail_in(program->context, CL_INVALID_OPERATION, "no input holds a compiled object or a library");
     if (!code)
         code = claim_variants(&build);
     if (!code) {
-        run_compiler(&build);
+        run(&build);
         code = build.code;
-        if (code == CL_SUCCESS || code == CL_LINK_PROGRAM_FAILURE)
-            announce(&build);
-        else
-            kiln_report(program->context, code, "%s", build.reason.text);
     }
 
     build_finish(&build);
@@ -272,17 +250,21 @@ static cl_int link_into(struct kiln_program *program, const cl_program *inputs, 
     return code;
 }
 
-cl_int kiln_program_link(struct kiln_context *context, const cl_program *inputs, size_t input_count,
-                         const struct kiln_build_order *order, struct kiln_program **out_program)
+cl_int kiln_program_link(struct kiln_context *context, const struct kiln_device_list *devices,
+                         const struct kiln_build_request *request, const cl_program *inputs, kiln_program_notify notify,
+                         void *user_data, struct kiln_program **out_program)
 {
     struct kiln_program *program = NULL;
-    cl_int code = kiln_program_create(context, KILN_FROM_LINK, order->devices.items, order->devices.count, &program);
+    cl_int code = kiln_program_create(context, KILN_FROM_LINK, devices->items, devices->count, &program);
     if (code)
         return code;
-    code = link_into(program, inputs, input_count, order);
-    if (code == CL_SUCCESS || code == CL_LINK_PROGRAM_FAILURE)
-        *out_program = program;
-    else
+    code = link_into(program, request, inputs);
+    if (code && code != CL_LINK_PROGRAM_FAILURE) {
         kiln_program_release(program);
+        return code;
+    }
+    *out_program = program;
+    if (notify)
+        notify(kiln_program_handle(program), user_data);
     return code;
 }

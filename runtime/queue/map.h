@@ -10,7 +10,3 @@
 cl_int kiln_enqueue_map(const struct kiln_order *order, struct kiln_mem *mem, cl_map_flags flags,
                         const size_t origin[3], struct kiln_extent extent, struct kiln_end *out_end);
 cl_int kiln_enqueue_unmap(const struct kiln_order *order, struct kiln_mem *mem, void *pointer);
-
-cl_uint kiln_mappings_count(struct kiln_mem *mem);
-/* For an object that is released while it is mapped. */
-void kiln_mappings_drop(struct kiln_mem *mem);

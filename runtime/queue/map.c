@@ -1,11 +1,11 @@
-#include "runtime/memory/map.h"
+#include "runtime/queue/map.h"
 
 #include <stdlib.h>
 
 #include "runtime/error.h"
 
 struct mapping {
-    struct kiln_link link;
+    struct kiln_link link; /* first, as struct kiln_mappings asks */
     struct kiln_end on_device, on_host;
     struct kiln_extent extent;
     enum kiln_passage way_back;
@@ -128,23 +128,4 @@ cl_int kiln_enqueue_unmap(const struct kiln_order *order, struct kiln_mem *mem, 
     else
         free(mapping);
     return error;
-}
-
-cl_uint kiln_mappings_count(struct kiln_mem *mem)
-{
-    kiln_mutex_lock(&mem->lock);
-    cl_uint count = (cl_uint)mem->mappings.count;
-    kiln_mutex_unlock(&mem->lock);
-    return count;
-}
-
-void kiln_mappings_drop(struct kiln_mem *mem)
-{
-    struct kiln_mappings *table = &mem->mappings;
-    for (size_t i = 0; i < table->bucket_count; i++)
-        for (struct kiln_link *link = table->buckets[i].next, *next; link != &table->buckets[i]; link = next) {
-            next = link->next;
-            free(mapping_at(link));
-        }
-    free(table->buckets);
 }

@@ -1,4 +1,4 @@
-#include "runtime/queue/scheduler.h"
+#include "runtime/scheduler.h"
 
 #include "os/clock.h"
 #include "os/thread.h"
