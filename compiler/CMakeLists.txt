@@ -1,10 +1,10 @@
 find_path(KILN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED DOC "The folder that holds xxhash.h")
 
 add_library(kiln_compiler STATIC
-    batch.c bitcode.c compiler.c disassemble.c features.c linkable.c module.c record.c routes.c source.c steps.c
+    bitcode.c compiler.c disassemble.c features.c linkable.c module.c record.c routes.c source.c steps.c
     cache/cache.c cache/cached_build.c cache/includes.c
     options/driver.c options/obsolete_options.c options/options.c options/words.c
-    toolchain/clang_question.c toolchain/clang_release.c toolchain/search.c toolchain/search_clangs.c
+    toolchain/clang_release.c toolchain/search.c toolchain/search_clangs.c
     toolchain/search_libs.c toolchain/toolchain.c
     workarounds/builtins.c workarounds/literals.c workarounds/prelude.c workarounds/printf.c workarounds/repairs.c)
 kiln_embed_text(kiln_compiler kiln_builtins workarounds/builtins.cl)

@@ -1,6 +1,7 @@
 /* One build, from request to result: read the options, choose a toolchain, ask the cache, and follow a route. */
 #include "compiler/compiler.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,6 +10,7 @@
 #include "compiler/cache/cached_build.h"
 #include "compiler/options/driver.h"
 #include "compiler/routes.h"
+#include "os/thread.h"
 
 static bool fail(struct kiln_build *build, enum kiln_build_status status, const char *cause)
 {
@@ -194,6 +196,42 @@ void kiln_build(const struct kiln_build_request *request, unsigned jobs, struct 
     kiln_text_finish(&build.source);
     kiln_strings_finish(&build.own_media_ops);
     kiln_strings_finish(&build.read);
+}
+
+struct shared_batch {
+    const struct kiln_build_batch *batch;
+    atomic_size_t next;
+    struct kiln_mutex reporting; /* held around on_result */
+};
+
+static void build_until_none_is_left(void *argument)
+{
+    struct shared_batch *shared = argument;
+    const struct kiln_build_batch *batch = shared->batch;
+    for (size_t index; (index = atomic_fetch_add(&shared->next, 1)) < batch->count;) {
+        kiln_build(&batch->requests[index], batch->jobs, &batch->results[index]);
+        if (batch->on_result) {
+            kiln_mutex_lock(&shared->reporting);
+            batch->on_result(batch->context, index);
+            kiln_mutex_unlock(&shared->reporting);
+        }
+    }
+}
+
+void kiln_build_all(const struct kiln_build_batch *batch)
+{
+    struct shared_batch shared = {.batch = batch};
+    size_t at_once = KILN_MIN(batch->count, kiln_job_allowance(batch->jobs));
+
+    /* The calling thread builds too, so a thread that cannot be had only costs time. */
+    struct kiln_thread *threads = at_once > 1 ? calloc(at_once - 1, sizeof(*threads)) : NULL;
+    size_t started = 0;
+    while (threads && started < at_once - 1 && kiln_thread_start(&threads[started], build_until_none_is_left, &shared))
+        started++;
+    build_until_none_is_left(&shared);
+    for (size_t i = 0; i < started; i++)
+        kiln_thread_join(&threads[i]);
+    free(threads);
 }
 
 void kiln_build_check_options(const char *options, struct kiln_build_result *out_result)

@@ -3,11 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/settings.h"
+#include "compiler/jobs/job.h"
 #include "compiler/record.h"
 #include "os/file.h"
 #include "os/path.h"
 
 #define BASE_HEADER "/include/opencl-c-base.h"
+#define VERSION_INTRODUCTION "clang version "
+enum { PATIENCE_SECONDS = 20 };
 
 struct listing {
     const char *parent;
@@ -93,4 +97,50 @@ bool kiln_clang_release_from_files(struct kiln_clang *clang)
     free(bin);
     free(program);
     return clang->resource_folder;
+}
+
+/* A script may print lines of its own among clang's. */
+static bool read_answer(const char *printed, struct kiln_clang *clang)
+{
+    const char *version = strstr(printed, VERSION_INTRODUCTION);
+    clang->major = version ? leading_number(version + strlen(VERSION_INTRODUCTION)) : 0;
+    struct kiln_span line;
+    while (clang->major && !clang->resource_folder && kiln_next_item(&printed, "\n", &line)) {
+        char *folder = kiln_span_copy(line);
+        if (folder && kiln_clang_has_headers(folder))
+            clang->resource_folder = folder;
+        else
+            free(folder);
+    }
+    return clang->resource_folder;
+}
+
+enum kiln_clang_answer kiln_clang_release_by_asking(struct kiln_clang *clang, struct kiln_reason *reason)
+{
+    struct kiln_job_step steps[] = {{.tool = KILN_TOOL_CLANG}, {.tool = KILN_TOOL_CLANG}};
+    kiln_strings_add(&steps[0].arguments, "--version");
+    kiln_strings_add(&steps[1].arguments, "-print-resource-dir");
+    uint64_t allowed = kiln_setting_value(KILN_SETTING_BUILD_TIMEOUT);
+    struct kiln_job job = {
+        .steps = steps,
+        .step_count = KILN_COUNT(steps),
+        .programs[KILN_TOOL_CLANG] = clang->path,
+        .limits = {.seconds = allowed ? KILN_MIN(allowed, PATIENCE_SECONDS) : PATIENCE_SECONDS, .log_size = 1 << 16},
+    };
+    struct kiln_job_result result = {.end = KILN_JOB_OUT_OF_MEMORY};
+    if (!steps[0].arguments.failed && !steps[1].arguments.failed)
+        kiln_job_run(&job, &result);
+
+    const char *printed = kiln_text_string(&result.log);
+    enum kiln_clang_answer answer = KILN_CLANG_ANSWERED;
+    if (result.end != KILN_JOB_SUCCEEDED || !read_answer(printed, clang)) {
+        kiln_refuse(reason, "it does not answer as a clang with OpenCL's headers does%s%.*s", *printed ? ": " : "",
+                    (int)strcspn(printed, "\n"), printed);
+        bool by_accident = result.end == KILN_JOB_CRASHED || result.end == KILN_JOB_NOT_STARTED;
+        answer = by_accident ? KILN_CLANG_WAS_INTERRUPTED : KILN_CLANG_IS_NONE;
+    }
+    kiln_job_result_finish(&result);
+    for (size_t i = 0; i < KILN_COUNT(steps); i++)
+        kiln_strings_finish(&steps[i].arguments);
+    return answer;
 }

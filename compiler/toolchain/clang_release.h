@@ -9,7 +9,7 @@ bool kiln_clang_release_from_files(struct kiln_clang *clang);
 
 enum kiln_clang_answer { KILN_CLANG_ANSWERED, KILN_CLANG_IS_NONE, KILN_CLANG_WAS_INTERRUPTED };
 
-/* By running it, for one that is a script or lies away from its headers. */
+/* By running it, for one that is a script or lies away from its headers. Each process asks anew. */
 enum kiln_clang_answer kiln_clang_release_by_asking(struct kiln_clang *clang, struct kiln_reason *reason);
 
 /* False for NULL. */

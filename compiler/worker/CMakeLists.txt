@@ -21,8 +21,8 @@ foreach(property COMPILE_OPTIONS LINK_OPTIONS)
 endforeach()
 
 get_directory_property(supervisor_sources DIRECTORY ../jobs DEFINITION supervisor_sources)
-add_executable(kiln-worker all.cpp warm_up.c ${supervisor_sources} ../../base/reason.c ../../base/strings.c
-                           ../../base/text.c)
+add_executable(kiln-worker all.cpp warm_up.c ${supervisor_sources} ../../base/reason.c ../../base/record.c
+                           ../../base/strings.c ../../base/text.c)
 target_compile_features(kiln-worker PRIVATE cxx_std_17)
 target_compile_options(kiln-worker PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1;-fno-rtti;-fno-exceptions>")
 target_compile_definitions(kiln-worker PRIVATE NDEBUG)

@@ -11,6 +11,7 @@
 #include "os/thread.h"
 #include "tests/compiler/building.h"
 #include "tests/support/scratch.h"
+#include "tests/support/waiting.h"
 
 #define NAMED_BY_HEADER "#include \"name.h\"\nkernel void NAME() {}\n"
 
@@ -71,23 +72,22 @@ START_TEST(a_hit_runs_nothing_and_a_new_compiler_is_a_miss)
 END_TEST
 
 /* A new value of a setting makes Kiln search again, as a new process would. */
-START_TEST(a_script_is_asked_for_its_version_only_once)
+START_TEST(a_script_is_asked_what_it_is_by_each_search)
 {
     const char *real = toolchain_for("gfx906").clang->path;
-    ck_assert_int_eq(chmod(test_write("wrapper", "#!/bin/sh\necho \"$1\" >>runs\nexec \"$REAL\" \"$@\"\n"), 0700), 0);
-    set_variable("REAL", real);
+    ck_assert_int_eq(chmod(test_write("wrapper", "#!/bin/sh\necho \"$1\" >>runs\nexec ./real \"$@\"\n"), 0700), 0);
+    ck_assert_int_eq(symlink(real, "real"), 0);
     set_variable("KILN_CLANG", test_path("wrapper"));
     assert_builds("", ONE_LINE, "k", false);
     ck_assert_int_eq(kiln_file_remove("runs"), 0);
 
     set_variable("HIP_PATH", "second");
     assert_builds("", ONE_LINE, "k", true);
-    ck_assert_int_ne(access("runs", F_OK), 0);
+    ck_assert_str_eq(test_read("runs", NULL), "--version\n-print-resource-dir\n");
 
     set_variable("HIP_PATH", "third");
-    set_variable("REAL", "/bin/false");
-    kiln_toolchain_survey();
-    ck_assert_contains(test_read("runs", NULL), "--version");
+    ck_assert(kiln_file_remove("real") == 0 && symlink("/bin/false", "real") == 0);
+    assert_refused(build("", ONE_LINE), KILN_BUILD_NO_COMPILER, "does not answer as a clang");
 }
 END_TEST
 
@@ -266,13 +266,22 @@ static bool is_stored(unsigned number)
     return found;
 }
 
+/* Files' times advance in steps of some milliseconds. */
+static uint64_t file_clock(void)
+{
+    struct kiln_file_info info;
+    ck_assert(kiln_file_touch(".") == 0 && kiln_file_inspect(".", &info) == 0);
+    return info.modified;
+}
+
 START_TEST(the_size_is_bounded_and_what_is_used_stays)
 {
     static const char entry[1000];
     set_variable("KILN_CACHE_SIZE", "40K");
     for (unsigned i = 0; i < 120; i++) {
         kiln_cache_store(key_of(i), (struct kiln_span){entry, sizeof(entry)});
-        kiln_thread_sleep(KILN_NS_PER_MS);
+        uint64_t stored = file_clock();
+        WAIT_UNTIL(file_clock() > stored);
         ck_assert(is_stored(0));
         ck_assert_uint_le(usage().bytes, 40 << 10);
     }
@@ -354,7 +363,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tests, use_cache, NULL);
     tcase_add_test(tests, a_hit_replays_the_whole_result);
     tcase_add_test(tests, a_hit_runs_nothing_and_a_new_compiler_is_a_miss);
-    tcase_add_test(tests, a_script_is_asked_for_its_version_only_once);
+    tcase_add_test(tests, a_script_is_asked_what_it_is_by_each_search);
     tcase_add_test(tests, the_key_has_source_options_and_target);
     tcase_add_test(tests, headers_count_by_content);
     tcase_add_test(tests, a_header_that_would_now_be_found_earlier_is_a_miss);

@@ -222,7 +222,8 @@ START_TEST(a_request_is_read_whole_or_not_at_all)
     struct kiln_request request;
     ck_assert(kiln_request_read(fd, &request));
     ck_assert_str_eq(request.job.programs[KILN_TOOL_LLD], TEST_LLD);
-    ck_assert_str_eq(request.job.inputs[0].content.data, small_kernel);
+    ck_assert_uint_eq(request.job.inputs[0].content.size, strlen(small_kernel));
+    ck_assert_mem_eq(request.job.inputs[0].content.data, small_kernel, strlen(small_kernel));
     ck_assert_uint_eq(request.job.steps[0].arguments.count, plan.steps[0].arguments.count);
     kiln_request_finish(&request);
     plan_finish(&plan);
