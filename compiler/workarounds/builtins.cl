@@ -79,7 +79,9 @@ VECTORS(TERNARY, long, mad_sat)
     OVERLOAD R convert_##R##mode(T a)                                                                                  \
     {                                                                                                                  \
         Wide whole = to_whole((Wide)a);                                                                                \
-        return whole != whole ? 0 : whole >= -(Wide)lowest ? ~lowest : (R)fmax(whole, (Wide)lowest);                   \
+        R from_below = (R)fmax(whole, (Wide)lowest);                                                                   \
+        R clamped = whole >= -(Wide)lowest ? ~lowest : from_below;                                                     \
+        return whole != whole ? 0 : clamped;                                                                           \
     }                                                                                                                  \
     VECTORS(CONVERSION, R, T, mode)
 #define SATURATE_FROM(...)                                                                                             \
@@ -158,8 +160,8 @@ STORES(global) STORES(local) STORES(private) STORES(generic)
     LIBRARY T __ocml_##name##_##suffix(T, Y);                                                                          \
     INLINE_OVERLOAD T name(T x, Y y)                                                                                   \
     {                                                                                                                  \
-        if (__builtin_constant_p(y) && (y == 1 || y == 2 || y == 3 || y == -1))                                        \
-            return y == 1 ? x : y == 2 ? x * x : y == 3 ? x * x * x : 1 / x;                                           \
+        if (__builtin_constant_p(y) && (y == 1 || y == 2 || y == 3))                                                   \
+            return y == 1 ? x : y == 2 ? x * x : x * x * x;                                                            \
         return __ocml_##name##_##suffix(x, y);                                                                         \
     }                                                                                                                  \
     VECTORS(POWER_VECTOR, T, Y, name)
@@ -191,6 +193,12 @@ VECTORS(UNARY, half, tan)
 LIBRARY float __ocml_atan2_f32(float, float);
 OVERLOAD half atan2(half y, half x) { return (half)__ocml_atan2_f32(y, x); }
 VECTORS(BINARY, half, atan2)
+#endif
+
+#ifdef ATAN2PI
+LIBRARY float __ocml_atan2pi_f32(float, float);
+OVERLOAD half atan2pi(half y, half x) { return (half)__ocml_atan2pi_f32(y, x); }
+VECTORS(BINARY, half, atan2pi)
 #endif
 
 #ifdef TGAMMA
@@ -278,8 +286,9 @@ STEP(half, f16, ushort) STEP(float, f32, uint) STEP(double, f64, ulong)
     OVERLOAD T##n fract(T##n x, space T##n *whole)                                                                     \
     {                                                                                                                  \
         *whole = floor(x);                                                                                             \
-        T##n rest = isnan(x) ? x : fmin(x - floor(x), (T##n)below_one);                                                \
-        return x == (T)0 || isinf(x) ? copysign((T##n)0, x) : rest;                                                    \
+        T##n bounded = fmin(x - floor(x), (T##n)below_one), zero = copysign((T##n)0, x);                               \
+        T##n rest = isnan(x) ? x : bounded;                                                                            \
+        return (x == (T)0) | isinf(x) ? zero : rest;                                                                   \
     }
 #define FRACTIONS(space)                                                                                               \
     WIDTHS(FRACTION, half, 0x1.ffcp-1h, space) WIDTHS(FRACTION, float, 0x1.fffffep-1f, space)                          \

@@ -134,6 +134,12 @@ def plain():
         ("nan", "T U", lambda code: np.nan, 0),
     ):
         yield from overloads(name, signature, FLOATS, WIDTHS, reference, ulps=error)
+    for name, signature, expression, reference in (
+        ("divide", "T T T", "a / b", np.divide),
+        ("reciprocal", "T T", "({T})1 / a", np.reciprocal),
+    ):
+        yield from overloads(name, signature, FLOATS, WIDTHS, reference, expression,
+                             ulps={"half": 1, "float": 2.5, "double": 0.5})
     yield from overloads("ldexp", "T T int1", FLOATS, WIDTHS[1:], ldexp, ulps=0.5)
     yield from overloads("sign", "T T", FLOATS, WIDTHS, sign, defined=lambda x: ~(np.isnan(x) & np.signbit(x)))
     yield from overloads("step", "T T1 T", FLOATS, WIDTHS[1:], BINARY["step"][0])
