@@ -107,6 +107,19 @@ static void detach_local_variables(struct kiln_module *module)
     }
 }
 
+/* Clang 15, and perhaps up to 18: where a division may be inexact, 1 / x takes a denormal for zero. */
+static void divide_exactly(struct kiln_module *module)
+{
+    for (size_t line = 0; line < module->lines.count; line++) {
+        const char *at = module->lines.items[line];
+        if (!kiln_ir_seek(&at, "fdiv").size)
+            continue;
+        const char *attachment = kiln_ir_seek(&at, "!fpmath").data;
+        if (kiln_ir_token(&at).size)
+            kiln_module_replace(module, line, (struct kiln_span){attachment - 2, (size_t)(at - attachment) + 2}, "");
+    }
+}
+
 /* The length of the next part of an Itanium-mangled name that has `left` characters to go. */
 static size_t mangled_part(const char *at, size_t left)
 {
@@ -183,6 +196,8 @@ bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain
         drop_spare_functions(module);
     if (toolchain->clang->major <= 21)
         detach_local_variables(module);
+    if (toolchain->clang->major <= 18 && !(code->flags & KILN_CODE_DENORMS_ARE_ZERO))
+        divide_exactly(module);
     /* Code object v4 has no place for this in its metadata. */
     if (code->flags & KILN_CODE_UNIFORM_GROUPS)
         kiln_module_append(module, "module asm \".pushsection " KILN_UNIFORM_GROUPS_SECTION "\\0A.popsection\"");

@@ -64,6 +64,7 @@ def accuracy():
     yield case("tgamma(a)", "T T", ["float"], [-29.195063], 3.19026542e-31, ulps=16)
     yield case("native_tan(a)", "T T", ["float"], [1], 1.5574077, ulps=8192)
     yield case("sqrt(a)", "T T", ["float"], [2**-140], 2**-70, ulps=3)
+    yield case("1 / a", "T T", ["float"], [2**-127], 2**127, ulps=2.5)
     for n in 2, 3, 4:
         yield case("length(a)", "T1 T", ["half"], [3 / 1024], 3 / 1024 * n**0.5, [n], ulps=1)
         yield case("distance(a, b)", "T1 T T", ["half"], [3 / 1024, 0], 3 / 1024 * n**0.5, [n], ulps=1)
