@@ -113,6 +113,11 @@ static u64 lanes_beside_an_inserted_one(u64 x, u64 y)
     return y % 4 < 2 ? y : (u64)(i32)(x >> 32);
 }
 
+static u64 index_into_three_lanes(u64 x, u64 y)
+{
+    return x % 3 == y % 3 ? 7 : y % 3 == 1 ? y : x;
+}
+
 static u64 vector_through_a_switch(u64 x, u64 y)
 {
     return y % 4 < 2 ? x : 1;
@@ -161,6 +166,7 @@ static const struct fault {
      "   kept[0] = a; *(global short4 *)(kept + 1) = convert_short4(c); kept[2] = b; ((volatile global ulong *)(kept + "
      "2))[1]; })",
      lanes_beside_an_inserted_one},
+    {"index_into_three_lanes", "({ ulong3 v = (ulong3)(x, y, x); v[x % 3] = 7; v[y % 3]; })", index_into_three_lanes},
     {"vector_through_a_switch",
      "({ ulong2 v = vload2(0, xs + (id & ~1)); uint p[13], sum = 0; for (int i = 0; i < 13; i++) p[i] = i * id;"
      "   switch ((uint)y % 4) { case 0: sum += p[(uint)y % 13]; case 1: p[(uint)(char)x % 13] ^= y; break; default: v "

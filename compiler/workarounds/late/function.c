@@ -111,12 +111,13 @@ bool kiln_instruction_is(const struct kiln_instruction *instruction, const char 
 
 static struct kiln_type read_type(struct kiln_span text)
 {
-    struct kiln_type type = {.text = text};
+    struct kiln_type type = {.text = text, .element = text};
     struct kiln_span word;
     unsigned long long number;
     if (kiln_take_word(&text, &word) && kiln_literal_read(word, &number)) {
         type.lanes = (unsigned)number;
         kiln_take_word(&text, &word);
+        type.element = kiln_span_trim((struct kiln_span){text.data, text.size - 1});
         kiln_take_word(&text, &word);
     }
     type.bits = is_listed(word, "half") ? 16 : is_listed(word, "float") ? 32 : is_listed(word, "double") ? 64 : 0;

@@ -26,7 +26,7 @@ struct kiln_function {
 };
 
 struct kiln_type {
-    struct kiln_span text;
+    struct kiln_span text, element;
     unsigned lanes; /* 0 for a scalar */
     unsigned bits;  /* of an element; 0 unless that is a number */
     bool is_float;

@@ -2,7 +2,8 @@
 
 #include "compiler/workarounds/late/repairs.h"
 
-unsigned kiln_write_splat(struct kiln_rewriter *rewriter, unsigned lanes, unsigned bits, struct kiln_span scalar)
+/* Returns its serial. */
+static unsigned write_splat(struct kiln_rewriter *rewriter, unsigned lanes, unsigned bits, struct kiln_span scalar)
 {
     unsigned n = ++rewriter->serial;
     char type[32];
@@ -26,7 +27,7 @@ static unsigned write_hidden_zero(struct kiln_rewriter *rewriter, struct kiln_ty
                      type.bits);
     char name[32];
     snprintf(name, sizeof name, "%%kiln.%u", n);
-    return type.lanes ? kiln_write_splat(rewriter, type.lanes, type.bits, kiln_span_of(name)) : n;
+    return type.lanes ? write_splat(rewriter, type.lanes, type.bits, kiln_span_of(name)) : n;
 }
 
 static void write_hidden(struct kiln_rewriter *rewriter, struct kiln_operand operand, unsigned n)

@@ -38,7 +38,7 @@ static bool make_anew(struct kiln_rewriter *rewriter, const struct kiln_instruct
     if (!kiln_instruction_is(instruction, "insertelement"))
         return false;
     struct kiln_operand vector = kiln_instruction_operand(instruction, 0);
-    struct kiln_span type = vector.type.text, element = kiln_instruction_operand(instruction, 1).type.text;
+    struct kiln_span type = vector.type.text, element = vector.type.element;
     bool is_in_one_block = !rewriter->function->instructions[rewriter->function->count - 1].block;
     if (is_in_one_block || vector.type.bits < 32 ||
         kiln_span_begins(kiln_instruction_operand(instruction, 2).value, "%") ||

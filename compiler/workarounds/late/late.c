@@ -8,7 +8,7 @@
 /* Hoisting is last, as it must see the values that the others make. */
 static const struct kiln_late_repair *const repairs[] = {
     &kiln_repair_division,       &kiln_repair_carry,        &kiln_repair_zero_minus,       &kiln_repair_half_product,
-    &kiln_repair_wide_product,   &kiln_repair_or_with_ones, &kiln_repair_packed_constants, &kiln_repair_byte_insertion,
+    &kiln_repair_wide_product,   &kiln_repair_or_with_ones, &kiln_repair_packed_constants, &kiln_repair_variable_index,
     &kiln_repair_lane_insertion, &kiln_repair_hoisting,
 };
 
@@ -60,8 +60,8 @@ void kiln_late_add_resumption(struct kiln_late_build build, struct kiln_strings 
     kiln_strings_add(arguments, "-disable-llvm-passes");
     if (cuts_back_end(build))
         add_llvm_option(arguments, "-start-after=" PASS_BEFORE_HOISTING);
-    /* The optimiser has made vectors of nearly all the arrays that can be, and those are repaired. */
-    if (applies(&kiln_repair_byte_insertion, build))
+    /* The optimiser has made vectors of nearly all the arrays that can be, and variable_index.c has seen those. */
+    if (build.release <= 15)
         add_llvm_option(arguments, "-disable-promote-alloca-to-vector");
 }
 

@@ -9,7 +9,7 @@
 /* What decides which repairs are made. */
 struct kiln_late_build {
     unsigned release;
-    bool smallest; /* -Oz */
+    bool unoptimised, smallest; /* -O0 and -Oz */
 };
 
 /* From the module that the optimiser is about to get. */

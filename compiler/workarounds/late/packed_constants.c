@@ -42,8 +42,8 @@ static bool hide_pairs(struct kiln_rewriter *rewriter, const struct kiln_instruc
         unsigned lanes = lanes_if_affected(literal);
         if (lanes) {
             snprintf(types[count], sizeof types[count], "<%u x i%u>", lanes, bits);
-            hidden[count] =
-                (struct kiln_operand){.type = {kiln_span_of(types[count]), lanes, bits, false}, .value = literal};
+            hidden[count] = (struct kiln_operand){.type = {kiln_span_of(types[count]), .lanes = lanes, .bits = bits},
+                                                  .value = literal};
             count++;
         }
     }
