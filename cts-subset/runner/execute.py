@@ -64,7 +64,7 @@ class Executor:
         with tempfile.TemporaryDirectory(prefix="kiln-cts-") as scratch, tempfile.TemporaryFile() as log:
             report = Path(scratch, "report")
             # The suites keep files of their own among the temporary ones, which parallel tests must not share.
-            environment = {**self._environment, **dict(test.variables), "TMPDIR": scratch}
+            environment = {**self._environment, "TMPDIR": scratch}
             if test.report_variable:
                 environment[test.report_variable] = str(report)
             try:

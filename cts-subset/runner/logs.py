@@ -30,7 +30,7 @@ class Logs:
         return self._folder / f"{test.name}.log"
 
     def _heading(self, test: Test) -> bytes:
-        settings = sorted((self._settings | dict(test.variables)).items())
+        settings = sorted(self._settings.items())
         words = [*(f"{name}={shlex.quote(value)}" for name, value in settings), shlex.join(test.command)]
         program = Path(test.command[0])
         return os.fsencode(f"$ {' '.join(words)}\n{self._tested}{_stamp(program) if program.exists() else ''}\n")

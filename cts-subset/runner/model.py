@@ -37,7 +37,6 @@ class Test:
     judge: Callable[[Exit], Outcome]
     folder: Optional[Path] = None
     report_variable: Optional[str] = None  # tells the test where to write its results
-    variables: tuple[tuple[str, str], ...] = ()  # added to its environment
 
     @property
     def group(self) -> str:

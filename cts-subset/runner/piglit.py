@@ -11,9 +11,6 @@ from .model import Exit, Outcome, Test, UsageError
 PROFILE = "tests/cl.xml.gz"
 RESULT = re.compile(r'^PIGLIT: \{"result": "(\w+)"', re.MULTILINE)
 
-# These store a few bytes past their buffers. A GPU lets that pass, and the emulator does so only when asked.
-OVERRUNNING = {f"program/execute/{name}" for name in ("bswap", "clz-optimizations", "constant-load", "pyrit-wpa-psk")}
-
 
 def find_installation(named: Optional[Path]) -> Path:
     places = [named] if named else [*Path("/usr/lib").glob("*/piglit"), *Path("/usr").glob("lib*/piglit")]
@@ -34,8 +31,7 @@ def _test(root: Path, element: ElementTree.Element) -> Test:
     options = {option.attrib["name"]: ast.literal_eval(option.attrib["value"]) for option in element}
     program, *arguments = options.get("command") or ["cl-program-tester", options["filename"]]
     name = element.attrib["name"].replace("@", "/").replace(" ", "-")
-    variables = (("KILN_EMU_STRICT", "0"),) if name in OVERRUNNING else ()
-    return Test(f"piglit/{name}", (str(root / "bin" / program), *arguments), judge, folder=root, variables=variables)
+    return Test(f"piglit/{name}", (str(root / "bin" / program), *arguments), judge, folder=root)
 
 
 def find_tests(named: Optional[Path]) -> list[Test]:
