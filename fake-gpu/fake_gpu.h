@@ -1,4 +1,8 @@
-/* How a test or a benchmark that runs under scripts/with-fake-gpu talks to the fake. See docs/fake-gpu.md. */
+/*
+ * How a test or a benchmark that runs under scripts/with-fake-gpu talks to the fake; that script's --help describes it.
+ * The variables are read when a process first looks for a device, so a test may set them, and FAKE_GPU_TARGETS, before
+ * that. Each process has GPUs of its own, and a forked child has to open them again.
+ */
 #pragma once
 
 #include <dlfcn.h>

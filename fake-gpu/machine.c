@@ -171,7 +171,7 @@ static void start(void)
 
     const char *faults = variable("FAKE_GPU_INJECT", "");
     if (!fake_inject(faults))
-        fake_give_up("cannot read FAKE_GPU_INJECT=%s; docs/fake-gpu.md lists the faults", faults);
+        fake_give_up("cannot read FAKE_GPU_INJECT=%s; `with-fake-gpu --help` lists the faults", faults);
 
     const char *bar = variable("FAKE_GPU_BAR", "small");
     bool large_bar = strcmp(bar, "large") == 0;

@@ -17,7 +17,7 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/kiln.pc" DESTINATION "${CMAKE_INSTALL
 set(doc_dir "${CMAKE_INSTALL_DATADIR}/doc")
 install(DIRECTORY ../include/CL TYPE INCLUDE COMPONENT platform)
 install(DIRECTORY ../docs ../examples DESTINATION "${doc_dir}/kiln" COMPONENT platform)
-install(FILES ../README.md DESTINATION "${doc_dir}/kiln" COMPONENT platform)
+install(FILES ../README.md ../CHANGELOG.md DESTINATION "${doc_dir}/kiln" COMPONENT platform)
 install(FILES ../LICENSE DESTINATION "${doc_dir}/kiln" RENAME copyright COMPONENT platform)
 if(NOT WIN32)
     # Zstandard's code is inside Kiln's files, and its licence asks that the notice go along.

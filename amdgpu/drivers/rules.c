@@ -1,4 +1,8 @@
-/* What AMD's runtime (CLR) and its loader (ROCr) refuse. docs/checking-binaries.md says how that is known. */
+/*
+ * What AMD's runtime (CLR) and its loader (ROCr) refuse. TRIED is on both as of October 2024, with no GPU, under the
+ * target check that CLR applies to real devices; "hidden-argument" on 5.7.1. READ is in their source from ROCm 5.6 on.
+ * 6.4 as the first with generic targets, gfx950 and gfx1153 is a lower bound: 6.3's source lacks them.
+ */
 #include <stdlib.h>
 #include <string.h>
 

@@ -15,6 +15,30 @@ from .model import Outcome, Result, Test, UsageError
 
 HERE = Path(__file__).resolve().parent.parent
 EXIT_UNEXPECTED, EXIT_USAGE, EXIT_INTERRUPTED = 1, 2, 130
+EPILOG = f"""\
+suites:
+  spec     Kiln's own cases, written from the specification; they pass on PoCL too
+  piglit   piglit's `cl` profile
+  khronos  the part of OpenCL-CTS that khronos.ini lists
+
+examples:
+  cts-subset/run --backend offline spec
+  cts-subset/run --cts ~/OpenCL-CTS/build khronos/api --junit results.xml
+  FAKE_GPU_MEMORY_MIB=1024 scripts/with-fake-gpu gfx906 cts-subset/run --backend pal
+
+Many of Khronos' tests fill the device, so the emulated GPU gets 1 GiB unless
+KILN_EMU_MEMORY is set. --resume does not notice a replaced clang.
+
+The rate is the share that passed of the tests that did not skip, so expected
+failures count against it. Kiln's are in expected/kiln.txt, which gives the form
+of a line, and in expected/kiln-BACKEND.txt.
+
+exit status:
+  0    every result is as expected
+  {EXIT_UNEXPECTED}    a test failed that is not listed, or a listed one passed or failed otherwise
+  {EXIT_USAGE}    the run could not start, or every test skipped
+  {EXIT_INTERRUPTED}  it was interrupted; the JUnit file then has an error for run/finishes
+"""
 
 
 def positive(text: str) -> int:
@@ -24,7 +48,8 @@ def positive(text: str) -> int:
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="cts-subset/run", description="Runs OpenCL conformance tests.")
+    parser = argparse.ArgumentParser(prog="cts-subset/run", description="Runs OpenCL conformance tests.", epilog=EPILOG,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument_group("tests").add_argument
     add("patterns", nargs="*", metavar="TEST",
         help="a suite (spec, piglit, khronos), a group (khronos/api) or a test, with wildcards; by default spec, "

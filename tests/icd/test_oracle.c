@@ -1,6 +1,36 @@
 /*
- * Kiln's loader beside the one that ORACLE names. They may differ only where docs/loader.md says so, and only in the
- * ways that are written here.
+ * Kiln's loader beside the one that ORACLE names: the system's, and any in -DKILN_ORACLE_LOADER=PATH. They may differ
+ * only in the ways that are written here. Against Khronos' loader 3.1 and ocl-icd 2.3.1, the known ones are:
+ *
+ *   Case                                          Kiln                  Khronos               ocl-icd
+ *   .icd with CRLF, BOM, spaces, comment; .ICD    loads                 vendor lost           vendor lost
+ *   .icd with more lines                          loads                 vendor lost           loads
+ *   empty .icd or list item; names the loader     passed over           hangs                 passed over
+ *   a FIFO named .icd                             passed over           passed over           hangs
+ *   one library named twice                       listed once           listed once           listed twice
+ *   order                                         name, then GPUs       the file system's     by device counts
+ *   OCL_ICD_FILENAMES                             read                  read                  ignored
+ *   OCL_ICD_VENDORS is a file or a library        loads it              no platform           loads it
+ *   OCL_ICD_VENDORS is a list                     reads each            no platform           no platform
+ *   OCL_ICD_VENDORS is empty                      as if unset           no platform           as if unset
+ *   secure execution ignores                      every variable        paths                 nothing
+ *   no cl_khr_icd, no clGetPlatformInfo by name   listed                listed                dropped
+ *   vendor with an unused unresolved function     listed                dropped               listed
+ *   vendor calls clGetPlatformIDs as it starts    -1001                 hangs                 -1001
+ *   clGetPlatformIDs with no platform             first entry NULL      zeroes the array      leaves it
+ *   empty slot, or past a short table's end       INVALID_OPERATION     crashes               crashes
+ *   slot bound to the loader's own export         reaches the vendor    loops                 loops or crashes
+ *   NULL platform                                 the default           INVALID_PLATFORM      the default
+ *   clGetGLContextInfoKHR, NULL properties        the default           the default           INVALID_PLATFORM
+ *   OCL_ICD_DEFAULT_PLATFORM out of range         the first             ignored               may crash
+ *   clCreateContext, unknown platform             the device's vendor   the device's vendor   INVALID_PLATFORM
+ *   clCreateContextFromType, unknown platform     INVALID_PLATFORM      followed              INVALID_PLATFORM
+ *   extension function by suffix                  asks each match       asks the first        asks the first
+ *   look-up of a clIcd function                   asks the vendor       NULL                  asks the vendor
+ *   layer with only clInitLayer                   loads                 passed over           loads
+ *   only ...WithProperties; layers, no vendor     load                  load                  do not load
+ *   call after the loader's destructor            works, no layers      INVALID_OPERATION     works
+ *   dlclose closes                                unloadable vendors    unloadable vendors    none
  */
 #include <stdlib.h>
 

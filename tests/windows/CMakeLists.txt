@@ -1,3 +1,6 @@
+# The shipped files run in a new Wine prefix, after `scripts/setup --tests`. Debian has no clang for Windows, so a relay
+# hands the arguments of clang.exe and ld.lld.exe to the Linux compiler. D3DKMT, DXGI, Plug and Play, Microsoft's
+# package and not being elevated are stand-ins, patched into the DLLs' import tables.
 if(NOT KILN_BUILD_LOADER OR NOT KILN_ENABLE_EMU)
     kiln_skip_test(windows "the loader and the emulator")
     return()

@@ -1,4 +1,4 @@
-/* What `kiln doctor` gathers is the JSON document of docs/loader.md. The text is printed from that same document. */
+/* What `kiln doctor` gathers is the JSON document of docs/json.md. The text is printed from that same document. */
 #pragma once
 
 #include "base/macros.h"
