@@ -52,7 +52,8 @@ struct kiln_alloc {
 
 /* A code object in GPU memory, with its own copy of the program's variables. */
 struct kiln_module {
-    uint64_t base; /* added to an ELF address, gives the GPU address */
+    uint64_t base;            /* added to an ELF address, gives the GPU address */
+    struct kiln_alloc *image; /* from `base` on, for `write`. Launches need not list it. */
 };
 
 /* Runs launches in order, each seeing the writes of those before it and the host's writes before its `submit`. */

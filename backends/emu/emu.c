@@ -32,11 +32,6 @@ struct emu_gpu {
     bool is_strict;
 };
 
-struct emu_module {
-    struct kiln_module base;
-    struct kiln_alloc *image;
-};
-
 struct emu_ring {
     struct kiln_ring base;
     struct kiln_alloc *launch_block; /* the packet, and at KERNARG_OFFSET the arguments */
@@ -180,9 +175,8 @@ static enum kiln_status alloc_buffer(struct kiln_gpu *gpu, size_t size, enum kil
     return status;
 }
 
-static void unload(struct kiln_gpu *gpu, struct kiln_module *base)
+static void unload(struct kiln_gpu *gpu, struct kiln_module *module)
 {
-    struct emu_module *module = KILN_CONTAINER_OF(base, struct emu_module, base);
     free_alloc(gpu, module->image);
     free(module);
 }
@@ -190,20 +184,20 @@ static void unload(struct kiln_gpu *gpu, struct kiln_module *base)
 static enum kiln_status load(struct kiln_gpu *gpu, const struct kiln_code_object *object,
                              struct kiln_module **out_module, struct kiln_reason *reason)
 {
-    struct emu_module *module = calloc(1, sizeof *module);
+    struct kiln_module *module = calloc(1, sizeof *module);
     if (!module)
         return out_of_host_memory(reason);
     struct kiln_emu_mapping mapping = {.size = kiln_code_object_image_size(object), .label = "a program"};
     enum kiln_status status = make_alloc(gpu, mapping, &module->image, reason);
     if (!status) {
-        module->base.base = module->image->address;
-        if (!kiln_code_object_place(object, module->base.base, module->image->host, reason))
+        module->base = module->image->address;
+        if (!kiln_code_object_place(object, module->base, module->image->host, reason))
             status = KILN_REFUSED;
     }
     if (status)
-        unload(gpu, &module->base);
+        unload(gpu, module);
     else
-        *out_module = &module->base;
+        *out_module = module;
     return status;
 }
 

@@ -6,6 +6,7 @@
 
 struct module {
     struct kiln_module base;
+    struct kiln_alloc image;         /* the loader's memory */
     hsa_code_object_reader_t reader; /* must outlive the executable */
     hsa_executable_t executable;
     char narrowed[]; /* what the reader reads, if the object is for a generic target */
@@ -62,6 +63,8 @@ enum kiln_status kiln_hsa_load(struct kiln_gpu *gpu, const struct kiln_code_obje
     if (!answer && object->kernel_count)
         answer = find_base(module, hsa->agent, &object->kernels[0]);
     if (!answer) {
+        module->image = (struct kiln_alloc){.address = module->base.base, .size = kiln_code_object_image_size(object)};
+        module->base.image = &module->image;
         *out_module = &module->base;
         return KILN_OK;
     }

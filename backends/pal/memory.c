@@ -121,7 +121,7 @@ static enum kiln_status upload(struct kiln_gpu *gpu, const struct kiln_code_obje
 enum kiln_status kiln_pal_load(struct kiln_gpu *gpu, const struct kiln_code_object *object,
                                struct kiln_module **out_module, struct kiln_reason *reason)
 {
-    struct kiln_pal_module *module = calloc(1, sizeof *module);
+    struct kiln_module *module = calloc(1, sizeof *module);
     if (!module)
         return kiln_driver_out_of_host_memory(reason);
     enum kiln_status status =
@@ -129,17 +129,16 @@ enum kiln_status kiln_pal_load(struct kiln_gpu *gpu, const struct kiln_code_obje
     if (!status)
         status = upload(gpu, object, module->image, reason);
     if (status) {
-        kiln_pal_unload(gpu, &module->base);
+        kiln_pal_unload(gpu, module);
         return status;
     }
-    module->base.base = module->image->address;
-    *out_module = &module->base;
+    module->base = module->image->address;
+    *out_module = module;
     return KILN_OK;
 }
 
-void kiln_pal_unload(struct kiln_gpu *gpu, struct kiln_module *base)
+void kiln_pal_unload(struct kiln_gpu *gpu, struct kiln_module *module)
 {
-    struct kiln_pal_module *module = KILN_CONTAINER_OF(base, struct kiln_pal_module, base);
     kiln_pal_free(gpu, module->image);
     free(module);
 }

@@ -31,11 +31,6 @@ struct kiln_pal_buffer {
     uint32_t handle; /* the kernel's, for a submission's list */
 };
 
-struct kiln_pal_module {
-    struct kiln_module base;
-    struct kiln_alloc *image;
-};
-
 static inline struct kiln_pal_gpu *kiln_pal_gpu(struct kiln_gpu *gpu)
 {
     return KILN_CONTAINER_OF(gpu, struct kiln_pal_gpu, driver.base);

@@ -224,8 +224,7 @@ static void write_launch(struct ring *ring, const struct kiln_launch *launch, co
     if (launch->timed)
         kiln_pm4_timestamp(&ring->stream, slot->address + offsetof(struct record, end_ticks));
 
-    struct kiln_alloc *own[OWN_BUFFERS] = {ring->commands, slot->alloc,
-                                           KILN_CONTAINER_OF(launch->module, struct kiln_pal_module, base)->image,
+    struct kiln_alloc *own[OWN_BUFFERS] = {ring->commands, slot->alloc, launch->module->image,
                                            scratch.waves ? ring->scratch : NULL};
     list_buffers(ring, own, OWN_BUFFERS);
     list_buffers(ring, launch->allocs, launch->alloc_count);
