@@ -14,7 +14,7 @@ INT_MIN, INT_MAX, LONG_MIN, LONG_MAX = -2**31, 2**31 - 1, -2**63, 2**63 - 1
 def case(expression, signature, elements, arguments, right, widths=(1, 3), ulps=0):
     for call in overloads(expression, signature, elements, widths, lambda *_: np.array(right, object), expression,
                           ulps=ulps):
-        call.given = [np.full((2, t.width), value, t.dtype) for t, value in zip(call.parameters, arguments)]
+        call.given = [np.full((1, t.width), value, t.dtype) for t, value in zip(call.parameters, arguments)]
         yield call
 
 
@@ -78,6 +78,9 @@ def special_values():
     yield case("round(a)", "T T", FLOATS, [-0.25], -0.0)
     for name, elements in ("expm1", FLOATS), ("log1p", ["double"]), ("sinh", ["half"]), ("tanh", ["half"]):
         yield case(f"{name}(a)", "T T", elements, [-0.0], -0.0)
+    yield case("pown(a, b)", "T T int", ["half"], [-0.3, 2**30 + 1], -0.0)
+    yield case("(half2)(a, -0.0h)", "T T1", ["half"], [1], [1.0, -0.0], [2])
+    yield case("(half4)(a, -0.0h, -0.0h, a)", "T T1", ["half"], [1], [1.0, -0.0, -0.0, 1.0], [4])
     for element, least in ("half", 2**-24), ("float", 2**-149), ("double", 2**-1074):
         yield case("nextafter(a, b)", "T T T", [element], [-least, 1], -0.0)
     for space in "private", "generic":

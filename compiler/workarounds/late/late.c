@@ -7,7 +7,7 @@
 
 /* Hoisting is last, as it must see the values that the others make. */
 static const struct kiln_late_repair *const repairs[] = {
-    &kiln_repair_division,       &kiln_repair_carry,        &kiln_repair_zero_minus,       &kiln_repair_half_product,
+    &kiln_repair_division,       &kiln_repair_carry,        &kiln_repair_zero_minus,       &kiln_repair_half_zeros,
     &kiln_repair_wide_product,   &kiln_repair_or_with_ones, &kiln_repair_packed_constants, &kiln_repair_variable_index,
     &kiln_repair_lane_insertion, &kiln_repair_hoisting,
 };
