@@ -13,6 +13,8 @@ struct route {
     struct kiln_strings builtins; /* the sections of builtins.cl that it needs */
     struct kiln_text complaint;   /* why it cannot be built */
     bool has_module, is_repaired, needs_late_repairs;
+    bool can_be_diagnosed; /* see diagnose() */
+    enum kiln_job_end end; /* of the last run() */
 };
 
 static void move_text(struct kiln_text *to, struct kiln_text *from)
@@ -31,8 +33,9 @@ static void add_to_log(struct kiln_text *log, struct kiln_text *printed)
 }
 
 /* Runs steps whose product, log and end are the result's. */
-static enum kiln_job_end run(struct kiln_build *build, struct kiln_steps *steps)
+static bool run(struct route *route, struct kiln_steps *steps)
 {
+    struct kiln_build *build = route->build;
     struct kiln_build_result *result = build->result;
     struct kiln_job_result job;
     kiln_steps_run(steps, build, &job);
@@ -44,8 +47,9 @@ static enum kiln_job_end run(struct kiln_build *build, struct kiln_steps *steps)
         kiln_source_note_includes(build, job.outputs[KILN_OUTPUT_INCLUDES].data);
     struct kiln_text *assembly = &job.outputs[KILN_OUTPUT_ASSEMBLY];
     move_text(&result->binary, assembly->size ? assembly : &job.outputs[KILN_OUTPUT_RESULT]);
+    route->end = job.end;
     kiln_job_result_finish(&job);
-    return job.end;
+    return route->end == KILN_JOB_SUCCEEDED;
 }
 
 /* Runs steps that write a module. If they end in errors there is none; any other mishap ends the build. */
@@ -84,9 +88,11 @@ static bool may_lack_bodies(const struct route *route)
 
 static void take_module(struct route *route, struct kiln_span text)
 {
-    kiln_module_finish(&route->module);
     kiln_module_read(&route->module, text);
-    route->has_module = true;
+    route->has_module =
+        !(is_from_source(route->build) && route->build->has_marks && kiln_module_quotes_mark(&route->module));
+    route->can_be_diagnosed = is_from_source(route->build) && route->build->request->action != KILN_ACTION_COMPILE &&
+                              kiln_back_end_takes(&route->module);
     if (!route->build->unaccounted)
         route->build->unaccounted = kiln_cache_obstacle(&route->module);
 }
@@ -111,7 +117,7 @@ static bool approve(void *context, struct kiln_span module)
 {
     struct route *route = context;
     take_module(route, module);
-    if (!may_lack_bodies(route))
+    if (route->has_module && !may_lack_bodies(route))
         repair_program(route);
     return goes_direct(route);
 }
@@ -124,7 +130,7 @@ void kiln_route_first_steps(const struct kiln_build *build, struct kiln_steps *s
         kiln_steps_direct(steps, build);
 }
 
-/* Returns whether the front end refused the source. */
+/* Returns whether the front end refused the source, or the prelude spoilt its module. */
 static bool start(struct route *route)
 {
     struct kiln_build *build = route->build;
@@ -132,34 +138,27 @@ static bool start(struct route *route)
     struct kiln_steps steps = {.approve = only_compiles ? NULL : approve, .context = route};
     kiln_route_first_steps(build, &steps);
     kiln_text_finish(&build->result->log);
-    enum kiln_job_end end = run(build, &steps);
-    if (only_compiles && end == KILN_JOB_SUCCEEDED)
+    kiln_module_finish(&route->module);
+    if (run(route, &steps) && only_compiles)
         take_module(route, kiln_text_span(&build->result->binary));
-    return end == KILN_JOB_FAILED && !route->has_module && is_from_source(build);
+    return (route->end == KILN_JOB_FAILED || route->module.lines.count) && !route->has_module && is_from_source(build);
 }
 
-/* Whether the prelude may be why the source was refused. If so, the build is left with a prelude that suits it. */
-static bool adapt_prelude(struct kiln_build *build)
+/* Whether the source declares some media operations itself. The prelude then leaves those out. */
+static bool find_own_media_ops(struct kiln_build *build)
 {
-    bool had_media_ops = build->has_media_ops;
     struct kiln_steps steps = {0};
     struct kiln_job_result job;
     build->has_media_ops = false;
     kiln_steps_read(&steps, build, KILN_READ_NAMES);
     kiln_steps_run(&steps, build, &job);
+    build->has_media_ops = true;
     struct kiln_span name;
-    for (const char *names = kiln_text_string(&job.log); had_media_ops && kiln_next_item(&names, "\n", &name);)
+    for (const char *names = kiln_text_string(&job.log); kiln_next_item(&names, "\n", &name);)
         if (kiln_is_media_op(name))
             kiln_strings_add_span(&build->own_media_ops, name);
     kiln_job_result_finish(&job);
-
-    build->has_media_ops = had_media_ops;
-    /* The marks do not work in the arguments of a macro. */
-    if (job.end == KILN_JOB_SUCCEEDED && !build->own_media_ops.count) {
-        build->has_marks = false;
-        build->unaccounted = "the program may ask whether a file exists";
-    }
-    return !build->has_marks || build->own_media_ops.count;
+    return build->own_media_ops.count;
 }
 
 /* Declaring the media operations would take a tenth of a small build, so only a source that needs them gets them. */
@@ -169,10 +168,14 @@ static void run_front_end(struct route *route)
     bool refused = start(route);
     if (refused && !build->has_media_ops && kiln_lacks_media_ops(build->toolchain.clang)) {
         build->has_media_ops = true;
-        refused = start(route);
+        refused = start(route) && (!find_own_media_ops(build) || start(route));
     }
-    if (refused && adapt_prelude(build))
+    /* The marks do not work in the arguments of a macro. Without them, no error can name one either. */
+    if (refused && build->has_marks) {
+        build->has_marks = false;
+        build->unaccounted = "the program may ask whether a file exists";
         start(route);
+    }
 }
 
 static void complete_bodies(struct route *route)
@@ -218,13 +221,14 @@ static void add_encoding(struct kiln_steps *steps, const struct kiln_module *mod
 }
 
 /* Takes the optimised module from the result's binary. */
-static void repair_and_resume(struct kiln_build *build)
+static void repair_and_resume(struct route *route)
 {
+    struct kiln_build *build = route->build;
     struct kiln_text module = {0};
     kiln_late_repair(kiln_late_build_of(build), kiln_text_span(&build->result->binary), &module);
     struct kiln_steps steps = {.failed = module.failed || build->result->binary.failed};
     kiln_steps_resume(&steps, build, kiln_text_span(&module));
-    run(build, &steps);
+    run(route, &steps);
     kiln_text_finish(&module);
 }
 
@@ -248,8 +252,8 @@ static void generate(struct route *route)
         kiln_steps_optimise(&steps, build);
     else
         kiln_steps_generate(&steps, build);
-    if (run(build, &steps) == KILN_JOB_SUCCEEDED && route->needs_late_repairs)
-        repair_and_resume(build);
+    if (run(route, &steps) && route->needs_late_repairs)
+        repair_and_resume(route);
     kiln_text_finish(&program);
     kiln_text_finish(&builtins);
 }
@@ -271,7 +275,7 @@ static void make_object(struct route *route)
     struct kiln_steps steps = {0};
     struct kiln_text text = {0}, object = {0};
     add_encoding(&steps, module, KILN_OUTPUT_RESULT, &text);
-    if (run(build, &steps) == KILN_JOB_SUCCEEDED) {
+    if (run(route, &steps)) {
         unit.bitcode = kiln_text_span(&build->result->binary);
         kiln_linkable_write(&(struct kiln_linkable){KILN_BINARY_OBJECT, build->target, &unit, 1}, &object);
         move_text(&build->result->binary, &object);
@@ -300,6 +304,20 @@ static void finish_module(struct route *route)
         generate(route);
 }
 
+/* The back end's errors have no lines in a repaired module, and a first reading may stop at the first of them. */
+static void diagnose(struct kiln_build *build)
+{
+    struct kiln_steps steps = {0};
+    struct kiln_job_result job;
+    kiln_steps_diagnose(&steps, build);
+    kiln_steps_run(&steps, build, &job);
+    if (job.end == KILN_JOB_FAILED) {
+        kiln_text_finish(&build->result->log);
+        add_to_log(&build->result->log, &job.log);
+    }
+    kiln_job_result_finish(&job);
+}
+
 void kiln_route_follow(struct kiln_build *build)
 {
     struct route route = {.build = build};
@@ -308,6 +326,8 @@ void kiln_route_follow(struct kiln_build *build)
         build->result->is_repaired = true;
         finish_module(&route);
     }
+    if (route.end == KILN_JOB_FAILED && route.has_module && route.can_be_diagnosed)
+        diagnose(build);
     kiln_module_finish(&route.module);
     kiln_strings_finish(&route.builtins);
     kiln_text_finish(&route.complaint);

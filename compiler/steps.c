@@ -376,6 +376,14 @@ void kiln_steps_direct(struct kiln_steps *steps, const struct kiln_build *build)
     add_code_generation(steps, build);
 }
 
+void kiln_steps_diagnose(struct kiln_steps *steps, const struct kiln_build *build)
+{
+    struct kiln_strings *arguments = add_source_step(steps, build, KILN_READ_ALL_ERRORS);
+    add_libraries(steps, build, arguments);
+    add_llvm_options(arguments, build);
+    ADD(arguments, "-emit-obj", "-o", outputs[KILN_OUTPUT_OBJECT]);
+}
+
 void kiln_steps_read(struct kiln_steps *steps, const struct kiln_build *build, enum kiln_reading reading)
 {
     struct kiln_strings *arguments = add_source_step(steps, build, reading);

@@ -33,8 +33,12 @@ struct kiln_steps {
 /* The source or the link's inputs to a code object, as the driver does it, with a preview for `approve`. */
 void kiln_steps_direct(struct kiln_steps *steps, const struct kiln_build *build);
 
+/* The source to instructions in one run, for its messages: only such a run knows the lines of the back end's. */
+void kiln_steps_diagnose(struct kiln_steps *steps, const struct kiln_build *build);
+
 enum kiln_reading {
     KILN_READ_MODULE,
+    KILN_READ_ALL_ERRORS,    /* the module, without stopping at the first error */
     KILN_READ_WITH_LINES,    /* the module, with a line for each instruction */
     KILN_READ_STRICT_INLINE, /* the module under C99's rules, which define no function that is only `inline` */
     KILN_READ_WITHOUT_INLINE,

@@ -45,21 +45,22 @@ static void weaken(struct trace *trace, enum kiln_literals_kind kind)
     trace->found.kind = KILN_MAX(trace->found.kind, kind);
 }
 
-static void add_if_literal(struct trace *trace, struct kiln_span name, enum kiln_literals_kind otherwise)
+static bool add_if_literal(const struct kiln_module *module, struct kiln_span name, struct kiln_strings *names)
 {
     struct kiln_text text = {0};
-    if (kiln_literal_text(trace->module, name, &text))
-        kiln_strings_add_span(&trace->found.names, name);
-    else
-        weaken(trace, otherwise);
+    bool is_literal = kiln_literal_text(module, name, &text);
+    if (is_literal)
+        kiln_strings_add_span(names, name);
     kiln_text_finish(&text);
+    return is_literal;
 }
 
 static void add_operand(struct trace *trace, const struct kiln_global *function, struct kiln_span operand)
 {
     struct kiln_span name = kiln_ir_last_token(operand);
     if (*(const char *)name.data != '%') {
-        add_if_literal(trace, name, kiln_ir_is(name, "null") ? KILN_LITERALS_STORED : KILN_LITERALS_OTHER);
+        if (!add_if_literal(trace->module, name, &trace->found.names))
+            weaken(trace, kiln_ir_is(name, "null") ? KILN_LITERALS_STORED : KILN_LITERALS_OTHER);
         return;
     }
     for (size_t i = 0; i < trace->count; i++)
@@ -80,12 +81,21 @@ static struct kiln_span item_at(const char *list, size_t index)
     return item;
 }
 
+/* Far quicker than reading the line's tokens, and true at least wherever one of them is that value. */
+static bool mentions(const char *line, struct kiln_span value)
+{
+    for (const char *at = line; (at = strchr(at, '%')); at++)
+        if (strncmp(at, value.data, value.size) == 0)
+            return true;
+    return false;
+}
+
 /* The instruction that gives the value, from its opcode on. NULL for a parameter. */
 static const char *instruction_of(const struct kiln_module *module, struct value value, size_t *out_line)
 {
     for (*out_line = value.function->line + 1; *out_line < value.function->end; ++*out_line) {
         const char *at = module->lines.items[*out_line];
-        if (same(kiln_ir_token(&at), value.name) && kiln_ir_is(kiln_ir_token(&at), "="))
+        if (mentions(at, value.name) && same(kiln_ir_token(&at), value.name) && kiln_ir_is(kiln_ir_token(&at), "="))
             return at;
     }
     return NULL;
@@ -133,6 +143,8 @@ static void follow_load(struct trace *trace, struct value address)
     }
     for (size_t line = own_line + 1; line < address.function->end; line++) {
         const char *text = trace->module->lines.items[line], *at = text;
+        if (!mentions(text, address.name))
+            continue;
         struct kiln_span token = kiln_ir_token(&at);
         if (kiln_ir_is(token, "store") && same(kiln_ir_last_token(item_at(at, 1)), address.name)) {
             add_operand(trace, address.function, item_at(at, 0));
@@ -169,16 +181,16 @@ static void follow(struct trace *trace, struct value value)
     }
 }
 
-/* Every literal that is named anywhere but in its own definition and in calls of printf. */
-static void add_stored_literals(struct trace *trace)
+void kiln_add_stored_literals(const struct kiln_module *module, struct kiln_strings *names)
 {
-    for (size_t line = 0; line < trace->module->lines.count; line++) {
-        const char *at = trace->module->lines.items[line];
+    for (size_t line = 0; line < module->lines.count; line++) {
+        const char *at = module->lines.items[line];
         kiln_ir_token(&at);
         for (struct kiln_span token; (token = kiln_ir_token(&at)).size && !kiln_ir_is(token, "@printf");)
             if (*(const char *)token.data == '@')
-                add_if_literal(trace, token, KILN_LITERALS_STORED);
+                add_if_literal(module, token, names);
     }
+    kiln_strings_make_set(names);
 }
 
 struct kiln_literals kiln_literals_of(const struct kiln_module *module, const struct kiln_global *function,
@@ -188,8 +200,6 @@ struct kiln_literals kiln_literals_of(const struct kiln_module *module, const st
     add_operand(&trace, function, operand);
     for (size_t i = 0; i < trace.count && trace.found.kind != KILN_LITERALS_OTHER; i++)
         follow(&trace, trace.values[i]);
-    if (trace.found.kind == KILN_LITERALS_STORED)
-        add_stored_literals(&trace);
     kiln_strings_make_set(&trace.found.names);
     return trace.found;
 }

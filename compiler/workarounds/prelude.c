@@ -108,3 +108,11 @@ bool kiln_module_has_mark(const struct kiln_module *module, const char *mark)
     }
     return found;
 }
+
+bool kiln_module_quotes_mark(const struct kiln_module *module)
+{
+    for (size_t i = 0; i < module->global_count; i++)
+        if (strstr(module->lines.items[module->globals[i].line], "comment(lib, \\\\\\22kiln-"))
+            return true;
+    return false;
+}

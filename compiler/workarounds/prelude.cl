@@ -42,26 +42,31 @@ int printf(__constant const char *, ...);
 /*
  * GNU's rules for `inline` give a body to every function, kernels among them, unless it is also `extern`. A program
  * that has that word says so in its module, and one that asks whether a file exists says that. Each macro acts once.
+ * Its second push_macro lets a program define the name without a warning.
  */
 #undef __GNUC_GNU_INLINE__
 #define __GNUC_STDC_INLINE__ 1
 #ifdef KILN_MARKS
 #undef KILN_MARKS
-#define __KILN_MARK(pop, mark) _Pragma(#pop) _Pragma(#mark)
+#define __KILN_MARK(pop, mark) _Pragma(#pop) _Pragma(#pop) _Pragma(#mark)
 #ifndef extern
 #pragma push_macro("extern")
 #define extern __KILN_MARK(pop_macro("extern"), comment(lib, "kiln-extern")) extern
+#pragma push_macro("extern")
 #endif
 #pragma push_macro("__has_include")
 #undef __has_include
 #define __has_include __KILN_MARK(pop_macro("__has_include"), comment(lib, "kiln-asks")) __has_include
+#pragma push_macro("__has_include")
 #pragma push_macro("__has_include_next")
 #undef __has_include_next
 #define __has_include_next __KILN_MARK(pop_macro("__has_include_next"), comment(lib, "kiln-asks")) __has_include_next
+#pragma push_macro("__has_include_next")
 #ifdef __has_embed
 #pragma push_macro("__has_embed")
 #undef __has_embed
 #define __has_embed __KILN_MARK(pop_macro("__has_embed"), comment(lib, "kiln-asks")) __has_embed
+#pragma push_macro("__has_embed")
 #endif
 #endif
 

@@ -351,6 +351,14 @@ static void report(const struct lowering *lowering, const char *problem, struct 
     kiln_text_printf(log, "error: this printf cannot be printed: %s\n", problem);
 }
 
+bool kiln_printf_has_chosen_format(const struct kiln_module *module, const struct kiln_call *call)
+{
+    const char *at = kiln_module_arguments(module, call->line);
+    struct kiln_span format;
+    kiln_ir_item(&at, &format);
+    return strcmp(call->callee->name, "@printf") == 0 && *(const char *)kiln_ir_last_token(format).data != '@';
+}
+
 /* Writes the function for the call in hand, and the call of it that is to stand in its place. */
 static bool lower_call(struct lowering *lowering, bool only_literal, struct kiln_text *new_call, struct kiln_text *log)
 {
@@ -371,11 +379,13 @@ static bool lower_call(struct lowering *lowering, bool only_literal, struct kiln
     }
     kiln_text_add(functions, ") alwaysinline nounwind {\n");
 
-    struct kiln_span format = lowering->argument_count ? lowering->arguments[0].item : kiln_span_of("");
-    if (only_literal && *(const char *)kiln_ir_last_token(format).data != '@')
+    if (only_literal && kiln_printf_has_chosen_format(lowering->module, call))
         return true;
+    struct kiln_span format = lowering->argument_count ? lowering->arguments[0].item : kiln_span_of("");
     struct kiln_reason reason;
     struct kiln_literals formats = kiln_literals_of(lowering->module, call->caller, format);
+    if (formats.kind == KILN_LITERALS_STORED)
+        kiln_add_stored_literals(lowering->module, &formats.names);
     bool printable = add_formats(lowering, &formats, &reason);
     if (!printable)
         report(lowering, reason.text, log);

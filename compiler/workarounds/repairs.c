@@ -92,18 +92,30 @@ static void inline_calls_to_kernels(struct kiln_module *module)
     }
 }
 
+bool kiln_back_end_takes(const struct kiln_module *module)
+{
+    for (const struct kiln_call *call = module->calls; call < module->calls + module->call_count; call++)
+        if (call->callee && (call->callee->is_kernel || kiln_printf_has_chosen_format(module, call)))
+            return false;
+    return true;
+}
+
+static void drop_attachment(struct kiln_module *module, size_t line, const char *kind)
+{
+    const char *at = strstr(module->lines.items[line], kind) ? module->lines.items[line] : "";
+    const char *start = kiln_ir_seek(&at, kind).data;
+    if (kiln_ir_token(&at).size && start - module->lines.items[line] >= 2 && kiln_starts_with(start - 2, ", "))
+        kiln_module_replace(module, line, (struct kiln_span){start - 2, (size_t)(at - start) + 2}, "");
+}
+
 /* Clang 15 to 21: debug information would name a local variable's symbol, which the back end replaces by an offset. */
 static void detach_local_variables(struct kiln_module *module)
 {
     for (const struct kiln_global *global = module->globals; global < module->globals + module->global_count;
          global++) {
         const char *at = module->lines.items[global->line];
-        if (global->is_function || !kiln_ir_seek(&at, "addrspace").size || !kiln_starts_with(at, "(3)"))
-            continue;
-        const char *attachment = kiln_ir_seek(&at, "!dbg").data;
-        if (kiln_ir_token(&at).size && kiln_starts_with(attachment - 2, ", "))
-            kiln_module_replace(module, global->line, (struct kiln_span){attachment - 2, (size_t)(at - attachment) + 2},
-                                "");
+        if (!global->is_function && kiln_ir_seek(&at, "addrspace").size && kiln_starts_with(at, "(3)"))
+            drop_attachment(module, global->line, "!dbg");
     }
 }
 
@@ -112,11 +124,8 @@ static void divide_exactly(struct kiln_module *module)
 {
     for (size_t line = 0; line < module->lines.count; line++) {
         const char *at = module->lines.items[line];
-        if (!kiln_ir_seek(&at, "fdiv").size)
-            continue;
-        const char *attachment = kiln_ir_seek(&at, "!fpmath").data;
-        if (kiln_ir_token(&at).size)
-            kiln_module_replace(module, line, (struct kiln_span){attachment - 2, (size_t)(at - attachment) + 2}, "");
+        if (kiln_ir_seek(&at, "fdiv").size)
+            drop_attachment(module, line, "!fpmath");
     }
 }
 
@@ -168,19 +177,24 @@ static void mangle_as_the_libraries(struct kiln_module *module)
     }
 }
 
-/* So that bitcode is the same wherever its source lay. This alone is no reason to take the longer route. */
-static void forget_source_name(struct kiln_module *module)
+/*
+ * Bitcode is the same wherever its source lay, and a later run of clang would take a !srcloc for a place in its own
+ * input. This alone is no reason to take the longer route.
+ */
+static void forget_source(struct kiln_module *module)
 {
     bool is_changed = module->is_changed;
     for (size_t line = 0; line < KILN_MIN(module->lines.count, 2U); line++)
         if (kiln_starts_with(module->lines.items[line], "source_filename"))
             kiln_module_replace(module, line, kiln_span_of(module->lines.items[line]), "source_filename = \"source\"");
+    for (size_t i = 0; i < module->call_count; i++)
+        drop_attachment(module, module->calls[i].line, "!srcloc");
     module->is_changed = is_changed;
 }
 
 void kiln_repair_unit(struct kiln_module *module, const struct kiln_toolchain *toolchain)
 {
-    forget_source_name(module);
+    forget_source(module);
     keep_inline_bodies(module);
     if (kiln_mangles_differently(toolchain))
         mangle_as_the_libraries(module);

@@ -20,6 +20,8 @@ bool kiln_is_media_op(struct kiln_span name);
 #define KILN_MARK_EXTERN "kiln-extern"
 #define KILN_MARK_ASKS_FOR_FILES "kiln-asks"
 bool kiln_module_has_mark(const struct kiln_module *module, const char *mark);
+/* Whether the # operator has made a string of a mark, where the program meant its own word. */
+bool kiln_module_quotes_mark(const struct kiln_module *module);
 
 /* repairs.c */
 
@@ -34,6 +36,8 @@ void kiln_repair_unit(struct kiln_module *module, const struct kiln_toolchain *t
 /* What a whole program needs besides. False, with an error in `log`, if it cannot be built. */
 bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain *toolchain,
                          const struct kiln_code_settings *code, struct kiln_text *log);
+/* Whether the back end, given the module unrepaired, would fail only for faults of the program. */
+bool kiln_back_end_takes(const struct kiln_module *module);
 bool kiln_mangles_differently(const struct kiln_toolchain *toolchain);
 
 /* builtins.c */

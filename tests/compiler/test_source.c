@@ -77,6 +77,29 @@ START_TEST(a_line_directive_gives_the_whole_file_name)
 }
 END_TEST
 
+static const char *const first_lines[] = {"", "printf(\"a\");", "p[0] /= p[1];"};
+
+START_TEST(the_back_ends_errors_have_their_lines)
+{
+    const char *source = test_format("kernel void k(global long *p) { %s\n__asm__ volatile(\"one\");\n"
+                                     "__asm__ volatile(\"two\"); }",
+                                     first_lines[_i]);
+    const struct kiln_build_result *result = build("", source);
+    assert_refused(result, KILN_BUILD_FAILED, "<source>:2:18: error: invalid instruction");
+    ck_assert_contains(log_of(result), "<source>:3:18: error: invalid instruction");
+
+    result = link_with("", succeeded(compile("", source)));
+    assert_refused(result, KILN_BUILD_FAILED, "invalid instruction");
+    ck_assert_lacks(log_of(result), "<built-in>");
+}
+END_TEST
+
+START_TEST(a_program_may_define_extern)
+{
+    ck_assert_str_eq(log_of(succeeded(build("", "#define extern\nextern constant int c = 1;\n" ONE_LINE))), "");
+}
+END_TEST
+
 START_TEST(logs_have_the_users_lines_and_names)
 {
     const struct kiln_build_result *result = build("", "kernel void k(global int *p)\n{\n    p[0] = nothing;\n}\n");
@@ -280,6 +303,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, the_binary_is_the_same_from_anywhere, 0, KILN_COUNT(reproduced_options));
     tcase_add_test(tests, a_line_directive_gives_the_whole_file_name);
     tcase_add_test(tests, logs_have_the_users_lines_and_names);
+    tcase_add_loop_test(tests, the_back_ends_errors_have_their_lines, 0, KILN_COUNT(first_lines));
+    tcase_add_test(tests, a_program_may_define_extern);
     tcase_add_test(tests, includes_are_the_users_files);
     tcase_add_loop_test(tests, source_may_be_saved_in_any_way, 0, KILN_COUNT(saved_forms));
     tcase_add_test(tests, oversized_source_is_refused);

@@ -50,8 +50,14 @@ static const struct {
     {"-Dfloat=int -Damd_lerp=min", SHOW("amd_bitalign((uint)x[1], 0u, 31u) + amd_lerp(x[3], 5) + (float)0.5"), "5"},
     {"", "\xef\xbb\xbf// it's\n\xef\xbb\xbf" SHOW("sizeof \";\xef\xbb\xbf\""), "5"},
     {"", "#define SAME(x) x\n#if SAME(__has_include(\"absent.h\"))\n#error\n#endif\n" SHOW("1"), "1"},
+    {"", "#define S(x) #x\n#define X(x) S(x)\n" KERNEL("printf(X(extern int));"), "extern int"},
+    {"",
+     "#define SAME(x) x\n#if SAME(__has_include(\"absent.h\"))\n#endif\n"
+     "uint amd_bfe(uint a, uint b, uint c) { return 99; }\n" SHOW("amd_bfe(1u, 0u, 1u) + amd_bfm((uint)x[2], 0u)"),
+     "102"},
     {"-g", KERNEL("local int t[4]; t[x[1]] = 5; barrier(CLK_LOCAL_MEM_FENCE); printf(\"%d\", t[x[2] - 1]);"), "5"},
-    {"-Wf,-fshort-enums,-fno-strict-aliasing -Wf,-fno-vectorize -Wf,-D,TWO=2", "enum e { E };" SHOW("sizeof(enum e) + TWO"), "3"},
+    {"-Wf,-fshort-enums,-fno-strict-aliasing -Wf,-fno-vectorize -Wf,-D,TWO=2",
+     "enum e { E };" SHOW("sizeof(enum e) + TWO"), "3"},
     {"-Wf,--single_precision_constant -Wf,-std=cl2.0", SHOW("sizeof 1.0 + __OPENCL_C_VERSION__"), "204"},
 };
 
