@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "amdgpu/descriptors/layout.h"
+
 struct kiln_generation {
     const char *name;    /* "rdna3" */
     const char *generic; /* the generic target that covers its GPUs, or NULL */
@@ -19,8 +21,7 @@ struct kiln_generation {
     /* Single-precision denormals are slow, so kernels flush them to zero unasked, and CL_FP_DENORM is not offered. */
     bool flushes_denormals;
 
-    bool has_gfx9_descriptors; /* of images and samplers: the ones that descriptors/ writes */
-    bool lacks_image_pitch;    /* its image descriptor has no field for it */
+    const struct kiln_descriptor_layout *descriptors;
 
     bool has_gcr_control; /* PM4's ACQUIRE_MEM names the caches in a seventh word */
     bool pm4_is_tested;   /* with the packets of the PAL backend */

@@ -9,7 +9,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "amdgpu/descriptors/descriptors.h"
 #include "amdgpu/object/code_object.h"
 #include "amdgpu/target.h"
 #include "base/reason.h"
@@ -102,12 +101,6 @@ struct kiln_backend {
     /* Optional: the same between disjoint ranges of one GPU's memory. Without it the bytes pass through the host. */
     enum kiln_status (*copy)(struct kiln_gpu *gpu, struct kiln_alloc *to, size_t to_offset, struct kiln_alloc *from,
                              size_t from_offset, size_t size, struct kiln_reason *reason);
-
-    /* Optional, and only called for GPUs after gfx9, which have no images without them. The words start as zeros. */
-    enum kiln_status (*describe_image)(struct kiln_gpu *gpu, const struct kiln_image_view *view,
-                                       uint32_t out_words[KILN_IMAGE_DESCRIPTOR_WORDS], struct kiln_reason *reason);
-    enum kiln_status (*describe_sampler)(struct kiln_gpu *gpu, struct kiln_sampling sampling,
-                                         uint32_t out_words[KILN_SAMPLER_DESCRIPTOR_WORDS], struct kiln_reason *reason);
 
     /* `object` outlives the module. */
     enum kiln_status (*load)(struct kiln_gpu *gpu, const struct kiln_code_object *object,

@@ -4,10 +4,10 @@ add_library(kiln_platform MODULE
     api/kernel_info.c api/launch.c api/mem.c api/mem_flags.c api/platform.c api/program.c api/query.c api/queue.c
     api/references.c api/sampler.c api/versions.c
     context.c device.c error.c fault.c object.c platform.c scheduler.c status.c
-    memory/blit.c memory/mem.c memory/pixel.c memory/sampler.c memory/storage.c
+    memory/blit.c memory/image.c memory/mem.c memory/pixel.c memory/sampler.c memory/storage.c
     program/bindings.c program/kernel.c program/program.c program/variants.c
     queue/command.c queue/damage.c queue/drive.c queue/event.c queue/launch.c queue/map.c queue/queue.c
-    queue/stream.c queue/transfer.c)
+    queue/stand_in.c queue/stream.c queue/transfer.c)
 target_link_libraries(kiln_platform PRIVATE kiln_backends kiln_compiler kiln_amdgpu kiln_base m)
 set_target_properties(kiln_platform PROPERTIES OUTPUT_NAME kiln)
 

@@ -32,9 +32,5 @@ struct kiln_target_id kiln_device_build_target(const struct kiln_device *device)
 
 bool kiln_device_has_images(const struct kiln_device *device)
 {
-    const struct kiln_target *target = kiln_device_target(device);
-    /* Kiln writes gfx9's descriptors itself. To run with another generation's, it needs the backend's. */
-    bool describable = target->generation->has_gfx9_descriptors || !kiln_device_can_run(device) ||
-                       device->facts.backend->describe_image;
-    return (target->flags & KILN_TARGET_IMAGES) && describable;
+    return kiln_device_target(device)->flags & KILN_TARGET_IMAGES;
 }

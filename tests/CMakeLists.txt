@@ -1,5 +1,5 @@
 foreach(part support os base amdgpu compiler jobs emulator runtime execution random builtins
-             fake-gpu backends icd tools packaging windows)
+             fake-gpu descriptors backends icd tools packaging windows)
     add_subdirectory(${part})
 endforeach()
 

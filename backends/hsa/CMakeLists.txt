@@ -8,6 +8,6 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR NOT KILN_HSA_INCLUDE_DIR)
 endif()
 
 include(../driver/sources.cmake)
-target_sources(kiln_backends PRIVATE agents.c faults.c hsa.c images.c kfd.c memory.c module.c ring.c rocr.c)
+target_sources(kiln_backends PRIVATE agents.c faults.c hsa.c kfd.c memory.c module.c ring.c rocr.c)
 target_include_directories(kiln_backends SYSTEM PRIVATE "${KILN_HSA_INCLUDE_DIR}")
 set_property(TARGET kiln_backends APPEND PROPERTY KILN_DRIVERS hsa)

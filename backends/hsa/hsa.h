@@ -5,22 +5,6 @@
 #include "backends/hsa/kfd.h"
 #include "backends/hsa/rocr.h"
 
-enum { KILN_HSA_KEPT_IMAGES = 64 };
-
-/* ROCr pins and frees a page for each descriptor that it builds, which is too slow to repeat at every launch. */
-struct kiln_hsa_descriptors {
-    struct kiln_mutex lock;
-    struct kiln_hsa_image {
-        struct kiln_image_view view; /* with a width of 0 until it is used */
-        uint32_t words[KILN_IMAGE_DESCRIPTOR_WORDS];
-    } images[KILN_HSA_KEPT_IMAGES];
-    size_t oldest_image;
-    struct kiln_hsa_sampler {
-        bool is_known;
-        uint32_t words[KILN_SAMPLER_DESCRIPTOR_WORDS];
-    } samplers[KILN_ADDRESS_MIRRORED_REPEAT + 1][2][2]; /* by addressing, normalized and linear */
-};
-
 /*
  * From 6.1 on, ROCr never takes a destroyed queue off its agent's list, and walks that list when device memory runs
  * out. So a closed ring keeps its queue until the backend stops: for the next ring, unless it has failed.
@@ -36,7 +20,6 @@ struct kiln_hsa_gpu {
     struct kiln_kfd_node node;
     hsa_amd_memory_pool_t device_pool, shared_pool, kernarg_pool;
     hsa_signal_t copied[KILN_COPY_LANES]; /* made on first use */
-    struct kiln_hsa_descriptors descriptors;
     struct kiln_hsa_closed_rings closed_rings;
 };
 
@@ -75,13 +58,6 @@ void kiln_hsa_finish_copies(struct kiln_hsa_gpu *gpu);
 enum kiln_status kiln_hsa_load(struct kiln_gpu *gpu, const struct kiln_code_object *object,
                                struct kiln_module **out_module, struct kiln_reason *reason);
 void kiln_hsa_unload(struct kiln_gpu *gpu, struct kiln_module *module);
-
-/* images.c */
-enum kiln_status kiln_hsa_describe_image(struct kiln_gpu *gpu, const struct kiln_image_view *view,
-                                         uint32_t out_words[KILN_IMAGE_DESCRIPTOR_WORDS], struct kiln_reason *reason);
-enum kiln_status kiln_hsa_describe_sampler(struct kiln_gpu *gpu, struct kiln_sampling sampling,
-                                           uint32_t out_words[KILN_SAMPLER_DESCRIPTOR_WORDS],
-                                           struct kiln_reason *reason);
 
 /* ring.c */
 enum kiln_status kiln_hsa_open_ring(struct kiln_gpu *gpu, struct kiln_ring **out_ring, struct kiln_reason *reason);

@@ -3,7 +3,6 @@
 
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_amd.h>
-#include <hsa/hsa_ext_image.h>
 
 #include "backends/backend.h"
 
@@ -40,11 +39,7 @@
     X(hsa_signal_wait_scacquire)                                                                                       \
     X(hsa_signal_destroy)                                                                                              \
     X(hsa_amd_profiling_set_profiler_enabled)                                                                          \
-    X(hsa_amd_profiling_get_dispatch_time)                                                                             \
-    X(hsa_ext_image_create_with_layout)                                                                                \
-    X(hsa_ext_image_destroy)                                                                                           \
-    X(hsa_ext_sampler_create)                                                                                          \
-    X(hsa_ext_sampler_destroy)
+    X(hsa_amd_profiling_get_dispatch_time)
 
 struct kiln_rocr {
 #define FIELD(name) __typeof__(name) *name;

@@ -4,6 +4,7 @@
 
 #include "base/entry_points.h"
 #include "runtime/error.h"
+#include "runtime/memory/image.h"
 #include "runtime/status.h"
 
 struct kiln_extent kiln_mem_extent(const struct kiln_mem *mem)
@@ -44,15 +45,21 @@ static void share_parent_storage(struct kiln_mem *mem)
         mem->host_pointer = (char *)parent->host_pointer + mem->settings.origin;
 }
 
+/* An image lies alike on every GPU of the context, in the way that suits the first which can use it. */
+static const struct kiln_target *likeliest_target(const struct kiln_context *context)
+{
+    for (cl_uint i = 0; i < context->device_count; i++)
+        if (kiln_device_can_run(context->devices[i]) && kiln_device_has_images(context->devices[i]))
+            return kiln_device_target(context->devices[i]);
+    return kiln_device_target(context->devices[0]);
+}
+
 static cl_int create_storage(struct kiln_mem *mem)
 {
     size_t size = mem->settings.size;
     if (kiln_mem_is_image(mem)) {
-        struct kiln_extent extent = kiln_mem_extent(mem);
-        mem->layout.row_pitch = KILN_ROUND_UP(extent.bytes, KILN_IMAGE_ALIGNMENT);
-        mem->layout.slice_pitch = mem->layout.row_pitch * extent.rows;
-        mem->layout.has_padding = true;
-        size = mem->layout.slice_pitch * extent.slices;
+        mem->layout = kiln_image_native_window(mem, likeliest_target(mem->settings.context));
+        size = mem->layout.slice_pitch * mem->settings.image.depth;
     }
     enum kiln_placement placement = mem->settings.flags & CL_MEM_ALLOC_HOST_PTR ? KILN_PLACE_SHARED : KILN_PLACE_DEVICE;
     return kiln_storage_create(mem->settings.context, size, placement, &mem->storage);

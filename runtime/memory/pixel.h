@@ -3,7 +3,7 @@
 
 #include <CL/cl.h>
 
-#include "amdgpu/descriptors/descriptors.h"
+#include "amdgpu/descriptors/image.h"
 
 enum { KILN_MAX_PIXEL_BYTES = 16, KILN_MAX_IMAGE_FORMATS = 128 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "amdgpu/descriptors/image.h"
 #include "runtime/context.h"
 
 /* The most that a valid list can hold: each property once, and the final 0. */

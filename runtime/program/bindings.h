@@ -3,7 +3,7 @@
 
 #include <CL/cl.h>
 
-#include "amdgpu/descriptors/descriptors.h"
+#include "amdgpu/descriptors/image.h"
 #include "amdgpu/object/code_object.h"
 
 struct kiln_binding {

@@ -4,9 +4,8 @@
 #include <string.h>
 
 #include "runtime/error.h"
-#include "runtime/memory/pixel.h"
 #include "runtime/program/bindings.h"
-#include "runtime/status.h"
+#include "runtime/queue/stand_in.h"
 
 /* For each work-item of a kernel whose calls the compiler could not follow. It is what LLVM assumes before v5. */
 enum { DYNAMIC_STACK_BYTES = 16 << 10 };
@@ -14,6 +13,7 @@ enum { DYNAMIC_STACK_BYTES = 16 << 10 };
 static void finish_launch(struct kiln_command *command)
 {
     struct kiln_launch_command *launch = (struct kiln_launch_command *)command;
+    kiln_stand_ins_free(launch);
     for (size_t i = 0; i < launch->operand_count; i++)
         kiln_mem_release(launch->operands[i].mem);
     kiln_kernel_release(launch->kernel);
@@ -38,56 +38,21 @@ struct kiln_launch_command *kiln_launch_of(struct kiln_command *command)
     return command->kind == &launch_kind ? (struct kiln_launch_command *)command : NULL;
 }
 
-static enum kiln_geometry geometry_of(const struct kiln_mem_settings *settings)
+static const struct kiln_descriptor_layout *descriptors_of(const struct kiln_queue *queue)
 {
-    bool is_depth = settings->image.format.image_channel_order == CL_DEPTH;
-    switch (settings->type) {
-    case CL_MEM_OBJECT_IMAGE1D:
-        return KILN_GEOMETRY_1D;
-    case CL_MEM_OBJECT_IMAGE1D_ARRAY:
-        return KILN_GEOMETRY_1D_ARRAY;
-    case CL_MEM_OBJECT_IMAGE1D_BUFFER:
-        return KILN_GEOMETRY_1D_BUFFER;
-    case CL_MEM_OBJECT_IMAGE2D:
-        return is_depth ? KILN_GEOMETRY_2D_DEPTH : KILN_GEOMETRY_2D;
-    case CL_MEM_OBJECT_IMAGE2D_ARRAY:
-        return is_depth ? KILN_GEOMETRY_2D_ARRAY_DEPTH : KILN_GEOMETRY_2D_ARRAY;
-    default:
-        return KILN_GEOMETRY_3D;
-    }
+    return kiln_device_target(queue->device)->generation->descriptors;
 }
 
-static cl_int describe_image(struct kiln_queue *queue, const struct kiln_mem *mem, uint64_t address, uint32_t *words)
+static void bind_image(struct kiln_queue *queue, struct kiln_launch_command *launch,
+                       struct kiln_launch_operand *operand, struct kiln_alloc *alloc)
 {
-    const struct kiln_image *image = &mem->settings.image;
-    struct kiln_image_view view = {
-        .geometry = geometry_of(&mem->settings),
-        .order = kiln_channel_order_of(image->format),
-        .type = kiln_channel_type_of(image->format),
-        .width = (uint32_t)image->width,
-        .height = (uint32_t)image->height,
-        .depth = (uint32_t)image->depth,
-        .row_pitch = (uint32_t)mem->layout.row_pitch,
-        .address = address,
-    };
-    struct kiln_gpu *gpu = queue->device->gpu;
-    if (gpu->id.target->generation->has_gfx9_descriptors) {
-        kiln_gfx9_describe_image(&view, words);
-        return CL_SUCCESS;
+    struct kiln_image_view view = kiln_image_view_of(operand->mem, alloc->address, operand->mem->layout);
+    if (kiln_image_is_describable(descriptors_of(queue), &view)) {
+        kiln_image_describe(descriptors_of(queue), &view, operand->descriptor);
+        launch->allocs[launch->launch.alloc_count++] = alloc;
+    } else {
+        launch->has_stand_ins = operand->needs_stand_in = true;
     }
-    struct kiln_reason reason;
-    return kiln_backend_result(queue->context, gpu->backend->describe_image(gpu, &view, words, &reason), &reason);
-}
-
-static cl_int describe_sampler(struct kiln_queue *queue, struct kiln_sampling sampling, uint32_t *words)
-{
-    struct kiln_gpu *gpu = queue->device->gpu;
-    if (gpu->id.target->generation->has_gfx9_descriptors) {
-        kiln_gfx9_describe_sampler(sampling, words);
-        return CL_SUCCESS;
-    }
-    struct kiln_reason reason;
-    return kiln_backend_result(queue->context, gpu->backend->describe_sampler(gpu, sampling, words, &reason), &reason);
 }
 
 static struct kiln_launch_operand *add_operand(struct kiln_launch_command *launch,
@@ -119,11 +84,12 @@ static cl_int bind_mem(struct kiln_queue *queue, struct kiln_launch_command *lau
     operand->use = is_only_read ? KILN_USE_READ : KILN_USE_MODIFY;
 
     struct kiln_alloc *alloc = kiln_storage_alloc(mem->storage, queue->device);
-    launch->allocs[launch->launch.alloc_count++] = alloc;
-    uint64_t address = alloc->address + mem->layout.offset;
-    if (is_image)
-        return describe_image(queue, mem, address, operand->descriptor);
-    kiln_argument_store(argument, address, launch->arguments);
+    if (is_image) {
+        bind_image(queue, launch, operand, alloc);
+    } else {
+        launch->allocs[launch->launch.alloc_count++] = alloc;
+        kiln_argument_store(argument, alloc->address + mem->layout.offset, launch->arguments);
+    }
     return CL_SUCCESS;
 }
 
@@ -145,7 +111,8 @@ static cl_int bind(struct kiln_queue *queue, struct kiln_launch_command *launch,
     case KILN_ARGUMENT_IMAGE:
         return binding->mem ? bind_mem(queue, launch, index, binding->mem) : CL_SUCCESS;
     case KILN_ARGUMENT_SAMPLER:
-        return describe_sampler(queue, binding->sampling, add_operand(launch, argument)->descriptor);
+        kiln_sampler_describe(descriptors_of(queue), binding->sampling, add_operand(launch, argument)->descriptor);
+        return CL_SUCCESS;
     case KILN_ARGUMENT_LOCAL_POINTER:
         kiln_argument_store(argument, kiln_lds_place(argument, binding->local_bytes, lds_used), launch->arguments);
         return CL_SUCCESS;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "amdgpu/arguments.h"
-#include "runtime/memory/mem.h"
+#include "runtime/memory/image.h"
 #include "runtime/program/kernel.h"
 #include "runtime/queue/queue.h"
 
@@ -12,6 +12,8 @@ struct kiln_launch_operand {
     struct kiln_mem *mem; /* retained; NULL for a sampler */
     enum kiln_use use;
     uint32_t descriptor[KILN_IMAGE_DESCRIPTOR_WORDS]; /* unless it is a buffer */
+    bool needs_stand_in;
+    struct kiln_site stand_in; /* owned; see stand_in.h */
 };
 
 struct kiln_launch_command {
@@ -24,6 +26,7 @@ struct kiln_launch_command {
     struct kiln_alloc **allocs;
     uint64_t position; /* among the launches that its stream has taken, from 1 */
     uint64_t ticket;
+    bool has_stand_ins;
     size_t operand_count, descriptor_count;
     struct kiln_launch_operand operands[];
 };

@@ -6,6 +6,7 @@
 
 #include "amdgpu/printf.h"
 #include "runtime/queue/launch.h"
+#include "runtime/queue/stand_in.h"
 #include "runtime/status.h"
 
 enum {
@@ -34,6 +35,8 @@ void kiln_stream_finish(struct kiln_stream *stream)
 
 bool kiln_stream_has_room(const struct kiln_stream *stream, const struct kiln_launch_command *launch)
 {
+    if (launch->has_stand_ins || stream->loner)
+        return stream->outstanding == 0;
     return stream->outstanding < KILN_RING_DEPTH && !(launch->printf_argument && stream->printer) &&
            stream->descriptors_used + launch->descriptor_count <= KILN_STREAM_DESCRIPTORS;
 }
@@ -143,6 +146,8 @@ static enum kiln_status submit(struct kiln_stream *stream, struct kiln_launch_co
     if (status)
         return status;
     stream->ring = ring;
+    if (launch->has_stand_ins && (status = kiln_stand_ins_make(launch, stream->device, reason)))
+        return status;
     if (launch->descriptor_count > 0 && (status = place_descriptors(stream, launch, reason)))
         return status;
     if (launch->printf_argument && (status = lend_printf_buffer(stream, launch, reason)))
@@ -176,6 +181,8 @@ cl_int kiln_stream_submit(struct kiln_stream *stream, struct kiln_launch_command
     stream->descriptors_used += launch->descriptor_count;
     if (launch->printf_argument)
         stream->printer = launch;
+    if (launch->has_stand_ins)
+        stream->loner = launch;
     return CL_SUCCESS;
 }
 
@@ -185,6 +192,9 @@ cl_int kiln_stream_wait(struct kiln_stream *stream, const struct kiln_launch_com
     const struct kiln_backend *backend = stream->device->gpu->backend;
     struct kiln_reason reason;
     enum kiln_status status = backend->wait ? backend->wait(stream->ring, launch->ticket, out_time, &reason) : KILN_OK;
+    if (!status && stream->loner)
+        status = kiln_stand_ins_copy_back(stream->loner, stream->device, &reason);
+    stream->loner = NULL;
     if (status)
         close_ring(stream);
 

@@ -22,6 +22,7 @@ struct kiln_stream {
     size_t descriptors_used; /* since the ring was last empty */
     struct kiln_alloc *printf_buffer;
     const struct kiln_launch_command *printer; /* the outstanding launch which has the buffer */
+    const struct kiln_launch_command *loner;   /* the outstanding launch, if it has stand-ins */
 };
 
 void kiln_stream_finish(struct kiln_stream *stream);
