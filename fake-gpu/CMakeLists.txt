@@ -7,8 +7,8 @@ endif()
 
 add_library(fake_gpu MODULE
     aql.c caches.c drm.c drm_contexts.c drm_memory.c drm_submit.c engine.c inject.c interpose_files.c
-    interpose_folders.c kfd.c kfd_events.c kfd_memory.c kfd_queues.c machine.c memory.c pm4.c pm4_dispatch.c sysfs.c
-    table.c)
+    interpose_folders.c kfd.c kfd_events.c kfd_memory.c kfd_queues.c l2.c machine.c memory.c pm4.c pm4_dispatch.c
+    sysfs.c table.c)
 target_link_libraries(fake_gpu PRIVATE kiln_emulator kiln_amdgpu kiln_base)
 # One replacement calls another, and must not go round through a sanitizer's.
 target_link_options(fake_gpu PRIVATE LINKER:-Bsymbolic-functions)

@@ -1,6 +1,8 @@
 #include "fake-gpu/aql.h"
 
 #include <hsa/amd_hsa_signal.h>
+#include <hsa/hsa_ext_amd.h>
+#include <inttypes.h>
 
 #include "fake-gpu/kfd.h"
 #include "fake-gpu/pm4.h"
@@ -29,6 +31,7 @@ union fake_aql_packet {
     uint16_t header;
     hsa_kernel_dispatch_packet_t dispatch;
     hsa_barrier_and_packet_t barrier; /* barrier-OR has the same shape */
+    hsa_amd_barrier_value_packet_t barrier_value;
     struct {
         uint16_t header, format;
         uint32_t jump[4];
@@ -159,8 +162,16 @@ static bool run_dispatch(struct fake_aql_queue *queue, uint64_t index, const hsa
         fake_pm4_describe_scratch(queue->shared->compute_tmpring_size, &launch.environment);
     for (unsigned i = 0; i < 4; i++)
         launch.scratch_descriptor[i] = queue->shared->scratch_resource_descriptor[i];
-    if (!fake_engine_launch(engine, &launch))
+    fake_l2_begin_dispatch(queue->gpu);
+    bool ran = fake_engine_launch(engine, &launch);
+    uint64_t stale = fake_l2_end_dispatch(queue->gpu);
+    if (!ran)
         return false;
+    if (stale)
+        return fake_engine_fail(engine, FAKE_FAILED_PACKET,
+                                "a dispatch reads %#" PRIx64 " from a stale L2 cache: the host has changed that "
+                                "coarse-grained memory, and no system-scope acquire follows",
+                                stale);
     /* The next dispatch has arguments of its own, fresh from the host. */
     engine->caches.stale |= FAKE_CACHE_SCALAR;
     return return_scratch(queue);
@@ -187,6 +198,32 @@ static bool run_barrier(struct fake_aql_queue *queue, const hsa_barrier_and_pack
     return false;
 }
 
+static bool run_barrier_value(struct fake_aql_queue *queue, const hsa_amd_barrier_value_packet_t *packet)
+{
+    if (!packet->signal.handle)
+        return true;
+    if (packet->cond > HSA_SIGNAL_CONDITION_GTE)
+        return fake_engine_fail(&queue->engine, FAKE_FAILED_PACKET, "a barrier has the condition %u", packet->cond);
+    const amd_signal_t *signal = reach_signal(queue, packet->signal);
+    if (!signal)
+        return false;
+    fake_caches_wait_for(&queue->engine.caches, queue->last_signalled);
+
+    uint64_t since = kiln_clock_now();
+    do {
+        int64_t value = LOAD(signal->value) & packet->mask;
+        const bool met[] = {
+            [HSA_SIGNAL_CONDITION_EQ] = value == packet->value,
+            [HSA_SIGNAL_CONDITION_NE] = value != packet->value,
+            [HSA_SIGNAL_CONDITION_LT] = value < packet->value,
+            [HSA_SIGNAL_CONDITION_GTE] = value >= packet->value,
+        };
+        if (met[packet->cond])
+            return true;
+    } while (fake_engine_pause(&queue->engine, since));
+    return false;
+}
+
 static void acquire(struct fake_caches *caches, unsigned scope)
 {
     if (scope >= HSA_FENCE_SCOPE_AGENT)
@@ -207,26 +244,46 @@ static bool execute(struct fake_aql_queue *queue, uint64_t index, const union fa
         acquire(&engine->caches, scope);
         return run_dispatch(queue, index, &packet->dispatch);
     }
-    if (type == HSA_PACKET_TYPE_BARRIER_AND || type == HSA_PACKET_TYPE_BARRIER_OR) {
-        bool passed = run_barrier(queue, &packet->barrier, type == HSA_PACKET_TYPE_BARRIER_AND);
-        acquire(&engine->caches, scope);
-        return passed;
-    }
-    if (type == HSA_PACKET_TYPE_VENDOR_SPECIFIC && packet->vendor.format == VENDOR_FORMAT_PM4)
-        return fake_pm4_run(&(struct fake_pm4){.engine = engine}, packet->vendor.jump, KILN_COUNT(packet->vendor.jump));
-    return fake_engine_fail(engine, FAKE_FAILED_PACKET, "the header %#x is of no packet that a GPU runs",
-                            packet->header);
+    bool passed, is_vendors = type == HSA_PACKET_TYPE_VENDOR_SPECIFIC;
+    if (type == HSA_PACKET_TYPE_BARRIER_AND || type == HSA_PACKET_TYPE_BARRIER_OR)
+        passed = run_barrier(queue, &packet->barrier, type == HSA_PACKET_TYPE_BARRIER_AND);
+    else if (is_vendors && packet->vendor.format == HSA_AMD_PACKET_TYPE_BARRIER_VALUE)
+        passed = run_barrier_value(queue, &packet->barrier_value);
+    else if (is_vendors && packet->vendor.format == VENDOR_FORMAT_PM4)
+        passed =
+            fake_pm4_run(&(struct fake_pm4){.engine = engine}, packet->vendor.jump, KILN_COUNT(packet->vendor.jump));
+    else
+        return fake_engine_fail(engine, FAKE_FAILED_PACKET, "the header %#x is of no packet that a GPU runs",
+                                packet->header);
+    acquire(&engine->caches, scope);
+    return passed;
 }
 
-/* A completion signal gives the results to the host, which may then write anything. */
+/* An address in coarse-grained host memory whose new contents may still be in L2, or 0. */
+static uint64_t find_unreleased_result(const struct fake_caches *caches)
+{
+    if (fake_caches_are_written_back(caches))
+        return 0;
+    uint64_t address;
+    fake_lock();
+    for (size_t cursor = 0; (address = fake_caches_next_dirty(caches, &cursor));) {
+        const struct fake_buffer *buffer = fake_kfd_cached_buffer_at(address);
+        if (buffer && buffer->heap != FAKE_HEAP_VRAM)
+            break;
+    }
+    fake_unlock();
+    return address;
+}
+
+/* A completion signal gives the results to the host. */
 static bool hand_over(struct fake_aql_queue *queue, uint64_t index, uint64_t last_dispatch)
 {
-    struct fake_caches *caches = &queue->engine.caches;
-    if (!fake_caches_are_written_back(caches))
-        return fake_engine_fail(
-            &queue->engine, FAKE_FAILED_PACKET,
-            "a completion signal fires with no system-scope release after the last kernel's writes");
-    caches->stale |= FAKE_CACHE_L2;
+    uint64_t unreleased = find_unreleased_result(&queue->engine.caches);
+    if (unreleased)
+        return fake_engine_fail(&queue->engine, FAKE_FAILED_PACKET,
+                                "a completion signal fires with no system-scope release after a kernel wrote "
+                                "coarse-grained host memory near %#" PRIx64,
+                                unreleased);
 
     uint64_t end = KILN_MIN(LOAD(queue->shared->write_dispatch_id), index + queue->capacity);
     queue->surveyed = KILN_MAX(queue->surveyed, index + 1);
@@ -243,8 +300,8 @@ static bool release(struct fake_aql_queue *queue, uint64_t index, const union fa
     uint64_t last_dispatch = type == HSA_PACKET_TYPE_KERNEL_DISPATCH ? caches->issued : caches->finished;
     if (HEADER_FIELD(packet->header, SCRELEASE_FENCE_SCOPE) == HSA_FENCE_SCOPE_SYSTEM)
         caches->written_back = KILN_MAX(caches->written_back, last_dispatch);
-    bool gives_results = packet->dispatch.completion_signal.handle && type != HSA_PACKET_TYPE_VENDOR_SPECIFIC;
-    return !gives_results || hand_over(queue, index, last_dispatch);
+    bool is_pm4 = type == HSA_PACKET_TYPE_VENDOR_SPECIFIC && packet->vendor.format == VENDOR_FORMAT_PM4;
+    return !packet->dispatch.completion_signal.handle || is_pm4 || hand_over(queue, index, last_dispatch);
 }
 
 bool fake_aql_run_packet(struct fake_aql_queue *queue)

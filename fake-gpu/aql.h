@@ -9,6 +9,7 @@ union fake_aql_packet;
 
 struct fake_aql_queue {
     struct fake_engine engine;
+    struct fake_kfd_gpu *gpu;
     amd_queue_t *shared; /* with ROCr */
     union fake_aql_packet *ring;
     uint64_t shared_address, ring_address, capacity;

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { LINE_BYTES = 64, DISPATCH_BITS = 36 };
+enum { DISPATCH_BITS = 36 };
 
 #define SLOT_COUNT KILN_COUNT(((struct fake_line_table *)NULL)->slots)
 
@@ -31,6 +31,8 @@ void fake_caches_invalidate(struct fake_caches *caches, unsigned which)
         caches->in_l1 = caches->finished;
     if (which & FAKE_CACHE_SCALAR)
         caches->out_of_scalar_cache = caches->issued;
+    if (which & FAKE_CACHE_L2 && caches->l2)
+        fake_l2_invalidate(caches->l2);
 }
 
 void fake_caches_write_back(struct fake_caches *caches)
@@ -43,11 +45,22 @@ bool fake_caches_are_written_back(const struct fake_caches *caches)
     return caches->last_writer <= caches->written_back;
 }
 
+uint64_t fake_caches_next_dirty(const struct fake_caches *caches, size_t *cursor)
+{
+    while (*cursor < SLOT_COUNT) {
+        size_t index = (*cursor)++;
+        uint64_t line = (caches->writers.slots[index] >> DISPATCH_BITS) * SLOT_COUNT + index;
+        if (look_up(&caches->writers, line) > caches->written_back)
+            return line * FAKE_LINE_BYTES;
+    }
+    return 0;
+}
+
 void fake_caches_note_copy(struct fake_caches *caches, uint64_t address, uint64_t size)
 {
     address &= KILN_EMU_ADDRESS_MASK;
-    caches->copy_start = address / LINE_BYTES;
-    caches->copy_end = size ? KILN_DIVIDE_UP(address + size, LINE_BYTES) : 0;
+    caches->copy_start = address / FAKE_LINE_BYTES;
+    caches->copy_end = size ? KILN_DIVIDE_UP(address + size, FAKE_LINE_BYTES) : 0;
 }
 
 bool fake_caches_begin_dispatch(struct fake_caches *caches, struct kiln_reason *reason)
@@ -86,7 +99,9 @@ void fake_caches_observe(void *observer, uint64_t address, uint64_t size, enum k
 {
     struct fake_caches *caches = observer;
     address &= KILN_EMU_ADDRESS_MASK;
-    for (uint64_t line = address / LINE_BYTES; line * LINE_BYTES < address + size; line++) {
+    for (uint64_t line = address / FAKE_LINE_BYTES; line * FAKE_LINE_BYTES < address + size; line++) {
+        if (caches->l2)
+            fake_l2_observe(caches->l2, KILN_MAX(address, line * FAKE_LINE_BYTES), access == KILN_EMU_STORE);
         if (access == KILN_EMU_STORE) {
             if (look_up(&caches->writers, line) == caches->issued)
                 continue;
@@ -96,7 +111,7 @@ void fake_caches_observe(void *observer, uint64_t address, uint64_t size, enum k
         }
         const char *hazard = find_hazard(caches, line, access);
         if (hazard && atomic_compare_exchange_strong(&caches->hazard, &(const char *){NULL}, hazard))
-            caches->hazard_address = line * LINE_BYTES;
+            caches->hazard_address = line * FAKE_LINE_BYTES;
     }
 }
 
@@ -112,7 +127,7 @@ bool fake_caches_have_settled(const struct fake_caches *caches, uint64_t address
     if (caches->last_writer <= caches->finished)
         return true;
     address &= KILN_EMU_ADDRESS_MASK;
-    for (uint64_t line = address / LINE_BYTES; line * LINE_BYTES < address + size; line++)
+    for (uint64_t line = address / FAKE_LINE_BYTES; line * FAKE_LINE_BYTES < address + size; line++)
         if (look_up(&caches->writers, line) > caches->finished)
             return false;
     return true;

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 #include "base/reason.h"
-#include "emulator/emulator.h"
+#include "fake-gpu/l2.h"
 
 enum fake_cache {
     FAKE_CACHE_CODE = 1 << 0,
@@ -31,7 +31,8 @@ struct fake_caches {
     uint64_t written_back; /* from L2, for the host to see */
     uint64_t out_of_scalar_cache;
     _Atomic uint64_t last_writer;
-    unsigned stale; /* the caches that may not hold what the host has written */
+    unsigned stale;     /* the caches that may not hold what the host has written */
+    struct fake_l2 *l2; /* on an AQL queue, which follows L2 more closely than by `stale`; otherwise NULL */
     /* The lines that the last copy without CP_SYNC may still be writing. */
     uint64_t copy_start, copy_end;
 
@@ -45,6 +46,8 @@ void fake_caches_wait_for(struct fake_caches *caches, uint64_t dispatch);
 void fake_caches_invalidate(struct fake_caches *caches, unsigned which);
 void fake_caches_write_back(struct fake_caches *caches);
 bool fake_caches_are_written_back(const struct fake_caches *caches);
+/* The next line that is not, or 0. `*cursor` starts at 0. */
+uint64_t fake_caches_next_dirty(const struct fake_caches *caches, size_t *cursor);
 
 /* A size of 0 says that all copies have ended. */
 void fake_caches_note_copy(struct fake_caches *caches, uint64_t address, uint64_t size);

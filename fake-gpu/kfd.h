@@ -3,6 +3,7 @@
 
 #include <linux/kfd_ioctl.h>
 
+#include "fake-gpu/l2.h"
 #include "fake-gpu/memory.h"
 
 #define FAKE_KFD_LDS_APERTURE (UINT64_C(1) << 48)
@@ -19,6 +20,7 @@ struct fake_kfd_gpu {
     struct fake_device *device;
     struct fake_file *render_file; /* through which its memory is mapped; NULL until ACQUIRE_VM */
     struct kiln_emu *emu;
+    struct fake_l2 l2;
     _Atomic uint64_t *doorbells;
     bool halted; /* by a memory fault or a reset: none of its queues will run again */
 };
@@ -40,6 +42,8 @@ int fake_kfd_allocate(struct fake_kfd *kfd, struct kfd_ioctl_alloc_memory_of_gpu
 int fake_kfd_free(struct fake_kfd *kfd, const struct kfd_ioctl_free_memory_of_gpu_args *args);
 int fake_kfd_map(struct fake_kfd *kfd, struct kfd_ioctl_map_memory_to_gpu_args *args);
 int fake_kfd_unmap(struct fake_kfd *kfd, struct kfd_ioctl_unmap_memory_from_gpu_args *args);
+/* NULL unless L2 may keep a copy of what lies there, which it does not of fine-grained memory. */
+const struct fake_buffer *fake_kfd_cached_buffer_at(uint64_t address);
 
 /* kfd_events.c */
 int fake_kfd_create_event(struct fake_kfd *kfd, struct kfd_ioctl_create_event_args *args);

@@ -12,7 +12,7 @@
 struct allocation {
     struct fake_buffer *buffer; /* NULL for doorbells and registers, which kernels here cannot reach */
     uint64_t address;
-    bool writable;
+    bool writable, coherent;
     bool mapped[FAKE_MAX_GPUS];
 };
 
@@ -52,6 +52,7 @@ int fake_kfd_allocate(struct fake_kfd *kfd, struct kfd_ioctl_alloc_memory_of_gpu
         .buffer = buffer,
         .address = args->va_addr,
         .writable = args->flags & FLAG_WRITABLE,
+        .coherent = args->flags & (FLAG(COHERENT) | FLAG(UNCACHED)),
     };
     args->handle = fake_table_add(&kfd->allocations, allocation);
     return 0;
@@ -68,10 +69,12 @@ static int set_mapped(struct fake_kfd_gpu *gpu, struct allocation *allocation, b
         .size = buffer->size,
         .writable = allocation->writable,
     };
-    if (!mapped)
+    if (!mapped) {
         kiln_emu_unmap(gpu->emu, mapping.address, mapping.size);
-    else if (!fake_address_space_map(gpu->emu, &mapping))
+        fake_l2_invalidate(&gpu->l2);
+    } else if (!fake_address_space_map(gpu->emu, &mapping)) {
         return EINVAL;
+    }
     allocation->mapped[gpu->device->index] = mapped;
     return 0;
 }
@@ -112,4 +115,12 @@ int fake_kfd_unmap(struct fake_kfd *kfd, struct kfd_ioctl_unmap_memory_from_gpu_
 {
     return set_mapped_on_each(kfd, args->handle, fake_pointer(args->device_ids_array_ptr), args->n_devices,
                               &args->n_success, false);
+}
+
+const struct fake_buffer *fake_kfd_cached_buffer_at(uint64_t address)
+{
+    FAKE_TABLE_EACH (const struct allocation, allocation, &fake_machine.kfd->allocations)
+        if (allocation->buffer && address - allocation->address < allocation->buffer->size)
+            return allocation->coherent ? NULL : allocation->buffer;
+    return NULL;
 }

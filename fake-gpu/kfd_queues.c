@@ -18,7 +18,6 @@ enum { EXCEPTION_MEMORY_VIOLATION = 1 << 4 };
 
 struct queue {
     struct fake_kfd *kfd;
-    struct fake_kfd_gpu *gpu;
     struct kiln_thread thread;
     _Atomic uint64_t *doorbell;
     const struct save_area *save_area;
@@ -64,9 +63,9 @@ static void halt_gpu(struct queue *culprit)
     const struct fake_engine *engine = &culprit->aql.engine;
     struct fake_kfd *kfd = culprit->kfd;
     fake_lock();
-    culprit->gpu->halted = true;
+    culprit->aql.gpu->halted = true;
     FAKE_TABLE_EACH (struct queue, queue, &kfd->queues)
-        if (queue->gpu == culprit->gpu)
+        if (queue->aql.gpu == culprit->aql.gpu)
             queue->aql.engine.stop = true;
 
     struct kfd_hsa_memory_exception_data fault = {
@@ -109,14 +108,15 @@ static struct queue *new_queue(struct fake_kfd *kfd, struct fake_kfd_gpu *gpu,
 {
     struct queue *queue = fake_new(sizeof(*queue));
     queue->kfd = kfd;
-    queue->gpu = gpu;
     queue->save_area = fake_pointer(args->ctx_save_restore_address);
 
     struct fake_aql_queue *aql = &queue->aql;
     aql->engine.device = gpu->device;
     aql->engine.emu = gpu->emu;
     aql->engine.stop = gpu->halted;
-    aql->engine.caches.stale = FAKE_CACHE_SCALAR | FAKE_CACHE_L1 | FAKE_CACHE_L2;
+    aql->engine.caches.stale = FAKE_CACHE_SCALAR | FAKE_CACHE_L1;
+    aql->engine.caches.l2 = &gpu->l2;
+    aql->gpu = gpu;
     aql->shared_address = args->read_pointer_address - offsetof(amd_queue_t, read_dispatch_id);
     aql->shared = kiln_emu_translate(gpu->emu, aql->shared_address, sizeof(amd_queue_t));
     aql->ring_address = args->ring_base_address;

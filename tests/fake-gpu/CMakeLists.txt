@@ -27,6 +27,19 @@ else()
     kiln_skip_test(fake-gpu-mesa mesa-opencl-icd)
 endif()
 
+# Its compiler library finds LLVM on the system, and the rest beside the fetched ROCr.
+set(fetched "${PROJECT_SOURCE_DIR}/.deps/rocr/lib")
+set(hip "${PROJECT_SOURCE_DIR}/.deps/hip/lib/libamdhip64.so")
+if(EXISTS "${hip}" AND EXISTS "${fetched}")
+    kiln_add_test_program(test_fake-gpu-hip SOURCES hip_test.c)
+    target_compile_definitions(test_fake-gpu-hip PRIVATE TEST_HIP="${hip}" KILN_COMMAND="$<TARGET_FILE:kiln>")
+    add_dependencies(test_fake-gpu-hip kiln kiln_platform)
+    kiln_add_test(fake-gpu-hip COMMAND ${on_fake_gpu} $<TARGET_FILE:test_fake-gpu-hip>
+                  ENVIRONMENT "LD_LIBRARY_PATH=${fetched}" LABELS release-only)
+else()
+    kiln_skip_test(fake-gpu-hip "conda-forge's HIP runtime and ROCr in .deps")
+endif()
+
 # Plain clang builds the clients' kernels, so that these tests do not rest on Kiln's compiler.
 find_program(KILN_TEST_CLANG NAMES clang-19 clang)
 find_library(KILN_ROCR hsa-runtime64 HINTS "${KILN_HSA_INCLUDE_DIR}/../lib")
@@ -56,7 +69,6 @@ kiln_add_test_program(test_fake-gpu-pm4 SOURCES pm4_test.c LIBRARIES drm_client)
 kiln_add_test_program(test_fake-gpu-aql SOURCES aql_test.c LIBRARIES hsa_client)
 
 # conda-forge's ROCr brings a newer libdrm too.
-set(fetched "${PROJECT_SOURCE_DIR}/.deps/rocr/lib")
 foreach(test fake-gpu-devices fake-gpu-pm4 fake-gpu-aql)
     kiln_add_test(${test} COMMAND ${on_fake_gpu} $<TARGET_FILE:test_${test}>
                   ENVIRONMENT TSAN_OPTIONS=atexit_sleep_ms=0 LABELS concurrent)

@@ -82,10 +82,22 @@ static long others_pauses(void)
 
 START_TEST(a_barrier_waits_for_its_signals)
 {
-    hsa_barrier_and_packet_t *barrier =
-        client_barrier(_i ? HSA_PACKET_TYPE_BARRIER_OR : HSA_PACKET_TYPE_BARRIER_AND, 0);
-    ck_assert_hsa(hsa_signal_create(1, 0, NULL, &barrier->dep_signal[1]));
-    ck_assert_hsa(hsa_signal_create(_i, 0, NULL, &barrier->dep_signal[3]));
+    static const hsa_packet_type_t types[] = {HSA_PACKET_TYPE_BARRIER_AND, HSA_PACKET_TYPE_BARRIER_OR,
+                                              HSA_PACKET_TYPE_VENDOR_SPECIFIC};
+    hsa_signal_t gate;
+    ck_assert_hsa(hsa_signal_create(1, 0, NULL, &gate));
+    hsa_barrier_and_packet_t *barrier = client_barrier(types[_i], 0);
+    if (types[_i] == HSA_PACKET_TYPE_VENDOR_SPECIFIC) {
+        hsa_amd_barrier_value_packet_t by_value = {.header.AmdFormat = HSA_AMD_PACKET_TYPE_BARRIER_VALUE,
+                                                   .signal = gate,
+                                                   .value = 1,
+                                                   .mask = -1,
+                                                   .cond = HSA_SIGNAL_CONDITION_LT};
+        memcpy(barrier, &by_value, sizeof by_value);
+    } else {
+        barrier->dep_signal[1] = gate;
+        ck_assert_hsa(hsa_signal_create(_i, 0, NULL, &barrier->dep_signal[3]));
+    }
     barrier->completion_signal = client.done;
     uint64_t packets = COUNTER(aql_packets);
     client_ring();
@@ -93,7 +105,7 @@ START_TEST(a_barrier_waits_for_its_signals)
     long polls = others_pauses();
     WAIT_UNTIL(others_pauses() > polls + 10);
     ck_assert_int_eq(hsa_signal_load_scacquire(client.done), 1);
-    hsa_signal_store_screlease(barrier->dep_signal[1], 0);
+    hsa_signal_store_screlease(gate, 0);
     WAIT_UNTIL(hsa_signal_load_scacquire(client.done) == 0);
 }
 
@@ -139,26 +151,65 @@ START_TEST(every_dispatch_needs_an_acquire_fence)
     check_refused("stale scalar cache");
 }
 
-START_TEST(the_hosts_writes_need_a_system_acquire)
+static uint32_t *coarse_buffer(void)
 {
-    if (_i) {
-        client_dispatch("increment", client.b, client.a, FENCED);
-        client_run();
-    }
-    client_dispatch("increment", client.c, client.a, BARRIER | ACQUIRE_AGENT);
-    check_refused("stale L2 cache");
+    uint32_t *words = client_allocate(client.coarse_host_pool, BUFFER_BYTES);
+    fill_with_indices(words);
+    return words;
 }
 
-START_TEST(a_signal_needs_a_system_release)
+static const struct {
+    bool coarse, host_writes;
+    unsigned acquire;
+    bool stale;
+} rereads[] = {
+    {true, true, ACQUIRE_AGENT, true},
+    {true, true, ACQUIRE_SYSTEM, false},
+    {true, false, ACQUIRE_AGENT, false},
+    {false, true, ACQUIRE_AGENT, false},
+};
+
+START_TEST(only_the_hosts_changes_to_what_l2_holds_need_a_system_acquire)
 {
-    client_dispatch("increment", client.b, client.a, ACQUIRE_SYSTEM | RELEASE_AGENT)->completion_signal = client.done;
+    uint32_t *input = rereads[_i].coarse ? coarse_buffer() : client.a;
+    client_dispatch("increment", client.b, input, ACQUIRE_AGENT);
+    client_run();
+    for (uint32_t i = 0; i < ITEMS; i++)
+        input[i] += rereads[_i].host_writes;
+    client_dispatch("increment", client.c, input, rereads[_i].acquire);
+    if (rereads[_i].stale) {
+        check_refused("stale L2 cache");
+    } else {
+        client_run();
+        check_indices_plus(client.c, 1U + rereads[_i].host_writes);
+    }
+}
+
+START_TEST(a_kernels_changes_need_no_system_acquire)
+{
+    uint32_t *words = coarse_buffer();
+    for (int i = 0; i < 3; i++) {
+        client_dispatch("increment", words, words, ACQUIRE_AGENT | RELEASE_SYSTEM);
+        client_run();
+    }
+    check_indices_plus(words, 3);
+}
+
+START_TEST(a_signal_needs_a_system_release_for_coarse_host_memory)
+{
+    client_dispatch("increment", client.b, client.a, ACQUIRE_AGENT | RELEASE_AGENT);
+    client_dispatch("increment", client_allocate(client.device_pool, BUFFER_BYTES), client.a, ACQUIRE_AGENT);
+    client_run();
+    hsa_signal_store_relaxed(client.done, 1);
+    client_dispatch("increment", coarse_buffer(), client.a, ACQUIRE_SYSTEM | RELEASE_AGENT)->completion_signal =
+        client.done;
     check_refused("release");
     ck_assert_int_eq(hsa_signal_load_scacquire(client.done), 1);
 }
 
 START_TEST(a_release_covers_only_what_it_waited_for)
 {
-    client_dispatch("increment", client.b, client.a, ACQUIRE_SYSTEM);
+    client_dispatch("increment", coarse_buffer(), client.a, ACQUIRE_SYSTEM);
     client_barrier(HSA_PACKET_TYPE_BARRIER_AND, RELEASE_SYSTEM)->completion_signal = client.done;
     check_refused("release");
 }
@@ -258,13 +309,14 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_host_that_waited_needs_no_barrier_bit);
     tcase_add_test(tests, rocr_copies_and_fills_with_its_own_kernels);
     tcase_add_loop_test(tests, scratch_is_asked_for_and_large_scratch_given_back, 0, 2);
-    tcase_add_loop_test(tests, a_barrier_waits_for_its_signals, 0, 2);
+    tcase_add_loop_test(tests, a_barrier_waits_for_its_signals, 0, 3);
     tcase_add_test(tests, timestamps_fall_within_the_hosts);
     tcase_add_test(tests, an_idle_queue_sleeps);
     tcase_add_loop_test(tests, a_missing_barrier_bit_is_seen, 0, 2);
     tcase_add_test(tests, every_dispatch_needs_an_acquire_fence);
-    tcase_add_loop_test(tests, the_hosts_writes_need_a_system_acquire, 0, 2);
-    tcase_add_test(tests, a_signal_needs_a_system_release);
+    tcase_add_loop_test(tests, only_the_hosts_changes_to_what_l2_holds_need_a_system_acquire, 0, KILN_COUNT(rereads));
+    tcase_add_test(tests, a_kernels_changes_need_no_system_acquire);
+    tcase_add_test(tests, a_signal_needs_a_system_release_for_coarse_host_memory);
     tcase_add_test(tests, a_release_covers_only_what_it_waited_for);
     tcase_add_loop_test(tests, a_malformed_packet_is_a_queue_error, 0, KILN_COUNT(malformed));
     tcase_add_test(tests, a_trap_is_a_queue_error);

@@ -20,6 +20,14 @@ static hsa_status_t take_first_pool(hsa_amd_memory_pool_t pool, void *out_pool)
     return HSA_STATUS_INFO_BREAK;
 }
 
+static hsa_status_t take_coarse_pool(hsa_amd_memory_pool_t pool, void *out_pool)
+{
+    uint32_t flags = 0;
+    hsa_amd_memory_pool_get_info(pool, HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS, &flags);
+    return flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED ? take_first_pool(pool, out_pool)
+                                                                  : HSA_STATUS_SUCCESS;
+}
+
 static hsa_status_t note_agent(hsa_agent_t agent, void *unused)
 {
     (void)unused;
@@ -28,6 +36,8 @@ static hsa_status_t note_agent(hsa_agent_t agent, void *unused)
     bool is_gpu = type == HSA_DEVICE_TYPE_GPU;
     *(is_gpu ? &client.gpu : &client.cpu) = agent;
     hsa_amd_agent_iterate_memory_pools(agent, take_first_pool, is_gpu ? &client.device_pool : &client.host_pool);
+    if (!is_gpu)
+        hsa_amd_agent_iterate_memory_pools(agent, take_coarse_pool, &client.coarse_host_pool);
     return HSA_STATUS_SUCCESS;
 }
 

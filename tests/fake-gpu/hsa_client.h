@@ -20,7 +20,8 @@ enum {
 
 extern struct client {
     hsa_agent_t cpu, gpu; /* the last of each */
-    hsa_amd_memory_pool_t host_pool, device_pool;
+    /* The first is fine-grained. */
+    hsa_amd_memory_pool_t host_pool, coarse_host_pool, device_pool;
     hsa_queue_t *queue;
     hsa_signal_t done;   /* starts at 1 */
     uint32_t *a, *b, *c; /* in host memory; `a` starts with its indices */
