@@ -2,12 +2,14 @@
 
 #include <stdio.h>
 
+#include "amdgpu/object/occupancy.h"
+
 struct kiln_gpu kiln_board_describe(struct kiln_target_id id)
 {
     const struct kiln_target *target = id.target;
     struct kiln_gpu gpu = {
         .id = id,
-        .compute_units = target->board.compute_units,
+        .compute_units = target->board.compute_units / kiln_units_per_group(target->generation),
         .clock_mhz = target->board.clock_mhz,
         .memory_bus_bits = target->board.memory_bus_bits,
         .l2_bytes = target->board.l2_kib << 10,

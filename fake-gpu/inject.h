@@ -18,6 +18,7 @@
     X(NO_KFD, "no-kfd", ALWAYS)                                                                                        \
     X(UNKNOWN_GPU, "unknown-gpu", ALWAYS)                                                                              \
     X(NEW_KFD, "new-kfd", ALWAYS)                                                                                      \
+    X(EMPTY_NODE, "empty-node", ALWAYS)                                                                                \
     X(SKIP_KERNELS, "skip-kernels", ALWAYS)
 
 enum fake_fault {

@@ -10,6 +10,7 @@
 #include "fake-gpu/machine.h"
 
 #define TOPOLOGY "/sys/devices/virtual/kfd/kfd/topology"
+#define SECOND_NUMA_NODE "/sys/devices/system/node/node1"
 
 enum {
     VENDOR_AMD = 0x1002,
@@ -36,7 +37,10 @@ bool fake_sysfs_covers(const char *path)
     for (size_t i = 0; path && i < KILN_COUNT(covered); i++)
         if (kiln_starts_with(path, covered[i]))
             return true;
-    return false;
+    if (!path || !kiln_starts_with(path, SECOND_NUMA_NODE))
+        return false;
+    fake_machine_start();
+    return fake_injected(FAKE_EMPTY_NODE);
 }
 
 static struct fake_node *find(const char *path, size_t length)
@@ -121,16 +125,28 @@ static bool has_large_bar(const struct fake_device *device)
     return device->visible_vram_size == device->vram_size;
 }
 
-static void add_cpu_node(void)
+/* The nodes of the processors come first. The last of them has the memory, and the GPUs are attached to it. */
+static unsigned memory_node(void)
 {
-    add_memory_bank(0, HEAP_SYSTEM, FAKE_SYSTEM_MEMORY, 64);
-    unsigned links = 0;
-    for (unsigned i = 0; i < fake_machine.device_count; i++)
-        if (has_large_bar(&fake_machine.devices[i]))
-            add_link(0, links++, i + 1);
+    return fake_injected(FAKE_EMPTY_NODE);
+}
 
-    kiln_text_add(ADD_FILE(TOPOLOGY "/nodes/0/gpu_id"), "0\n");
-    struct kiln_text *file = ADD_FILE(TOPOLOGY "/nodes/0/properties");
+static unsigned node_of(const struct fake_device *device)
+{
+    return memory_node() + 1 + device->index;
+}
+
+static void add_cpu_node(unsigned node)
+{
+    bool has_memory = node == memory_node();
+    add_memory_bank(node, HEAP_SYSTEM, has_memory ? FAKE_SYSTEM_MEMORY : 0, 64);
+    unsigned links = 0;
+    for (unsigned i = 0; has_memory && i < fake_machine.device_count; i++)
+        if (has_large_bar(&fake_machine.devices[i]))
+            add_link(node, links++, node_of(&fake_machine.devices[i]));
+
+    kiln_text_add(ADD_FILE(TOPOLOGY "/nodes/%u/gpu_id", node), "0\n");
+    struct kiln_text *file = ADD_FILE(TOPOLOGY "/nodes/%u/properties", node);
     property(file, "cpu_cores_count", kiln_processor_count());
     property(file, "mem_banks_count", 1);
     property(file, "io_links_count", links);
@@ -150,7 +166,7 @@ static void add_cache(unsigned node, uint32_t first_simd)
 static void add_gpu_node(const struct fake_device *device)
 {
     const struct kiln_target *target = device->target;
-    unsigned node = device->index + 1;
+    unsigned node = node_of(device);
     uint32_t first_simd = 0x80000000 + 0x1000 * node;
     uint32_t simds_per_unit = target->generation->simds_per_unit;
     uint32_t version = target->major * 10000U + target->minor * 100U + target->stepping;
@@ -158,7 +174,7 @@ static void add_gpu_node(const struct fake_device *device)
     add_memory_bank(node, has_large_bar(device) ? HEAP_PUBLIC_VRAM : HEAP_PRIVATE_VRAM, device->vram_size,
                     target->board.memory_bus_bits);
     add_cache(node, first_simd);
-    add_link(node, 0, 0);
+    add_link(node, 0, memory_node());
 
     kiln_text_printf(ADD_FILE(TOPOLOGY "/nodes/%u/gpu_id", node), "%u\n", device->kfd_id);
     struct kiln_text *file = ADD_FILE(TOPOLOGY "/nodes/%u/properties", node);
@@ -196,7 +212,11 @@ static void add_kfd(void)
     add(S_IFCHR | 0666, "/dev/kfd");
     kiln_text_add(ADD_FILE(TOPOLOGY "/generation_id"), "1\n");
     property(ADD_FILE(TOPOLOGY "/system_properties"), "platform_oem", 0);
-    add_cpu_node();
+    for (unsigned node = 0; node <= memory_node(); node++)
+        add_cpu_node(node);
+    /* ROCr 5 wants a cache on each of them. */
+    kiln_text_add(ADD_FILE(SECOND_NUMA_NODE "/cpu0/cache/index0/shared_cpu_list"), "0\n");
+    kiln_text_add(ADD_FILE(SECOND_NUMA_NODE "/cpu0/cache/index0/shared_cpu_map"), "1\n");
     for (unsigned i = 0; i < fake_machine.device_count; i++)
         add_gpu_node(&fake_machine.devices[i]);
 }

@@ -32,7 +32,7 @@ struct kiln_occupancy kiln_occupancy_of(const struct kiln_target *target, const 
 {
     const struct kiln_generation *generation = target->generation;
     /* In WGP mode a work-group spreads over two compute units, and shares what both have. */
-    uint32_t units = generation->has_wgp_mode && kiln_bits(kernel->descriptor.rsrc1, KILN_RSRC1_WGP_MODE) ? 2 : 1;
+    uint32_t units = kiln_bits(kernel->descriptor.rsrc1, KILN_RSRC1_WGP_MODE) ? kiln_units_per_group(generation) : 1;
     uint32_t simds = units * generation->simds_per_unit;
     uint32_t group_waves = (kernel->max_group_size - 1) / kernel->wave_size + 1;
     uint32_t groups = simds * generation->wave_slots / group_waves;

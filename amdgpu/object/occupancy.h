@@ -10,3 +10,9 @@ struct kiln_occupancy {
 };
 
 struct kiln_occupancy kiln_occupancy_of(const struct kiln_target *target, const struct kiln_kernel_info *kernel);
+
+/* The compute units that a work-group may spread over. OpenCL counts them as one, as AMD's runtime does. */
+static inline uint32_t kiln_units_per_group(const struct kiln_generation *generation)
+{
+    return generation->has_wgp_mode ? 2 : 1;
+}

@@ -29,6 +29,7 @@ struct kiln_copy_engine {
 
 struct kiln_driver_gpu {
     struct kiln_gpu base;
+    bool lacks_own_memory; /* so that every allocation lies in the host's */
 
     struct kiln_mutex loss_lock;
     struct kiln_reason loss; /* written once, before `lost` is set */

@@ -1,5 +1,9 @@
 /* Turns ROCr's agents into GPUs. */
+#include "amdgpu/object/occupancy.h"
 #include "backends/hsa/hsa.h"
+
+/* From ROCm 6.1 on. The answer is 64 flags, and the header's constant is the number of a bit. */
+enum { AGENT_INFO_MEMORY_PROPERTIES = 0xA114, MEMORY_PROPERTY_IS_APU = 1 };
 
 /* A handle of 0 is a pool that the agent lacks. */
 struct pools {
@@ -39,7 +43,8 @@ static hsa_status_t sort_pool(hsa_amd_memory_pool_t pool, void *context)
 {
     struct pools *pools = context;
     if (pool_number(pool, HSA_AMD_MEMORY_POOL_INFO_SEGMENT) != HSA_AMD_SEGMENT_GLOBAL ||
-        !pool_number(pool, HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALLOWED))
+        !pool_number(pool, HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALLOWED) ||
+        !pool_number(pool, HSA_AMD_MEMORY_POOL_INFO_SIZE))
         return HSA_STATUS_SUCCESS;
 
     size_t flags = pool_number(pool, HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS);
@@ -59,7 +64,7 @@ static struct pools pools_of(hsa_agent_t agent)
     return pools;
 }
 
-/* A NUMA node may have processors and no memory. */
+/* A NUMA node may have processors and no memory. ROCr gives it pools all the same, with a size of 0. */
 static hsa_status_t find_host_memory(hsa_agent_t agent, void *context)
 {
     struct search *search = context;
@@ -84,13 +89,24 @@ static bool identify(hsa_agent_t agent, struct kiln_target_id *out_id, struct ki
     return true;
 }
 
+/* The instruction set does not tell: MI300A has MI300X's, and HSA_OVERRIDE_GFX_VERSION gives an APU another GPU's. */
+static bool is_apu(hsa_agent_t agent, const struct kiln_gpu *gpu)
+{
+    uint64_t flags = 0;
+    if (!kiln_rocr.hsa_agent_get_info(agent, (hsa_agent_info_t)AGENT_INFO_MEMORY_PROPERTIES, &flags))
+        return flags >> MEMORY_PROPERTY_IS_APU & 1;
+    const struct kiln_target *chip = kiln_target_of_pci_id(gpu->pci.id);
+    return (chip ? chip : gpu->id.target)->flags & KILN_TARGET_APU;
+}
+
 static void read_properties(hsa_agent_t agent, struct kiln_gpu *gpu)
 {
     _Static_assert(sizeof gpu->board_name == 64, "ROCr writes 64 bytes");
     kiln_rocr.hsa_agent_get_info(agent, (hsa_agent_info_t)HSA_AMD_AGENT_INFO_PRODUCT_NAME, gpu->board_name);
     gpu->board_name[sizeof gpu->board_name - 1] = '\0';
 
-    gpu->compute_units = agent_number(agent, HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT);
+    gpu->compute_units =
+        agent_number(agent, HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT) / kiln_units_per_group(gpu->id.target->generation);
     gpu->clock_mhz = agent_number(agent, HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY);
     gpu->memory_bus_bits = agent_number(agent, HSA_AMD_AGENT_INFO_MEMORY_WIDTH);
 
@@ -105,6 +121,7 @@ static void read_properties(hsa_agent_t agent, struct kiln_gpu *gpu)
     gpu->pci.bus = (uint8_t)(location >> 8);
     gpu->pci.device = location >> 3 & 31;
     gpu->pci.function = location & 7;
+    gpu->shares_host_memory = is_apu(agent, gpu);
 }
 
 static void choose_pools(struct kiln_hsa_gpu *gpu, const struct pools *host)
@@ -114,14 +131,15 @@ static void choose_pools(struct kiln_hsa_gpu *gpu, const struct pools *host)
     gpu->kernarg_pool = host->kernarg;
     gpu->shared_pool = host->coarse.handle ? host->coarse : host->fine;
 
-    /* An APU's own pool is a small piece of the same memory, so it would only add copies. */
-    base->shares_host_memory = !own.handle || base->id.target->flags & KILN_TARGET_APU;
-    gpu->device_pool = base->shares_host_memory ? gpu->shared_pool : own;
+    /* An APU has a pool too: what the firmware set aside, or from Linux 6.10 on a share of the host's memory. */
+    gpu->driver.lacks_own_memory = !own.handle;
+    gpu->device_pool = own.handle ? own : gpu->shared_pool;
+    base->shares_host_memory |= !own.handle;
 
     /* The kernel lets a GPU pin half of the host's memory, unless it is told otherwise. */
     size_t size = pool_number(gpu->device_pool, HSA_AMD_MEMORY_POOL_INFO_SIZE);
     size_t limit = pool_number(gpu->device_pool, HSA_AMD_MEMORY_POOL_INFO_ALLOC_MAX_SIZE);
-    kiln_driver_set_memory(base, base->shares_host_memory ? size / 2 : size, limit);
+    kiln_driver_set_memory(base, own.handle ? size : size / 2, limit);
 }
 
 static hsa_status_t add_gpu(hsa_agent_t agent, void *context)

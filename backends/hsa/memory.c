@@ -35,7 +35,7 @@ enum kiln_status kiln_hsa_alloc(struct kiln_gpu *gpu, size_t size, enum kiln_pla
                                 struct kiln_alloc **out_alloc, struct kiln_reason *reason)
 {
     struct kiln_hsa_gpu *hsa = kiln_hsa_gpu(gpu);
-    bool on_host = placement == KILN_PLACE_SHARED || gpu->shares_host_memory;
+    bool on_host = placement == KILN_PLACE_SHARED || kiln_driver_gpu(gpu)->lacks_own_memory;
     return alloc_from(hsa, on_host ? hsa->shared_pool : hsa->device_pool, on_host, size, out_alloc, reason);
 }
 

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "amdgpu/arguments.h"
+#include "amdgpu/object/occupancy.h"
 #include "backends/driver/launch.h"
 #include "backends/driver/slots.h"
 #include "backends/driver/timeline.h"
@@ -226,7 +227,9 @@ static enum kiln_status check_scratch(struct kiln_hsa_ring *ring, const struct k
     uint32_t per_wave = kiln_launch_scratch_per_wave(launch);
     if (!kiln_rocr.is_old || per_wave <= ring->scratch_per_wave)
         return KILN_OK;
-    uint64_t least = (uint64_t)per_wave * kiln_launch_waves_per_group(launch) * ring->base.gpu->compute_units;
+    const struct kiln_gpu *gpu = ring->base.gpu;
+    uint32_t units = gpu->compute_units * kiln_units_per_group(gpu->id.target->generation);
+    uint64_t least = (uint64_t)per_wave * kiln_launch_waves_per_group(launch) * units;
     if (kiln_kfd_available_bytes(ring->gpu->node) < KILN_MIN(least, FULL_GPU_BYTES))
         return kiln_rocr_check(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "allocate the kernel's private memory", reason);
     ring->scratch_per_wave = per_wave;

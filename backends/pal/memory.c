@@ -40,7 +40,7 @@ enum kiln_status kiln_pal_alloc(struct kiln_gpu *gpu, size_t size, enum kiln_pla
         return kiln_driver_out_of_host_memory(reason);
 
     buffer->base.size = size;
-    bool on_host = placement == KILN_PLACE_SHARED || gpu->shares_host_memory;
+    bool on_host = placement == KILN_PLACE_SHARED || kiln_driver_gpu(gpu)->lacks_own_memory;
     status = kiln_pal_result(pal, create_buffer(pal, on_host, buffer),
                              on_host ? "allocate host memory for the GPU" : "allocate device memory", reason);
     if (status)

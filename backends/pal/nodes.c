@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "amdgpu/object/occupancy.h"
 #include "backends/pal/pal.h"
 
 enum {
@@ -96,13 +97,16 @@ static void describe(struct kiln_gpu *gpu, const struct kiln_target *target, con
         .sramecc = target->flags & KILN_TARGET_SRAMECC ? sramecc : KILN_MODE_ANY,
         .xnack = target->flags & KILN_TARGET_XNACK ? KILN_MODE_OFF : KILN_MODE_ANY,
     };
-    gpu->compute_units = facts->chip.cu_active_number;
+    gpu->compute_units = facts->chip.cu_active_number / kiln_units_per_group(target->generation);
     gpu->clock_mhz = (uint32_t)(facts->chip.max_engine_clock / 1000);
     gpu->memory_bus_bits = facts->chip.vram_bit_width;
     gpu->l2_bytes = target->board.l2_kib * 1024;
 
     gpu->shares_host_memory = facts->chip.ids_flags & AMDGPU_IDS_FLAGS_FUSION;
-    const struct drm_amdgpu_heap_info *heap = gpu->shares_host_memory ? &facts->memory.gtt : &facts->memory.vram;
+    /* The firmware may set aside little of the memory for an APU, or most of it. */
+    bool on_host = gpu->shares_host_memory && facts->memory.gtt.total_heap_size > facts->memory.vram.total_heap_size;
+    kiln_driver_gpu(gpu)->lacks_own_memory = on_host;
+    const struct drm_amdgpu_heap_info *heap = on_host ? &facts->memory.gtt : &facts->memory.vram;
     kiln_driver_set_memory(gpu, heap->total_heap_size, heap->max_allocation);
 
     gpu->pci.id = (uint16_t)facts->chip.device_id;

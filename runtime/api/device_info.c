@@ -2,6 +2,7 @@
 #include <CL/cl_ext_kiln.h>
 #include <stdio.h>
 
+#include "amdgpu/object/occupancy.h"
 #include "compiler/compiler.h"
 #include "compiler/features.h"
 #include "runtime/api/versions.h"
@@ -333,7 +334,8 @@ static cl_int reply_amd(const struct kiln_device *device, cl_device_info name, s
     case CL_DEVICE_WAVEFRONT_WIDTH_AMD:
         return KILN_REPLY(query, cl_uint, target->generation->wave_size);
     case CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD:
-        return KILN_REPLY(query, cl_uint, target->generation->simds_per_unit);
+        return KILN_REPLY(query, cl_uint,
+                          target->generation->simds_per_unit * kiln_units_per_group(target->generation));
     case CL_DEVICE_SIMD_WIDTH_AMD:
         return KILN_REPLY(query, cl_uint, target->generation->simd_width);
     case CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD:
