@@ -15,11 +15,10 @@ enum kiln_target_flag {
     KILN_TARGET_SRAMECC = 1 << 3,
     KILN_TARGET_IMAGES = 1 << 4,
     KILN_TARGET_APU = 1 << 5,
-    KILN_TARGET_EMULATED = 1 << 6,
-    KILN_TARGET_MORE_VGPRS = 1 << 7,    /* its register file and granule are 1.5 times its generation's */
-    KILN_TARGET_DEEP_LEARNING = 1 << 8, /* a gcn5 with dot products, v_fmac_f32 and fused mixed precision */
-    KILN_TARGET_PROTOTYPE = 1 << 9,     /* no generic target covers it, and its PCI id is a product's */
-    KILN_TARGET_GENERIC = 1 << 10,      /* not a GPU: code for it runs on all that it covers */
+    KILN_TARGET_MORE_VGPRS = 1 << 6, /* its register file and granule are 1.5 times its generation's */
+    KILN_TARGET_PROTOTYPE = 1 << 7,  /* no generic target covers it, and its PCI id is a product's */
+    KILN_TARGET_GENERIC = 1 << 8,    /* not a GPU: code for it runs on all that it covers */
+    KILN_TARGET_EMULATED = 1 << 9,   /* no longer set: every GPU is */
 };
 
 /* The amdgpu kernel driver names a chip by its family and its external revision, not by its target. */
@@ -34,9 +33,9 @@ struct kiln_target {
     uint8_t major, minor, stepping; /* to be reported, not compared */
     uint8_t elf_machine;            /* EF_AMDGPU_MACH */
     uint32_t flags;
-    const char *code_name;   /* may be empty */
-    const char *other_names; /* more code names and products, separated by commas */
-    const char *runs_as;     /* an emulated GPU with the same instructions, or NULL */
+    const char *code_name;    /* may be empty */
+    const char *other_names;  /* more code names and products, separated by commas */
+    const char *instructions; /* where they are not its generation's */
     /* The releases that know it, or 0 for all that Kiln works with. ROCm's is major * 100 + minor. */
     unsigned first_clang, last_clang, first_rocm;
     /* A fake GPU reports the first of these. `graphics_ip` is set only where it alone tells two targets apart. */

@@ -53,7 +53,7 @@ static kiln_step_finder *best_vector_steps(void)
 struct kiln_emu *kiln_emu_create(const struct kiln_target *target)
 {
     static struct kiln_once once;
-    struct kiln_emu *emu = target->flags & KILN_TARGET_EMULATED ? calloc(1, sizeof *emu) : NULL;
+    struct kiln_emu *emu = calloc(1, sizeof *emu);
     if (!emu)
         return NULL;
     emu->target = target;

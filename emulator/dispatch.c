@@ -21,8 +21,12 @@ static bool plan_groups(struct kiln_emu_job *job, unsigned thread_count)
         if (__builtin_mul_overflow(job->group_count, dispatch->group_count[axis], &job->group_count) ||
             job->group_count > INT64_MAX)
             return REFUSE(job->fault, "more than 2^63 groups");
+        uint64_t end = (uint64_t)dispatch->first_group[axis] + dispatch->group_count[axis];
+        if (axis && job->generation->has_group_ids_in_ttmps && end > UINT16_MAX + 1)
+            return REFUSE(job->fault, "%" PRIu64 " groups along %c, and this GPU numbers them in 16 bits", end,
+                          "XYZ"[axis]);
     }
-    job->waves_per_group = (uint32_t)KILN_DIVIDE_UP(items, KILN_LANES);
+    job->waves_per_group = (uint32_t)KILN_DIVIDE_UP(items, kiln_dispatch_width(dispatch));
     job->groups_per_claim = KILN_MIN(job->group_count / CLAIMS_PER_THREAD / thread_count + 1, MAX_GROUPS_PER_CLAIM);
     return true;
 }
@@ -38,12 +42,14 @@ static bool plan_resources(struct kiln_emu_job *job)
     struct kiln_emu_environment *environment = &dispatch->environment;
     if (kiln_bits(dispatch->rsrc2, KILN_RSRC2_USER_SGPRS) > KILN_MAX_USER_SGPRS)
         return REFUSE(job->fault, "more than %d user SGPRs", KILN_MAX_USER_SGPRS);
-    if (dispatch->lds_bytes > KILN_MAX_LDS_BYTES)
-        return REFUSE(job->fault, "%" PRIu32 " bytes of local memory, and a group can have %d", dispatch->lds_bytes,
-                      KILN_MAX_LDS_BYTES);
+    if (dispatch->is_wave32 && job->generation->wave_size != 32)
+        return REFUSE(job->fault, "waves of 32 work-items, which this GPU does not have");
+    if (dispatch->lds_bytes > job->generation->lds_bytes)
+        return REFUSE(job->fault, "%" PRIu32 " bytes of local memory, and a group can have %" PRIu32,
+                      dispatch->lds_bytes, job->generation->lds_bytes);
     if (environment->scratch_wave_bytes > MAX_SCRATCH_WAVE_BYTES)
-        return REFUSE(job->fault, "more than %d bytes of private memory for each work-item",
-                      MAX_SCRATCH_WAVE_BYTES / KILN_LANES);
+        return REFUSE(job->fault, "more than %u bytes of private memory for each work-item",
+                      MAX_SCRATCH_WAVE_BYTES / kiln_dispatch_width(dispatch));
 
     bool uses_slots =
         !job->supplies_scratch && environment->scratch_wave_bytes && kiln_bits(dispatch->rsrc2, KILN_RSRC2_HAS_SCRATCH);
@@ -52,9 +58,10 @@ static bool plan_resources(struct kiln_emu_job *job)
         return REFUSE(job->fault, "%" PRIu32 " scratch slots for groups of %" PRIu32 " waves",
                       environment->scratch_slots, job->waves_per_group);
     dispatch->entry &= KILN_EMU_ADDRESS_MASK;
-    dispatch->lds_bytes = KILN_ROUND_UP(dispatch->lds_bytes, KILN_LDS_GRANULE);
-    environment->shared_aperture = aperture(environment->shared_aperture, UINT64_C(1) << 48);
-    environment->private_aperture = aperture(environment->private_aperture, UINT64_C(2) << 48);
+    dispatch->lds_bytes =
+        KILN_DIVIDE_UP(dispatch->lds_bytes, job->generation->lds_granule) * job->generation->lds_granule;
+    environment->shared_aperture = aperture(environment->shared_aperture, KILN_EMU_SHARED_APERTURE);
+    environment->private_aperture = aperture(environment->private_aperture, KILN_EMU_PRIVATE_APERTURE);
     return true;
 }
 
@@ -73,7 +80,10 @@ static struct kiln_code *retain_code(struct kiln_emu *emu)
 bool kiln_emu_run(struct kiln_emu *emu, const struct kiln_emu_dispatch *dispatch, bool supplies_scratch,
                   struct kiln_emu_fault *out_fault)
 {
-    struct kiln_emu_job job = {.dispatch = *dispatch, .supplies_scratch = supplies_scratch, .fault = out_fault};
+    struct kiln_emu_job job = {.dispatch = *dispatch,
+                               .generation = emu->target->generation,
+                               .supplies_scratch = supplies_scratch,
+                               .fault = out_fault};
     if (!plan_groups(&job, emu->pool.thread_limit + 1) || !plan_resources(&job))
         return false;
     if (!(job.code = retain_code(emu)))

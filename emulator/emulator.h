@@ -1,5 +1,5 @@
 /*
- * An emulated gfx900 or gfx906: an address space, and dispatches that run in it. Every function is thread-safe, and
+ * An emulated GPU: an address space, and dispatches that run in it. Every function is thread-safe, and
  * several dispatches may run at once. A kernel reaches no host memory but what has been mapped.
  */
 #pragma once
@@ -15,10 +15,14 @@
 
 struct kiln_emu;
 
-/* NULL if the target is not KILN_TARGET_EMULATED or memory ran out. Threads start when a dispatch first needs them. */
+/* NULL if memory ran out. Threads start when a dispatch first needs them. */
 struct kiln_emu *kiln_emu_create(const struct kiln_target *target);
 /* No dispatch may be running. Joins the threads, so the library may be unloaded afterwards. */
 void kiln_emu_destroy(struct kiln_emu *emu);
+
+/* The flat addresses of LDS and scratch under KFD. */
+#define KILN_EMU_SHARED_APERTURE (UINT64_C(1) << 48)
+#define KILN_EMU_PRIVATE_APERTURE (UINT64_C(2) << 48)
 
 /* GPU addresses are cut to this many bits wherever one is given. */
 #define KILN_EMU_ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
@@ -43,13 +47,15 @@ enum kiln_emu_access { KILN_EMU_LOAD, KILN_EMU_SCALAR_LOAD, KILN_EMU_STORE };
 
 /* What a kernel's surroundings are, however it is started. */
 struct kiln_emu_environment {
-    /* The flat addresses of LDS and scratch; only the high 32 bits count. 0 means 1 << 48 and 2 << 48, as under KFD. */
+    /* The flat addresses of LDS and scratch; only the high 32 bits count. 0 means KFD's. */
     uint64_t shared_aperture, private_aperture;
     /*
      * COMPUTE_TMPRING_SIZE: each resident wave is given one slot, and slot * scratch_wave_bytes as its scratch offset.
      * With no slots, the emulator supplies the scratch memory itself; only kiln_emu_launch() can ask for that.
      */
     uint32_t scratch_slots, scratch_wave_bytes;
+    /* Where slot 0 is if FLAT_SCRATCH is architected, or what it counts from if it is an offset. Otherwise unused. */
+    uint64_t scratch_base;
     /* The hardware lets a barrier go once the other waves have ended. OpenCL calls that an error, and so does this. */
     bool strict_barriers;
     /* Optional. Once it is true the dispatch soon ends, with KILN_EMU_CANCELLED. */
@@ -62,12 +68,13 @@ struct kiln_emu_environment {
 /* The registers that DISPATCH_DIRECT reads. */
 struct kiln_emu_dispatch {
     uint64_t entry;
-    uint32_t rsrc1, rsrc2;
+    uint32_t rsrc1, rsrc2, rsrc3;
     uint32_t user_sgprs[KILN_MAX_USER_SGPRS];
     uint32_t lds_bytes;     /* stands for RSRC2's LDS_SIZE, which is ignored */
     uint32_t group_size[3]; /* NUM_THREAD_FULL */
     uint32_t last_size[3];  /* NUM_THREAD_PARTIAL; 0 if the last group is whole */
     uint32_t first_group[3], group_count[3];
+    bool is_wave32; /* the initiator's CS_W32_EN */
     struct kiln_emu_environment environment;
 };
 
@@ -102,7 +109,7 @@ struct kiln_emu_fault {
     uint32_t group[3], local_id[3];
     uint64_t global_id[3]; /* without OpenCL's global offset, which the hardware never sees */
     uint64_t pc, entry;
-    char instruction[128];
+    char instruction[192];
     uint64_t address;
     bool is_write;
     struct kiln_emu_mapping nearest;

@@ -47,7 +47,7 @@ void kiln_wave_fault_at(struct kiln_wave *wave, const struct kiln_instruction *i
     bool is_local = access.kind == KILN_EMU_BAD_LDS_ADDRESS, is_private = access.kind == KILN_EMU_SCRATCH_OVERFLOW;
     if (is_local || is_private)
         snprintf(place, sizeof place, "outside its %" PRIu32 " bytes of %s memory",
-                 is_local ? wave->lds_bytes : wave->environment->scratch_wave_bytes / KILN_LANES,
+                 is_local ? wave->lds_bytes : wave->environment->scratch_wave_bytes / wave->width,
                  is_local ? "local" : "private");
     else
         snprintf(place, sizeof place,

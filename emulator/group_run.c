@@ -38,27 +38,39 @@ static uint32_t take_turn(struct kiln_wave *wave, struct kiln_code *code)
     return steps;
 }
 
-static uint64_t fingerprint(const struct kiln_wave *wave, unsigned vgpr_count)
+static uint64_t fingerprint_rows(const struct kiln_wave *wave, unsigned first, unsigned count, uint64_t sum)
 {
-    uint64_t sum = 0, factor = 1;
-    for (unsigned i = 0; i < KILN_SGPR_COUNT; i++)
-        sum = sum * 0x100000001b3 + wave->sgprs[i];
-    for (unsigned row = 0; row < vgpr_count; row++) {
-        for (unsigned lane = 0; lane < KILN_LANES; lane++)
+    uint64_t factor = first + 1;
+    for (unsigned row = first; row < first + KILN_MIN(count, KILN_FIRST_AGPR); row++) {
+        for (unsigned lane = 0; lane < wave->width; lane++)
             sum += wave->rows[row][lane] * (factor += 0x9e3779b97f4a7c16);
     }
     return sum;
 }
 
+/* Of all the registers that the kernel was given. */
+static uint64_t fingerprint(const struct kiln_wave *wave, const struct kiln_emu_dispatch *dispatch)
+{
+    enum kiln_agprs agprs = wave->generation->agprs;
+    unsigned block = dispatch->is_wave32 || agprs == KILN_AGPRS_AFTER_VGPRS ? 8 : 4;
+    unsigned total = block * (kiln_bits(dispatch->rsrc1, KILN_RSRC1_VGPR_BLOCKS) + 1), vgpr_count = total;
+    if (agprs == KILN_AGPRS_AFTER_VGPRS)
+        vgpr_count = KILN_MIN(total, 4 * (kiln_bits(dispatch->rsrc3, KILN_RSRC3_FIRST_AGPR_BLOCK) + 1));
+    uint64_t sum = 0;
+    for (unsigned i = 0; i < KILN_SGPR_COUNT; i++)
+        sum = sum * 0x100000001b3 + wave->sgprs[i];
+    sum = fingerprint_rows(wave, 0, vgpr_count, sum);
+    return fingerprint_rows(wave, KILN_FIRST_AGPR, agprs == KILN_AGPRS_APART ? total : total - vgpr_count, sum);
+}
+
 /* Runs the wave on, to see whether it comes round to the same place with the same registers. */
 static bool is_spinning(struct kiln_wave *wave, const struct kiln_emu_job *job)
 {
-    unsigned vgpr_count = 4 * (kiln_bits(job->dispatch.rsrc1, KILN_RSRC1_VGPR_BLOCKS) + 1);
-    uint64_t start = wave->pc, before = fingerprint(wave, vgpr_count);
+    uint64_t start = wave->pc, before = fingerprint(wave, &job->dispatch);
     for (unsigned blocks = 0; blocks < LONGEST_SPIN_LOOP && wants_to_run(wave); blocks++) {
         run_block(wave, job->code);
         if (wave->pc == start)
-            return wants_to_run(wave) && fingerprint(wave, vgpr_count) == before;
+            return wants_to_run(wave) && fingerprint(wave, &job->dispatch) == before;
     }
     return false;
 }
@@ -80,7 +92,7 @@ static enum kiln_group_outcome blame(const struct kiln_group *group, const struc
     fault->entry = dispatch->entry;
     for (unsigned axis = 0; axis < 3; axis++) {
         fault->group[axis] = group->id[axis];
-        fault->local_id[axis] = group->local_ids[axis][wave->index * KILN_LANES + wave->faulting_lane];
+        fault->local_id[axis] = group->local_ids[axis][wave->index * wave->width + wave->faulting_lane];
         fault->global_id[axis] = (uint64_t)group->id[axis] * dispatch->group_size[axis] + fault->local_id[axis];
     }
     return KILN_GROUP_FAULTED;
@@ -123,10 +135,26 @@ static enum kiln_group_outcome probe(struct kiln_group *group, struct kiln_emu_j
     return KILN_GROUP_WAITING;
 }
 
+/* Lets go the waves that wait for no barrier after the one that all have signalled. Gives how many there were. */
+static uint32_t release(struct kiln_group *group, uint64_t signalled_by_all)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < group->wave_count; i++) {
+        struct kiln_wave *wave = &group->waves[i];
+        if (wave->status == KILN_WAVE_AT_BARRIER && wave->barriers_signalled <= signalled_by_all) {
+            wave->status = KILN_WAVE_RUNNING;
+            group->stuck_since = 0;
+            count++;
+        }
+    }
+    return count;
+}
+
 enum kiln_group_outcome kiln_group_advance(struct kiln_group *group, struct kiln_worker *worker)
 {
     struct kiln_emu_job *job = worker->job;
     uint32_t ended = 0, waiting = 0;
+    uint64_t signalled_by_all = UINT64_MAX;
     for (uint32_t i = 0; i < group->wave_count; i++) {
         struct kiln_wave *wave = &group->waves[i];
         if (wants_to_run(wave) && !group->is_spinning)
@@ -135,18 +163,14 @@ enum kiln_group_outcome kiln_group_advance(struct kiln_group *group, struct kiln
             return blame(group, wave, &job->dispatch);
         ended += wave->status == KILN_WAVE_ENDED;
         waiting += wave->status == KILN_WAVE_AT_BARRIER;
+        if (wave->status != KILN_WAVE_ENDED || job->dispatch.environment.strict_barriers)
+            signalled_by_all = KILN_MIN(signalled_by_all, wave->barriers_signalled);
     }
     if (ended == group->wave_count)
         return KILN_GROUP_DONE;
-    if (ended + waiting < group->wave_count)
-        return group->is_spinning || ++group->long_rounds % ROUNDS_PER_PROBE == 0 ? probe(group, job) : KILN_GROUP_BUSY;
-    if (ended && job->dispatch.environment.strict_barriers)
+    if (waiting && release(group, signalled_by_all))
+        return KILN_GROUP_BUSY;
+    if (ended + waiting == group->wave_count)
         return blame_barrier(group, job, "have ended without reaching it (undefined, though a GPU lets it pass)");
-
-    for (uint32_t i = 0; i < group->wave_count; i++) {
-        if (group->waves[i].status == KILN_WAVE_AT_BARRIER)
-            group->waves[i].status = KILN_WAVE_RUNNING;
-    }
-    group->stuck_since = 0;
-    return KILN_GROUP_BUSY;
+    return group->is_spinning || ++group->long_rounds % ROUNDS_PER_PROBE == 0 ? probe(group, job) : KILN_GROUP_BUSY;
 }

@@ -26,13 +26,18 @@ static bool reserve_scratch(struct kiln_group *group, size_t size)
     return group->scratch;
 }
 
+static uint32_t item_count(const struct kiln_group *group)
+{
+    return group->size[0] * group->size[1] * group->size[2];
+}
+
 static void number_items(struct kiln_group *group)
 {
     if (memcmp(group->numbered_size, group->size, sizeof group->size) == 0)
         return;
     memcpy(group->numbered_size, group->size, sizeof group->size);
     uint32_t id[3] = {0};
-    for (uint32_t item = 0; item < group->wave_count * KILN_LANES; item++) {
+    for (uint32_t item = 0; item < KILN_ROUND_UP(item_count(group), KILN_LANES); item++) {
         for (unsigned axis = 0; axis < 3; axis++)
             group->local_ids[axis][item] = id[axis];
         for (unsigned axis = 0; axis < 3 && ++id[axis] == group->size[axis]; axis++)
@@ -40,34 +45,56 @@ static void number_items(struct kiln_group *group)
     }
 }
 
-static uint32_t initial_mode(uint32_t rsrc1)
+static uint32_t initial_mode(const struct kiln_generation *generation, uint32_t rsrc1)
 {
-    return kiln_bits(rsrc1, KILN_RSRC1_FLOAT_MODE) |
-           (kiln_bits(rsrc1, KILN_RSRC1_DX10_CLAMP) ? KILN_MODE_DX10_CLAMP : 0) |
+    uint32_t mode = kiln_bits(rsrc1, KILN_RSRC1_FLOAT_MODE);
+    if (generation->lacks_ieee_mode)
+        return mode | KILN_MODE_DX10_CLAMP;
+    return mode | (kiln_bits(rsrc1, KILN_RSRC1_DX10_CLAMP) ? KILN_MODE_DX10_CLAMP : 0) |
            (kiln_bits(rsrc1, KILN_RSRC1_IEEE_MODE) ? KILN_MODE_IEEE : 0);
 }
 
-static void set_registers(struct kiln_wave *wave, const struct kiln_group *group, const struct kiln_emu_job *job)
+static void set_sgprs(struct kiln_wave *wave, const struct kiln_group *group, const struct kiln_emu_job *job)
 {
     const struct kiln_emu_dispatch *dispatch = &job->dispatch;
-    uint32_t *next = &wave->sgprs[kiln_bits(dispatch->rsrc2, KILN_RSRC2_USER_SGPRS)];
+    uint32_t *next = &wave->sgprs[kiln_bits(dispatch->rsrc2, KILN_RSRC2_USER_SGPRS)], *ttmps = &wave->sgprs[KILN_TTMP];
     memcpy(wave->sgprs, dispatch->user_sgprs, sizeof dispatch->user_sgprs);
-    for (unsigned axis = 0; axis < 3; axis++) {
+    if (job->generation->has_group_ids_in_ttmps) {
+        ttmps[7] = kiln_pack(group->id[1], group->id[2]);
+        ttmps[8] = wave->index << 25;
+        ttmps[9] = group->id[0];
+    }
+    for (unsigned axis = 0; axis < 3 && !job->generation->has_group_ids_in_ttmps; axis++) {
         if (kiln_bits(dispatch->rsrc2, KILN_RSRC2_HAS_GROUP_ID(axis)))
             *next++ = group->id[axis];
     }
+    /* Code for GCN finds the wave's number at bit 6, and later code at bit 20. */
     if (kiln_bits(dispatch->rsrc2, KILN_RSRC2_HAS_GROUP_INFO))
-        *next++ = (wave->index == 0 ? KILN_SIGN_BIT : 0) | wave->index << 6 | group->wave_count;
-    if (kiln_bits(dispatch->rsrc2, KILN_RSRC2_HAS_SCRATCH))
-        *next = job->supplies_scratch ? 0 : wave->slot * dispatch->environment.scratch_wave_bytes;
+        *next++ = (wave->index == 0 ? KILN_SIGN_BIT : 0) | wave->index << 20 | wave->index << 6 | group->wave_count;
 
-    for (unsigned axis = 0; axis <= KILN_MIN(kiln_bits(dispatch->rsrc2, KILN_RSRC2_LAST_LOCAL_ID), 2); axis++)
-        memcpy(wave->rows[axis], &group->local_ids[axis][wave->index * KILN_LANES], sizeof(kiln_row));
-    uint32_t items_left = group->size[0] * group->size[1] * group->size[2] - wave->index * KILN_LANES;
-    kiln_set_sgpr_pair(wave, KILN_EXEC, kiln_field(KILN_ALL_LANES, 0, KILN_MIN(items_left, KILN_LANES)));
-    wave->pc = dispatch->entry;
-    wave->mode = initial_mode(dispatch->rsrc1);
-    wave->scc = false;
+    uint64_t scratch_offset =
+        job->supplies_scratch ? 0 : (uint64_t)wave->slot * dispatch->environment.scratch_wave_bytes;
+    if (job->generation->flat_scratch == KILN_FLAT_SCRATCH_ARCHITECTED)
+        kiln_set_sgpr_pair(wave, KILN_FLAT_SCRATCH, dispatch->environment.scratch_base + scratch_offset);
+    else if (kiln_bits(dispatch->rsrc2, KILN_RSRC2_HAS_SCRATCH))
+        *next = (uint32_t)scratch_offset;
+
+    uint32_t items_left = item_count(group) - wave->index * wave->width;
+    kiln_set_sgpr_pair(wave, KILN_EXEC, kiln_field(UINT64_MAX, 0, KILN_MIN(items_left, wave->width)));
+}
+
+static void set_item_ids(struct kiln_wave *wave, const struct kiln_group *group, uint32_t rsrc2)
+{
+    enum { PACKED_ID_BITS = 10 };
+    for (unsigned axis = 0; axis <= KILN_MIN(kiln_bits(rsrc2, KILN_RSRC2_LAST_LOCAL_ID), 2); axis++) {
+        const uint32_t *ids = &group->local_ids[axis][wave->index * wave->width];
+        if (!axis || !wave->generation->packs_item_ids) {
+            memcpy(wave->rows[axis], ids, wave->width * sizeof *ids);
+            continue;
+        }
+        for (unsigned lane = 0; lane < wave->width; lane++)
+            wave->rows[0][lane] |= ids[lane] << PACKED_ID_BITS * axis;
+    }
 }
 
 bool kiln_group_start(struct kiln_group *group, struct kiln_worker *worker, uint64_t index)
@@ -84,7 +111,7 @@ bool kiln_group_start(struct kiln_group *group, struct kiln_worker *worker, uint
         group->id[axis] = dispatch->first_group[axis] + place;
         group->size[axis] = is_partial ? dispatch->last_size[axis] : dispatch->group_size[axis];
     }
-    group->wave_count = KILN_DIVIDE_UP(group->size[0] * group->size[1] * group->size[2], KILN_LANES);
+    group->wave_count = KILN_DIVIDE_UP(item_count(group), kiln_dispatch_width(dispatch));
     group->long_rounds = 0;
     group->is_spinning = false;
     group->stuck_since = 0;
@@ -93,15 +120,23 @@ bool kiln_group_start(struct kiln_group *group, struct kiln_worker *worker, uint
     for (uint32_t i = 0; i < group->wave_count; i++) {
         struct kiln_wave *wave = &group->waves[i];
         wave->status = KILN_WAVE_RUNNING;
+        wave->pc = dispatch->entry;
+        wave->mode = initial_mode(job->generation, dispatch->rsrc1);
+        wave->scc = false;
+        wave->width = kiln_dispatch_width(dispatch);
+        wave->all_lanes = kiln_field(UINT64_MAX, 0, wave->width);
+        wave->barriers_signalled = 0;
         wave->index = i;
         wave->slot = group->seat * job->waves_per_group + i;
         wave->lds = group->lds;
         wave->lds_bytes = dispatch->lds_bytes;
         wave->own_scratch = wave_scratch ? group->scratch + i * wave_scratch : NULL;
+        wave->generation = job->generation;
         wave->environment = &dispatch->environment;
         wave->view = &worker->view;
         wave->fault = &worker->fault;
-        set_registers(wave, group, job);
+        set_sgprs(wave, group, job);
+        set_item_ids(wave, group, dispatch->rsrc2);
     }
     return true;
 }

@@ -3,10 +3,11 @@
 
 #include "emulator/translate/code.h"
 
-enum { KILN_MAX_GROUP_ITEMS = 1024, KILN_MAX_GROUP_WAVES = 16, KILN_MAX_LDS_BYTES = 64 << 10 };
+enum { KILN_MAX_GROUP_ITEMS = 1024, KILN_MAX_GROUP_WAVES = KILN_MAX_GROUP_ITEMS / 32, KILN_MAX_LDS_BYTES = 160 << 10 };
 
 struct kiln_emu_job {
     struct kiln_emu_dispatch dispatch;
+    const struct kiln_generation *generation;
     struct kiln_code *code;
     bool supplies_scratch;
     uint64_t group_count, groups_per_claim;
@@ -24,6 +25,11 @@ struct kiln_emu_job {
     struct kiln_emu_job *next_open;
     unsigned helper_count;
 };
+
+static inline unsigned kiln_dispatch_width(const struct kiln_emu_dispatch *dispatch)
+{
+    return dispatch->is_wave32 ? 32 : 64;
+}
 
 /* Returns false. */
 bool kiln_fault(struct kiln_emu_fault *fault, enum kiln_emu_fault_kind kind, const char *format, ...) KILN_PRINTF(3);

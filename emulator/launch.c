@@ -6,7 +6,7 @@
 #include "amdgpu/descriptors/descriptors.h"
 #include "emulator/device.h"
 
-enum { SCRATCH_WAVE_GRANULE = 1024 };
+enum { SCRATCH_WAVE_GRANULE = 1024, PRELOAD_PROLOGUE_BYTES = 256 };
 
 static bool read_memory(struct kiln_emu *emu, uint64_t address, void *out, size_t size, const char *what,
                         struct kiln_emu_fault *fault)
@@ -22,6 +22,30 @@ static bool read_memory(struct kiln_emu *emu, uint64_t address, void *out, size_
     return false;
 }
 
+/* Arguments follow the `used` user SGPRs, and the wave skips the code that would have loaded them. */
+static bool preload(struct kiln_emu *emu, uint32_t request, uint64_t arguments, uint32_t used,
+                    struct kiln_emu_dispatch *dispatch, struct kiln_emu_fault *fault)
+{
+    uint32_t count = kiln_bits(request, KILN_PRELOAD_WORDS);
+    if (!count || !emu->target->generation->preloads_arguments)
+        return true;
+    if (used + count > KILN_MAX_USER_SGPRS)
+        return kiln_fault(fault, KILN_EMU_BAD_DISPATCH, "asks for more preloaded arguments than there are user SGPRs");
+    dispatch->entry += PRELOAD_PROLOGUE_BYTES;
+    return read_memory(emu, arguments + sizeof(uint32_t) * kiln_bits(request, KILN_PRELOAD_FIRST_WORD),
+                       dispatch->user_sgprs + used, count * sizeof(uint32_t), "arguments", fault);
+}
+
+/* What a kernel's prologue makes FLAT_SCRATCH from. */
+static uint64_t flat_scratch_input(const struct kiln_emu *emu, const struct kiln_emu_launch *launch,
+                                   const struct kiln_user_inputs *inputs)
+{
+    uint64_t address = kiln_join(inputs->scratch_resource[0], inputs->scratch_resource[1] & 0xffff);
+    if (emu->target->generation->flat_scratch != KILN_FLAT_SCRATCH_OFFSET)
+        return address;
+    return kiln_join((uint32_t)(address - launch->environment.scratch_base), inputs->scratch_bytes);
+}
+
 bool kiln_emu_launch(struct kiln_emu *emu, const struct kiln_emu_launch *launch, struct kiln_emu_fault *out_fault)
 {
     struct kiln_aql_dispatch packet;
@@ -33,6 +57,8 @@ bool kiln_emu_launch(struct kiln_emu *emu, const struct kiln_emu_launch *launch,
     struct kiln_emu_dispatch dispatch = {.entry = packet.descriptor + descriptor.entry_offset,
                                          .rsrc1 = descriptor.rsrc1,
                                          .rsrc2 = descriptor.rsrc2,
+                                         .rsrc3 = descriptor.rsrc3,
+                                         .is_wave32 = kiln_kernel_wave_size(&descriptor) == 32,
                                          .lds_bytes = packet.lds_bytes,
                                          .environment = launch->environment};
     for (unsigned axis = 0; axis < 3; axis++) {
@@ -43,7 +69,8 @@ bool kiln_emu_launch(struct kiln_emu *emu, const struct kiln_emu_launch *launch,
     }
     bool supplies_scratch = launch->environment.scratch_slots == 0;
     if (supplies_scratch) {
-        uint64_t wave_bytes = KILN_ROUND_UP((uint64_t)packet.scratch_bytes * KILN_LANES, SCRATCH_WAVE_GRANULE);
+        uint64_t wave_bytes =
+            KILN_ROUND_UP((uint64_t)packet.scratch_bytes * kiln_dispatch_width(&dispatch), SCRATCH_WAVE_GRANULE);
         dispatch.environment.scratch_wave_bytes = (uint32_t)KILN_MIN(wave_bytes, UINT32_MAX);
     }
     struct kiln_user_inputs inputs = {.packet = launch->packet,
@@ -55,7 +82,8 @@ bool kiln_emu_launch(struct kiln_emu *emu, const struct kiln_emu_launch *launch,
         kiln_gfx9_describe_scratch(0, inputs.scratch_resource); /* the start of whatever scratch the wave was given */
     else
         memcpy(inputs.scratch_resource, launch->scratch_descriptor, sizeof inputs.scratch_resource);
-    inputs.flat_scratch = kiln_join(inputs.scratch_resource[0], inputs.scratch_resource[1] & 0xffff);
-    kiln_user_sgprs_fill(&descriptor, &inputs, dispatch.user_sgprs);
-    return kiln_emu_run(emu, &dispatch, supplies_scratch, out_fault);
+    inputs.flat_scratch = flat_scratch_input(emu, launch, &inputs);
+    uint32_t used = kiln_user_sgprs_fill(&descriptor, &inputs, dispatch.user_sgprs);
+    return preload(emu, descriptor.preload, packet.arguments, used, &dispatch, out_fault) &&
+           kiln_emu_run(emu, &dispatch, supplies_scratch, out_fault);
 }

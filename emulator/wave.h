@@ -8,10 +8,8 @@
 #include "emulator/isa/instruction.h"
 #include "emulator/space.h"
 
-#define KILN_ALL_LANES UINT64_MAX
-
 enum {
-    KILN_LANES = 64,
+    KILN_LANES = 64, /* that a register has room for. A wave of 32 leaves the rest alone. */
     KILN_MAX_STEPS_PER_INSTRUCTION = 128,
     /* Past the real registers lie the ones that the steps of one instruction pass values in. Few are ever touched. */
     KILN_TEMPORARY_ROWS = KILN_MAX_STEPS_PER_INSTRUCTION,
@@ -46,12 +44,16 @@ struct kiln_wave {
     uint32_t mode;
     bool scc;
     enum kiln_wave_status status;
+    unsigned width;     /* 32 or 64 */
+    uint64_t all_lanes; /* a bit for each of those */
+    uint64_t barriers_signalled;
     const struct kiln_instruction *last_barrier;
 
     uint32_t index, slot; /* in the work-group, and among the dispatch's resident waves */
     char *lds;
     uint32_t lds_bytes;
     char *own_scratch; /* NULL if scratch is in the address space */
+    const struct kiln_generation *generation;
     const struct kiln_emu_environment *environment;
     struct kiln_view *view;
     struct kiln_emu_fault *fault;
@@ -64,7 +66,7 @@ struct kiln_step;
 typedef void kiln_step_function(struct kiln_wave *wave, const struct kiln_step *step);
 
 /*
- * One operation with its operands. Arithmetic on rows ignores EXEC and the mode, and writes all 64 lanes: the
+ * One operation with its operands. Arithmetic on rows ignores EXEC and the mode, and writes every lane: the
  * translator adds steps where those matter. A fault does not cut a block short, but no later step touches memory.
  */
 struct kiln_step {
@@ -106,9 +108,23 @@ KILN_INLINE uint64_t kiln_set_sgpr_pair(struct kiln_wave *wave, unsigned first, 
     return value;
 }
 
+/* A mask has a bit for each lane, and so takes one SGPR or two. */
+KILN_INLINE uint64_t kiln_mask(const struct kiln_wave *wave, unsigned first)
+{
+    return wave->width == 32 ? wave->sgprs[first] : kiln_sgpr_pair(wave, first);
+}
+
+KILN_INLINE void kiln_set_mask(struct kiln_wave *wave, unsigned first, uint64_t lanes)
+{
+    if (wave->width == 32)
+        wave->sgprs[first] = (uint32_t)lanes;
+    else
+        kiln_set_sgpr_pair(wave, first, lanes);
+}
+
 KILN_INLINE uint64_t kiln_exec(const struct kiln_wave *wave)
 {
-    return kiln_sgpr_pair(wave, KILN_EXEC);
+    return kiln_mask(wave, KILN_EXEC);
 }
 
 /* Lane 0 if there is none. */

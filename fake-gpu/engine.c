@@ -11,16 +11,9 @@
 #define LONGEST_POLL (20 * KILN_NS_PER_MS)
 #define INJECTED_FAULT_ADDRESS UINT64_C(0xdead000)
 
-static const struct kiln_target *instruction_set_of(const struct fake_device *device)
-{
-    return device->target->runs_as ? kiln_target_find(device->target->runs_as) : device->target;
-}
-
 struct kiln_emu *fake_address_space_create(const struct fake_device *device)
 {
-    /* A GPU that cannot run kernels still needs an address space for its packets. */
-    const struct kiln_target *target = instruction_set_of(device);
-    struct kiln_emu *emu = kiln_emu_create(target->flags & KILN_TARGET_EMULATED ? target : kiln_target_find("gfx906"));
+    struct kiln_emu *emu = kiln_emu_create(device->target);
     if (!emu)
         fake_give_up("cannot create an emulator");
     return emu;
@@ -77,9 +70,6 @@ static bool begin(struct fake_engine *engine, struct kiln_emu_environment *envir
         engine->fault_is_in_kernel = true;
         return fail_quietly(engine, FAKE_FAILED_MEMORY);
     }
-    if (!(instruction_set_of(engine->device)->flags & KILN_TARGET_EMULATED))
-        return fake_engine_fail(engine, FAKE_FAILED_INSTRUCTION, "the emulator cannot run %s kernels",
-                                engine->device->target->name);
     struct kiln_reason reason;
     if (!fake_caches_begin_dispatch(&engine->caches, &reason))
         return fake_engine_fail(engine, FAKE_FAILED_PACKET, "%s", reason.text);

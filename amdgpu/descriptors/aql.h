@@ -10,3 +10,9 @@ struct kiln_aql_dispatch {
     uint32_t scratch_bytes, lds_bytes;
     uint64_t descriptor, arguments, reserved_1, signal;
 };
+
+/* The start of an amd_queue_t: as much as a kernel reads. */
+struct kiln_aql_queue {
+    uint32_t reserved[16];
+    uint32_t shared_aperture, private_aperture; /* the high halves */
+};

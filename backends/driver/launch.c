@@ -1,5 +1,9 @@
 #include "backends/driver/launch.h"
 
+#include <string.h>
+
+#include "amdgpu/arguments.h"
+
 enum { MAX_SCRATCH_GRANULES_PER_WAVE = 8191 };
 
 struct kiln_aql_dispatch kiln_aql_dispatch_of(const struct kiln_launch *launch, uint64_t arguments)
@@ -13,6 +17,22 @@ struct kiln_aql_dispatch kiln_aql_dispatch_of(const struct kiln_launch *launch, 
         .descriptor = launch->module->base + launch->kernel->descriptor_address,
         .arguments = arguments,
     };
+}
+
+void kiln_launch_write_arguments(const struct kiln_launch *launch, struct kiln_apertures apertures, void *segment)
+{
+    const struct kiln_kernel_info *kernel = launch->kernel;
+    if (kernel->kernarg_bytes)
+        memcpy(segment, launch->arguments, kernel->kernarg_bytes);
+    for (uint32_t i = kernel->visible_count; i < kernel->argument_count; i++) {
+        const struct kiln_argument_info *argument = &kernel->arguments[i];
+        if (argument->kind == KILN_ARGUMENT_HIDDEN_SHARED_BASE)
+            kiln_argument_store(argument, apertures.shared, segment);
+        else if (argument->kind == KILN_ARGUMENT_HIDDEN_PRIVATE_BASE)
+            kiln_argument_store(argument, apertures.private, segment);
+        else if (argument->kind == KILN_ARGUMENT_HIDDEN_QUEUE_PTR)
+            kiln_argument_store(argument, apertures.queue, segment);
+    }
 }
 
 static uint32_t wave_size(const struct kiln_launch *launch)

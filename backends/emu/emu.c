@@ -21,7 +21,7 @@
  */
 #define FIRST_ADDRESS (UINT64_C(1) << 40)
 enum { SLOT_BYTES = 2 << 20, SLOT_COUNT = 1 << 25, SLOT_STEP = 20737779 };
-enum { PLACEMENT_TRIES = 1 << 10, KERNARG_OFFSET = 256, GPU_PAGE_BYTES = 4096 };
+enum { PLACEMENT_TRIES = 1 << 10, QUEUE_OFFSET = 128, KERNARG_OFFSET = 256, GPU_PAGE_BYTES = 4096 };
 enum { LARGE_BUFFER_BYTES = 4 << 20 };
 enum { LEAST_MEMORY_MIB = 512 }; /* a quarter of it holds the largest program-scope variable */
 
@@ -34,7 +34,7 @@ struct emu_gpu {
 
 struct emu_ring {
     struct kiln_ring base;
-    struct kiln_alloc *launch_block; /* the packet, and at KERNARG_OFFSET the arguments */
+    struct kiln_alloc *launch_block; /* the packet, then a queue and the arguments at their offsets */
     uint64_t launch_count;
 };
 
@@ -70,22 +70,15 @@ static bool start(struct kiln_gpu *const **out_gpus, size_t *out_count, struct k
     const char *targets = kiln_setting_text(KILN_SETTING_TARGETS);
     struct kiln_selection selection = {0};
     kiln_selection_add(&selection, targets ? targets : "gfx906", NULL); /* the platform reports unknown names */
-    if (!(gpus = calloc(selection.count + 1, sizeof *gpus)))
+    if (!selection.count)
+        return kiln_refuse(reason, "KILN_TARGETS=%s names no GPU; `kiln targets` lists them", targets);
+    if (!(gpus = calloc(selection.count, sizeof *gpus)))
         return kiln_refuse(reason, "out of memory");
 
-    for (size_t i = 0; i < selection.count; i++) {
-        struct kiln_target_id id = selection.items[i].id;
-        if (id.target->flags & KILN_TARGET_EMULATED) {
-            gpu_list[gpu_count] = &gpus[gpu_count].base;
-            gpus[gpu_count].is_strict = kiln_setting_value(KILN_SETTING_EMU_STRICT);
-            init_gpu(gpu_list[gpu_count++], id);
-        } else if (!selection.items[i].by_group) {
-            kiln_log(KILN_LOG_BACKEND, "emu: %s cannot be emulated", id.target->name);
-        }
-    }
-    if (gpu_count == 0) {
-        free(gpus);
-        return kiln_refuse(reason, "KILN_TARGETS=%s names no GPU that can be emulated: gfx900 or gfx906", targets);
+    for (gpu_count = 0; gpu_count < selection.count; gpu_count++) {
+        gpu_list[gpu_count] = &gpus[gpu_count].base;
+        gpus[gpu_count].is_strict = kiln_setting_value(KILN_SETTING_EMU_STRICT);
+        init_gpu(gpu_list[gpu_count], selection.items[gpu_count].id);
     }
     *out_gpus = gpu_list;
     *out_count = gpu_count;
@@ -237,7 +230,11 @@ static enum kiln_status write_launch_block(struct emu_ring *ring, const struct k
     struct kiln_aql_dispatch *packet = block->host;
     *packet = kiln_aql_dispatch_of(launch, block->address + KERNARG_OFFSET);
     packet->header = KERNEL_DISPATCH_PACKET;
-    memcpy((char *)block->host + KERNARG_OFFSET, launch->arguments, launch->kernel->kernarg_bytes);
+    struct kiln_apertures apertures = {KILN_EMU_SHARED_APERTURE >> 32, KILN_EMU_PRIVATE_APERTURE >> 32,
+                                       block->address + QUEUE_OFFSET};
+    *(struct kiln_aql_queue *)((char *)block->host + QUEUE_OFFSET) =
+        (struct kiln_aql_queue){.shared_aperture = apertures.shared, .private_aperture = apertures.private};
+    kiln_launch_write_arguments(launch, apertures, (char *)block->host + KERNARG_OFFSET);
     return KILN_OK;
 }
 
@@ -261,6 +258,7 @@ static enum kiln_status submit(struct kiln_ring *base, const struct kiln_launch 
     *out_ticket = ring->launch_count++;
     struct emu_gpu *gpu = emu_gpu(base->gpu);
     struct kiln_emu_launch request = {.packet = ring->launch_block->address,
+                                      .queue = ring->launch_block->address + QUEUE_OFFSET,
                                       .dispatch_id = *out_ticket,
                                       .environment.strict_barriers = gpu->is_strict};
     struct kiln_emu_fault fault;

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "amdgpu/arguments.h"
 #include "amdgpu/object/occupancy.h"
 #include "backends/driver/launch.h"
 #include "backends/driver/slots.h"
@@ -193,21 +192,11 @@ static void write_packet(hsa_kernel_dispatch_packet_t *packet, const struct kiln
     memcpy((char *)packet + sizeof(uint32_t), (char *)&body + sizeof(uint32_t), sizeof body - sizeof(uint32_t));
 }
 
-/* Before gfx9, no register tells a generic pointer to local or private memory from a global one. */
 static void write_arguments(void *segment, const struct kiln_launch *launch, const amd_queue_t *queue)
 {
-    const struct kiln_kernel_info *kernel = launch->kernel;
-    if (kernel->kernarg_bytes)
-        memcpy(segment, launch->arguments, kernel->kernarg_bytes);
-    for (uint32_t i = kernel->visible_count; i < kernel->argument_count; i++) {
-        const struct kiln_argument_info *argument = &kernel->arguments[i];
-        if (argument->kind == KILN_ARGUMENT_HIDDEN_SHARED_BASE)
-            kiln_argument_store(argument, queue->group_segment_aperture_base_hi, segment);
-        else if (argument->kind == KILN_ARGUMENT_HIDDEN_PRIVATE_BASE)
-            kiln_argument_store(argument, queue->private_segment_aperture_base_hi, segment);
-        else if (argument->kind == KILN_ARGUMENT_HIDDEN_QUEUE_PTR)
-            kiln_argument_store(argument, (uintptr_t)queue, segment);
-    }
+    struct kiln_apertures apertures = {queue->group_segment_aperture_base_hi, queue->private_segment_aperture_base_hi,
+                                       (uintptr_t)queue};
+    kiln_launch_write_arguments(launch, apertures, segment);
 }
 
 /* The held-back packet always has a signal in reserve, so that publishing it cannot fail. */

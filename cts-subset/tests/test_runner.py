@@ -194,7 +194,6 @@ class Runner(unittest.TestCase):
 
     def test_refuses_a_backend_without_its_device(self):
         self.assertIn("no device to test", self.expect(2, "spec/good", "--target", "none"))
-        self.assertIn("emu cannot run kernels", self.expect(2, "spec/good", "--target", "gfx1100"))
         self.assertIn("Testing a [Offline]", self.expect(0, "spec/good", "--target", "gfx1100", "--backend", "offline"))
 
     def test_shows_a_test_one_vendor(self):

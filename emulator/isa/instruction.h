@@ -12,7 +12,8 @@
 /* clang-format off */
 #define KILN_TYPES(X)                                                                                                  \
     X(NO, 0) X(U8, 1) X(I8, 1) X(U16, 2) X(I16, 2) X(F16, 2) X(U32, 4) X(I32, 4) X(F32, 4) X(U64, 8) X(I64, 8)         \
-    X(F64, 8) X(U16X2, 4) X(I16X2, 4) X(F16X2, 4) X(B96, 12) X(B128, 16) X(B256, 32) X(B512, 64) X(MASK, 8)
+    X(F64, 8) X(U16X2, 4) X(I16X2, 4) X(F16X2, 4) X(F32X2, 8) X(B96, 12) X(B128, 16) X(B256, 32) X(B512, 64)           \
+    X(MASK, 8)
 /* clang-format on */
 
 enum __attribute__((packed)) kiln_type {
@@ -34,19 +35,32 @@ static inline bool kiln_type_is_float(enum kiln_type type)
     return type == KILN_F16 || type == KILN_F32 || type == KILN_F64;
 }
 
-/* X(name, how many opcodes it has room for). VALU is every vector encoding, under the numbers that VOP3 uses. */
-#define KILN_ENCODINGS(X)                                                                                              \
-    X(SOP2, 64)                                                                                                        \
-    X(SOPK, 32)                                                                                                        \
-    X(SOP1, 64)                                                                                                        \
-    X(SOPC, 32)                                                                                                        \
-    X(SOPP, 32) X(SMEM, 64) X(VALU, 944) X(DS, 256) X(FLAT, 112) X(SCRATCH, 40) X(GLOBAL, 112) X(MUBUF, 112) X(MIMG, 40)
-
+/* VALU is every vector encoding but VOPD, under the numbers that VOP3 uses. */
 enum __attribute__((packed)) kiln_encoding {
-#define ENUMERATOR(name, count) KILN_##name,
-    KILN_ENCODINGS(ENUMERATOR)
-#undef ENUMERATOR
+    KILN_SOP2,
+    KILN_SOPK,
+    KILN_SOP1,
+    KILN_SOPC,
+    KILN_SOPP,
+    KILN_SMEM,
+    KILN_VALU,
+    KILN_VOPD,
+    KILN_DS,
+    KILN_FLAT,
+    KILN_SCRATCH,
+    KILN_GLOBAL,
+    KILN_MUBUF,
+    KILN_MIMG,
+    KILN_ENCODING_COUNT,
 };
+
+enum { KILN_FIRST_VOP2 = 256, KILN_FIRST_VOP3P = 1024, KILN_OPCODE_LIMIT = KILN_FIRST_VOP3P + 128 };
+
+static inline bool kiln_encoding_is_scalar(enum kiln_encoding encoding)
+{
+    return encoding == KILN_SOP2 || encoding == KILN_SOPK || encoding == KILN_SOP1 || encoding == KILN_SOPC ||
+           encoding == KILN_SOPP || encoding == KILN_SMEM;
+}
 
 /* A comparison is the set of outcomes for which it holds. */
 enum { KILN_LESS = 1, KILN_EQUAL = 2, KILN_GREATER = 4, KILN_UNORDERED = 8 };
@@ -60,21 +74,49 @@ enum kiln_immediate {
     KILN_IMMEDIATE_COUNTERS,
     KILN_IMMEDIATE_HARDWARE_REGISTER,
     KILN_IMMEDIATE_INDEX_MODE,
-    KILN_IMMEDIATE_MESSAGE, /* none or an interrupt; the rest are for graphics and trap handlers */
+    KILN_IMMEDIATE_BITS,
+    KILN_IMMEDIATE_DELAYS,
+    KILN_IMMEDIATE_DEPENDENCIES,
+    KILN_IMMEDIATE_BARRIER, /* the work-group's */
+    KILN_IMMEDIATE_MESSAGE,
+    KILN_IMMEDIATE_QUESTION, /* a message with an answer */
 };
 
+/* The other messages are for graphics and trap handlers. */
+enum {
+    KILN_MESSAGE_INTERRUPT = 1,
+    KILN_MESSAGE_FREE_VGPRS = 3,
+    KILN_MESSAGE_DOORBELL = 128,
+    KILN_MESSAGE_REAL_TIME = 131,
+};
+
+/* What S_GETREG and S_SETREG can name, in the emulator's own numbers. */
+enum __attribute__((packed)) kiln_hardware_register {
+    KILN_REGISTER_ZERO,
+    KILN_REGISTER_MODE,
+    KILN_REGISTER_STATUS,
+    KILN_REGISTER_HW_ID,
+    KILN_REGISTER_MEMORY_BASES,
+    KILN_REGISTER_SCRATCH_LOW,
+    KILN_REGISTER_SCRATCH_HIGH,
+    KILN_REGISTER_CYCLES_LOW,
+    KILN_REGISTER_CYCLES_HIGH,
+};
+
+/* A row of instructions.def. */
 struct kiln_opcode {
-    char name[32];
     enum kiln_operation operation;
+    enum kiln_operation then; /* if any, takes the operation's result and the third source */
     enum kiln_encoding encoding;
     enum kiln_type result, sources[3];
     unsigned condition : 4, channel_mask : 4;
-    unsigned immediate : 3;   /* enum kiln_immediate */
-    unsigned literal : 2;     /* the source, 1 or 2, that always follows the instruction */
-    unsigned pair_stride : 7; /* of a DS instruction with two offsets, in elements */
-    bool reversed : 1;        /* the operation takes the first two sources the other way round */
-    bool accumulates : 1;     /* the destination is also a source */
-    bool ends_block : 1;      /* may change the program counter, the mode or the wave's status */
+    unsigned immediate : 4;       /* enum kiln_immediate */
+    unsigned true16_operands : 4; /* a bit for each source and the result: those that true16 makes 16 bits wide */
+    unsigned literal : 2;         /* the source, 1 or 2, that always follows the instruction */
+    unsigned pair_stride : 7;     /* of a DS instruction with two offsets, in elements */
+    bool reversed : 1;            /* the operation takes the first two sources the other way round */
+    bool accumulates : 1;         /* the destination is also a source */
+    bool ends_block : 1;          /* may change the program counter, the mode or the wave's status */
     bool writes_exec : 1, writes_mask : 1, reads_vcc : 1, scalar_result : 1;
     bool one_form : 1;    /* has no VOP3, SDWA or DPP form */
     bool raw_sources : 1; /* sees denormal sources in every mode */
@@ -83,27 +125,30 @@ struct kiln_opcode {
     bool mixed : 1;                   /* OP_SEL_HI makes a source F16 */
     bool low_half : 1, high_half : 1; /* moves one half of a register */
     bool d16 : 1;                     /* channels are 16 bits wide in registers */
-    bool deep_learning : 1;
+    bool has_level : 1;               /* a mip level follows the coordinates */
+    bool in_one_lane : 1;             /* a vector operation on scalar operands */
+    bool chooses_signs : 1;           /* NEG says that a source's elements are signed */
+    bool reads_agpr : 1, writes_agpr : 1;
 };
 
-/* Scalar operands with a name. */
+/* The emulator's own numbers for registers, whatever a GPU calls them. */
 enum {
-    KILN_FLAT_SCRATCH = 102,
-    KILN_XNACK_MASK = 104,
+    KILN_ORDINARY_SGPRS = 106,
     KILN_VCC = 106,
     KILN_TTMP = 108,
     KILN_M0 = 124,
     KILN_EXEC = 126,
-    KILN_SGPR_COUNT = 128,
-    KILN_SHARED_BASE = 235,
-    KILN_SHARED_LIMIT,
-    KILN_PRIVATE_BASE,
-    KILN_PRIVATE_LIMIT,
-    KILN_VCCZ = 251,
-    KILN_EXECZ,
-    KILN_SCC,
-    KILN_VGPR_COUNT = 256,
+    KILN_FLAT_SCRATCH = 128,
+    KILN_XNACK_MASK = 130,
+    KILN_NULL = 132, /* written and never read: as a source it is a constant with this number */
+    KILN_SGPR_COUNT = 134,
+    KILN_FIRST_AGPR = 256,
+    KILN_VGPR_COUNT = 512,
 };
+
+/* The numbers of KILN_SPECIAL operands. */
+enum { KILN_SHARED_BASE = 235, KILN_SHARED_LIMIT, KILN_PRIVATE_BASE, KILN_PRIVATE_LIMIT };
+enum { KILN_VCCZ = 251, KILN_EXECZ, KILN_SCC };
 
 enum __attribute__((packed)) kiln_operand_kind { KILN_ABSENT, KILN_SGPR, KILN_VGPR, KILN_CONSTANT, KILN_SPECIAL };
 
@@ -115,9 +160,10 @@ struct kiln_operand {
     uint64_t value; /* of a constant, in the bits of its type */
     enum kiln_operand_kind kind;
     enum kiln_type type;
-    uint8_t number, dwords;
+    uint16_t number;
+    uint8_t dwords;
     enum kiln_part part;
-    bool negate : 1, absolute : 1, sign_extend : 1;
+    bool negate : 1, absolute : 1, sign_extend : 1, is_literal : 1;
     bool op_sel : 1, op_sel_hi : 1, negate_hi : 1;
 };
 
@@ -126,55 +172,86 @@ enum __attribute__((packed)) kiln_form {
     KILN_FORM_E64,
     KILN_FORM_PACKED,
     KILN_FORM_SDWA,
-    KILN_FORM_DPP
+    KILN_FORM_DUAL,
 };
+
+enum __attribute__((packed)) kiln_dpp_pattern {
+    KILN_DPP_QUAD_PERMUTE,
+    KILN_DPP_OCTET_PERMUTE,
+    KILN_DPP_ROW_SHIFT_LEFT,
+    KILN_DPP_ROW_SHIFT_RIGHT,
+    KILN_DPP_ROW_ROTATE_RIGHT,
+    KILN_DPP_ROW_MIRROR,
+    KILN_DPP_ROW_HALF_MIRROR,
+    KILN_DPP_ROW_SHARE,
+    KILN_DPP_ROW_XOR,
+    KILN_DPP_WAVE_SHIFT_LEFT,
+    KILN_DPP_WAVE_ROTATE_LEFT,
+    KILN_DPP_WAVE_SHIFT_RIGHT,
+    KILN_DPP_WAVE_ROTATE_RIGHT,
+    KILN_DPP_BROADCAST_15,
+    KILN_DPP_BROADCAST_31,
+    KILN_DPP_RESERVED,
+};
+
+/* The first source comes from another lane. */
+struct kiln_dpp {
+    uint32_t control;
+    enum kiln_dpp_pattern pattern;
+    uint8_t row_mask, bank_mask;
+    bool bound_control, fetches_inactive;
+};
+
+enum __attribute__((packed)) kiln_dimension { KILN_1D, KILN_2D, KILN_3D, KILN_1D_ARRAY = 4, KILN_2D_ARRAY };
+enum { KILN_HINT_RETURN = 1 }; /* of an atomic operation */
 
 struct kiln_instruction {
     const struct kiln_opcode *opcode;
+    const char *name;
+    const struct kiln_layout *layout; /* only for spelling it */
     uint64_t pc;
     /* A memory instruction's sources are its address and its data. */
     struct kiln_operand result, mask_result, sources[3];
     /* A memory instruction's scalar address or resource descriptor, then its scalar offset or sampler. */
     struct kiln_operand resource, auxiliary;
     int32_t offset; /* or a scalar instruction's 16-bit field */
-    uint16_t dpp_control;
-    uint8_t size, output_scale, row_mask, bank_mask, dmask;
+    struct kiln_dpp dpp;
+    uint8_t listed[4], listed_count; /* if any, the VGPRs of an image's coordinates */
+    uint8_t size, output_scale, dmask, scope, hint;
     enum kiln_form form;
     enum kiln_unused_bits unused_bits;
-    bool has_two_forms : 1, clamp : 1, bound_control : 1;
-    bool has_offset : 1, glc : 1, slc : 1, offen : 1, idxen : 1, unorm : 1, da : 1, a16 : 1, d16 : 1;
+    enum kiln_dimension dimension;
+    bool has_partner : 1;    /* the next in its array is the other part of VOPD */
+    bool keeps_half : 1;     /* a 16-bit result leaves the rest of its register alone */
+    bool spreads_halves : 1; /* with `d16`, each channel still has a register to itself */
+    bool has_two_forms : 1, has_dpp : 1, clamp : 1;
+    bool has_offset : 1, glc : 1, slc : 1, dlc : 1, offen : 1, idxen : 1, unorm : 1, da : 1, a16 : 1, d16 : 1;
 };
 
-enum { KILN_INLINE_FLOAT_COUNT = 9 };
+enum { KILN_INLINE_FLOAT_COUNT = 9, KILN_MAX_INSTRUCTION_WORDS = 5 };
 
 /* The bits that an inline floating-point constant has as an operand of `type`. */
 uint64_t kiln_inline_float(enum kiln_type type, unsigned index);
 
-enum kiln_dpp_pattern {
-    KILN_DPP_QUAD_PERMUTE,
-    KILN_DPP_ROW_SHIFT_LEFT,
-    KILN_DPP_ROW_SHIFT_RIGHT,
-    KILN_DPP_ROW_ROTATE_RIGHT,
-    KILN_DPP_WAVE_SHIFT_LEFT,
-    KILN_DPP_WAVE_ROTATE_LEFT,
-    KILN_DPP_WAVE_SHIFT_RIGHT,
-    KILN_DPP_WAVE_ROTATE_RIGHT,
-    KILN_DPP_ROW_MIRROR,
-    KILN_DPP_ROW_HALF_MIRROR,
-    KILN_DPP_BROADCAST_15,
-    KILN_DPP_BROADCAST_31,
-    KILN_DPP_RESERVED,
+/* One GPU's instructions. */
+struct kiln_isa {
+    const struct kiln_layout *layout;
+    uint16_t places[KILN_ENCODING_COUNT][KILN_OPCODE_LIMIT];
 };
 
-enum kiln_dpp_pattern kiln_dpp_pattern(unsigned control);
+void kiln_isa_init(struct kiln_isa *isa, const struct kiln_target *target);
 
-/* NULL for an opcode that the target lacks or that the emulator does not implement. */
-const struct kiln_opcode *kiln_gfx9_opcode(const struct kiln_target *target, enum kiln_encoding encoding,
-                                           unsigned number);
+struct kiln_mnemonic {
+    const char *name;
+    const struct kiln_opcode *opcode;
+};
 
-/* Decodes the instruction that starts `words`. False if there is none that the emulator can run. */
-bool kiln_gfx9_decode(const struct kiln_target *target, const uint32_t words[2], uint64_t pc,
-                      struct kiln_instruction *out_instruction);
+/* Both NULL for an opcode that the GPU lacks or that the emulator does not implement. */
+struct kiln_mnemonic kiln_isa_find(const struct kiln_isa *isa, enum kiln_encoding encoding, unsigned number);
+
+/* Decodes the instruction that starts `words`, and its partner. False if there is none that the emulator can run. */
+bool kiln_decode(const struct kiln_isa *isa, unsigned wave_size, const uint32_t words[KILN_MAX_INSTRUCTION_WORDS],
+                 uint64_t pc, struct kiln_instruction out[2]);
 
 struct kiln_instruction_text {
     char text[192];

@@ -1,4 +1,4 @@
-/* Operations in which lanes see each other. Those with a row as their result write all of it, to a temporary. */
+/* Operations in which lanes see each other. Most that have a row as their result write all of it, to a temporary. */
 #include <string.h>
 
 #include "emulator/operations/steps.h"
@@ -12,7 +12,7 @@ static bool is_active(const struct kiln_wave *wave, unsigned lane)
 
 static void read_lane(struct kiln_wave *wave, const struct kiln_step *step)
 {
-    wave->sgprs[step->result] = kiln_source_row(wave, step, 0)[*kiln_source_sgprs(wave, step, 1) % KILN_LANES];
+    wave->sgprs[step->result] = kiln_source_row(wave, step, 0)[*kiln_source_sgprs(wave, step, 1) & (wave->width - 1)];
 }
 
 static void read_first_lane(struct kiln_wave *wave, const struct kiln_step *step)
@@ -22,7 +22,27 @@ static void read_first_lane(struct kiln_wave *wave, const struct kiln_step *step
 
 static void write_lane(struct kiln_wave *wave, const struct kiln_step *step)
 {
-    kiln_result_row(wave, step)[*kiln_source_sgprs(wave, step, 1) % KILN_LANES] = *kiln_source_sgprs(wave, step, 0);
+    kiln_result_row(wave, step)[*kiln_source_sgprs(wave, step, 1) & (wave->width - 1)] =
+        *kiln_source_sgprs(wave, step, 0);
+}
+
+/* M0 is added to a VGPR's number. One that goes past the last becomes v0. */
+static uint32_t *relative_row(struct kiln_wave *wave, unsigned first)
+{
+    uint32_t number = first + wave->sgprs[KILN_M0];
+    return wave->rows[number < KILN_FIRST_AGPR ? number : 0];
+}
+
+static void read_relative(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    memcpy(kiln_result_row(wave, step), relative_row(wave, step->sources[0]), sizeof(kiln_row));
+}
+
+static void write_relative(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    uint32_t *out = relative_row(wave, step->result);
+    for (uint64_t lanes = kiln_exec(wave); lanes; lanes &= lanes - 1)
+        out[kiln_first_lane(lanes)] = kiln_source_row(wave, step, 0)[kiln_first_lane(lanes)];
 }
 
 static int within_quad(int lane, unsigned selectors)
@@ -36,6 +56,12 @@ static int dpp_source(enum kiln_dpp_pattern pattern, unsigned control, int lane)
     switch (pattern) {
     case KILN_DPP_QUAD_PERMUTE:
         return within_quad(lane, control);
+    case KILN_DPP_OCTET_PERMUTE:
+        return (lane & ~7) | (int)(control >> 3 * (lane & 7) & 7);
+    case KILN_DPP_ROW_SHARE:
+        return row_start + distance;
+    case KILN_DPP_ROW_XOR:
+        return lane ^ distance;
     case KILN_DPP_ROW_SHIFT_LEFT:
         return place + distance < ROW ? lane + distance : NO_LANE;
     case KILN_DPP_ROW_SHIFT_RIGHT:
@@ -61,22 +87,47 @@ static int dpp_source(enum kiln_dpp_pattern pattern, unsigned control, int lane)
     }
 }
 
-/* The mask result says which lanes the instruction may write. */
+/* Gives the lane's bit of the mask that says where the instruction may write. */
+static uint64_t fetch(struct kiln_wave *wave, const struct kiln_step *step, const struct kiln_dpp *dpp, unsigned lane,
+                      int source)
+{
+    bool exists = source != NO_LANE && (dpp->fetches_inactive || is_active(wave, (unsigned)source));
+    kiln_result_row(wave, step)[lane] = exists ? kiln_source_row(wave, step, 0)[source] : 0;
+    return (uint64_t)(exists || dpp->bound_control) << lane;
+}
+
 static void dpp(struct kiln_wave *wave, const struct kiln_step *step)
 {
-    const struct kiln_instruction *instruction = step->instruction;
-    enum kiln_dpp_pattern pattern = kiln_dpp_pattern(instruction->dpp_control);
-    const uint32_t *in = kiln_source_row(wave, step, 0);
-    uint32_t *out = kiln_result_row(wave, step);
+    const struct kiln_dpp *dpp = &step->instruction->dpp;
     uint64_t enabled = 0;
-    for (int lane = 0; lane < KILN_LANES; lane++) {
-        int source = dpp_source(pattern, instruction->dpp_control, lane);
-        bool exists = source != NO_LANE && is_active(wave, (unsigned)source);
-        bool is_chosen = instruction->row_mask >> lane / ROW & instruction->bank_mask >> lane / 4 % 4 & 1;
-        out[lane] = exists ? in[source] : 0;
-        enabled |= (uint64_t)(is_chosen && (exists || instruction->bound_control)) << lane;
+    for (unsigned lane = 0; lane < wave->width; lane++) {
+        uint64_t bit = fetch(wave, step, dpp, lane, dpp_source(dpp->pattern, dpp->control, (int)lane));
+        enabled |= dpp->row_mask >> lane / ROW & dpp->bank_mask >> lane / 4 % 4 & 1 ? bit : 0;
     }
-    kiln_set_sgpr_pair(wave, step->mask_result, enabled & kiln_exec(wave));
+    kiln_set_mask(wave, step->mask_result, enabled & kiln_exec(wave));
+}
+
+/* The second source has each lane's choice among 16. */
+static void permute_rows(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    const struct kiln_instruction *instruction = step->instruction;
+    const struct kiln_dpp flags = {.fetches_inactive = instruction->sources[0].op_sel,
+                                   .bound_control = instruction->sources[1].op_sel};
+    unsigned other_row = instruction->opcode->operation == KILN_OP_PERMUTE_OTHER_ROW ? ROW : 0;
+    uint64_t enabled = 0;
+    for (unsigned lane = 0; lane < wave->width; lane++) {
+        uint32_t place = lane % ROW, choice = kiln_source_row(wave, step, 1)[lane];
+        if (instruction->sources[2].kind) /* the two scalars list the choices of a row */
+            choice = kiln_source_row(wave, step, 1 + place / 8)[lane] >> 4 * (place % 8);
+        enabled |= fetch(wave, step, &flags, lane, (int)(((lane - place) ^ other_row) + choice % ROW));
+    }
+    kiln_set_mask(wave, step->mask_result, enabled & kiln_exec(wave));
+}
+
+static void swap_halves(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    for (unsigned lane = 0; lane < KILN_LANES; lane++)
+        kiln_result_row(wave, step)[lane] = kiln_source_row(wave, step, 0)[lane ^ 32];
 }
 
 static unsigned swizzle_source(unsigned pattern, unsigned lane)
@@ -98,7 +149,7 @@ static unsigned swizzle_source(unsigned pattern, unsigned lane)
 static void swizzle(struct kiln_wave *wave, const struct kiln_step *step)
 {
     const uint32_t *in = kiln_source_row(wave, step, 0);
-    for (unsigned lane = 0; lane < KILN_LANES; lane++) {
+    for (unsigned lane = 0; lane < wave->width; lane++) {
         unsigned source = swizzle_source((unsigned)step->offset, lane);
         kiln_result_row(wave, step)[lane] = is_active(wave, source) ? in[source] : 0;
     }
@@ -106,13 +157,14 @@ static void swizzle(struct kiln_wave *wave, const struct kiln_step *step)
 
 static unsigned addressed_lane(const struct kiln_wave *wave, const struct kiln_step *step, unsigned lane)
 {
-    return (kiln_source_row(wave, step, 0)[lane] + (uint32_t)step->offset) / 4 % KILN_LANES;
+    unsigned reach = (wave->generation->permutes_within_32_lanes ? 32 : wave->width) - 1;
+    return (lane & ~reach) | ((kiln_source_row(wave, step, 0)[lane] + (uint32_t)step->offset) / 4 & reach);
 }
 
 static void push_to_lane(struct kiln_wave *wave, const struct kiln_step *step)
 {
     uint32_t *out = memset(kiln_result_row(wave, step), 0, sizeof(kiln_row));
-    for (unsigned lane = 0; lane < KILN_LANES; lane++) {
+    for (unsigned lane = 0; lane < wave->width; lane++) {
         if (is_active(wave, lane))
             out[addressed_lane(wave, step, lane)] = kiln_source_row(wave, step, 1)[lane];
     }
@@ -120,7 +172,7 @@ static void push_to_lane(struct kiln_wave *wave, const struct kiln_step *step)
 
 static void pull_from_lane(struct kiln_wave *wave, const struct kiln_step *step)
 {
-    for (unsigned lane = 0; lane < KILN_LANES; lane++) {
+    for (unsigned lane = 0; lane < wave->width; lane++) {
         unsigned source = addressed_lane(wave, step, lane);
         kiln_result_row(wave, step)[lane] = is_active(wave, source) ? kiln_source_row(wave, step, 1)[source] : 0;
     }
@@ -137,6 +189,15 @@ kiln_step_function *kiln_cross_lane_step(enum kiln_operation operation)
         return write_lane;
     case KILN_OP_DPP:
         return dpp;
+    case KILN_OP_READ_RELATIVE:
+        return read_relative;
+    case KILN_OP_WRITE_RELATIVE:
+        return write_relative;
+    case KILN_OP_PERMUTE_ROW:
+    case KILN_OP_PERMUTE_OTHER_ROW:
+        return permute_rows;
+    case KILN_OP_SWAP_HALVES:
+        return swap_halves;
     case KILN_OP_SWIZZLE:
         return swizzle;
     case KILN_OP_PUSH_TO_LANE:

@@ -134,6 +134,11 @@ KILN_INLINE uint32_t normalised(float value, float low, double scale)
     return (uint32_t)(int32_t)rint(kiln_bounded(value, low, 1) * scale);
 }
 
+KILN_INLINE uint32_t pack_truncated(float a, float b, float low, float high)
+{
+    return kiln_pack((uint32_t)(int32_t)kiln_bounded(a, low, high), (uint32_t)(int32_t)kiln_bounded(b, low, high));
+}
+
 KILN_INLINE uint32_t truncated_half(float value)
 {
     uint32_t nearest = kiln_f16_from_f32(value);
@@ -153,14 +158,14 @@ KILN_INLINE uint32_t insert_byte(float value, uint32_t position, uint32_t word)
 #define LOOP_ARITHMETIC(D, A, B, C, expression)                                                                        \
     C_TYPE_##D results[KILN_LANES];                                                                                    \
     uint32_t any_nan = 0;                                                                                              \
-    KILN_EACH (lane) {                                                                                                 \
+    KILN_EACH_OF (wave, lane) {                                                                                        \
         READ_SOURCES(A, B, C);                                                                                         \
         results[lane] = expression;                                                                                    \
         any_nan |= KILN_IS_NAN(results[lane]) ? UINT32_MAX : 0;                                                        \
     }                                                                                                                  \
     if (any_nan)                                                                                                       \
         KILN_SUFFIXED(replace_nans, C_TYPE_##D)(wave, step, IS_REAL_##A + IS_REAL_##B + IS_REAL_##C, results);         \
-    KILN_EACH (lane) {                                                                                                 \
+    KILN_EACH_OF (wave, lane) {                                                                                        \
         WRITE_##D(results[lane]);                                                                                      \
     }
 

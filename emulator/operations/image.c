@@ -343,11 +343,12 @@ static void access_typed_buffer(struct kiln_wave *wave, const struct kiln_step *
         refuse_descriptor(wave, step, "buffer format", word_field(words, 3, 12, 7));
         return;
     }
-    struct kiln_texels *staging = (struct kiln_texels *)(wave->rows + KILN_VGPR_COUNT), channels;
+    const uint16_t last_rows = KILN_COUNT(wave->rows) - KILN_CHANNELS;
+    struct kiln_texels *staging = (struct kiln_texels *)(wave->rows + last_rows), channels;
     struct kiln_step untyped = *step;
     untyped.type = types[format.bytes];
     untyped.transfer = step->transfer == KILN_OP_LOAD_FORMAT ? KILN_OP_LOAD : KILN_OP_STORE;
-    untyped.result = untyped.sources[1] = KILN_VGPR_COUNT;
+    untyped.result = untyped.sources[1] = last_rows;
 
     if (untyped.transfer == KILN_OP_STORE)
         kiln_texels_pack(wave, step, &format, staging);

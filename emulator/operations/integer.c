@@ -26,7 +26,7 @@ struct halves {
 };
 
 #define LOOP_HALVES(D, A, B, C, expression)                                                                            \
-    KILN_EACH (lane) {                                                                                                 \
+    KILN_EACH_OF (wave, lane) {                                                                                        \
         const uint32_t a_low = row_a[lane], a_high = row_a[KILN_LANES + lane], b = row_b[lane];                        \
         struct halves result = expression;                                                                             \
         out[lane] = result.low;                                                                                        \
@@ -150,6 +150,15 @@ KILN_INLINE int64_t dot_signed(uint32_t a, uint32_t b, unsigned width)
     return sum;
 }
 
+KILN_INLINE int32_t dot_mixed(uint32_t signed_elements, uint32_t unsigned_elements, unsigned width)
+{
+    int32_t sum = 0;
+    for (unsigned at = 0; at < 32; at += width)
+        sum +=
+            (int32_t)sign_extend(signed_elements >> at, width) * (int32_t)(unsigned_elements >> at & low_bits(width));
+    return sum;
+}
+
 #define OPERATION STEP_FUNCTION
 #include "emulator/operations/integer.def"
 #undef OPERATION
@@ -157,7 +166,7 @@ KILN_INLINE int64_t dot_signed(uint32_t a, uint32_t b, unsigned width)
 static void broadcast(struct kiln_wave *wave, const struct kiln_step *step)
 {
     uint32_t value = *kiln_source_sgprs(wave, step, 0), *out = kiln_result_row(wave, step);
-    KILN_EACH (lane)
+    KILN_EACH_OF (wave, lane)
         out[lane] = value;
 }
 

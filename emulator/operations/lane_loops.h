@@ -48,23 +48,23 @@
     MAYBE_UNUSED const C_TYPE_##C c = READ_##C(row_c)
 
 #define LOOP_PLAIN(D, A, B, C, expression)                                                                             \
-    KILN_EACH (lane) {                                                                                                 \
+    KILN_EACH_OF (wave, lane) {                                                                                        \
         READ_SOURCES(A, B, C);                                                                                         \
         WRITE_##D(expression);                                                                                         \
     }
 
 #define LOOP_MASKED(D, A, B, C, expression)                                                                            \
-    uint64_t mask = kiln_sgpr_pair(wave, step->mask_source);                                                           \
+    uint64_t mask = kiln_mask(wave, step->mask_source);                                                                \
     KILN_EACH_FLAGGED_LANE(mask, READ_SOURCES(A, B, C); WRITE_##D(expression));
 
 #define LOOP_CARRYING(D, A, B, C, expression)                                                                          \
     LOOP_MASKED(D, A, B, C, expression)                                                                                \
-    kiln_set_sgpr_pair(wave, step->mask_result, kiln_exec(wave) & mask);
+    kiln_set_mask(wave, step->mask_result, kiln_exec(wave) & mask);
 
 #define LOOP_FLAGGING(D, A, B, C, expression)                                                                          \
     uint64_t mask = 0;                                                                                                 \
     KILN_EACH_FLAGGED_LANE(mask, READ_SOURCES(A, B, C); WRITE_##D(expression));                                        \
-    kiln_set_sgpr_pair(wave, step->mask_result, kiln_exec(wave) & mask);
+    kiln_set_mask(wave, step->mask_result, kiln_exec(wave) & mask);
 
 #define LOOP_TEST(D, A, B, C, expression)                                                                              \
     MAYBE_UNUSED const uint32_t if_less = !!(step->condition & KILN_LESS),                                             \
@@ -73,7 +73,7 @@
                                 if_unordered = !!(step->condition & KILN_UNORDERED);                                   \
     uint64_t mask = 0;                                                                                                 \
     KILN_EACH_FLAGGED_LANE(mask, READ_SOURCES(A, B, C); flag = (expression));                                          \
-    kiln_set_sgpr_pair(wave, step->mask_result, kiln_exec(wave) & mask);
+    kiln_set_mask(wave, step->mask_result, kiln_exec(wave) & mask);
 
 #define PADDED(D, A, B, C, ...) D, A, B, C
 #define FOUR_TYPES(...) PADDED(__VA_ARGS__, NO, NO, NO)

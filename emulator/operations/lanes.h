@@ -22,7 +22,15 @@ kiln_step_finder kiln_integer_step, kiln_float_step, kiln_memory_step, kiln_imag
 #define KILN_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
+/* A whole row, whatever the wave's width. */
 #define KILN_EACH(lane) KILN_INDEPENDENT for (size_t lane = 0; lane < KILN_LANES; lane++)
+
+/* Only the wave's lanes. They go 32 at a time, so that the inner loop has a length that the compiler knows. */
+#define KILN_EACH_HALF(wave, start)                                                                                    \
+    for (size_t start = 0, last = (wave)->width & 64 ? 32 : 0; start <= last; start += 32)
+#define KILN_EACH_OF(wave, lane)                                                                                       \
+    KILN_EACH_HALF (wave, start)                                                                                       \
+    KILN_INDEPENDENT for (size_t lane = start, left = 32; left; left--, lane++)
 
 /* A table, because not every host can shift each element of a vector by its own amount. */
 #define KILN_FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
@@ -30,22 +38,22 @@ static const uint32_t kiln_lane_bits[32] = {KILN_FOUR_BITS(0),  KILN_FOUR_BITS(4
                                             KILN_FOUR_BITS(12), KILN_FOUR_BITS(16), KILN_FOUR_BITS(20),
                                             KILN_FOUR_BITS(24), KILN_FOUR_BITS(28)};
 
-/* Runs the statements for each `lane` with `flag` as its bit of `mask`, and keeps what they leave there. */
+/* Runs the statements for each `lane` of `wave` with `flag` as its bit of `mask`, and keeps what they leave there. */
 #define KILN_EACH_FLAGGED_LANE(mask, ...)                                                                              \
     do {                                                                                                               \
-        uint32_t halves[2] = {(uint32_t)(mask), (uint32_t)((mask) >> 32)};                                             \
-        for (size_t half = 0; half < 2; half++) {                                                                      \
-            uint32_t before = halves[half], after = 0;                                                                 \
+        uint64_t flags = 0;                                                                                            \
+        KILN_EACH_HALF (wave, start) {                                                                                 \
+            uint32_t before = (uint32_t)((mask) >> start), after = 0;                                                  \
             KILN_INDEPENDENT for (size_t bit = 0; bit < 32; bit++)                                                     \
             {                                                                                                          \
-                size_t lane = 32 * half + bit;                                                                         \
+                size_t lane = start + bit;                                                                             \
                 uint32_t flag = (before & kiln_lane_bits[bit]) != 0;                                                   \
                 __VA_ARGS__;                                                                                           \
                 after |= kiln_lane_bits[bit] & -flag;                                                                  \
             }                                                                                                          \
-            halves[half] = after;                                                                                      \
+            flags |= (uint64_t)after << start;                                                                         \
         }                                                                                                              \
-        (mask) = kiln_join(halves[0], halves[1]);                                                                      \
+        (mask) = flags;                                                                                                \
     } while (0)
 
 /* Writes the lanes that EXEC names. */
@@ -53,7 +61,7 @@ KILN_INLINE void kiln_write_active(struct kiln_wave *wave, unsigned row, const u
 {
     uint64_t lanes = kiln_exec(wave);
     uint32_t *out = wave->rows[row];
-    if (lanes == KILN_ALL_LANES)
+    if (lanes == UINT64_MAX)
         memcpy(out, values, sizeof(kiln_row));
     else
         KILN_EACH_FLAGGED_LANE(lanes, out[lane] = (values[lane] & -flag) | (out[lane] & (flag - 1)));

@@ -80,7 +80,7 @@ KILN_INLINE bool bounded_offsets(struct kiln_wave *wave, const struct kiln_step 
 {
     uint32_t size = kiln_type_bytes(step->type), starts = limit < size ? 0 : limit - size + 1, highest = 0;
     displacement += (uint32_t)step->offset;
-    KILN_EACH (lane) {
+    KILN_EACH_OF (wave, lane) {
         offsets[lane] = addresses[lane] + displacement;
         highest = KILN_MAX(highest, offsets[lane]);
     }
@@ -94,17 +94,16 @@ KILN_INLINE bool bounded_offsets(struct kiln_wave *wave, const struct kiln_step 
     return !outside;
 }
 
-static void access_local(struct kiln_wave *wave, const struct kiln_step *step, uint64_t lanes)
+static void access_local(struct kiln_wave *wave, const struct kiln_step *step, uint32_t limit, uint64_t lanes)
 {
     alignas(32) kiln_row offsets;
-    if (bounded_offsets(wave, step, kiln_source_row(wave, step, 0), 0, wave->lds_bytes, KILN_EMU_BAD_LDS_ADDRESS, lanes,
-                        offsets))
+    if (bounded_offsets(wave, step, kiln_source_row(wave, step, 0), 0, limit, KILN_EMU_BAD_LDS_ADDRESS, lanes, offsets))
         kiln_transfer(wave, step, wave->lds, offsets, lanes);
 }
 
-KILN_INLINE uint32_t interleaved(uint32_t offset, size_t lane)
+KILN_INLINE uint32_t interleaved(uint32_t offset, size_t lane, uint32_t width)
 {
-    return (offset / SCRATCH_WORD * KILN_LANES + (uint32_t)lane) * SCRATCH_WORD + offset % SCRATCH_WORD;
+    return (offset / SCRATCH_WORD * width + (uint32_t)lane) * SCRATCH_WORD + offset % SCRATCH_WORD;
 }
 
 /* For accesses that span words, and so are not contiguous in scratch. */
@@ -118,13 +117,13 @@ static void transfer_scattered(struct kiln_wave *wave, const struct kiln_step *s
         unsigned lane = kiln_first_lane(rest);
         places[lane] = lane * LARGEST_TRANSFER;
         for (uint32_t i = 0; i < size; i++)
-            staging[lane][i] = slot[interleaved(offsets[lane] + i, lane)];
+            staging[lane][i] = slot[interleaved(offsets[lane] + i, lane, wave->width)];
     }
     kiln_transfer(wave, step, (char *)staging, places, lanes);
     for (uint64_t rest = step->transfer == KILN_OP_LOAD ? 0 : lanes; rest; rest &= rest - 1) {
         unsigned lane = kiln_first_lane(rest);
         for (uint32_t i = 0; i < size; i++)
-            slot[interleaved(offsets[lane] + i, lane)] = staging[lane][i];
+            slot[interleaved(offsets[lane] + i, lane, wave->width)] = staging[lane][i];
     }
 }
 
@@ -143,11 +142,25 @@ static char *scratch_slot(struct kiln_wave *wave, const struct kiln_step *step, 
     return NULL;
 }
 
+KILN_INLINE uint32_t per_lane(const struct kiln_wave *wave, uint32_t bytes)
+{
+    return wave->width == 32 ? bytes / 32 : bytes / 64;
+}
+
+/* The address of the wave's slot. */
+static uint64_t flat_scratch(const struct kiln_wave *wave)
+{
+    if (wave->generation->flat_scratch == KILN_FLAT_SCRATCH_OFFSET)
+        return wave->environment->scratch_base + ((uint64_t)wave->sgprs[KILN_FLAT_SCRATCH + 1] << 8);
+    return kiln_sgpr_pair(wave, KILN_FLAT_SCRATCH);
+}
+
 static void access_private(struct kiln_wave *wave, const struct kiln_step *step, uint64_t slot_address,
                            uint32_t displacement, uint64_t lanes)
 {
     alignas(32) kiln_row offsets, places;
-    uint32_t lane_bytes = wave->environment->scratch_wave_bytes / sizeof(kiln_row) * SCRATCH_WORD;
+    uint32_t width = wave->width,
+             lane_bytes = per_lane(wave, wave->environment->scratch_wave_bytes) & ~(SCRATCH_WORD - 1U);
     if (!lanes || !bounded_offsets(wave, step, kiln_source_row(wave, step, 0), displacement, lane_bytes,
                                    KILN_EMU_SCRATCH_OVERFLOW, lanes, offsets))
         return;
@@ -157,7 +170,7 @@ static void access_private(struct kiln_wave *wave, const struct kiln_step *step,
     uint32_t size = kiln_type_bytes(step->type);
     uint64_t spanning = 0;
     KILN_EACH_FLAGGED_LANE(spanning, {
-        places[lane] = interleaved(offsets[lane], lane);
+        places[lane] = interleaved(offsets[lane], lane, width);
         flag = offsets[lane] % SCRATCH_WORD + size > SCRATCH_WORD;
     });
     if (spanning & lanes)
@@ -168,7 +181,8 @@ static void access_private(struct kiln_wave *wave, const struct kiln_step *step,
 
 static void access_lds(struct kiln_wave *wave, const struct kiln_step *step)
 {
-    access_local(wave, step, active_lanes(wave));
+    uint32_t bound = wave->generation->m0_bounds_lds ? wave->sgprs[KILN_M0] : UINT32_MAX;
+    access_local(wave, step, KILN_MIN(wave->lds_bytes, bound), active_lanes(wave));
 }
 
 static void access_global(struct kiln_wave *wave, const struct kiln_step *step)
@@ -182,8 +196,7 @@ static void access_global(struct kiln_wave *wave, const struct kiln_step *step)
 static void access_scratch(struct kiln_wave *wave, const struct kiln_step *step)
 {
     const struct kiln_operand *base = &step->instruction->resource;
-    access_private(wave, step, kiln_sgpr_pair(wave, KILN_FLAT_SCRATCH), base->kind ? wave->sgprs[base->number] : 0,
-                   active_lanes(wave));
+    access_private(wave, step, flat_scratch(wave), base->kind ? wave->sgprs[base->number] : 0, active_lanes(wave));
 }
 
 static void access_flat(struct kiln_wave *wave, const struct kiln_step *step)
@@ -195,8 +208,8 @@ static void access_flat(struct kiln_wave *wave, const struct kiln_step *step)
     KILN_EACH_FLAGGED_LANE(shared, flag = high[lane] == shared_aperture);
     KILN_EACH_FLAGGED_LANE(private, flag = high[lane] == private_aperture);
     if (shared)
-        access_local(wave, step, active_lanes(wave) & shared);
-    access_private(wave, step, kiln_sgpr_pair(wave, KILN_FLAT_SCRATCH), 0, active_lanes(wave) & private & ~shared);
+        access_local(wave, step, wave->lds_bytes, active_lanes(wave) & shared);
+    access_private(wave, step, flat_scratch(wave), 0, active_lanes(wave) & private & ~shared);
     access_mapped(wave, step, low, high, (uint64_t)step->offset, active_lanes(wave) & ~shared & ~private);
 }
 
@@ -238,7 +251,8 @@ static void access_buffer(struct kiln_wave *wave, const struct kiln_step *step)
     if (!buffer.swizzled)
         access_records(wave, step, buffer);
     else if (buffer.adds_lane && !instruction->idxen) /* The scalar offset is a stack pointer, for the whole wave. */
-        access_private(wave, step, buffer.base, kiln_scalar_offset(wave, instruction) / KILN_LANES, active_lanes(wave));
+        access_private(wave, step, buffer.base, per_lane(wave, kiln_scalar_offset(wave, instruction)),
+                       active_lanes(wave));
     else
         kiln_wave_fault(wave, instruction, kiln_first_lane(kiln_exec(wave)), KILN_EMU_BAD_INSTRUCTION,
                         "used a swizzled buffer that is not scratch, which the emulator does not implement");

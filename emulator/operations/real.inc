@@ -56,6 +56,19 @@ KILN_INLINE REAL OF_REAL(maximum)(REAL a, REAL b, bool ieee)
     return OF_REAL(unless_nan)(a, b, a == b ? FROM_BITS(TO_BITS(a) & TO_BITS(b)) : KILN_MAX(a, b), ieee);
 }
 
+/* IEEE 754-2019's minimumNumber and maximumNumber, given the `ordered` answer of minimum or maximum without IEEE mode. */
+KILN_INLINE REAL OF_REAL(number_first)(REAL a, REAL ordered)
+{
+    return KILN_IS_NAN(ordered) ? OF_REAL(quiet)(a) : ordered;
+}
+
+/* Its minimum and maximum, likewise. A signalling NaN goes before a quiet one. */
+KILN_INLINE REAL OF_REAL(nan_first)(REAL a, REAL b, REAL ordered)
+{
+    bool takes_b = (!KILN_IS_NAN(a)) | (OF_REAL(is_signalling)(b) & !OF_REAL(is_signalling)(a));
+    return isunordered(a, b) ? OF_REAL(quiet)(takes_b ? b : a) : ordered;
+}
+
 KILN_INLINE REAL OF_REAL(clamp)(REAL value, bool nan_is_zero)
 {
     return (KILN_IS_NAN(value) & !nan_is_zero) ? value : value > 1 ? 1 : value > 0 ? value : 0;
@@ -143,7 +156,7 @@ __attribute__((noinline)) static void OF_REAL(replace_nans)(const struct kiln_wa
     const uint32_t *rows[3] = {zeros, zeros, zeros};
     for (unsigned i = 0; i < source_count; i++)
         rows[i] = kiln_source_row(wave, step, i);
-    KILN_EACH (lane) {
+    KILN_EACH_OF (wave, lane) {
         REAL nan = OF_REAL(nan_from)(READ_REAL(rows[0]), READ_REAL(rows[1]), READ_REAL(rows[2]));
         results[lane] = KILN_IS_NAN(results[lane]) ? nan : results[lane];
     }

@@ -6,15 +6,26 @@
 
 #define SCC wave->scc
 #define M0 wave->sgprs[KILN_M0]
-#define VCC kiln_sgpr_pair(wave, KILN_VCC)
+#define VCC kiln_mask(wave, KILN_VCC)
 #define EXEC kiln_exec(wave)
+#define EXEC_32 wave->sgprs[KILN_EXEC]
+#define EXEC_64 kiln_sgpr_pair(wave, KILN_EXEC)
 #define BIT(position) (UINT64_C(1) << (position))
 #define OUTCOME(a, b) ((a) < (b) ? KILN_LESS : (a) == (b) ? KILN_EQUAL : KILN_GREATER)
 /* Sets SCC if the value, cut to the result's width, is not zero. */
 #define TESTED(value) (SCC = (__typeof__(d))(value) != 0, value)
 
 enum { NS_PER_REAL_TIME_TICK = 40 }; /* 25 MHz */
-enum { REGISTER_MODE = 1, REGISTER_STATUS = 2, REGISTER_HW_ID = 4, REGISTER_MEMORY_BASES = 15 };
+
+static uint64_t real_time(void)
+{
+    return kiln_clock_now() / NS_PER_REAL_TIME_TICK;
+}
+
+static unsigned float_outcome(float a, float b)
+{
+    return isunordered(a, b) ? KILN_UNORDERED : OUTCOME(a, b);
+}
 
 static uint64_t carried(struct kiln_wave *wave, uint64_t sum)
 {
@@ -90,12 +101,19 @@ static uint64_t double_bits(uint32_t bits)
 static uint32_t *relative(struct kiln_wave *wave, unsigned first)
 {
     uint32_t number = first + M0;
-    return &wave->sgprs[number < KILN_FLAT_SCRATCH ? number : 0];
+    return &wave->sgprs[number < KILN_ORDINARY_SGPRS ? number : 0];
 }
 
-static uint64_t exchange_exec(struct kiln_wave *wave, uint64_t lanes)
+static uint32_t exchange_exec_32(struct kiln_wave *wave, uint32_t lanes)
 {
-    uint64_t old = EXEC;
+    uint32_t old = EXEC_32;
+    SCC = (EXEC_32 = lanes);
+    return old;
+}
+
+static uint64_t exchange_exec_64(struct kiln_wave *wave, uint64_t lanes)
+{
+    uint64_t old = EXEC_64;
     SCC = kiln_set_sgpr_pair(wave, KILN_EXEC, lanes);
     return old;
 }
@@ -114,19 +132,33 @@ static void suspend(struct kiln_wave *wave, enum kiln_wave_status status)
         wave->status = status;
 }
 
+static void await_barrier(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    wave->last_barrier = step->instruction;
+    suspend(wave, KILN_WAVE_AT_BARRIER);
+}
+
 static uint32_t hardware_register(const struct kiln_wave *wave, unsigned id)
 {
     const struct kiln_emu_environment *environment = wave->environment;
     switch (id) {
-    case REGISTER_MODE:
+    case KILN_REGISTER_MODE:
         return wave->mode;
-    case REGISTER_STATUS:
+    case KILN_REGISTER_STATUS:
         return (uint32_t)SCC | (uint32_t)!EXEC << 9 | (uint32_t)!VCC << 10;
-    case REGISTER_HW_ID: /* wave and SIMD, then compute unit */
+    case KILN_REGISTER_HW_ID: /* wave and SIMD, then compute unit */
         return wave->slot % 8 | wave->slot / 8 % 4 << 4 | wave->slot / 32 % 16 << 8;
-    case REGISTER_MEMORY_BASES:
+    case KILN_REGISTER_MEMORY_BASES:
         return kiln_pack((uint32_t)(environment->private_aperture >> 48),
                          (uint32_t)(environment->shared_aperture >> 48));
+    case KILN_REGISTER_SCRATCH_LOW:
+        return wave->sgprs[KILN_FLAT_SCRATCH];
+    case KILN_REGISTER_SCRATCH_HIGH:
+        return wave->sgprs[KILN_FLAT_SCRATCH + 1];
+    case KILN_REGISTER_CYCLES_LOW:
+        return (uint32_t)kiln_clock_now();
+    case KILN_REGISTER_CYCLES_HIGH:
+        return (uint32_t)(kiln_clock_now() >> 32);
     default:
         return 0;
     }
@@ -142,8 +174,12 @@ static void write_hardware_register(struct kiln_wave *wave, uint32_t selector, u
 {
     unsigned first = selector >> 6 & 31;
     uint32_t mask = UINT32_MAX >> (31 - (selector >> 11)) << first;
-    if ((selector & 63) == REGISTER_MODE)
-        wave->mode = (wave->mode & ~mask) | (value << first & mask);
+    uint32_t id = selector & 63, *target = id == KILN_REGISTER_MODE ? &wave->mode : NULL;
+    if (wave->generation->flat_scratch != KILN_FLAT_SCRATCH_ARCHITECTED &&
+        (id == KILN_REGISTER_SCRATCH_LOW || id == KILN_REGISTER_SCRATCH_HIGH))
+        target = &wave->sgprs[KILN_FLAT_SCRATCH + (id == KILN_REGISTER_SCRATCH_HIGH)];
+    if (target)
+        *target = (*target & ~mask) | (value << first & mask);
 }
 
 static void set_index(struct kiln_wave *wave, uint32_t index, uint32_t operands)

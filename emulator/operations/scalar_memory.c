@@ -8,7 +8,7 @@ static void load_words(struct kiln_wave *wave, const struct kiln_step *step, uin
 {
     size_t whole_size = kiln_type_bytes(step->type);
     char *out = (char *)&wave->sgprs[step->result];
-    address &= KILN_EMU_ADDRESS_MASK & ~UINT64_C(3);
+    address &= KILN_EMU_ADDRESS_MASK & -(uint64_t)KILN_MIN(whole_size, 4);
     if (size) {
         const struct kiln_emu_mapping *mapping = kiln_view_find(wave->view, address);
         if (!mapping) {
@@ -21,8 +21,8 @@ static void load_words(struct kiln_wave *wave, const struct kiln_step *step, uin
         kiln_observe(wave, address, size, KILN_EMU_SCALAR_LOAD);
         memcpy(out, (const char *)mapping->host + offset, size);
     }
-    if (size < whole_size)
-        memset(out + size, 0, whole_size - size);
+    if (size < KILN_MAX(whole_size, 4))
+        memset(out + size, 0, KILN_MAX(whole_size, 4) - size);
 }
 
 static uint64_t offset_of(const struct kiln_wave *wave, const struct kiln_step *step)

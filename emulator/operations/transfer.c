@@ -1,7 +1,6 @@
 #include "emulator/operations/transfer.h"
 
-/* Lanes go in runs of this many, since neighbours tend to touch neighbouring words, or all the same one. */
-enum { RUN = 8 };
+enum { HALF = KILN_LANES / 2 };
 
 /* A signed type is named by a negative `size`. */
 KILN_INLINE void load_lane(uint32_t *row, const char *place, int size)
@@ -24,44 +23,48 @@ KILN_INLINE void store_lane(const uint32_t *row, char *place, int size)
         memcpy(place + at, row + at / 4 * KILN_LANES, (size_t)KILN_MIN(size, 4));
 }
 
-KILN_INLINE bool has_stride(const uint32_t *offsets, size_t count, uint32_t stride)
+/* Whether 32 lanes touch one word after another. */
+KILN_INLINE bool are_consecutive(const uint32_t *offsets)
 {
+    if (offsets[HALF - 1] - offsets[0] != 4 * (HALF - 1))
+        return false;
     uint32_t differences = 0;
-    for (uint32_t i = 0; i < count; i++)
-        differences |= offsets[i] ^ (offsets[0] + i * stride);
+    for (uint32_t i = 0; i < HALF; i++)
+        differences |= offsets[i] ^ (offsets[0] + 4 * i);
     return !differences;
 }
 
-KILN_INLINE void load(uint32_t *restrict out, const char *base, const uint32_t *offsets, uint64_t lanes, int size)
+/* These two are for half a row. */
+KILN_INLINE void load(uint32_t *restrict out, const char *base, const uint32_t *offsets, uint32_t lanes, int size)
 {
-    if (lanes != KILN_ALL_LANES) {
+    if (lanes != UINT32_MAX) {
         for (; lanes; lanes &= lanes - 1)
             load_lane(out + kiln_first_lane(lanes), base + offsets[kiln_first_lane(lanes)], size);
-    } else if (size == 4 && offsets[KILN_LANES - 1] - offsets[0] == 4 * (KILN_LANES - 1) &&
-               has_stride(offsets, KILN_LANES, 4)) {
-        memcpy(out, base + offsets[0], sizeof(kiln_row));
+    } else if (size == 4 && are_consecutive(offsets)) {
+        memcpy(out, base + offsets[0], HALF * sizeof *out);
     } else {
-        for (size_t lane = 0; lane < KILN_LANES; lane++)
+        for (size_t lane = 0; lane < HALF; lane++)
             load_lane(out + lane, base + offsets[lane], size);
     }
 }
 
-KILN_INLINE void store(const uint32_t *in, char *restrict base, const uint32_t *offsets, uint64_t lanes, int size)
+KILN_INLINE void store(const uint32_t *in, char *restrict base, const uint32_t *offsets, uint32_t lanes, int size)
 {
-    if (lanes != KILN_ALL_LANES) {
+    if (lanes != UINT32_MAX) {
         for (; lanes; lanes &= lanes - 1)
             store_lane(in + kiln_first_lane(lanes), base + offsets[kiln_first_lane(lanes)], size);
-    } else if (size == 4 && has_stride(offsets, KILN_LANES, 4)) {
-        memcpy(base + offsets[0], in, sizeof(kiln_row));
+    } else if (size == 4 && are_consecutive(offsets)) {
+        memcpy(base + offsets[0], in, HALF * sizeof *in);
     } else {
-        for (size_t lane = 0; lane < KILN_LANES; lane++)
+        for (size_t lane = 0; lane < HALF; lane++)
             store_lane(in + lane, base + offsets[lane], size);
     }
 }
 
 #define SIZED(type, function, row, size)                                                                               \
     case KILN_##type:                                                                                                  \
-        function(row, base, offsets, lanes, size);                                                                     \
+        for (size_t start = 0; lanes; start += HALF, lanes >>= HALF)                                                   \
+            function((row) + start, base, offsets + start, (uint32_t)lanes, size);                                     \
         break;
 #define UNSIGNED_TYPES(function, row)                                                                                  \
     SIZED(U8, function, row, 1)                                                                                        \

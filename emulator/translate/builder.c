@@ -19,7 +19,7 @@ static const void *keep(struct kiln_builder *builder, const void *data, size_t s
 
 const struct kiln_instruction *kiln_keep_instruction(struct kiln_builder *builder)
 {
-    return keep(builder, builder->instruction, sizeof *builder->instruction);
+    return keep(builder, builder->instruction, (1U + builder->instruction->has_partner) * sizeof *builder->instruction);
 }
 
 struct kiln_step *kiln_emit(struct kiln_builder *builder, enum kiln_operation operation, struct kiln_value result,
@@ -155,11 +155,17 @@ static void translate_scalar(struct kiln_builder *builder, const struct kiln_ins
     const struct kiln_opcode *opcode = instruction->opcode;
     struct kiln_value sources[3] = {kiln_scalar_operand(builder, &instruction->sources[0]),
                                     kiln_scalar_operand(builder, &instruction->sources[1])};
-    struct kiln_step *step = kiln_emit(builder, opcode->operation, kiln_register(instruction->result.number), sources);
+    struct kiln_value result = kiln_register(instruction->result.number);
+    struct kiln_step *step = kiln_emit(builder, opcode->operation, result, sources);
     step->type = opcode->result;
     step->offset = instruction->offset;
-    if (instruction->resource.kind || opcode->operation == KILN_OP_S_BARRIER || opcode->operation == KILN_OP_S_TRAP)
+    if (instruction->resource.kind || opcode->operation == KILN_OP_S_BARRIER ||
+        opcode->operation == KILN_OP_S_AWAIT_BARRIER || opcode->operation == KILN_OP_S_TRAP)
         step->instruction = kiln_keep_instruction(builder);
+
+    if (opcode->result == KILN_I8 || opcode->result == KILN_I16)
+        kiln_emit(builder, opcode->result == KILN_I8 ? KILN_OP_S_EXTEND_I8 : KILN_OP_S_EXTEND_I16, result,
+                  (struct kiln_value[3]){result});
 }
 
 void kiln_translate(struct kiln_builder *builder, const struct kiln_instruction *instruction)
@@ -171,10 +177,10 @@ void kiln_translate(struct kiln_builder *builder, const struct kiln_instruction 
     builder->producer = NULL;
     if (opcode->operation == KILN_OP_NOTHING)
         return;
-    if (opcode->encoding < KILN_VALU || opcode->operation == KILN_OP_FENCE)
-        translate_scalar(builder, instruction);
-    else if (opcode->encoding == KILN_VALU)
+    if (opcode->encoding == KILN_VALU || opcode->in_one_lane)
         kiln_translate_vector(builder, instruction);
+    else if (kiln_encoding_is_scalar(opcode->encoding) || opcode->operation == KILN_OP_FENCE)
+        translate_scalar(builder, instruction);
     else
         kiln_translate_memory(builder, instruction);
 }

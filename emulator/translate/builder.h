@@ -29,9 +29,15 @@ struct kiln_value {
 
 void kiln_builder_init(struct kiln_builder *builder, struct kiln_code *code, uint32_t state);
 
+/* With its partner, if it has one. */
 void kiln_translate(struct kiln_builder *builder, const struct kiln_instruction *instruction);
 void kiln_translate_vector(struct kiln_builder *builder, const struct kiln_instruction *instruction);
 void kiln_translate_memory(struct kiln_builder *builder, const struct kiln_instruction *instruction);
+
+static inline unsigned kiln_wave_size(const struct kiln_builder *builder)
+{
+    return builder->state & KILN_STATE_WAVE32 ? 32 : 64;
+}
 
 static inline struct kiln_value kiln_register(unsigned number)
 {
@@ -67,7 +73,7 @@ struct kiln_value kiln_extract(struct kiln_builder *builder, struct kiln_value v
 struct kiln_value kiln_insert(struct kiln_builder *builder, struct kiln_value value, enum kiln_part part,
                               struct kiln_value background);
 
-/* Writes `value` to VGPRs, in the lanes that the SGPR pair `lanes` names. */
+/* Writes `value` to VGPRs, in the lanes that the mask in the SGPR `lanes` names. */
 void kiln_commit(struct kiln_builder *builder, unsigned vgpr, unsigned dwords, struct kiln_value value, unsigned lanes);
 
 static inline unsigned kiln_part_position(enum kiln_part part)

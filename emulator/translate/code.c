@@ -27,7 +27,7 @@ struct kiln_code *kiln_code_create(const struct kiln_target *target, kiln_step_f
         return NULL;
     }
     atomic_init(&code->references, 1);
-    code->target = target;
+    kiln_isa_init(&code->isa, target);
     code->find_vector_step = find_vector_step;
     code->builder = builder;
     return code;
@@ -60,13 +60,13 @@ void *kiln_code_alloc(struct kiln_code *code, size_t size)
 }
 
 /* Gives the count of bytes that were there to read. */
-static size_t fetch(struct kiln_view *view, uint64_t pc, uint32_t words[2])
+static size_t fetch(struct kiln_view *view, uint64_t pc, uint32_t words[KILN_MAX_INSTRUCTION_WORDS])
 {
     const struct kiln_emu_mapping *mapping = kiln_view_find(view, pc);
-    words[0] = words[1] = 0;
+    memset(words, 0, KILN_MAX_INSTRUCTION_WORDS * sizeof *words);
     if (!mapping)
         return 0;
-    size_t size = KILN_MIN(mapping->size - (pc - mapping->address), 2 * sizeof *words);
+    size_t size = KILN_MIN(mapping->size - (pc - mapping->address), KILN_MAX_INSTRUCTION_WORDS * sizeof *words);
     memcpy(words, (const char *)mapping->host + (pc - mapping->address), size);
     kiln_note_code_in(mapping);
     return size;
@@ -74,7 +74,7 @@ static size_t fetch(struct kiln_view *view, uint64_t pc, uint32_t words[2])
 
 static void refuse_instruction(struct kiln_wave *wave)
 {
-    uint32_t words[2];
+    uint32_t words[KILN_MAX_INSTRUCTION_WORDS];
     unsigned lane = kiln_first_lane(kiln_exec(wave));
     if (fetch(wave->view, wave->pc, words)) {
         kiln_wave_fault(wave, NULL, lane, KILN_EMU_BAD_INSTRUCTION,
@@ -87,11 +87,16 @@ static void refuse_instruction(struct kiln_wave *wave)
     wave->fault->nearest = kiln_space_nearest(wave->view->space, wave->pc);
 }
 
+static bool overlaps_exec(const struct kiln_operand *operand)
+{
+    return operand->kind == KILN_SGPR && operand->number + operand->dwords > KILN_EXEC &&
+           operand->number < KILN_EXEC + 2;
+}
+
 static bool writes_exec(const struct kiln_instruction *instruction)
 {
-    const struct kiln_operand *result = &instruction->result, *mask = &instruction->mask_result;
-    return instruction->opcode->writes_exec || (mask->kind && mask->number + mask->dwords > KILN_EXEC) ||
-           (result->kind == KILN_SGPR && result->number + result->dwords > KILN_EXEC);
+    return instruction->opcode->writes_exec || overlaps_exec(&instruction->mask_result) ||
+           overlaps_exec(&instruction->result);
 }
 
 /* Adds steps until something that they take for granted may have changed. Gives the address after the last. */
@@ -99,18 +104,19 @@ static uint64_t translate_run(struct kiln_builder *builder, struct kiln_view *vi
 {
     bool exec_is_known = true;
     while (builder->count + KILN_MAX_STEPS_PER_INSTRUCTION <= KILN_MAX_STEPS) {
-        uint32_t words[2];
-        struct kiln_instruction instruction;
+        uint32_t words[KILN_MAX_INSTRUCTION_WORDS];
+        struct kiln_instruction instruction[2];
         size_t available = fetch(view, pc, words);
-        if (!kiln_gfx9_decode(builder->code->target, words, pc, &instruction) || instruction.size > available)
+        if (!kiln_decode(&builder->code->isa, kiln_wave_size(builder), words, pc, instruction) ||
+            instruction->size > available)
             break;
-        if (!exec_is_known && instruction.opcode->encoding >= KILN_VALU)
+        if (!exec_is_known && !kiln_encoding_is_scalar(instruction->opcode->encoding))
             break;
-        kiln_translate(builder, &instruction);
-        pc += instruction.size;
-        exec_is_known &= !writes_exec(&instruction);
-        bool may_move_index = builder->state >> KILN_STATE_M0_SHIFT && instruction.result.kind == KILN_SGPR;
-        if (instruction.opcode->ends_block || may_move_index)
+        kiln_translate(builder, instruction);
+        pc += instruction->size;
+        exec_is_known &= !writes_exec(instruction);
+        bool may_move_index = builder->state >> KILN_STATE_M0_SHIFT && instruction->result.kind == KILN_SGPR;
+        if (instruction->opcode->ends_block || may_move_index)
             break;
     }
     return pc;

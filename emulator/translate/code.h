@@ -7,6 +7,7 @@
 enum {
     KILN_STATE_MODE = 0x3ff,
     KILN_STATE_ALL_LANES = 1 << 10,
+    KILN_STATE_WAVE32 = 1 << 11,
     KILN_STATE_M0_SHIFT = 16, /* while VGPRs are indexed, the index and the operands that it applies to */
 };
 
@@ -22,7 +23,7 @@ enum { KILN_CODE_BUCKETS = 1 << 14, KILN_CONSTANT_ROW_BITS = 8 };
 /* Blocks are only ever added, so finding one takes no lock. Invalidating code means starting a new one of these. */
 struct kiln_code {
     atomic_uint references;
-    const struct kiln_target *target;
+    struct kiln_isa isa;
     kiln_step_finder *find_vector_step;
     _Atomic(const struct kiln_block *) buckets[KILN_CODE_BUCKETS];
 
@@ -56,7 +57,8 @@ static inline const struct kiln_block *kiln_code_find(struct kiln_code *code, ui
 /* The block that the wave runs next, or NULL after faulting it. */
 static inline const struct kiln_block *kiln_code_next(struct kiln_code *code, struct kiln_wave *wave)
 {
-    uint32_t state = (wave->mode & KILN_STATE_MODE) | (kiln_exec(wave) == KILN_ALL_LANES ? KILN_STATE_ALL_LANES : 0);
+    uint32_t state = (wave->mode & KILN_STATE_MODE) | (kiln_exec(wave) == wave->all_lanes ? KILN_STATE_ALL_LANES : 0) |
+                     (wave->width == 32 ? KILN_STATE_WAVE32 : 0);
     if (wave->mode & KILN_MODE_INDEXING)
         state |= wave->sgprs[KILN_M0] << KILN_STATE_M0_SHIFT;
     const struct kiln_block *block = kiln_code_find(code, wave->pc, state);

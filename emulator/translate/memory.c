@@ -15,7 +15,7 @@ static enum kiln_operation addressing_of(const struct kiln_opcode *opcode)
                                                       [KILN_SCRATCH] = KILN_OP_ACCESS_SCRATCH,
                                                       [KILN_GLOBAL] = KILN_OP_ACCESS_GLOBAL,
                                                       [KILN_MUBUF] = KILN_OP_ACCESS_BUFFER};
-    return opcode->operation >= KILN_OP_LOAD_FORMAT ? opcode->operation : by_encoding[opcode->encoding];
+    return opcode->encoding == KILN_MIMG || opcode->channel_mask ? opcode->operation : by_encoding[opcode->encoding];
 }
 
 static void emit_piece(struct kiln_builder *builder, const struct piece *piece)
@@ -82,18 +82,48 @@ static void emit_permutation(struct kiln_builder *builder, const struct piece *p
     kiln_commit(builder, piece->result.number, 1, moved, KILN_EXEC);
 }
 
-/* With A16 an image's coordinates come two to a register: halves for sampling, and otherwise integers. */
+static enum kiln_part half_number(unsigned index)
+{
+    return index % 2 ? KILN_WORD_1 : KILN_WORD_0;
+}
+
+/* An image's step wants its coordinates in consecutive rows. */
+static struct kiln_value gather_coordinates(struct kiln_builder *builder, const struct kiln_instruction *instruction)
+{
+    struct kiln_value coordinates = kiln_temporary_rows(builder, KILN_COUNT(instruction->listed));
+    for (unsigned i = 0; i < instruction->listed_count; i++)
+        KILN_EMIT(builder, MOVE, kiln_register(coordinates.number + i), kiln_register(instruction->listed[i]));
+    return coordinates;
+}
+
+/* With A16 they come two to a register: halves for sampling, and otherwise integers. */
 static struct kiln_value widen_coordinates(struct kiln_builder *builder, struct kiln_value packed)
 {
     bool are_halves = builder->instruction->opcode->operation == KILN_OP_IMAGE_SAMPLE;
     struct kiln_value coordinates = kiln_temporary_rows(builder, 3);
     for (unsigned axis = 0; axis < 3; axis++) {
         struct kiln_value half =
-            kiln_extract(builder, kiln_register(packed.number + axis / 2), axis % 2 ? KILN_WORD_1 : KILN_WORD_0, false);
+            kiln_extract(builder, kiln_register(packed.number + axis / 2), half_number(axis), false);
         kiln_emit(builder, are_halves ? KILN_OP_WIDEN_F16 : KILN_OP_MOVE, kiln_register(coordinates.number + axis),
                   (struct kiln_value[3]){half});
     }
     return coordinates;
+}
+
+/* Steps take and give 16-bit channels two to a row. */
+static void emit_spread_halves(struct kiln_builder *builder, struct piece piece)
+{
+    const struct kiln_operand *data = &builder->instruction->sources[1], *result = &builder->instruction->result;
+    struct kiln_value packed = piece.result = piece.sources[1] = kiln_temporary_rows(builder, 2);
+    for (unsigned i = 0; i < data->dwords; i++) {
+        struct kiln_value row = kiln_register(packed.number + i / 2);
+        KILN_EMIT(builder, MOVE, row, kiln_insert(builder, kiln_register(data->number + i), half_number(i), row));
+    }
+    emit_piece(builder, &piece);
+    for (unsigned i = 0; i < result->dwords; i++) {
+        struct kiln_value half = kiln_extract(builder, kiln_register(packed.number + i / 2), half_number(i), false);
+        kiln_commit(builder, result->number + i, 1, half, KILN_EXEC);
+    }
 }
 
 static struct piece whole_access(struct kiln_builder *builder, const struct kiln_instruction *instruction)
@@ -111,6 +141,8 @@ static struct piece whole_access(struct kiln_builder *builder, const struct kiln
     };
     if (opcode->operation == KILN_OP_STORE && opcode->high_half)
         piece.sources[1] = kiln_extract(builder, piece.sources[1], KILN_WORD_1, false);
+    if (instruction->listed_count > 1)
+        piece.sources[0] = gather_coordinates(builder, instruction);
     if (instruction->a16)
         piece.sources[0] = widen_coordinates(builder, piece.sources[0]);
     return piece;
@@ -124,7 +156,7 @@ void kiln_translate_memory(struct kiln_builder *builder, const struct kiln_instr
     bool is_load = operation == KILN_OP_LOAD, is_plain = is_load || operation == KILN_OP_STORE;
 
     /* An atomic load must not pass the stores before it, as it could on the host. */
-    if (is_load && instruction->glc)
+    if (is_load && (instruction->glc || instruction->dlc || instruction->scope))
         KILN_EMIT(builder, FENCE, kiln_register(0), {0});
 
     if (operation == KILN_OP_SWIZZLE || operation == KILN_OP_PUSH_TO_LANE || operation == KILN_OP_PULL_FROM_LANE)
@@ -133,7 +165,10 @@ void kiln_translate_memory(struct kiln_builder *builder, const struct kiln_instr
         emit_pair(builder, piece);
     else if (is_load && (opcode->low_half || opcode->high_half))
         emit_half_load(builder, piece);
-    else if (is_plain && opcode->encoding == KILN_MUBUF && kiln_type_bytes(piece.type) > 4)
+    else if (instruction->spreads_halves)
+        emit_spread_halves(builder, piece);
+    else if (is_plain && (opcode->encoding == KILN_MUBUF || opcode->encoding == KILN_SCRATCH) &&
+             kiln_type_bytes(piece.type) > 4)
         emit_words(builder, piece);
     else
         emit_piece(builder, &piece);

@@ -84,7 +84,6 @@ START_TEST(no_row_has_anothers_numbers)
             for (uint16_t id = gpu->pci_ids[i].first; id <= gpu->pci_ids[i].last; id++)
                 ck_assert_str_eq(kiln_target_of_pci_id(id)->name, gpu->name);
         ck_assert(!gpu->generation->generic || kiln_target_find(gpu->generation->generic));
-        ck_assert(!gpu->runs_as || kiln_target_find(gpu->runs_as)->flags & KILN_TARGET_EMULATED);
     }
 }
 END_TEST

@@ -5,9 +5,9 @@ endif()
 
 find_program(KILN_TEST_MC NAMES llvm-mc-19 llvm-mc)
 find_program(KILN_TEST_OBJCOPY NAMES llvm-objcopy-19 llvm-objcopy)
-# Other versions spell a few operands differently.
-find_program(KILN_TEST_OBJDUMP_19 llvm-objdump-19)
-find_program(KILN_TEST_MC_19 llvm-mc-19)
+# The first to know every target. Other versions spell a few operands differently.
+find_program(KILN_TEST_OBJDUMP_22 llvm-objdump-22)
+find_program(KILN_TEST_MC_22 llvm-mc-22)
 
 add_library(test_machine STATIC machine.c)
 target_link_libraries(test_machine PUBLIC kiln_emulator kiln_amdgpu test_support)
@@ -25,6 +25,6 @@ if(KILN_OS STREQUAL posix)
     include(../jobs/Corpus.cmake)
     kiln_add_suite(decoder SOURCES test_decoder.c LIBRARIES kiln_emulator test_corpus ENVIRONMENT CK_RUN_CASE=quick
                    LABELS release-only)
-    target_compile_definitions(test_decoder PRIVATE TEST_OBJDUMP="${KILN_TEST_OBJDUMP_19}" TEST_MC="${KILN_TEST_MC_19}")
+    target_compile_definitions(test_decoder PRIVATE TEST_OBJDUMP="${KILN_TEST_OBJDUMP_22}" TEST_MC="${KILN_TEST_MC_22}")
     kiln_add_test(decoder-whole COMMAND test_decoder ENVIRONMENT CK_RUN_CASE=whole LABELS long TIMEOUT 7200)
 endif()

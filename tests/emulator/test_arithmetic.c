@@ -157,7 +157,8 @@ static void fill_registers(struct kiln_wave *wave, uint64_t seed, int kind)
         }
     }
     kiln_set_sgpr_pair(wave, KILN_VCC, test_random(&seed));
-    kiln_set_sgpr_pair(wave, KILN_EXEC, KILN_ALL_LANES);
+    kiln_set_sgpr_pair(wave, KILN_EXEC, UINT64_MAX);
+    wave->width = test_random(&seed) % 4 ? 64 : 32;
     wave->mode = (uint32_t)test_random(&seed);
 }
 

@@ -22,13 +22,24 @@ static void run_briefly(struct kiln_emu *emu, struct kiln_emu_job *job)
     kiln_code_release(job->code);
 }
 
+const struct kiln_target *wild_target(const uint8_t *bytes)
+{
+    return &kiln_targets[bytes[3] % kiln_target_count];
+}
+
+unsigned wild_wave_size(const uint8_t *bytes)
+{
+    return bytes[2] & 2 ? 64 : wild_target(bytes)->generation->wave_size;
+}
+
 bool run_wild_code(const uint8_t *bytes, size_t size)
 {
     static const char untouched[GUARD_BYTES];
     static alignas(8) char memory[GUARD_BYTES + MEMORY_BYTES + GUARD_BYTES];
     if (size <= WILD_REGISTER_BYTES)
         return true;
-    struct kiln_emu *emu = kiln_emu_create(kiln_target_find("gfx906"));
+    const struct kiln_target *target = wild_target(bytes);
+    struct kiln_emu *emu = kiln_emu_create(target);
     kiln_emu_map(emu, &(struct kiln_emu_mapping){.size = MEMORY_BYTES, .host = memory + GUARD_BYTES});
     kiln_emu_map(emu, &(struct kiln_emu_mapping){.address = CODE_ADDRESS,
                                                  .size = size - WILD_REGISTER_BYTES,
@@ -40,11 +51,13 @@ bool run_wild_code(const uint8_t *bytes, size_t size)
                                             .lds_bytes = 512,
                                             .group_size = {100, 1, 1},
                                             .group_count = {1, 1, 1},
+                                            .is_wave32 = wild_wave_size(bytes) == 32,
                                             .environment = {.shared_aperture = UINT64_C(1) << 32,
                                                             .private_aperture = UINT64_C(2) << 32,
                                                             .scratch_wave_bytes = 2048}},
                                .supplies_scratch = bytes[2] & 1,
-                               .waves_per_group = 2};
+                               .generation = target->generation,
+                               .waves_per_group = 128 / wild_wave_size(bytes)};
     memcpy(job.dispatch.user_sgprs, bytes, WILD_REGISTER_BYTES);
     run_briefly(emu, &job);
     kiln_emu_destroy(emu);

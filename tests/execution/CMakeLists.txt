@@ -17,7 +17,7 @@ target_compile_definitions(test_execution PRIVATE KILN_COMMAND="$<TARGET_FILE:ki
 if(KILN_ENABLE_EMU)
     set(emulated KILN_BACKEND=emu "OCL_ICD_VENDORS=$<TARGET_FILE:kiln_platform>")
     kiln_add_test(execution COMMAND test_execution
-                  ENVIRONMENT ${emulated} KILN_TARGETS=gfx906,gfx900,gfx1030 CK_EXCLUDE_TAGS=concurrent)
+                  ENVIRONMENT ${emulated} KILN_TARGETS=gfx906,gfx900 CK_EXCLUDE_TAGS=concurrent)
     kiln_add_test(execution_concurrent COMMAND test_execution LABELS concurrent
                   ENVIRONMENT ${emulated} KILN_TARGETS=gfx900,gfx906 CK_INCLUDE_TAGS=concurrent)
     kiln_add_test_program(test_emulator_settings LIBRARIES OpenCL kiln_base SOURCES emulator_settings.c fixture.c)

@@ -235,27 +235,6 @@ START_TEST(bad_transfers_are_refused)
 }
 END_TEST
 
-START_TEST(an_offline_device_has_no_queue_or_buffer)
-{
-    enum { CONTEXT_OFFLINE_DEVICES_AMD = 0x403f };
-    cl_context_properties properties[] = {
-        CL_CONTEXT_PLATFORM, (cl_context_properties)INFO(cl_platform_id, clGetDeviceInfo, device, CL_DEVICE_PLATFORM),
-        CONTEXT_OFFLINE_DEVICES_AMD, 1, 0};
-    cl_context all = clCreateContextFromType(properties, CL_DEVICE_TYPE_GPU, NULL, NULL, NULL);
-    cl_device_id devices[256];
-    size_t size;
-    OK(clGetContextInfo(all, CL_CONTEXT_DEVICES, sizeof devices, devices, &size));
-    cl_device_id offline = devices[size / sizeof *devices - 1];
-    REFUSES(CL_INVALID_DEVICE, clCreateCommandQueue, all, offline, 0);
-    OK(clReleaseMemObject(clCreateBuffer(all, 0, 8, NULL, NULL)));
-    OK(clReleaseContext(all));
-
-    cl_context alone = clCreateContext(NULL, 1, &offline, NULL, NULL, NULL);
-    REFUSES(CL_MEM_OBJECT_ALLOCATION_FAILURE, clCreateBuffer, alone, 0, 8, NULL);
-    OK(clReleaseContext(alone));
-}
-END_TEST
-
 START_TEST(many_open_maps_are_each_found_again)
 {
     enum { PLACES = 1000, MAPS = 2 * PLACES };
@@ -283,5 +262,4 @@ void add_buffer_tests(Suite *suite)
     tcase_add_test(tests, a_buffer_lives_as_long_as_a_command_needs_it);
     tcase_add_test(tests, bad_buffers_are_refused);
     tcase_add_test(tests, bad_transfers_are_refused);
-    tcase_add_test(tests, an_offline_device_has_no_queue_or_buffer);
 }

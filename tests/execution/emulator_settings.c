@@ -39,6 +39,28 @@ START_TEST(a_barrier_lets_go_once_the_other_waves_have_ended)
 }
 END_TEST
 
+/* Without KILN_TARGETS, the GPUs that are not emulated are offline devices. */
+START_TEST(an_offline_device_has_no_queue_or_buffer)
+{
+    enum { CONTEXT_OFFLINE_DEVICES_AMD = 0x403f };
+    cl_context_properties properties[] = {
+        CL_CONTEXT_PLATFORM, (cl_context_properties)INFO(cl_platform_id, clGetDeviceInfo, device, CL_DEVICE_PLATFORM),
+        CONTEXT_OFFLINE_DEVICES_AMD, 1, 0};
+    cl_context all = clCreateContextFromType(properties, CL_DEVICE_TYPE_GPU, NULL, NULL, NULL);
+    cl_device_id devices[256];
+    size_t size;
+    OK(clGetContextInfo(all, CL_CONTEXT_DEVICES, sizeof devices, devices, &size));
+    cl_device_id offline = devices[size / sizeof *devices - 1];
+    REFUSES(CL_INVALID_DEVICE, clCreateCommandQueue, all, offline, 0);
+    OK(clReleaseMemObject(clCreateBuffer(all, 0, 8, NULL, NULL)));
+    OK(clReleaseContext(all));
+
+    cl_context alone = clCreateContext(NULL, 1, &offline, NULL, NULL, NULL);
+    REFUSES(CL_MEM_OBJECT_ALLOCATION_FAILURE, clCreateBuffer, alone, 0, 8, NULL);
+    OK(clReleaseContext(alone));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("emulator settings");
@@ -46,5 +68,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_memory_has_the_size_that_was_asked_for);
     tcase_add_test(tests, a_buffer_may_be_overrun_to_the_end_of_its_page);
     tcase_add_test(tests, a_barrier_lets_go_once_the_other_waves_have_ended);
+    tcase_add_test(tests, an_offline_device_has_no_queue_or_buffer);
     return suite;
 }

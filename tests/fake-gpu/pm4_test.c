@@ -323,14 +323,6 @@ START_TEST(freeing_a_context_stops_its_kernel)
     ck_assert_uint_eq(COUNTER(live_queues), 0);
 }
 
-START_TEST(later_generations_do_not_execute)
-{
-    setenv("FAKE_GPU_TARGETS", "gfx1030", 1);
-    client_open();
-    client_dispatch("increment", client.b, client.a);
-    check_refused("cannot run gfx1030");
-}
-
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("pm4");
@@ -364,7 +356,6 @@ Suite *test_suite(void)
     suite_add_tcase(suite, tests);
 
     tests = tcase_create("other targets");
-    tcase_add_test(tests, later_generations_do_not_execute);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -187,7 +187,7 @@ START_TEST(run_passes_on_arguments_and_status)
     ck_assert_int_eq(test_run(command, "run", "--", "/absent/program")->exit_code, 127);
     ck_assert_int_eq(test_run(command, "run", "--trace")->exit_code, 2);
     ck_assert_contains(test_run(command, "run", "--emulate", "gfx9o6", "true")->errors, "gfx906");
-    ck_assert_contains(test_run(command, "run", "--emulate", "gfx1100", "true")->errors, "gfx1100 cannot be emulated");
+    ck_assert_int_eq(test_run(command, "run", "--emulate", "RX 7900 XTX", "true")->exit_code, 0);
 }
 END_TEST
 

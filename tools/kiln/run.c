@@ -145,11 +145,8 @@ static void check_targets(const struct cli_arguments *arguments, const char *tar
         cli_usage_error(arguments, "%s", reason.text);
     if (!selection.count)
         cli_usage_error(arguments, "--emulate needs a GPU, such as gfx906");
-    /* The platform would offer any other as a device that only compiles, and the program would fail later. */
-    for (size_t i = 0; i < selection.count; i++)
-        if (!KILN_HAS_EMULATOR || !(selection.items[i].id.target->flags & KILN_TARGET_EMULATED))
-            cli_usage_error(arguments, "%s cannot be emulated: %s", selection.items[i].id.target->name,
-                            KILN_HAS_EMULATOR ? "choose gfx900 or gfx906" : "this build has no emulator");
+    if (!KILN_HAS_EMULATOR)
+        cli_usage_error(arguments, "this build has no emulator");
 }
 
 static int prepare(bool trace, const char *targets)
