@@ -14,9 +14,8 @@ enum {
     KILN_MAX_SAMPLERS = 16,
     KILN_MAX_READ_IMAGES = 128,
     KILN_MAX_WRITE_IMAGES = 64,
-    KILN_MAX_IMAGE_2D = 16384, /* also the width of a 1D image */
-    KILN_MAX_IMAGE_3D = 2048,
-    KILN_MAX_IMAGE_LAYERS = 2048,
+    KILN_MAX_IMAGE_SIDE = 16384,     /* a width or a height */
+    KILN_MAX_IMAGE_DEPTH = 8192,     /* also the layers of an array */
     KILN_MAX_IMAGE_BUFFER = 1 << 27, /* pixels, if one allocation holds that many */
     KILN_IMAGE_PITCH_ALIGN = 256,    /* pixels; for a 2D image made from a buffer, as is the next */
     KILN_IMAGE_BASE_ALIGN = 256,

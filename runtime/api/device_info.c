@@ -241,13 +241,12 @@ static cl_int reply_images(const struct kiln_device *device, cl_device_info name
         return KILN_REPLY(query, cl_uint, images ? KILN_MAX_WRITE_IMAGES : 0);
     case CL_DEVICE_IMAGE2D_MAX_WIDTH:
     case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
-        return KILN_REPLY(query, size_t, images ? KILN_MAX_IMAGE_2D : 0);
     case CL_DEVICE_IMAGE3D_MAX_WIDTH:
     case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
+        return KILN_REPLY(query, size_t, images ? KILN_MAX_IMAGE_SIDE : 0);
     case CL_DEVICE_IMAGE3D_MAX_DEPTH:
-        return KILN_REPLY(query, size_t, images ? KILN_MAX_IMAGE_3D : 0);
     case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:
-        return KILN_REPLY(query, size_t, images ? KILN_MAX_IMAGE_LAYERS : 0);
+        return KILN_REPLY(query, size_t, images ? KILN_MAX_IMAGE_DEPTH : 0);
     case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
         return KILN_REPLY(query, size_t, images ? kiln_image_buffer_limit(device->facts.largest_alloc) : 0);
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:

@@ -10,12 +10,12 @@ static const struct shape {
     cl_mem_object_type type;
     size_t width, height, depth, layers;
 } shapes[] = {
-    {CL_MEM_OBJECT_IMAGE1D, KILN_MAX_IMAGE_2D, 0, 0, 0},
+    {CL_MEM_OBJECT_IMAGE1D, KILN_MAX_IMAGE_SIDE, 0, 0, 0},
     {CL_MEM_OBJECT_IMAGE1D_BUFFER, KILN_MAX_IMAGE_BUFFER, 0, 0, 0},
-    {CL_MEM_OBJECT_IMAGE1D_ARRAY, KILN_MAX_IMAGE_2D, 0, 0, KILN_MAX_IMAGE_LAYERS},
-    {CL_MEM_OBJECT_IMAGE2D, KILN_MAX_IMAGE_2D, KILN_MAX_IMAGE_2D, 0, 0},
-    {CL_MEM_OBJECT_IMAGE2D_ARRAY, KILN_MAX_IMAGE_2D, KILN_MAX_IMAGE_2D, 0, KILN_MAX_IMAGE_LAYERS},
-    {CL_MEM_OBJECT_IMAGE3D, KILN_MAX_IMAGE_3D, KILN_MAX_IMAGE_3D, KILN_MAX_IMAGE_3D, 0},
+    {CL_MEM_OBJECT_IMAGE1D_ARRAY, KILN_MAX_IMAGE_SIDE, 0, 0, KILN_MAX_IMAGE_DEPTH},
+    {CL_MEM_OBJECT_IMAGE2D, KILN_MAX_IMAGE_SIDE, KILN_MAX_IMAGE_SIDE, 0, 0},
+    {CL_MEM_OBJECT_IMAGE2D_ARRAY, KILN_MAX_IMAGE_SIDE, KILN_MAX_IMAGE_SIDE, 0, KILN_MAX_IMAGE_DEPTH},
+    {CL_MEM_OBJECT_IMAGE3D, KILN_MAX_IMAGE_SIDE, KILN_MAX_IMAGE_SIDE, KILN_MAX_IMAGE_DEPTH, 0},
 };
 
 static const struct shape *shape_of(cl_mem_object_type type)
@@ -93,13 +93,11 @@ static cl_int check_pitches(const cl_image_desc *desc, bool has_source, cl_int i
 
 static cl_int check_parent_buffer(const struct kiln_mem_settings *settings)
 {
-    enum { PITCH_LIMIT = 1 << 16 }; /* in pixels, as a descriptor holds it */
     const struct kiln_mem *buffer = settings->parent;
     size_t pitch = settings->host_layout.row_pitch / settings->image.pixel_bytes;
-    if (settings->type == CL_MEM_OBJECT_IMAGE2D && (pitch % KILN_IMAGE_PITCH_ALIGN != 0 || pitch > PITCH_LIMIT))
+    if (settings->type == CL_MEM_OBJECT_IMAGE2D && pitch % KILN_IMAGE_PITCH_ALIGN != 0)
         return kiln_fail_in(settings->context, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
-                            "the row pitch of %zu pixels is no multiple of %d up to %d", pitch, KILN_IMAGE_PITCH_ALIGN,
-                            PITCH_LIMIT);
+                            "the row pitch of %zu pixels is no multiple of %d", pitch, KILN_IMAGE_PITCH_ALIGN);
     if (settings->type == CL_MEM_OBJECT_IMAGE2D && (uintptr_t)buffer->host_pointer % KILN_IMAGE_BASE_ALIGN != 0)
         return kiln_fail_in(settings->context, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
                             "the buffer's host pointer is not aligned to CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT");
@@ -109,14 +107,18 @@ static cl_int check_parent_buffer(const struct kiln_mem_settings *settings)
     return CL_SUCCESS;
 }
 
-/* An image can be seen again with the same pixels, as depth or as red. */
+/* An image can be seen again with the same pixels: as depth or as red, and with or without sRGB's curve. */
+static cl_channel_order plain_order(cl_image_format format)
+{
+    cl_channel_order order = format.image_channel_order;
+    return order == CL_DEPTH ? CL_R : order == CL_sRGBA ? CL_RGBA : order;
+}
+
 static cl_int check_parent_image(struct kiln_mem_settings *settings)
 {
     const struct kiln_mem_settings *parent = &settings->parent->settings;
     cl_image_format ours = settings->image.format, theirs = parent->image.format;
-    cl_channel_order our_order = ours.image_channel_order == CL_DEPTH ? CL_R : ours.image_channel_order;
-    cl_channel_order their_order = theirs.image_channel_order == CL_DEPTH ? CL_R : theirs.image_channel_order;
-    if (our_order != their_order || ours.image_channel_data_type != theirs.image_channel_data_type ||
+    if (plain_order(ours) != plain_order(theirs) || ours.image_channel_data_type != theirs.image_channel_data_type ||
         settings->image.width != parent->image.width || settings->image.height != parent->image.height)
         return kiln_fail_in(settings->context, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
                             "an image made from another must have its sizes and a matching format");
@@ -226,7 +228,8 @@ cl_int CL_API_CALL clGetSupportedImageFormats(cl_context handle, cl_mem_flags fl
         return kiln_fail_in(context, CL_INVALID_VALUE, "the list for the formats has no room");
 
     cl_image_format supported[KILN_MAX_IMAGE_FORMATS];
-    size_t count = kiln_context_has_images(context) ? kiln_supported_formats(type, supported) : 0;
+    bool for_writing = flags & (CL_MEM_WRITE_ONLY | CL_MEM_READ_WRITE | CL_MEM_KERNEL_READ_AND_WRITE);
+    size_t count = kiln_context_has_images(context) ? kiln_supported_formats(type, for_writing, supported) : 0;
     if (formats)
         memcpy(formats, supported, KILN_MIN(count, capacity) * sizeof *formats);
     if (out_count)

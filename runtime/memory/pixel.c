@@ -1,6 +1,7 @@
 #include "runtime/memory/pixel.h"
 
 #include <CL/cl_half.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/macros.h"
@@ -48,14 +49,14 @@ static const struct order {
     {SUPPORTED(ORDER, INTENSITY), REAL, 1, {R}},
     {SUPPORTED(ORDER, LUMINANCE), REAL, 1, {R}},
     {SUPPORTED(ORDER, DEPTH), UNSIGNED_NORMALIZED_16 | SINGLE, 1, {R}},
+    {SUPPORTED(ORDER, RGB), PACKED_RGB, 3, {B, G, R}},
+    {SUPPORTED(ORDER, sRGBA), UNSIGNED_NORMALIZED_8, 4, {R, G, B, A}},
     {KNOWN(ABGR), BYTES, 4, {0}},
     {KNOWN(Rx), PLAIN, 2, {0}},
     {KNOWN(RGx), PLAIN, 3, {0}},
-    {KNOWN(RGB), PACKED_RGB, 3, {0}},
     {KNOWN(RGBx), PACKED_RGB, 4, {0}},
     {KNOWN(sRGB), UNSIGNED_NORMALIZED_8, 3, {0}},
     {KNOWN(sRGBx), UNSIGNED_NORMALIZED_8, 4, {0}},
-    {KNOWN(sRGBA), UNSIGNED_NORMALIZED_8, 4, {0}},
     {KNOWN(sBGRA), UNSIGNED_NORMALIZED_8, 4, {0}},
 };
 
@@ -79,9 +80,9 @@ static const struct type {
     {SUPPORTED(CHANNEL, UNSIGNED_INT32), WIDE_INTEGER, 4, 0, UINT32_MAX},
     {SUPPORTED(CHANNEL, HALF_FLOAT), HALF, 2, 0, 0},
     {SUPPORTED(CHANNEL, FLOAT), SINGLE, 4, 0, 0},
+    {SUPPORTED(CHANNEL, UNORM_INT_101010), PACKED_RGB, 4, 0, 1023},
     {KNOWN(UNORM_SHORT_565), PACKED_RGB, 2, 0, 0},
     {KNOWN(UNORM_SHORT_555), PACKED_RGB, 2, 0, 0},
-    {KNOWN(UNORM_INT_101010), PACKED_RGB, 4, 0, 0},
     {KNOWN(UNORM_INT_101010_2), PACKED_RGBA, 4, 0, 0},
 };
 
@@ -114,16 +115,24 @@ bool kiln_format_is_supported(cl_image_format format, cl_mem_object_type type)
 {
     if (format.image_channel_order == CL_DEPTH && type != CL_MEM_OBJECT_IMAGE2D && type != CL_MEM_OBJECT_IMAGE2D_ARRAY)
         return false;
+    if (format.image_channel_order == CL_sRGBA && type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+        return false;
     return kiln_pixel_bytes(format) > 0 && order_of(format)->is_supported && type_of(format)->is_supported;
 }
 
-size_t kiln_supported_formats(cl_mem_object_type type, cl_image_format out_formats[KILN_MAX_IMAGE_FORMATS])
+bool kiln_format_is_writable(cl_image_format format)
+{
+    return format.image_channel_order != CL_sRGBA;
+}
+
+size_t kiln_supported_formats(cl_mem_object_type type, bool for_writing,
+                              cl_image_format out_formats[KILN_MAX_IMAGE_FORMATS])
 {
     size_t count = 0;
     for (size_t i = 0; i < KILN_COUNT(orders); i++)
         for (size_t j = 0; j < KILN_COUNT(types); j++) {
             cl_image_format format = {orders[i].name, types[j].name};
-            if (kiln_format_is_supported(format, type))
+            if (kiln_format_is_supported(format, type) && (!for_writing || kiln_format_is_writable(format)))
                 out_formats[count++] = format;
         }
     return count;
@@ -161,20 +170,33 @@ static int64_t convert(const struct type *type, union component component)
         return component.bits;
     if (type->kind == HALF)
         return cl_half_from_float(component.real, CL_HALF_RTE);
-    if (type->kind & NORMALIZED)
+    if (type->kind & (NORMALIZED | PACKED))
         return round_to_even(component.real * (float)type->highest, type->lowest, type->highest);
     int64_t value = type->lowest < 0 ? component.integer : (int64_t)component.bits;
     return KILN_MAX(type->lowest, KILN_MIN(value, type->highest));
+}
+
+static float srgb_from_linear(float value)
+{
+    return (float)(value < 0.0031308F ? 12.92 * value : 1.055 * pow(value, 1 / 2.4) - 0.055);
 }
 
 void kiln_pixel_pack(cl_image_format format, const void *color, void *out_pixel)
 {
     const struct order *order = order_of(format);
     const struct type *type = type_of(format);
+    int64_t packed = 0;
     for (size_t i = 0; i < order->channels; i++) {
         union component component;
         memcpy(&component, (const char *)color + order->components[i] * sizeof component, sizeof component);
+        if (order->name == CL_sRGBA && order->components[i] != A)
+            component.real = srgb_from_linear(component.real);
         int64_t value = convert(type, component);
-        memcpy((char *)out_pixel + i * type->bytes, &value, type->bytes);
+        if (type->kind & PACKED)
+            packed |= value << i * (size_t)__builtin_popcountll((uint64_t)type->highest);
+        else
+            memcpy((char *)out_pixel + i * type->bytes, &value, type->bytes);
     }
+    if (type->kind & PACKED)
+        memcpy(out_pixel, &packed, type->bytes);
 }

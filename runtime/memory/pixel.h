@@ -10,8 +10,11 @@ enum { KILN_MAX_PIXEL_BYTES = 16, KILN_MAX_IMAGE_FORMATS = 128 };
 /* 0 if the specification has no such format. */
 size_t kiln_pixel_bytes(cl_image_format format);
 bool kiln_format_is_supported(cl_image_format format, cl_mem_object_type type);
-/* Returns how many it wrote. Every one of them can be read and written by kernels. */
-size_t kiln_supported_formats(cl_mem_object_type type, cl_image_format out_formats[KILN_MAX_IMAGE_FORMATS]);
+/* Whether kernels can write a supported format, as well as read it. */
+bool kiln_format_is_writable(cl_image_format format);
+/* Returns how many it wrote. */
+size_t kiln_supported_formats(cl_mem_object_type type, bool for_writing,
+                              cl_image_format out_formats[KILN_MAX_IMAGE_FORMATS]);
 
 /* These take supported formats only. */
 enum kiln_channel_order kiln_channel_order_of(cl_image_format format);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/error.h"
+#include "runtime/memory/pixel.h"
 #include "runtime/program/bindings.h"
 #include "runtime/queue/stand_in.h"
 
@@ -71,6 +72,10 @@ static cl_int bind_mem(struct kiln_queue *queue, struct kiln_launch_command *lau
     bool is_image = argument->kind == KILN_ARGUMENT_IMAGE;
     if (!mem || mem->settings.context != queue->context || kiln_mem_is_image(mem) != is_image)
         return kiln_fail_in(queue->context, CL_INVALID_KERNEL_ARGS, "argument %u of %s has been released", index,
+                            launch->launch.kernel->name);
+    if (is_image && argument->access != KILN_ACCESS_READ && !kiln_format_is_writable(mem->settings.image.format))
+        return kiln_fail_in(queue->context, CL_IMAGE_FORMAT_NOT_SUPPORTED,
+                            "argument %u of %s is an sRGB image, which a kernel can only take as read_only", index,
                             launch->launch.kernel->name);
     cl_int error = kiln_storage_reserve(mem->storage, queue->device);
     if (error)

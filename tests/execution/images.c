@@ -25,7 +25,20 @@ static const struct {
     {CL_MEM_OBJECT_IMAGE2D, {70, 3, 1}, "-DIMAGE=image2d_t -DAT=at.xy"},
     {CL_MEM_OBJECT_IMAGE2D_ARRAY, {70, 3, 2}, "-DIMAGE=image2d_array_t -DAT=at"},
     {CL_MEM_OBJECT_IMAGE3D, {70, 3, 2}, "-DIMAGE=image3d_t -DAT=at"},
+    /* Rows of 70 pixels take an odd number of 128 bytes, and those of 33 an even one: gfx12 pads to that. */
+    {CL_MEM_OBJECT_IMAGE3D, {33, 7, 5}, "-DIMAGE=image3d_t -DAT=at"},
+    {CL_MEM_OBJECT_IMAGE3D, {32, 32, 32}, "-DIMAGE=image3d_t -DAT=at"},
+    {CL_MEM_OBJECT_IMAGE3D, {5, 1, 3}, "-DIMAGE=image3d_t -DAT=at"},
+    {CL_MEM_OBJECT_IMAGE2D_ARRAY, {33, 7, 5}, "-DIMAGE=image2d_array_t -DAT=at"},
+    /* Each size at its limit. */
+    {CL_MEM_OBJECT_IMAGE3D, {16384, 2, 2}, "-DIMAGE=image3d_t -DAT=at"},
+    {CL_MEM_OBJECT_IMAGE3D, {1, 16384, 2}, "-DIMAGE=image3d_t -DAT=at"},
+    {CL_MEM_OBJECT_IMAGE3D, {3, 2, 8192}, "-DIMAGE=image3d_t -DAT=at"},
+    {CL_MEM_OBJECT_IMAGE2D_ARRAY, {3, 2, 8192}, "-DIMAGE=image2d_array_t -DAT=at"},
+    {CL_MEM_OBJECT_IMAGE1D_ARRAY, {3, 8192, 1}, "-DIMAGE=image1d_array_t -DAT=at.xy"},
 };
+
+enum { SMALL_SHAPES = 10 };
 
 static cl_mem make_shape(int index)
 {
@@ -38,30 +51,65 @@ static cl_mem make_shape(int index)
     return make_image(0, rgba8, desc, NULL);
 }
 
-START_TEST(kernels_read_and_write_every_type_of_image)
+/* The host writes on one queue and the kernel runs on another, which may have another device. */
+static void check_shape(int index, cl_command_queue kernels)
 {
     cl_kernel kernel = make_kernel("#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable\n"
                                    "kernel void k(read_only IMAGE in, write_only IMAGE out) {"
                                    "    int4 at = (int4)(get_global_id(0), get_global_id(1), get_global_id(2), 0);"
-                                   "    write_imageui(out, AT, read_imageui(in, AT).yzwx ^ get_image_width(in));"
+                                   "    write_imageui(out, AT, read_imageui(in, AT).yzwx ^ get_image_width(in) % 251);"
                                    "}",
-                                   shapes[_i].options);
-    const size_t *region = shapes[_i].region;
-    unsigned char pixels[70 * 3 * 2][4], result[KILN_COUNT(pixels)][4];
-    fill_randomly(pixels, sizeof pixels, &(uint64_t){3});
-    cl_mem in = make_shape(_i), out = make_shape(_i), copy = make_shape(_i),
-           packed = make_buffer(0, sizeof result, NULL);
+                                   shapes[index].options);
+    const size_t *region = shapes[index].region;
+    static unsigned char pixels[1 << 16][4], result[KILN_COUNT(pixels)][4];
+    size_t count = region[0] * region[1] * region[2];
+    fill_randomly(pixels, count * sizeof *pixels, &(uint64_t){3});
+    cl_mem in = make_shape(index), out = make_shape(index), copy = make_shape(index),
+           packed = make_buffer(0, count * sizeof *result, NULL);
     SET_ARGUMENT(kernel, 0, cl_mem, in);
     SET_ARGUMENT(kernel, 1, cl_mem, out);
 
-    OK(clEnqueueWriteImage(queue, in, CL_FALSE, XYZ(0), region, 0, 0, pixels, NO_EVENTS));
-    OK(clEnqueueNDRangeKernel(queue, kernel, 3, NULL, region, NULL, NO_EVENTS));
+    OK(clEnqueueWriteImage(queue, in, CL_TRUE, XYZ(0), region, 0, 0, pixels, NO_EVENTS));
+    OK(clEnqueueNDRangeKernel(kernels, kernel, 3, NULL, region, NULL, NO_EVENTS));
+    OK(clFinish(kernels));
     OK(clEnqueueCopyImage(queue, out, copy, XYZ(0), XYZ(0), region, NO_EVENTS));
     OK(clEnqueueCopyImageToBuffer(queue, copy, packed, XYZ(0), region, 0, NO_EVENTS));
-    read_buffer(packed, result, sizeof result);
-    for (size_t i = 0; i < region[0] * region[1] * region[2]; i++)
+    read_buffer(packed, result, count * sizeof *result);
+    for (size_t i = 0; i < count; i++)
         for (size_t channel = 0; channel < 4; channel++)
-            ck_assert_uint_eq(result[i][channel], pixels[i][(channel + 1) % 4] ^ 70);
+            if (result[i][channel] != (pixels[i][(channel + 1) % 4] ^ region[0] % 251))
+                ck_abort_msg("channel %zu of pixel %zu is wrong", channel, i);
+}
+
+START_TEST(kernels_read_and_write_every_type_of_image)
+{
+    check_shape(_i, queue);
+}
+END_TEST
+
+START_TEST(an_image_serves_a_second_device_of_any_generation)
+{
+    check_shape(_i, make_queue(second_device, 0));
+}
+END_TEST
+
+/* gfx8 alone has a rule about the number of pixels in a slice, which only wide pixels can break. */
+START_TEST(slices_of_wide_pixels_lie_where_the_gpu_looks)
+{
+    cl_kernel kernel = make_kernel("kernel void k(read_only image2d_array_t in, global uint4 *out) {"
+                                   "    *out = read_imageui(in, (int4)(4, 2, get_image_array_size(in) - 1, 0));"
+                                   "}",
+                                   NULL);
+    cl_uint pixels[7][3][5][4], result[4];
+    fill_randomly(pixels, sizeof pixels, &(uint64_t){5});
+    cl_image_desc desc = {CL_MEM_OBJECT_IMAGE2D_ARRAY, 5, 3, .image_array_size = 7};
+    cl_mem out = make_buffer(0, sizeof result, NULL);
+    SET_ARGUMENT(kernel, 0, cl_mem,
+                 make_image(CL_MEM_COPY_HOST_PTR, (cl_image_format){CL_RGBA, CL_UNSIGNED_INT32}, desc, pixels));
+    SET_ARGUMENT(kernel, 1, cl_mem, out);
+    launch(queue, kernel, 1, NULL);
+    read_buffer(out, result, sizeof result);
+    ck_assert_mem_eq(result, pixels[6][2][4], sizeof result);
 }
 END_TEST
 
@@ -83,9 +131,11 @@ START_TEST(a_kernel_sees_the_colour_that_was_filled_in_every_format)
         [CL_A - CL_R] = {4, 4, 4, 3},
         [CL_RG - CL_R] = {0, 1, 4, 5},
         [CL_RA - CL_R] = {0, 4, 4, 3},
+        [CL_RGB - CL_R] = {0, 1, 2, 5},
         [CL_RGBA - CL_R] = {0, 1, 2, 3},
         [CL_BGRA - CL_R] = {0, 1, 2, 3},
         [CL_ARGB - CL_R] = {0, 1, 2, 3},
+        [CL_sRGBA - CL_R] = {0, 1, 2, 3},
         [CL_INTENSITY - CL_R] = {0, 0, 0, 0},
         [CL_LUMINANCE - CL_R] = {0, 0, 0, 5},
         [CL_DEPTH - CL_R] = {0, 4, 4, 4},
@@ -97,8 +147,11 @@ START_TEST(a_kernel_sees_the_colour_that_was_filled_in_every_format)
     float seen[6];
     cl_mem out = make_buffer(0, sizeof seen, NULL);
     SET_ARGUMENT(kernel, 1, cl_mem, out);
-    OK(clGetSupportedImageFormats(context, 0, CL_MEM_OBJECT_IMAGE2D, KILN_COUNT(formats), formats, &count));
-    ck_assert_uint_eq(count, 82);
+    OK(clGetSupportedImageFormats(context, CL_MEM_WRITE_ONLY, CL_MEM_OBJECT_IMAGE2D, 0, NULL, &count));
+    ck_assert_uint_eq(count, 83);
+    OK(clGetSupportedImageFormats(context, CL_MEM_READ_ONLY, CL_MEM_OBJECT_IMAGE2D, KILN_COUNT(formats), formats,
+                                  &count));
+    ck_assert_uint_eq(count, 84);
 
     for (cl_uint i = 0; i < count; i++) {
         cl_uint order = formats[i].image_channel_order, type = formats[i].image_channel_data_type;
@@ -122,21 +175,23 @@ END_TEST
 START_TEST(a_fill_rounds_to_even_and_saturates)
 {
     static const struct {
-        cl_channel_type type;
+        cl_image_format format;
         union {
             float reals[4];
             cl_int integers[4];
         } color;
         unsigned char expected[4];
     } fills[] = {
-        {CL_UNORM_INT8, {.reals = {0.5f, -1, 2, __builtin_nanf("")}}, {128, 0, 255, 0}},
-        {CL_SNORM_INT8, {.reals = {-0.5f, -1, 2, -2}}, {0xc0, 0x81, 0x7f, 0x80}},
-        {CL_SIGNED_INT8, {.integers = {-200, -1, 200, 5}}, {0x80, 0xff, 0x7f, 5}},
-        {CL_UNSIGNED_INT8, {.integers = {-1, 256, 255, 0}}, {255, 255, 255, 0}},
+        {{CL_RGBA, CL_UNORM_INT8}, {.reals = {0.5f, -1, 2, __builtin_nanf("")}}, {128, 0, 255, 0}},
+        {{CL_RGBA, CL_SNORM_INT8}, {.reals = {-0.5f, -1, 2, -2}}, {0xc0, 0x81, 0x7f, 0x80}},
+        {{CL_RGBA, CL_SIGNED_INT8}, {.integers = {-200, -1, 200, 5}}, {0x80, 0xff, 0x7f, 5}},
+        {{CL_RGBA, CL_UNSIGNED_INT8}, {.integers = {-1, 256, 255, 0}}, {255, 255, 255, 0}},
+        {{CL_sRGBA, CL_UNORM_INT8}, {.reals = {0.5f, 0.002f, -1, 0.5f}}, {188, 7, 0, 128}},
+        {{CL_RGB, CL_UNORM_INT_101010}, {.reals = {2, 0.5f, 0.001f, 1}}, {0x01, 0x00, 0xf8, 0x3f}},
     };
     for (size_t i = 0; i < KILN_COUNT(fills); i++) {
         unsigned char pixel[4];
-        cl_mem image = make_image(0, (cl_image_format){CL_RGBA, fills[i].type}, flat(1, 1), NULL);
+        cl_mem image = make_image(0, fills[i].format, flat(1, 1), NULL);
         OK(clEnqueueFillImage(queue, image, &fills[i].color, XYZ(0), XYZ(1, 1, 1), NO_EVENTS));
         OK(clEnqueueReadImage(queue, image, CL_TRUE, XYZ(0), XYZ(1, 1, 1), 0, 0, pixel, NO_EVENTS));
         ck_assert_mem_eq(pixel, fills[i].expected, sizeof pixel);
@@ -242,6 +297,66 @@ START_TEST(a_2d_image_shares_its_buffer)
 }
 END_TEST
 
+/* gfx10.1 has no field for a pitch; the next limits are those of gfx8, gfx10.3 and gfx11, and of the others. */
+static const size_t pitches[] = {256, 16384, 16384 + 256, 65536 + 256};
+
+START_TEST(kernels_read_and_write_an_image_on_a_buffer_at_any_pitch)
+{
+    cl_kernel kernel =
+        make_kernel("kernel void k(read_only image2d_t in, write_only image2d_t out, write_only image2d_t too) {"
+                    "    int2 at = (int2)(get_global_id(0), get_global_id(1));"
+                    "    if (at.x == 1) write_imageui(out, at, read_imageui(in, at) + 1);"
+                    "    if (at.x == 2) write_imageui(too, at, read_imageui(in, at) + 1);"
+                    "}",
+                    NULL);
+    enum { WIDTH = 5, HEIGHT = 3 };
+    static cl_uint before[HEIGHT * (65536 + 256)], after[KILN_COUNT(before)];
+    size_t pitch = pitches[_i], bytes = HEIGHT * pitch * sizeof *before;
+    fill_randomly(before, bytes, &(uint64_t){6});
+    cl_mem buffers[2], images[2];
+    for (size_t i = 0; i < 2; i++) {
+        cl_image_desc desc = flat(WIDTH, HEIGHT);
+        desc.image_row_pitch = pitch * sizeof *before;
+        desc.buffer = buffers[i] = make_buffer(CL_MEM_COPY_HOST_PTR, bytes, before);
+        images[i] = make_image(0, (cl_image_format){CL_R, CL_UNSIGNED_INT32}, desc, NULL);
+    }
+
+    /* With no wait between the launches, each must see what the one before it wrote. */
+    launch(queue, make_step_kernel(buffers[0]), HEIGHT * pitch, NULL);
+    for (size_t i = 0; i < 2; i++) {
+        SET_ARGUMENT(kernel, 0, cl_mem, images[i]);
+        SET_ARGUMENT(kernel, 1, cl_mem, images[!i]);
+        SET_ARGUMENT(kernel, 2, cl_mem, images[!i]);
+        OK(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, XYZ(WIDTH, HEIGHT), NULL, NO_EVENTS));
+    }
+    launch(queue, make_step_kernel(buffers[0]), HEIGHT * pitch, NULL);
+    read_buffer(buffers[0], after, bytes);
+    for (size_t i = 0; i < HEIGHT * pitch; i++) {
+        cl_uint added = i % pitch == 1 || i % pitch == 2 ? 2 : 0;
+        if (after[i] != 3 * (3 * before[i] + 1 + added) + 1)
+            ck_abort_msg("word %zu of row %zu is wrong", i % pitch, i / pitch);
+    }
+}
+END_TEST
+
+START_TEST(an_srgb_image_is_written_only_through_a_plain_view)
+{
+    cl_kernel kernel =
+        make_kernel("kernel void k(write_only image2d_t out) { write_imagef(out, (int2)0, 0.2f); }", NULL);
+    cl_image_desc desc = flat(1, 1);
+    cl_mem image = desc.buffer = make_image(0, (cl_image_format){CL_sRGBA, CL_UNORM_INT8}, desc, NULL);
+    SET_ARGUMENT(kernel, 0, cl_mem, image);
+    EXPECT(CL_IMAGE_FORMAT_NOT_SUPPORTED, clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(1), NULL, NO_EVENTS));
+    ck_assert_contains(last_reason, "read_only");
+
+    SET_ARGUMENT(kernel, 0, cl_mem, make_image(0, (cl_image_format){CL_RGBA, CL_UNORM_INT8}, desc, NULL));
+    launch(queue, kernel, 1, NULL);
+    cl_uint pixel;
+    OK(clEnqueueReadImage(queue, image, CL_TRUE, XYZ(0), XYZ(1, 1, 1), 0, 0, &pixel, NO_EVENTS));
+    ck_assert_uint_eq(pixel, 0x33333333);
+}
+END_TEST
+
 START_TEST(bad_images_are_refused)
 {
     cl_image_desc desc = flat(4, 4), huge = flat(1 << 20, 1), pitched = desc;
@@ -251,6 +366,8 @@ START_TEST(bad_images_are_refused)
     REFUSES(CL_IMAGE_FORMAT_NOT_SUPPORTED, clCreateImage, context, 0, (&(cl_image_format){CL_RGB, CL_UNORM_SHORT_565}),
             &desc, NULL);
     REFUSES(CL_INVALID_IMAGE_SIZE, clCreateImage, context, 0, &rgba8, &huge, NULL);
+    REFUSES(CL_INVALID_IMAGE_SIZE, clCreateImage3D, context, 0, &rgba8, 1, 1, 8193, 0, 0, NULL);
+    REFUSES(CL_MEM_OBJECT_ALLOCATION_FAILURE, clCreateImage3D, context, 0, &rgba8, 16384, 16384, 8192, 0, 0, NULL);
     REFUSES(CL_INVALID_IMAGE_DESCRIPTOR, clCreateImage, context, 0, &rgba8, &pitched, NULL);
     REFUSES(CL_INVALID_VALUE, clCreateSampler, context, CL_TRUE, CL_FILTER_LINEAR, CL_FILTER_LINEAR);
 
@@ -278,5 +395,11 @@ void add_image_tests(Suite *suite)
     tcase_add_test(tests, a_filter_at_the_centre_of_a_pixel_takes_nothing_from_the_next);
     tcase_add_loop_test(tests, a_map_has_the_pitches_that_it_reports, 0, 2);
     tcase_add_test(tests, a_2d_image_shares_its_buffer);
+    tcase_add_loop_test(tests, kernels_read_and_write_an_image_on_a_buffer_at_any_pitch, 0, KILN_COUNT(pitches));
+    tcase_add_test(tests, slices_of_wide_pixels_lie_where_the_gpu_looks);
+    tcase_add_test(tests, an_srgb_image_is_written_only_through_a_plain_view);
     tcase_add_test(tests, bad_images_are_refused);
+
+    tests = add_case(suite, "shared images", "two-devices");
+    tcase_add_loop_test(tests, an_image_serves_a_second_device_of_any_generation, 0, SMALL_SHAPES);
 }
