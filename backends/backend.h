@@ -30,6 +30,7 @@ struct kiln_gpu {
     uint32_t compute_units, clock_mhz, memory_bus_bits, l2_bytes;
     uint64_t memory_bytes, largest_alloc;
     bool shares_host_memory;
+    bool has_host_atomics; /* see KILN_PLACE_ATOMIC_SVM */
     struct {
         uint16_t id, domain;
         uint8_t bus, device, function;
@@ -41,13 +42,20 @@ struct kiln_gpu {
 enum kiln_placement {
     KILN_PLACE_DEVICE, /* fastest for kernels; the host may be unable to see it */
     KILN_PLACE_SHARED, /* the host sees it, and sees a kernel's writes once its ticket has been waited for */
+    KILN_PLACE_SVM, /* shared; `address` is `host`, which starts a page; and every launch reaches it, listed or not */
+    KILN_PLACE_ATOMIC_SVM, /* the same, and with `has_host_atomics` a running kernel and the host see each other's */
 };
 
 struct kiln_alloc {
-    uint64_t address; /* as kernels see it; a multiple of 256 */
+    uint64_t address; /* as kernels see it; a multiple of 256, or if pinned as far from one as `host` is */
     void *host;       /* NULL where only `read` and `write` reach it */
     size_t size;
 };
+
+static inline bool kiln_placement_is_svm(enum kiln_placement placement)
+{
+    return placement == KILN_PLACE_SVM || placement == KILN_PLACE_ATOMIC_SVM;
+}
 
 /* A code object in GPU memory, with its own copy of the program's variables. */
 struct kiln_module {
@@ -70,7 +78,7 @@ struct kiln_launch {
     uint16_t group[3];                /* 1 in unused dimensions, as in `grid` */
     uint32_t lds_bytes;               /* static and dynamic, for each group */
     uint32_t scratch_bytes;           /* for each work-item */
-    struct kiln_alloc *const *allocs; /* all that the arguments lead to; one may stand twice */
+    struct kiln_alloc *const *allocs; /* all that it may reach besides SVM; one may stand twice */
     size_t alloc_count;
     bool timed;
 };
@@ -92,6 +100,13 @@ struct kiln_backend {
 
     enum kiln_status (*alloc)(struct kiln_gpu *gpu, size_t size, enum kiln_placement placement,
                               struct kiln_alloc **out_alloc, struct kiln_reason *reason);
+    /*
+     * Makes host memory, which starts at a multiple of 4, an allocation in place. It is as KILN_PLACE_SHARED, and
+     * `free` leaves it to its owner. A driver may refuse some kinds of page, such as those of a file. With `is_svm` it
+     * is all of another GPU's SVM, which is freed later, and becomes SVM here too.
+     */
+    enum kiln_status (*pin)(struct kiln_gpu *gpu, void *host, size_t size, bool is_svm, struct kiln_alloc **out_alloc,
+                            struct kiln_reason *reason);
     void (*free)(struct kiln_gpu *gpu, struct kiln_alloc *alloc);
     /* These two return when the bytes have moved. Optional if every allocation has a `host` pointer. */
     enum kiln_status (*read)(struct kiln_gpu *gpu, struct kiln_alloc *alloc, size_t offset, void *host, size_t size,

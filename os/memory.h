@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -8,6 +9,11 @@ void *kiln_pages_alloc(size_t size);
 /* A hint that all of them will be touched, which the system may answer with larger pages and far fewer faults. */
 void kiln_pages_expect_full(void *pages, size_t size);
 void kiln_pages_free(void *pages, size_t size);
+
+/* Whether the process has memory throughout the range. */
+bool kiln_pages_exist(const void *start, size_t size);
+/* False if storing to that aligned 4-byte word would end the process. It keeps its value. */
+bool kiln_page_is_writable(void *word);
 
 /* The machine's physical memory in bytes. */
 uint64_t kiln_memory_total(void);

@@ -20,6 +20,23 @@ void kiln_pages_free(void *pages, size_t size)
         VirtualFree(pages, 0, MEM_RELEASE);
 }
 
+bool kiln_pages_exist(const void *start, size_t size)
+{
+    MEMORY_BASIC_INFORMATION region;
+    for (const char *at = start; (size_t)(at - (const char *)start) < size;
+         at = (const char *)region.BaseAddress + region.RegionSize)
+        if (!VirtualQuery(at, &region, sizeof region) || region.State != MEM_COMMIT)
+            return false;
+    return true;
+}
+
+bool kiln_page_is_writable(void *word)
+{
+    MEMORY_BASIC_INFORMATION region;
+    return VirtualQuery(word, &region, sizeof region) &&
+           region.Protect & (PAGE_READWRITE | PAGE_WRITECOPY | PAGE_EXECUTE_READWRITE | PAGE_EXECUTE_WRITECOPY);
+}
+
 uint64_t kiln_memory_total(void)
 {
     MEMORYSTATUSEX status = {.dwLength = sizeof status};

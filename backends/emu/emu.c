@@ -32,6 +32,11 @@ struct emu_gpu {
     bool is_strict;
 };
 
+struct emu_alloc {
+    struct kiln_alloc base;
+    bool is_pinned;
+};
+
 struct emu_ring {
     struct kiln_ring base;
     struct kiln_alloc *launch_block; /* the packet, then a queue and the arguments at their offsets */
@@ -60,6 +65,7 @@ static void init_gpu(struct kiln_gpu *gpu, struct kiln_target_id id)
     *gpu = kiln_board_describe(id);
     gpu->backend = &kiln_backend_emu;
     gpu->compute_units = kiln_processor_count();
+    gpu->has_host_atomics = true;
     gpu->memory_bytes = memory_bytes;
     gpu->largest_alloc = memory_bytes / 4;
     snprintf(gpu->board_name, sizeof gpu->board_name, "%s (emulated)", id.target->board.name);
@@ -107,15 +113,23 @@ static struct kiln_emu *emulator_of(struct emu_gpu *gpu)
     return emu;
 }
 
-static bool map_somewhere(struct kiln_emu *emu, struct kiln_emu_mapping *mapping)
+/* At the host's own address for SVM. Gives the address, or 0. */
+static uint64_t map(struct kiln_emu *emu, struct kiln_emu_mapping mapping, bool is_svm)
 {
     static atomic_uint_fast64_t cursor;
-    for (unsigned i = 0; i < PLACEMENT_TRIES; i++) {
-        mapping->address = FIRST_ADDRESS + atomic_fetch_add(&cursor, SLOT_STEP) % SLOT_COUNT * SLOT_BYTES;
-        if (kiln_emu_map(emu, mapping))
-            return true;
+    for (unsigned i = 0; i < (is_svm ? 1 : PLACEMENT_TRIES); i++) {
+        uint64_t slot = FIRST_ADDRESS + atomic_fetch_add(&cursor, SLOT_STEP) % SLOT_COUNT * SLOT_BYTES;
+        mapping.address = is_svm ? (uintptr_t)mapping.host : slot + (uintptr_t)mapping.host % GPU_PAGE_BYTES;
+        if (kiln_emu_map(emu, &mapping))
+            return mapping.address;
     }
-    return false;
+    return 0;
+}
+
+/* A spare page keeps SVM apart from the next, so that running off its end faults. */
+static size_t host_bytes(const struct kiln_alloc *alloc)
+{
+    return alloc->size + GPU_PAGE_BYTES;
 }
 
 static void free_alloc(struct kiln_gpu *base, struct kiln_alloc *alloc)
@@ -125,47 +139,64 @@ static void free_alloc(struct kiln_gpu *base, struct kiln_alloc *alloc)
         return;
     if (alloc->address)
         kiln_emu_unmap(gpu->emu, alloc->address, alloc->size);
-    kiln_pages_free(alloc->host, alloc->size);
-    gpu->used_bytes -= alloc->size;
+    if (!KILN_CONTAINER_OF(alloc, struct emu_alloc, base)->is_pinned) {
+        kiln_pages_free(alloc->host, host_bytes(alloc));
+        gpu->used_bytes -= alloc->size;
+    }
     free(alloc);
 }
 
-/* `mapping` gives the size, the label and the protection. */
-static enum kiln_status make_alloc(struct kiln_gpu *base, struct kiln_emu_mapping mapping,
+/* `mapping` gives the size, the label and the protection; and the host's memory, if that is to be pinned. */
+static enum kiln_status make_alloc(struct kiln_gpu *base, struct kiln_emu_mapping mapping, bool is_svm,
                                    struct kiln_alloc **out_alloc, struct kiln_reason *reason)
 {
     struct emu_gpu *gpu = emu_gpu(base);
     struct kiln_emu *emu = emulator_of(gpu);
-    struct kiln_alloc *alloc = emu ? malloc(sizeof *alloc) : NULL;
-    if (!alloc)
+    struct emu_alloc *made = emu ? malloc(sizeof *made) : NULL;
+    if (!made)
         return out_of_host_memory(reason);
-    *alloc = (struct kiln_alloc){.size = (size_t)mapping.size};
+    *made = (struct emu_alloc){{.host = mapping.host, .size = (size_t)mapping.size}, mapping.host != NULL};
 
-    uint64_t used = atomic_fetch_add(&gpu->used_bytes, mapping.size);
-    if (used + mapping.size <= gpu->base.memory_bytes)
-        alloc->host = mapping.host = kiln_pages_alloc(alloc->size);
-    if (!gpu->is_strict)
+    struct kiln_alloc *alloc = &made->base;
+    uint64_t used = atomic_fetch_add(&gpu->used_bytes, made->is_pinned ? 0 : mapping.size);
+    if (!made->is_pinned && used + mapping.size <= gpu->base.memory_bytes)
+        alloc->host = mapping.host = kiln_pages_alloc(host_bytes(alloc));
+    /* The rest of a page of the application's is never the kernel's to reach. */
+    if (!gpu->is_strict && (is_svm || !made->is_pinned))
         mapping.size = KILN_ROUND_UP(mapping.size, GPU_PAGE_BYTES);
-    if (!alloc->host || !map_somewhere(emu, &mapping)) {
+    if (!alloc->host || !(alloc->address = map(emu, mapping, is_svm))) {
         kiln_refuse(reason, "the emulated GPU has no room for %zu bytes, with %llu of %llu in use", alloc->size,
                     (unsigned long long)used, (unsigned long long)gpu->base.memory_bytes);
         free_alloc(base, alloc);
         return KILN_OUT_OF_DEVICE_MEMORY;
     }
-    alloc->address = mapping.address;
     *out_alloc = alloc;
     return KILN_OK;
+}
+
+static enum kiln_status make_buffer(struct kiln_gpu *gpu, struct kiln_emu_mapping mapping, bool is_svm,
+                                    struct kiln_alloc **out_alloc, struct kiln_reason *reason)
+{
+    snprintf(mapping.label, sizeof mapping.label, "%s", is_svm ? "shared virtual memory" : "a buffer");
+    return make_alloc(gpu, mapping, is_svm, out_alloc, reason);
 }
 
 static enum kiln_status alloc_buffer(struct kiln_gpu *gpu, size_t size, enum kiln_placement placement,
                                      struct kiln_alloc **out_alloc, struct kiln_reason *reason)
 {
-    (void)placement;
-    struct kiln_emu_mapping mapping = {.size = size, .label = "a buffer"};
-    enum kiln_status status = make_alloc(gpu, mapping, out_alloc, reason);
+    struct kiln_emu_mapping mapping = {.size = size};
+    enum kiln_status status = make_buffer(gpu, mapping, kiln_placement_is_svm(placement), out_alloc, reason);
     if (!status && size >= LARGE_BUFFER_BYTES)
         kiln_pages_expect_full((*out_alloc)->host, size);
     return status;
+}
+
+static enum kiln_status pin(struct kiln_gpu *gpu, void *host, size_t size, bool is_svm, struct kiln_alloc **out_alloc,
+                            struct kiln_reason *reason)
+{
+    struct kiln_emu_mapping mapping = {
+        .size = size, .host = host, .read_only = !is_svm && !kiln_page_is_writable(host)};
+    return make_buffer(gpu, mapping, is_svm, out_alloc, reason);
 }
 
 static void unload(struct kiln_gpu *gpu, struct kiln_module *module)
@@ -181,7 +212,7 @@ static enum kiln_status load(struct kiln_gpu *gpu, const struct kiln_code_object
     if (!module)
         return out_of_host_memory(reason);
     struct kiln_emu_mapping mapping = {.size = kiln_code_object_image_size(object), .label = "a program"};
-    enum kiln_status status = make_alloc(gpu, mapping, &module->image, reason);
+    enum kiln_status status = make_alloc(gpu, mapping, false, &module->image, reason);
     if (!status) {
         module->base = module->image->address;
         if (!kiln_code_object_place(object, module->base, module->image->host, reason))
@@ -220,7 +251,7 @@ static enum kiln_status write_launch_block(struct emu_ring *ring, const struct k
         free_alloc(gpu, ring->launch_block);
         ring->launch_block = NULL;
         struct kiln_emu_mapping mapping = {.size = size, .read_only = true, .label = "the kernel's arguments"};
-        enum kiln_status status = make_alloc(gpu, mapping, &ring->launch_block, reason);
+        enum kiln_status status = make_alloc(gpu, mapping, false, &ring->launch_block, reason);
         if (status)
             return status;
     }
@@ -274,6 +305,7 @@ const struct kiln_backend kiln_backend_emu = {
     .start = start,
     .stop = stop,
     .alloc = alloc_buffer,
+    .pin = pin,
     .free = free_alloc,
     .load = load,
     .unload = unload,

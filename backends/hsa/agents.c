@@ -124,12 +124,28 @@ static void read_properties(hsa_agent_t agent, struct kiln_gpu *gpu)
     gpu->shares_host_memory = is_apu(agent, gpu);
 }
 
+/* Some PCIe bridges pass no atomic operations on. */
+static bool link_has_atomics(hsa_agent_t agent, hsa_amd_memory_pool_t pool)
+{
+    hsa_amd_memory_pool_link_info_t links[8];
+    uint32_t count = 0;
+    kiln_rocr.hsa_amd_agent_memory_pool_get_info(agent, pool, HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS, &count);
+    bool has_atomics =
+        count > 0 && count <= KILN_COUNT(links) &&
+        !kiln_rocr.hsa_amd_agent_memory_pool_get_info(agent, pool, HSA_AMD_AGENT_MEMORY_POOL_INFO_LINK_INFO, links);
+    for (uint32_t i = 0; has_atomics && i < count; i++)
+        has_atomics = links[i].atomic_support_32bit && links[i].atomic_support_64bit;
+    return has_atomics;
+}
+
 static void choose_pools(struct kiln_hsa_gpu *gpu, const struct pools *host)
 {
     struct kiln_gpu *base = &gpu->driver.base;
     hsa_amd_memory_pool_t own = pools_of(gpu->agent).coarse;
     gpu->kernarg_pool = host->kernarg;
     gpu->shared_pool = host->coarse.handle ? host->coarse : host->fine;
+    gpu->atomic_pool = host->fine;
+    base->has_host_atomics = link_has_atomics(gpu->agent, host->fine);
 
     /* An APU has a pool too: what the firmware set aside, or from Linux 6.10 on a share of the host's memory. */
     gpu->driver.lacks_own_memory = !own.handle;

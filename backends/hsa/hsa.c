@@ -39,6 +39,7 @@ const struct kiln_backend kiln_backend_hsa = {
     .start = start,
     .stop = stop,
     .alloc = kiln_hsa_alloc,
+    .pin = kiln_hsa_pin,
     .free = kiln_hsa_free,
     .read = kiln_driver_read,
     .write = kiln_driver_write,

@@ -18,7 +18,7 @@ struct kiln_hsa_gpu {
     struct kiln_driver_gpu driver;
     hsa_agent_t agent, cpu;
     struct kiln_kfd_node node;
-    hsa_amd_memory_pool_t device_pool, shared_pool, kernarg_pool;
+    hsa_amd_memory_pool_t device_pool, shared_pool, atomic_pool, kernarg_pool;
     hsa_signal_t copied[KILN_COPY_LANES]; /* made on first use */
     struct kiln_hsa_closed_rings closed_rings;
 };
@@ -51,6 +51,8 @@ enum kiln_status kiln_hsa_alloc(struct kiln_gpu *gpu, size_t size, enum kiln_pla
                                 struct kiln_alloc **out_alloc, struct kiln_reason *reason);
 enum kiln_status kiln_hsa_alloc_kernarg(struct kiln_gpu *gpu, size_t size, struct kiln_alloc **out_alloc,
                                         struct kiln_reason *reason);
+enum kiln_status kiln_hsa_pin(struct kiln_gpu *gpu, void *host, size_t size, bool is_svm, struct kiln_alloc **out_alloc,
+                              struct kiln_reason *reason);
 void kiln_hsa_free(struct kiln_gpu *gpu, struct kiln_alloc *alloc);
 void kiln_hsa_finish_copies(struct kiln_hsa_gpu *gpu);
 

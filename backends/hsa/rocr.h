@@ -20,6 +20,9 @@
     X(hsa_amd_memory_pool_allocate)                                                                                    \
     X(hsa_amd_memory_pool_free)                                                                                        \
     X(hsa_amd_agents_allow_access)                                                                                     \
+    X(hsa_amd_agent_memory_pool_get_info)                                                                              \
+    X(hsa_amd_memory_lock_to_pool)                                                                                     \
+    X(hsa_amd_memory_unlock)                                                                                           \
     X(hsa_amd_memory_async_copy)                                                                                       \
     X(hsa_code_object_reader_create_from_memory)                                                                       \
     X(hsa_code_object_reader_destroy)                                                                                  \

@@ -9,6 +9,6 @@ if(NOT drm_FOUND)
 endif()
 
 include(../driver/sources.cmake)
-target_sources(kiln_backends PRIVATE context.c dispatch.c libdrm.c memory.c nodes.c pal.c pm4.c ring.c)
+target_sources(kiln_backends PRIVATE context.c dispatch.c host_memory.c libdrm.c memory.c nodes.c pal.c pm4.c ring.c)
 target_include_directories(kiln_backends SYSTEM PRIVATE ${drm_INCLUDE_DIRS})
 set_property(TARGET kiln_backends APPEND PROPERTY KILN_DRIVERS pal)

@@ -18,6 +18,7 @@
     X(amdgpu_query_info)                                                                                               \
     X(amdgpu_query_hw_ip_info)                                                                                         \
     X(amdgpu_bo_alloc)                                                                                                 \
+    X(amdgpu_create_bo_from_user_mem)                                                                                  \
     X(amdgpu_bo_export)                                                                                                \
     X(amdgpu_bo_cpu_map)                                                                                               \
     X(amdgpu_bo_va_op)                                                                                                 \

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "backends/pal/pal.h"
+#include "os/memory.h"
 
 /* On failure it leaves whatever it got in `buffer`, for kiln_pal_free. */
 static int create_buffer(const struct kiln_pal_gpu *gpu, bool on_host, struct kiln_pal_buffer *buffer)
@@ -31,6 +32,8 @@ static int create_buffer(const struct kiln_pal_gpu *gpu, bool on_host, struct ki
 enum kiln_status kiln_pal_alloc(struct kiln_gpu *gpu, size_t size, enum kiln_placement placement,
                                 struct kiln_alloc **out_alloc, struct kiln_reason *reason)
 {
+    if (kiln_placement_is_svm(placement))
+        return kiln_pal_alloc_svm(gpu, size, out_alloc, reason);
     struct kiln_pal_gpu *pal = kiln_pal_gpu(gpu);
     enum kiln_status status = kiln_driver_check(&pal->driver, reason);
     if (status)
@@ -52,17 +55,20 @@ enum kiln_status kiln_pal_alloc(struct kiln_gpu *gpu, size_t size, enum kiln_pla
 
 void kiln_pal_free(struct kiln_gpu *gpu, struct kiln_alloc *alloc)
 {
-    (void)gpu;
     if (!alloc)
         return;
-    struct kiln_pal_buffer *buffer = KILN_CONTAINER_OF(alloc, struct kiln_pal_buffer, base);
+    struct kiln_pal_buffer *buffer = kiln_pal_buffer(alloc);
     if (!kiln_driver_in_child()) {
+        if (buffer->is_svm)
+            kiln_pal_remove_svm(&kiln_pal_gpu(gpu)->svm, buffer);
         /* Closing the object ends both of its mappings, and only then may its addresses go to another. */
         if (buffer->object)
             kiln_drm.amdgpu_bo_free(buffer->object);
         if (buffer->range)
             kiln_drm.amdgpu_va_range_free(buffer->range);
     }
+    if (buffer->owns_pages)
+        kiln_pages_free(alloc->host, alloc->size);
     free(buffer);
 }
 

@@ -37,6 +37,7 @@ const struct kiln_backend kiln_backend_pal = {
     .start = start,
     .stop = stop,
     .alloc = kiln_pal_alloc,
+    .pin = kiln_pal_pin,
     .free = kiln_pal_free,
     .read = kiln_driver_read,
     .write = kiln_driver_write,

@@ -11,6 +11,14 @@ struct kiln_pal_fault {
     uint32_t status, hub;
 };
 
+/* A kernel may follow a pointer into any of it, so every job of launches lists it all. */
+struct kiln_pal_svm {
+    struct kiln_mutex lock;
+    struct kiln_pal_buffer **buffers;
+    atomic_size_t count;
+    size_t capacity;
+};
+
 struct kiln_pal_gpu {
     struct kiln_driver_gpu driver;
     amdgpu_device_handle device;
@@ -22,6 +30,7 @@ struct kiln_pal_gpu {
     struct kiln_pal_fault earlier_fault; /* Mesa may share the address space, and have left one */
     struct kiln_alloc *copy_commands;    /* made on first use */
     uint64_t copy_fences[KILN_COPY_LANES];
+    struct kiln_pal_svm svm;
 };
 
 struct kiln_pal_buffer {
@@ -29,6 +38,8 @@ struct kiln_pal_buffer {
     amdgpu_bo_handle object;
     amdgpu_va_handle range;
     uint32_t handle; /* the kernel's, for a submission's list */
+    bool is_svm, owns_pages;
+    size_t svm_index; /* under the SVM's lock */
 };
 
 static inline struct kiln_pal_gpu *kiln_pal_gpu(struct kiln_gpu *gpu)
@@ -36,9 +47,14 @@ static inline struct kiln_pal_gpu *kiln_pal_gpu(struct kiln_gpu *gpu)
     return KILN_CONTAINER_OF(gpu, struct kiln_pal_gpu, driver.base);
 }
 
+static inline struct kiln_pal_buffer *kiln_pal_buffer(struct kiln_alloc *alloc)
+{
+    return KILN_CONTAINER_OF(alloc, struct kiln_pal_buffer, base);
+}
+
 static inline struct drm_amdgpu_bo_list_entry kiln_pal_list_entry(struct kiln_alloc *alloc)
 {
-    return (struct drm_amdgpu_bo_list_entry){KILN_CONTAINER_OF(alloc, struct kiln_pal_buffer, base)->handle, 0};
+    return (struct drm_amdgpu_bo_list_entry){kiln_pal_buffer(alloc)->handle, 0};
 }
 
 /* nodes.c */
@@ -73,6 +89,17 @@ void kiln_pal_free(struct kiln_gpu *gpu, struct kiln_alloc *alloc);
 enum kiln_status kiln_pal_load(struct kiln_gpu *gpu, const struct kiln_code_object *object,
                                struct kiln_module **out_module, struct kiln_reason *reason);
 void kiln_pal_unload(struct kiln_gpu *gpu, struct kiln_module *module);
+
+/* host_memory.c */
+enum kiln_status kiln_pal_pin(struct kiln_gpu *gpu, void *host, size_t size, bool is_svm, struct kiln_alloc **out_alloc,
+                              struct kiln_reason *reason);
+enum kiln_status kiln_pal_alloc_svm(struct kiln_gpu *gpu, size_t size, struct kiln_alloc **out_alloc,
+                                    struct kiln_reason *reason);
+void kiln_pal_remove_svm(struct kiln_pal_svm *svm, const struct kiln_pal_buffer *buffer);
+/* As kiln_pal_start_job, for a job that lists no SVM itself. */
+enum kiln_status kiln_pal_start_job_with_svm(struct kiln_pal_gpu *gpu, amdgpu_context_handle context,
+                                             const struct kiln_pal_job *job, uint64_t *out_fence,
+                                             struct kiln_reason *reason);
 
 /* ring.c */
 enum kiln_status kiln_pal_open_ring(struct kiln_gpu *gpu, struct kiln_ring **out_ring, struct kiln_reason *reason);

@@ -151,7 +151,7 @@ static enum kiln_status start_job(struct ring *ring, struct kiln_reason *reason)
     struct kiln_pal_job job = {ring->commands->address + job_offset(ring), padded.count, ring->buffers,
                                ring->buffer_count};
     uint64_t fence;
-    enum kiln_status status = kiln_pal_start_job(ring->gpu, ring->context, &job, &fence, reason);
+    enum kiln_status status = kiln_pal_start_job_with_svm(ring->gpu, ring->context, &job, &fence, reason);
     if (status)
         return status;
     for (; ring->started < ring->submitted; ring->started++)
@@ -186,7 +186,7 @@ static enum kiln_status reserve_buffers(struct ring *ring, const struct kiln_lau
 static void list_buffers(struct ring *ring, struct kiln_alloc *const *allocs, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (allocs[i])
+        if (allocs[i] && !kiln_pal_buffer(allocs[i])->is_svm)
             ring->buffers[ring->buffer_count++] = kiln_pal_list_entry(allocs[i]);
 }
 
