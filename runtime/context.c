@@ -30,6 +30,7 @@ void kiln_context_release(struct kiln_context *context)
     if (!kiln_object_release(&context->object))
         return;
     kiln_object_finish(&context->object, call_destructor);
+    free(context->svm.items);
     free(context);
     kiln_platform_let_go();
 }

@@ -12,10 +12,18 @@ struct kiln_context_settings {
     void *user_data;
 };
 
-/* Nothing in it changes once it is made. */
+/* The application's SVM, under the scheduler's lock. Addresses fall, as those of new pages tend to. */
+struct kiln_svm_table {
+    struct kiln_mem **items; /* retained */
+    atomic_size_t count;     /* may be read without the lock */
+    size_t capacity;
+};
+
+/* Nothing in it but `svm` changes once it is made. */
 struct kiln_context {
     struct kiln_object object;
     struct kiln_context_settings settings;
+    struct kiln_svm_table svm;
     cl_uint device_count;
     struct kiln_device *devices[]; /* each once */
 };

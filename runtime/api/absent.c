@@ -2,12 +2,10 @@
 #include "runtime/api/checks.h"
 #include "runtime/api/device_list.h"
 #include "runtime/error.h"
-#include "runtime/program/kernel.h"
+#include "runtime/program/program.h"
 
 /* NOLINTBEGIN(misc-unused-parameters) */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-
-#define SVM "shared virtual memory"
 
 static cl_int refuse(const struct kiln_context *context, const char *feature)
 {
@@ -20,78 +18,10 @@ static cl_int refuse_context(cl_context handle, const char *feature)
     return context ? refuse(context, feature) : kiln_fail_handle(CL_INVALID_CONTEXT, handle);
 }
 
-static cl_int refuse_queue(cl_command_queue handle, const char *feature)
-{
-    const struct kiln_queue *queue = kiln_queue_from_handle(handle);
-    return queue ? refuse(queue->context, feature) : kiln_fail_handle(CL_INVALID_COMMAND_QUEUE, handle);
-}
-
 static cl_int refuse_program(cl_program handle, const char *feature)
 {
     const struct kiln_program *program = kiln_program_from_handle(handle);
     return program ? refuse(program->context, feature) : kiln_fail_handle(CL_INVALID_PROGRAM, handle);
-}
-
-static cl_int refuse_kernel(cl_kernel handle, const char *feature)
-{
-    const struct kiln_kernel *kernel = kiln_kernel_from_handle(handle);
-    return kernel ? refuse(kernel->program->context, feature) : kiln_fail_handle(CL_INVALID_KERNEL, handle);
-}
-
-void *CL_API_CALL clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
-{
-    return kiln_created(NULL, refuse_context(context, SVM), NULL);
-}
-
-void CL_API_CALL clSVMFree(cl_context context, void *pointer)
-{
-}
-
-cl_int CL_API_CALL clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void *pointers[], kiln_svm_free callback,
-                                    void *user_data, cl_uint wait_count, const cl_event *waits, cl_event *out_event)
-{
-    return refuse_queue(queue, SVM);
-}
-
-cl_int CL_API_CALL clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void *to, const void *from, size_t size,
-                                      cl_uint wait_count, const cl_event *waits, cl_event *out_event)
-{
-    return refuse_queue(queue, SVM);
-}
-
-cl_int CL_API_CALL clEnqueueSVMMemFill(cl_command_queue queue, void *pointer, const void *pattern, size_t pattern_size,
-                                       size_t size, cl_uint wait_count, const cl_event *waits, cl_event *out_event)
-{
-    return refuse_queue(queue, SVM);
-}
-
-cl_int CL_API_CALL clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void *pointer,
-                                   size_t size, cl_uint wait_count, const cl_event *waits, cl_event *out_event)
-{
-    return refuse_queue(queue, SVM);
-}
-
-cl_int CL_API_CALL clEnqueueSVMUnmap(cl_command_queue queue, void *pointer, cl_uint wait_count, const cl_event *waits,
-                                     cl_event *out_event)
-{
-    return refuse_queue(queue, SVM);
-}
-
-cl_int CL_API_CALL clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void **pointers,
-                                          const size_t *sizes, cl_mem_migration_flags flags, cl_uint wait_count,
-                                          const cl_event *waits, cl_event *out_event)
-{
-    return refuse_queue(queue, SVM);
-}
-
-cl_int CL_API_CALL clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer)
-{
-    return refuse_kernel(kernel, SVM);
-}
-
-cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void *value)
-{
-    return refuse_kernel(kernel, SVM);
 }
 
 cl_mem CL_API_CALL clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint packet_size, cl_uint packet_count,

@@ -195,15 +195,9 @@ cl_int CL_API_CALL clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, co
     if ((error = kiln_check_order(queue, CL_COMMAND_FILL_BUFFER, wait_count, wait_list, event, &order)) ||
         (error = check_buffer_side(&order, (struct side){.buffer = buffer, AT_OFFSET(offset)}, kiln_line(size), &to)))
         return error;
-    const struct kiln_context *context = order.queue->context;
-    if (!pattern || pattern_size == 0 || KILN_MAX_PATTERN_BYTES % pattern_size != 0)
-        return kiln_fail_in(context, CL_INVALID_VALUE,
-                            "the pattern is NULL, or its size %zu is not one of 1, 2, 4...%d", pattern_size,
-                            KILN_MAX_PATTERN_BYTES);
-    if (offset % pattern_size != 0 || size % pattern_size != 0)
-        return kiln_fail_in(context, CL_INVALID_VALUE, "offset %zu and size %zu must be multiples of the pattern's %zu",
-                            offset, size, pattern_size);
-    return kiln_enqueue_fill(&order, to, (struct kiln_span){pattern, pattern_size}, kiln_line(size));
+    struct kiln_span span = {pattern, pattern_size};
+    error = kiln_check_pattern(order.queue->context, span, offset, size);
+    return error ? error : kiln_enqueue_fill(&order, to, span, kiln_line(size));
 }
 
 void *CL_API_CALL clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,

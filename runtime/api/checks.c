@@ -65,6 +65,28 @@ cl_int kiln_check_range(const struct kiln_mem *buffer, size_t offset, size_t siz
     return CL_SUCCESS;
 }
 
+cl_int kiln_check_pattern(const struct kiln_context *context, struct kiln_span pattern, size_t offset, size_t size)
+{
+    if (!pattern.data || pattern.size == 0 || KILN_MAX_PATTERN_BYTES % pattern.size != 0)
+        return kiln_fail_in(context, CL_INVALID_VALUE,
+                            "the pattern is NULL, or its size %zu is not one of 1, 2, 4...%d", pattern.size,
+                            KILN_MAX_PATTERN_BYTES);
+    if (offset % pattern.size != 0 || size % pattern.size != 0)
+        return kiln_fail_in(context, CL_INVALID_VALUE, "offset %zu and size %zu must be multiples of the pattern's %zu",
+                            offset, size, pattern.size);
+    return CL_SUCCESS;
+}
+
+cl_int kiln_check_migration(const struct kiln_context *context, cl_uint count, const void *list,
+                            cl_mem_migration_flags flags)
+{
+    if (count == 0 || !list)
+        return kiln_fail_in(context, CL_INVALID_VALUE, "there is nothing to migrate");
+    if (flags & ~(cl_mem_migration_flags)(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED))
+        return kiln_fail_in(context, CL_INVALID_VALUE, "unknown migration flags in 0x%llx", (unsigned long long)flags);
+    return CL_SUCCESS;
+}
+
 /* Whether any row of the box meets the bytes from `start` up to `end`. */
 static bool meets(struct kiln_window box, struct kiln_extent extent, size_t start, size_t end)
 {

@@ -16,5 +16,9 @@ cl_int kiln_check_mem(const struct kiln_order *order, cl_mem handle, enum kiln_m
 /* `access` is in the terms of a map: CL_MAP_READ, CL_MAP_WRITE and so on. */
 cl_int kiln_check_host_access(const struct kiln_mem *mem, cl_map_flags access);
 cl_int kiln_check_range(const struct kiln_mem *buffer, size_t offset, size_t size);
+/* For a fill of `size` bytes at `offset`. */
+cl_int kiln_check_pattern(const struct kiln_context *context, struct kiln_span pattern, size_t offset, size_t size);
+cl_int kiln_check_migration(const struct kiln_context *context, cl_uint count, const void *list,
+                            cl_mem_migration_flags flags);
 /* That a copy's two boxes share no byte. */
 cl_int kiln_check_apart(struct kiln_end to, struct kiln_end from, struct kiln_extent extent);

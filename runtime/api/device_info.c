@@ -215,6 +215,10 @@ static cl_int reply_memory(const struct kiln_device *device, cl_device_info name
         return KILN_REPLY(query, cl_uint, sizeof(cl_long16));
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
         return KILN_REPLY(query, cl_bool, facts->shares_host_memory);
+    case CL_DEVICE_SVM_CAPABILITIES:
+        return KILN_REPLY(query, cl_device_svm_capabilities,
+                          CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+                              (facts->has_host_atomics ? CL_DEVICE_SVM_ATOMICS : 0));
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
         return KILN_REPLY(query, cl_bool, facts->id.sramecc == KILN_MODE_ON);
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
@@ -263,7 +267,6 @@ static cl_int reply_absent(const struct kiln_device *device, cl_device_info name
 {
     (void)device;
     switch (name) {
-    case CL_DEVICE_SVM_CAPABILITIES:
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:

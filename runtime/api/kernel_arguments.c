@@ -3,11 +3,12 @@
 #include "runtime/error.h"
 #include "runtime/memory/mem.h"
 #include "runtime/memory/sampler.h"
+#include "runtime/memory/svm.h"
 #include "runtime/program/kernel.h"
 
 /* The argument that is being set. */
 struct slot {
-    const struct kiln_kernel *kernel;
+    struct kiln_kernel *kernel;
     cl_uint index;
     const struct kiln_argument_info *argument;
 };
@@ -121,7 +122,7 @@ static cl_int read_argument(struct slot slot, size_t size, const void *value, st
     }
 }
 
-cl_int CL_API_CALL clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void *value)
+static cl_int find_slot(cl_kernel handle, cl_uint index, struct slot *out_slot)
 {
     struct kiln_kernel *kernel = kiln_kernel_from_handle(handle);
     if (!kernel)
@@ -130,9 +131,72 @@ cl_int CL_API_CALL clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, 
     if (index >= signature->visible_count)
         return kiln_fail_in(kernel->program->context, CL_INVALID_ARG_INDEX, "%s has %u arguments, so none is number %u",
                             signature->name, signature->visible_count, index);
+    *out_slot = (struct slot){kernel, index, &signature->arguments[index]};
+    return CL_SUCCESS;
+}
+
+cl_int CL_API_CALL clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    struct slot slot;
     struct kiln_binding binding = {.is_set = true};
-    cl_int error = read_argument((struct slot){kernel, index, &signature->arguments[index]}, size, value, &binding);
-    if (!error)
-        kernel->bindings->items[index] = binding;
-    return error;
+    cl_int error;
+    if ((error = find_slot(kernel, index, &slot)) || (error = read_argument(slot, size, value, &binding)))
+        return error;
+    slot.kernel->bindings->items[index] = binding;
+    return CL_SUCCESS;
+}
+
+static bool is_null_or_svm(const struct kiln_kernel *kernel, const void *pointer)
+{
+    struct kiln_mem *svm = kiln_svm_find_for_kernel(kernel->program->context, pointer);
+    bool is_found = svm != NULL;
+    kiln_mem_release(svm);
+    return is_found || !pointer;
+}
+
+cl_int CL_API_CALL clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer)
+{
+    struct slot slot;
+    cl_int error = find_slot(kernel, index, &slot);
+    if (error)
+        return error;
+    if (slot.argument->kind != KILN_ARGUMENT_GLOBAL_BUFFER)
+        return refuse(slot, CL_INVALID_ARG_VALUE, "is no global or constant pointer");
+    if (!is_null_or_svm(slot.kernel, pointer))
+        return refuse(slot, CL_INVALID_ARG_VALUE, "was given a pointer that " KILN_NO_SVM);
+    slot.kernel->bindings->items[index] =
+        (struct kiln_binding){.is_set = true, .is_svm = pointer != NULL, .svm_pointer = pointer};
+    return CL_SUCCESS;
+}
+
+static cl_int set_svm_pointers(struct kiln_kernel *kernel, size_t size, const char *list)
+{
+    const struct kiln_context *context = kernel->program->context;
+    const void *pointer;
+    if (size % sizeof pointer != 0 || (size > 0 && !list))
+        return kiln_fail_in(context, CL_INVALID_VALUE, "the list is NULL, or its %zu bytes are no whole pointers",
+                            size);
+    for (size_t offset = 0; offset < size; offset += sizeof pointer) {
+        memcpy(&pointer, list + offset, sizeof pointer);
+        if (!is_null_or_svm(kernel, pointer))
+            return kiln_fail_in(context, CL_INVALID_VALUE, "%p " KILN_NO_SVM, pointer);
+    }
+    return kiln_kernel_set_svm_pointers(kernel, list, size / sizeof pointer);
+}
+
+cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void *value)
+{
+    struct kiln_kernel *kernel = kiln_kernel_from_handle(handle);
+    if (!kernel)
+        return kiln_fail_handle(CL_INVALID_KERNEL, handle);
+    const struct kiln_context *context = kernel->program->context;
+    if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS)
+        return set_svm_pointers(kernel, size, value);
+    if (name != CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
+        return kiln_fail_in(context, CL_INVALID_VALUE, "0x%x is nothing that can be set for a kernel", name);
+    if (!value || size != sizeof(cl_bool))
+        return kiln_fail_in(context, CL_INVALID_VALUE, "the value is NULL, or its %zu bytes are no cl_bool", size);
+    if (memcmp(value, &(cl_bool){CL_FALSE}, size) != 0)
+        return kiln_fail_in(context, CL_INVALID_OPERATION, "kernels share only the memory that clSVMAlloc gives");
+    return CL_SUCCESS;
 }

@@ -2,6 +2,7 @@
 #include "runtime/api/mem_flags.h"
 #include "runtime/api/query.h"
 #include "runtime/error.h"
+#include "runtime/memory/svm.h"
 #include "runtime/queue/map.h"
 
 static cl_int create_buffer(cl_context handle, const cl_mem_properties *properties, cl_mem_flags flags, size_t size,
@@ -13,13 +14,17 @@ static cl_int create_buffer(cl_context handle, const cl_mem_properties *properti
     struct kiln_mem_settings settings = {.context = context, .type = CL_MEM_OBJECT_BUFFER, .size = size};
     cl_int error;
     if ((error = kiln_check_mem_properties(properties, &settings)) ||
-        (error = kiln_check_mem_flags(flags, host, &settings)))
+        (error = kiln_check_mem_flags(flags, host, &settings)) || (error = kiln_check_buffer_size(context, size)))
         return error;
-    uint64_t limit = kiln_context_largest_alloc(context);
-    if (size == 0 || size > limit)
-        return kiln_fail_in(context, CL_INVALID_BUFFER_SIZE, "the size %zu is outside 1..%llu", size,
-                            (unsigned long long)limit);
-    return kiln_mem_create(&settings, host, out_mem);
+
+    struct kiln_mem *svm = settings.svm = flags & CL_MEM_USE_HOST_PTR ? kiln_svm_find(context, host) : NULL;
+    size_t room = svm ? svm->settings.size - kiln_svm_offset(svm, host) : SIZE_MAX;
+    if (size > room)
+        error = kiln_fail_in(context, CL_INVALID_BUFFER_SIZE, "the SVM at %p has %zu bytes, not %zu", host, room, size);
+    else
+        error = kiln_mem_create(&settings, host, out_mem);
+    kiln_mem_release(svm);
+    return error;
 }
 
 cl_mem CL_API_CALL clCreateBufferWithProperties(cl_context context, const cl_mem_properties *properties,
@@ -111,7 +116,7 @@ cl_int CL_API_CALL clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t ca
     case CL_MEM_OFFSET:
         return KILN_REPLY(query, size_t, settings->origin);
     case CL_MEM_USES_SVM_POINTER:
-        return KILN_REPLY(query, cl_bool, CL_FALSE);
+        return KILN_REPLY(query, cl_bool, kiln_placement_is_svm(mem->storage->placement));
     case CL_MEM_PROPERTIES:
         return kiln_reply(query, &(cl_mem_properties){0}, settings->has_property_list ? sizeof(cl_mem_properties) : 0);
     default:
@@ -139,11 +144,7 @@ cl_int CL_API_CALL clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint co
     cl_int error = kiln_check_order(queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, wait_count, wait_list, event, &order);
     if (error)
         return error;
-    if (count == 0 || !mems)
-        return kiln_fail_in(order.queue->context, CL_INVALID_VALUE, "there are no objects to migrate");
-    if (flags & ~(cl_mem_migration_flags)(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED))
-        return kiln_fail_in(order.queue->context, CL_INVALID_VALUE, "unknown migration flags in 0x%llx",
-                            (unsigned long long)flags);
+    error = kiln_check_migration(order.queue->context, count, mems, flags);
     for (cl_uint i = 0; i < count && !error; i++)
         error = kiln_check_mem(&order, mems[i], KILN_ANY_MEM, &(struct kiln_mem *){NULL});
     return error ? error : kiln_enqueue_migration(&order, mems, count, flags);

@@ -30,6 +30,15 @@ cl_int kiln_check_flag_values(const struct kiln_context *context, cl_mem_flags f
     return CL_SUCCESS;
 }
 
+cl_int kiln_check_buffer_size(const struct kiln_context *context, size_t size)
+{
+    uint64_t limit = kiln_context_largest_alloc(context);
+    if (size == 0 || size > limit)
+        return kiln_fail_in(context, CL_INVALID_BUFFER_SIZE, "the size %zu is outside 1..%llu", size,
+                            (unsigned long long)limit);
+    return CL_SUCCESS;
+}
+
 cl_int kiln_check_mem_flags(cl_mem_flags flags, const void *host, struct kiln_mem_settings *settings)
 {
     cl_int error = kiln_check_flag_values(settings->context, flags);

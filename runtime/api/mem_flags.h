@@ -1,10 +1,11 @@
-/* The flags and properties with which buffers and images are made. */
+/* The flags, properties and sizes with which buffers and images are made. */
 #pragma once
 
 #include "runtime/memory/mem.h"
 
 /* That each is known, and that none contradicts another. */
 cl_int kiln_check_flag_values(const struct kiln_context *context, cl_mem_flags flags);
+cl_int kiln_check_buffer_size(const struct kiln_context *context, size_t size);
 
 /* Each sets what it has checked in `settings`, whose `context`, and for the last `parent`, must stand there. */
 cl_int kiln_check_mem_properties(const cl_mem_properties *properties, struct kiln_mem_settings *settings);

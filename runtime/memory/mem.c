@@ -45,6 +45,22 @@ static void share_parent_storage(struct kiln_mem *mem)
         mem->host_pointer = (char *)parent->host_pointer + mem->settings.origin;
 }
 
+static void share_svm_storage(struct kiln_mem *mem)
+{
+    struct kiln_mem *svm = mem->settings.svm;
+    kiln_object_retain(&svm->object);
+    mem->storage = svm->storage;
+    mem->layout.offset = (size_t)((char *)mem->host_pointer - svm->storage->in_place);
+}
+
+static cl_int create_svm_storage(struct kiln_mem *mem)
+{
+    enum kiln_placement placement = mem->settings.flags & CL_MEM_SVM_ATOMICS ? KILN_PLACE_ATOMIC_SVM : KILN_PLACE_SVM;
+    cl_int error = kiln_storage_create(mem->settings.context, mem->settings.size, placement, &mem->storage);
+    mem->host_pointer = error ? NULL : mem->storage->in_place;
+    return error;
+}
+
 /* An image lies alike on every GPU of the context, in the way that suits the first which can use it. */
 static const struct kiln_target *likeliest_target(const struct kiln_context *context)
 {
@@ -91,9 +107,15 @@ cl_int kiln_mem_create(const struct kiln_mem_settings *settings, void *host, str
     cl_int error = CL_SUCCESS;
     if (settings->parent)
         share_parent_storage(mem);
+    else if (settings->svm)
+        share_svm_storage(mem);
+    else if (settings->is_svm)
+        error = create_svm_storage(mem);
+    else if (mem->host_pointer && !kiln_mem_is_image(mem))
+        error = kiln_storage_create_over(settings->context, host, settings->size, &mem->storage);
     else
         error = create_storage(mem);
-    if (!error && host)
+    if (!error && host && !mem->storage->in_place)
         error = copy_from_host(mem, host);
     if (error)
         kiln_mem_release(mem);
@@ -111,12 +133,13 @@ void kiln_mem_release(struct kiln_mem *mem)
 {
     if (!mem || !kiln_object_release(&mem->object))
         return;
+    /* The GPUs let go of the application's memory first, since a destructor may free that. */
+    struct kiln_mem *owner = mem->settings.parent ? mem->settings.parent : mem->settings.svm;
+    if (!owner)
+        kiln_storage_free(mem->storage);
     kiln_object_finish(&mem->object, call_destructor);
     drop_mappings(&mem->mappings);
-    if (mem->settings.parent)
-        kiln_mem_release(mem->settings.parent);
-    else
-        kiln_storage_free(mem->storage);
+    kiln_mem_release(owner);
     kiln_context_release(mem->settings.context);
     free(mem);
 }
@@ -125,4 +148,9 @@ cl_int kiln_mem_acquire(struct kiln_mem *mem, struct kiln_device *device, enum k
 {
     return kiln_storage_acquire(mem->storage, device, mem->layout.offset,
                                 kiln_window_span(mem->layout, kiln_mem_extent(mem)), use);
+}
+
+void kiln_mem_settle(struct kiln_mem *mem)
+{
+    kiln_storage_settle(mem->storage, mem->layout.offset, kiln_window_span(mem->layout, kiln_mem_extent(mem)));
 }

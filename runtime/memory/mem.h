@@ -20,7 +20,9 @@ struct kiln_mem_settings {
     cl_mem_object_type type;
     cl_mem_flags flags;
     bool has_property_list; /* it can only be the empty one */
+    bool is_svm;            /* see svm.h */
     struct kiln_mem *parent;
+    struct kiln_mem *svm; /* that which holds a buffer's host pointer, if any */
     size_t origin, size;
     struct kiln_image image;
     /* The pitches of the application's copy of an image. */
@@ -36,9 +38,9 @@ struct kiln_mappings {
 struct kiln_mem {
     struct kiln_object object;
     struct kiln_mem_settings settings;
-    struct kiln_storage *storage; /* owned if there is no parent */
+    struct kiln_storage *storage; /* owned unless it is that of the parent or the SVM */
     struct kiln_window layout;    /* within the storage */
-    void *host_pointer;           /* with CL_MEM_USE_HOST_PTR. The storage is a cache of it, which maps update. */
+    void *host_pointer;           /* with CL_MEM_USE_HOST_PTR. An image's own storage is a cache, which maps update. */
 
     struct kiln_mutex lock;
     struct kiln_mappings mappings;
@@ -65,5 +67,7 @@ static inline bool kiln_type_has_slices(cl_mem_object_type type)
 struct kiln_extent kiln_mem_extent(const struct kiln_mem *mem);
 /* Makes all of it current on a device for which its storage has been reserved. */
 cl_int kiln_mem_acquire(struct kiln_mem *mem, struct kiln_device *device, enum kiln_use use);
+/* A launch that may have written it has ended. */
+void kiln_mem_settle(struct kiln_mem *mem);
 
 cl_uint kiln_mappings_count(struct kiln_mem *mem);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/log.h"
 #include "os/memory.h"
 #include "runtime/error.h"
 #include "runtime/scheduler.h"
@@ -36,8 +37,8 @@ static bool make_room_for_runs(struct kiln_storage *storage, size_t more)
     return true;
 }
 
-cl_int kiln_storage_create(struct kiln_context *context, size_t size, enum kiln_placement placement,
-                           struct kiln_storage **out_storage)
+static cl_int create_bare(struct kiln_context *context, size_t size, enum kiln_placement placement,
+                          struct kiln_storage **out_storage)
 {
     size_t count;
     cl_int error = check_runners(context, &count);
@@ -53,9 +54,51 @@ cl_int kiln_storage_create(struct kiln_context *context, size_t size, enum kiln_
     for (cl_uint i = 0; i < context->device_count; i++)
         if (kiln_device_can_run(context->devices[i]))
             storage->replicas[storage->replica_count++].device = context->devices[i];
+    return CL_SUCCESS;
+}
+
+static cl_int allocation_result(const struct kiln_storage *storage, enum kiln_status status,
+                                const struct kiln_reason *reason)
+{
+    if (status == KILN_OUT_OF_DEVICE_MEMORY)
+        return kiln_fail_in(storage->context, CL_MEM_OBJECT_ALLOCATION_FAILURE, "%s", reason->text);
+    return kiln_backend_result(storage->context, status, reason);
+}
+
+/* Gives every GPU the memory at `host`; or with NULL, new SVM of that placement. */
+static enum kiln_status share(struct kiln_storage *storage, void *host, enum kiln_placement placement,
+                              struct kiln_reason *reason)
+{
+    bool is_svm = !host;
+    for (size_t i = 0; i < storage->replica_count; i++) {
+        struct kiln_gpu *gpu = storage->replicas[i].device->gpu;
+        struct kiln_alloc *made;
+        enum kiln_status status = host ? gpu->backend->pin(gpu, host, storage->size, is_svm, &made, reason)
+                                       : gpu->backend->alloc(gpu, storage->size, placement, &made, reason);
+        if (status)
+            return status;
+        storage->replicas[i].alloc = made;
+        host = made->host;
+    }
+    return KILN_OK;
+}
+
+cl_int kiln_storage_create(struct kiln_context *context, size_t size, enum kiln_placement placement,
+                           struct kiln_storage **out_storage)
+{
+    cl_int error = create_bare(context, size, placement, out_storage);
+    if (error)
+        return error;
+    struct kiln_storage *storage = *out_storage;
+    if (kiln_placement_is_svm(placement)) {
+        struct kiln_reason reason;
+        error = allocation_result(storage, share(storage, NULL, placement, &reason), &reason);
+        storage->in_place = error ? NULL : storage->replicas[0].alloc->host;
+        return error;
+    }
 
     /* With one GPU a lack of memory can be told at once. With several, it is not yet known which will need any. */
-    if (count == 1)
+    if (storage->replica_count == 1)
         return kiln_storage_reserve(storage, storage->replicas[0].device);
     if (!make_room_for_runs(storage, 1))
         return kiln_fail_memory();
@@ -68,17 +111,57 @@ static size_t device_bytes(const struct kiln_storage *storage)
     return storage->placement == KILN_PLACE_DEVICE ? storage->size : 0;
 }
 
+/* The first goes last, as it may own what the others map. */
+static void free_replicas(struct kiln_storage *storage)
+{
+    for (size_t i = storage->replica_count; i-- > 0;) {
+        struct kiln_device *device = storage->replicas[i].device;
+        struct kiln_alloc *alloc = atomic_exchange(&storage->replicas[i].alloc, NULL);
+        if (alloc) {
+            device->gpu->backend->free(device->gpu, alloc);
+            device->bytes_in_use -= device_bytes(storage);
+        }
+    }
+}
+
+static cl_int create_mirror(struct kiln_storage *storage)
+{
+    struct kiln_reason reason;
+    cl_int error = allocation_result(storage, share(storage, NULL, KILN_PLACE_SVM, &reason), &reason);
+    if (error)
+        return error;
+    char *agreed = kiln_pages_alloc(storage->size);
+    if (!agreed)
+        return kiln_fail_memory();
+    storage->mirror = (struct kiln_mirror){storage->in_place, storage->replicas[0].alloc->host, agreed};
+    memcpy(agreed, storage->in_place, storage->size);
+    memcpy(storage->mirror.copy, agreed, storage->size);
+    return CL_SUCCESS;
+}
+
+cl_int kiln_storage_create_over(struct kiln_context *context, void *host, size_t size,
+                                struct kiln_storage **out_storage)
+{
+    cl_int error = create_bare(context, size, KILN_PLACE_SHARED, out_storage);
+    if (error)
+        return error;
+    struct kiln_storage *storage = *out_storage;
+    storage->in_place = host;
+    /* A GPU's scalar loads drop the two lowest bits of an address. */
+    struct kiln_reason reason = {"it starts at no multiple of 4"};
+    if ((uintptr_t)host % 4 == 0 && share(storage, host, KILN_PLACE_SHARED, &reason) == KILN_OK)
+        return CL_SUCCESS;
+    kiln_log(KILN_LOG_BACKEND, "kernels will use a copy of the memory at %p: %s", host, reason.text);
+    free_replicas(storage);
+    return create_mirror(storage);
+}
+
 void kiln_storage_free(struct kiln_storage *storage)
 {
     if (!storage)
         return;
-    for (size_t i = 0; i < storage->replica_count; i++) {
-        struct kiln_device *device = storage->replicas[i].device;
-        if (storage->replicas[i].alloc) {
-            device->gpu->backend->free(device->gpu, storage->replicas[i].alloc);
-            device->bytes_in_use -= device_bytes(storage);
-        }
-    }
+    free_replicas(storage);
+    kiln_pages_free(storage->mirror.agreed, storage->size);
     kiln_pages_free(storage->shadow, storage->size);
     kiln_marks_finish(&storage->marks);
     free(storage->runs);
@@ -106,10 +189,8 @@ cl_int kiln_storage_reserve(struct kiln_storage *storage, struct kiln_device *de
     struct kiln_alloc *made;
     struct kiln_reason reason;
     enum kiln_status status = gpu->backend->alloc(gpu, storage->size, storage->placement, &made, &reason);
-    if (status == KILN_OUT_OF_DEVICE_MEMORY)
-        return kiln_fail_in(storage->context, CL_MEM_OBJECT_ALLOCATION_FAILURE, "%s", reason.text);
     if (status)
-        return kiln_backend_result(storage->context, status, &reason);
+        return allocation_result(storage, status, &reason);
 
     struct kiln_alloc *none = NULL;
     if (atomic_compare_exchange_strong(&replica->alloc, &none, made))
@@ -181,7 +262,12 @@ static enum kiln_status acquire_run(struct kiln_storage *storage, size_t index, 
 cl_int kiln_storage_acquire(struct kiln_storage *storage, struct kiln_device *device, size_t offset, size_t size,
                             enum kiln_use use)
 {
-    if (storage->replica_count == 1)
+    if (storage->mirror.copy) {
+        kiln_mutex_lock(&storage->lock);
+        kiln_mirror_take(&storage->mirror, offset, size);
+        kiln_mutex_unlock(&storage->lock);
+    }
+    if (storage->replica_count == 1 || storage->in_place)
         return CL_SUCCESS;
 
     struct kiln_reason reason;
@@ -198,9 +284,22 @@ cl_int kiln_storage_acquire(struct kiln_storage *storage, struct kiln_device *de
     return has_room ? kiln_backend_result(storage->context, status, &reason) : kiln_fail_memory();
 }
 
+void kiln_storage_settle(struct kiln_storage *storage, size_t offset, size_t size)
+{
+    if (!storage->mirror.copy || storage->generation != kiln_process_generation())
+        return;
+    kiln_mutex_lock(&storage->lock);
+    kiln_mirror_give_back(&storage->mirror, offset, size);
+    kiln_mutex_unlock(&storage->lock);
+}
+
 cl_int kiln_storage_open(struct kiln_storage *storage, struct kiln_device *device, struct kiln_window window,
                          struct kiln_extent extent, enum kiln_use use, struct kiln_site *out_site)
 {
+    if (storage->in_place) {
+        *out_site = (struct kiln_site){.host = storage->in_place, .window = window};
+        return CL_SUCCESS;
+    }
     size_t span = kiln_window_span(window, extent);
     if (use == KILN_USE_REPLACE && span != extent.bytes * extent.rows * extent.slices)
         use = KILN_USE_MODIFY; /* what lies between the rows must stay */
@@ -210,6 +309,8 @@ cl_int kiln_storage_open(struct kiln_storage *storage, struct kiln_device *devic
 
 void *kiln_storage_direct(const struct kiln_storage *storage)
 {
+    if (storage->in_place)
+        return storage->in_place;
     return storage->replica_count == 1 ? storage->replicas[0].alloc->host : NULL;
 }
 

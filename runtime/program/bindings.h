@@ -7,11 +7,12 @@
 #include "amdgpu/object/code_object.h"
 
 struct kiln_binding {
-    bool is_set;
+    bool is_set, is_svm;
     union {
         cl_mem mem; /* not retained, as the specification demands. NULL is a null pointer. */
         struct kiln_sampling sampling;
         size_t local_bytes;
+        const void *svm_pointer; /* never NULL */
     };
 };
 

@@ -130,7 +130,23 @@ cl_int kiln_kernel_clone(const struct kiln_kernel *kernel, struct kiln_kernel **
     kiln_mutex_lock(&program->lock);
     program->kernel_count++;
     kiln_mutex_unlock(&program->lock);
-    return complete(clone, program, kernel->bindings, out_kernel);
+    cl_int code = complete(clone, program, kernel->bindings, out_kernel);
+    if (!code && (code = kiln_kernel_set_svm_pointers(clone, kernel->svm_pointers, kernel->svm_pointer_count)))
+        kiln_kernel_release(clone);
+    return code;
+}
+
+cl_int kiln_kernel_set_svm_pointers(struct kiln_kernel *kernel, const void *pointers, size_t count)
+{
+    const void **copy = count > 0 ? calloc(count, sizeof *copy) : NULL;
+    if (copy)
+        memcpy(copy, pointers, count * sizeof *copy);
+    else if (count > 0)
+        return kiln_fail_memory();
+    free(kernel->svm_pointers);
+    kernel->svm_pointers = copy;
+    kernel->svm_pointer_count = count;
+    return CL_SUCCESS;
 }
 
 void kiln_kernel_release(struct kiln_kernel *kernel)
@@ -139,6 +155,7 @@ void kiln_kernel_release(struct kiln_kernel *kernel)
         return;
     kiln_object_finish(&kernel->object, NULL);
     free(kernel->bindings);
+    free(kernel->svm_pointers);
 
     struct kiln_program *program = kernel->program;
     kiln_mutex_lock(&program->lock);

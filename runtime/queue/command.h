@@ -41,7 +41,7 @@ struct kiln_command {
     size_t dependency_count, blocker_count;
     size_t touch_count;
     bool reaches_host;      /* what it reads goes to the application */
-    bool has_hidden_output; /* it may write program-scope variables */
+    bool has_hidden_output; /* it may write program-scope variables, or SVM that it does not name */
     bool is_blocking;
     bool follows_all; /* a marker or barrier that waits for all before it */
     bool is_doomed;   /* an event in its wait list has failed */

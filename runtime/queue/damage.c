@@ -28,6 +28,17 @@ static bool apply(enum action action, const struct kiln_touch *touch, struct kil
     return true;
 }
 
+/* Whether the application can read what the command wrote without another command. */
+static bool reaches_host(const struct kiln_command *command)
+{
+    for (size_t i = 0; i < command->touch_count; i++) {
+        struct kiln_touch touch = command->kind->touch(command, i);
+        if (touch.mem && touch.use != KILN_USE_READ && touch.mem->storage->in_place)
+            return true;
+    }
+    return command->reaches_host;
+}
+
 /* Adds what the command has read to `met`, and passes all of that on to what it has written. */
 static bool spread(const struct kiln_command *command, bool has_run, struct kiln_faults *met, bool *out_has_output)
 {
@@ -61,8 +72,8 @@ static struct kiln_fault *find_owed(const struct kiln_queue *queue)
 static struct kiln_fault *find_objection(const struct kiln_command *command, const struct kiln_faults *met)
 {
     const struct kiln_event *event = command->event;
-    if (command->reaches_host)
-        return met->count > 0 ? met->items[0] : NULL;
+    if (met->count > 0 && reaches_host(command))
+        return met->items[0];
     bool is_fence = event->type == CL_COMMAND_MARKER || event->type == CL_COMMAND_BARRIER;
     return is_fence && command->follows_all && event->is_public ? find_owed(event->queue) : NULL;
 }
@@ -89,7 +100,7 @@ cl_int kiln_damage_trace(struct kiln_command *command, cl_int error)
         error = objection->code;
     }
     if (met.count > 0) {
-        bool escapes = (command->reaches_host && !command->is_blocking) || command->has_hidden_output ||
+        bool escapes = (reaches_host(command) && !command->is_blocking) || command->has_hidden_output ||
                        (event->is_origin && !has_output);
         for (size_t i = 0; i < met.count && escapes; i++)
             met.items[i]->state = KILN_FAULT_OWED;

@@ -5,6 +5,7 @@
 
 #include "runtime/error.h"
 #include "runtime/memory/pixel.h"
+#include "runtime/memory/svm.h"
 #include "runtime/program/bindings.h"
 #include "runtime/queue/stand_in.h"
 
@@ -15,8 +16,12 @@ static void finish_launch(struct kiln_command *command)
 {
     struct kiln_launch_command *launch = (struct kiln_launch_command *)command;
     kiln_stand_ins_free(launch);
-    for (size_t i = 0; i < launch->operand_count; i++)
-        kiln_mem_release(launch->operands[i].mem);
+    for (size_t i = 0; i < launch->operand_count; i++) {
+        const struct kiln_launch_operand *operand = &launch->operands[i];
+        if (operand->mem && operand->use != KILN_USE_READ)
+            kiln_mem_settle(operand->mem);
+        kiln_mem_release(operand->mem);
+    }
     kiln_kernel_release(launch->kernel);
     free(launch->arguments);
     free(launch->allocs);
@@ -65,6 +70,42 @@ static struct kiln_launch_operand *add_operand(struct kiln_launch_command *launc
     return operand;
 }
 
+/* Takes the reference. */
+static cl_int add_svm(struct kiln_queue *queue, struct kiln_launch_command *launch,
+                      const struct kiln_argument_info *argument, struct kiln_mem *svm)
+{
+    struct kiln_launch_operand *operand = add_operand(launch, argument);
+    bool is_only_read = svm->settings.flags & CL_MEM_READ_ONLY || argument->space == KILN_SPACE_CONSTANT;
+    operand->mem = svm;
+    operand->use = is_only_read ? KILN_USE_READ : KILN_USE_MODIFY;
+    launch->allocs[launch->launch.alloc_count++] = kiln_storage_alloc(svm->storage, queue->device);
+    return kiln_storage_reserve(svm->storage, queue->device);
+}
+
+static cl_int bind_svm(struct kiln_queue *queue, struct kiln_launch_command *launch, uint32_t index,
+                       const void *pointer)
+{
+    const struct kiln_argument_info *argument = &launch->launch.kernel->arguments[index];
+    struct kiln_mem *svm = kiln_svm_find_for_kernel(queue->context, pointer);
+    if (!svm)
+        return kiln_fail_in(queue->context, CL_INVALID_KERNEL_ARGS, "argument %u of %s has been freed", index,
+                            launch->launch.kernel->name);
+    kiln_argument_store(argument, (uintptr_t)pointer, launch->arguments);
+    return add_svm(queue, launch, argument, svm);
+}
+
+/* A kernel reaches all SVM anyway. What is listed stays until it has ended, and takes the marks of a fault. */
+static cl_int bind_listed_svm(struct kiln_queue *queue, struct kiln_launch_command *launch)
+{
+    static const struct kiln_argument_info unnamed = {.kind = KILN_ARGUMENT_GLOBAL_BUFFER, .space = KILN_SPACE_GLOBAL};
+    cl_int error = CL_SUCCESS;
+    for (size_t i = 0; i < launch->kernel->svm_pointer_count && !error; i++) {
+        struct kiln_mem *svm = kiln_svm_find_for_kernel(queue->context, launch->kernel->svm_pointers[i]);
+        error = svm ? add_svm(queue, launch, &unnamed, svm) : CL_SUCCESS;
+    }
+    return error;
+}
+
 static cl_int bind_mem(struct kiln_queue *queue, struct kiln_launch_command *launch, uint32_t index, cl_mem handle)
 {
     struct kiln_mem *mem = kiln_mem_from_handle(handle);
@@ -110,6 +151,8 @@ static cl_int bind(struct kiln_queue *queue, struct kiln_launch_command *launch,
     if ((argument->kind == KILN_ARGUMENT_IMAGE || argument->kind == KILN_ARGUMENT_SAMPLER) &&
         !kiln_device_has_images(queue->device))
         return kiln_fail_in(queue->context, CL_INVALID_OPERATION, "the queue's device has no images");
+    if (binding->is_svm)
+        return bind_svm(queue, launch, index, binding->svm_pointer);
 
     switch (argument->kind) {
     case KILN_ARGUMENT_GLOBAL_BUFFER:
@@ -171,14 +214,16 @@ static cl_int prepare(struct kiln_queue *queue, struct kiln_launch_command *laun
     memcpy(launch->launch.grid, range->grid, sizeof range->grid);
     memcpy(launch->launch.group, range->group, sizeof range->group);
     cl_int error = bind_all(queue, launch, range);
+    if (!error)
+        error = bind_listed_svm(queue, launch);
     launch->command.touch_count = launch->operand_count;
-    launch->command.has_hidden_output = variant->code->variable_bytes > 0;
+    launch->command.has_hidden_output = variant->code->variable_bytes > 0 || queue->context->svm.count > 0;
     return error ? error : kiln_program_load(launch->kernel->program, variant, &launch->launch.module);
 }
 
 cl_int kiln_enqueue_launch(const struct kiln_order *order, struct kiln_kernel *kernel, const struct kiln_range *range)
 {
-    size_t operand_limit = 0;
+    size_t operand_limit = kernel->svm_pointer_count;
     for (uint32_t i = 0; i < kernel->signature->visible_count; i++)
         operand_limit += kernel->signature->arguments[i].kind != KILN_ARGUMENT_BY_VALUE;
     struct kiln_launch_command *launch =

@@ -87,7 +87,7 @@ cl_int kiln_enqueue_map(const struct kiln_order *order, struct kiln_mem *mem, cl
     cl_int error = kiln_storage_reserve(mem->storage, order->queue->device);
     if (error)
         return error;
-    char *direct = mem->host_pointer ? NULL : kiln_storage_direct(mem->storage);
+    char *direct = mem->host_pointer && !mem->storage->in_place ? NULL : kiln_storage_direct(mem->storage);
     char *base = mem->host_pointer ? mem->host_pointer : direct ? direct : kiln_storage_shadow(mem->storage);
     if (!base)
         return kiln_fail_in(mem->settings.context, CL_MAP_FAILURE, "no host memory for %zu bytes", mem->storage->size);
@@ -119,6 +119,9 @@ cl_int kiln_enqueue_map(const struct kiln_order *order, struct kiln_mem *mem, cl
 cl_int kiln_enqueue_unmap(const struct kiln_order *order, struct kiln_mem *mem, void *pointer)
 {
     struct mapping *mapping = take_mapping(mem, pointer);
+    /* The specification has no error for this. */
+    if (!mapping && mem->settings.is_svm)
+        return kiln_enqueue(order, kiln_command_create_empty());
     if (!mapping)
         return kiln_fail_in(mem->settings.context, CL_INVALID_VALUE, "%p is no mapping of this object", pointer);
     cl_int error =

@@ -10,7 +10,8 @@ endif()
 # out by tag (CK_EXCLUDE_TAGS): `two-devices` needs a second device, and `emulated` needs what only the emulator
 # promises, such as carrying on after a fault.
 kiln_add_test_program(test_execution LIBRARIES OpenCL kiln_amdgpu m
-    SOURCES suite.c fixture.c binaries.c buffers.c damage.c devices.c faults.c images.c launches.c printing.c queues.c)
+    SOURCES suite.c fixture.c binaries.c buffers.c damage.c devices.c faults.c images.c launches.c printing.c queues.c
+            host_memory.c svm.c)
 add_dependencies(test_execution kiln kiln_platform)
 target_compile_definitions(test_execution PRIVATE KILN_COMMAND="$<TARGET_FILE:kiln>")
 

@@ -4,6 +4,8 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("execution");
     add_buffer_tests(suite);
+    add_host_memory_tests(suite);
+    add_svm_tests(suite);
     add_queue_tests(suite);
     add_launch_tests(suite);
     add_image_tests(suite);
