@@ -19,6 +19,12 @@ if(KILN_ENABLE_EMU)
     set(emulated KILN_BACKEND=emu "OCL_ICD_VENDORS=$<TARGET_FILE:kiln_platform>")
     kiln_add_test(execution COMMAND test_execution
                   ENVIRONMENT ${emulated} KILN_TARGETS=gfx906,gfx900 CK_EXCLUDE_TAGS=concurrent)
+    # One GPU for each layout of descriptors, beside one that lays its images out otherwise.
+    foreach(targets gfx803,gfx1201 gfx90a,gfx1201 gfx1010,gfx803 gfx1030,gfx1201 gfx1100,gfx1201 gfx1201,gfx906)
+        string(REGEX MATCH "^[^,]*" first ${targets})
+        kiln_add_test(images_${first} COMMAND test_execution LABELS release-only
+                      ENVIRONMENT ${emulated} KILN_TARGETS=${targets} CK_INCLUDE_TAGS=images)
+    endforeach()
     kiln_add_test(execution_concurrent COMMAND test_execution LABELS concurrent
                   ENVIRONMENT ${emulated} KILN_TARGETS=gfx900,gfx906 CK_INCLUDE_TAGS=concurrent)
     kiln_add_test_program(test_emulator_settings LIBRARIES OpenCL kiln_base SOURCES emulator_settings.c fixture.c)
