@@ -166,11 +166,25 @@ static bool find_own_media_ops(struct kiln_build *build)
     return build->own_media_ops.count;
 }
 
+static bool find_later_extension(struct kiln_build *build)
+{
+    struct kiln_steps steps = {0};
+    struct kiln_job_result job;
+    kiln_steps_read(&steps, build, KILN_READ_PREPROCESSED);
+    kiln_steps_run(&steps, build, &job);
+    build->enables_later_extension =
+        kiln_enables_later_extension(kiln_text_string(&job.outputs[KILN_OUTPUT_RESULT]), build->options.code.language);
+    kiln_job_result_finish(&job);
+    return build->enables_later_extension;
+}
+
 /* Declaring the media operations would take a tenth of a small build, so only a source that needs them gets them. */
 static void run_front_end(struct route *route)
 {
     struct kiln_build *build = route->build;
     bool refused = start(route);
+    if (refused && kiln_strings_contain(&build->options.front_end, "-Werror") && find_later_extension(build))
+        refused = start(route);
     if (refused && !build->has_media_ops && kiln_lacks_media_ops(build->toolchain.clang)) {
         build->has_media_ops = true;
         refused = start(route) && (!find_own_media_ops(build) || start(route));

@@ -185,15 +185,6 @@ static void add_macros(struct kiln_strings *arguments, const struct kiln_build *
     }
 }
 
-/* Clang warns of the pragma for an extension that came after the language, though the device has it. */
-static bool has_later_extensions(const struct kiln_build *build)
-{
-    for (const struct kiln_feature *feature = kiln_features; feature < kiln_features + kiln_feature_count; feature++)
-        if (build->options.code.language < feature->pragma_from && kiln_feature_on(feature, build->target.target))
-            return true;
-    return false;
-}
-
 static int shortest_first(const void *left, const void *right)
 {
     const char *a = *(char *const *)left, *b = *(char *const *)right;
@@ -272,8 +263,8 @@ static struct kiln_strings *add_source_step(struct kiln_steps *steps, const stru
     if (!build->request->source_path)
         ADD(arguments, build->options.has_system_folders ? "-idirafter" : "-I", ".");
 
-    if (has_later_extensions(build))
-        ADD(arguments, "-Wno-error=ignored-pragmas");
+    if (build->enables_later_extension)
+        ADD(arguments, "-Wno-ignored-pragmas");
     /* A source that this reading refuses is read again, with the media operations. */
     if (reading == KILN_READ_MODULE && !build->has_media_ops && kiln_lacks_media_ops(build->toolchain.clang))
         ADD(arguments, "-Wfatal-errors");

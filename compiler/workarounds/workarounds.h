@@ -22,6 +22,8 @@ bool kiln_is_media_op(struct kiln_span name);
 bool kiln_module_has_mark(const struct kiln_module *module, const char *mark);
 /* Whether the # operator has made a string of a mark, where the program meant its own word. */
 bool kiln_module_quotes_mark(const struct kiln_module *module);
+/* Clang warns of the pragma for an extension that came after the language, though the device has it. */
+bool kiln_enables_later_extension(const char *preprocessed, unsigned language);
 
 /* repairs.c */
 

@@ -67,7 +67,7 @@ START_TEST(each_extension_has_a_macro_and_a_pragma)
     const struct kiln_build_result *lacking =
         build(options, "#pragma OPENCL EXTENSION cl_khr_gl_msaa_sharing : enable\n");
     ck_assert_contains(log_of(lacking), "cl_khr_gl_msaa_sharing");
-    ck_assert_int_eq(lacking->status, kiln_languages[_i].number < 200 ? KILN_BUILD_OK : KILN_BUILD_FAILED);
+    ck_assert_int_eq(lacking->status, KILN_BUILD_FAILED);
 }
 END_TEST
 
