@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "amdgpu/commands.h"
 #include "amdgpu/descriptors/layout.h"
 
 /* Where instructions keep their fields: emulator/isa/layout.c has each. */
@@ -51,8 +52,7 @@ struct kiln_generation {
     bool permutes_within_32_lanes; /* DS_PERMUTE and DS_BPERMUTE, even in a wave of 64 */
 
     const struct kiln_descriptor_layout *descriptors;
+    const struct kiln_commands *commands;
 
-    bool has_gcr_control; /* PM4's ACQUIRE_MEM names the caches in a seventh word */
-    bool pm4_is_tested;   /* with the packets of the PAL backend */
     bool windows_uses_hsail;
 };

@@ -36,6 +36,7 @@ struct kiln_target {
     const char *code_name;    /* may be empty */
     const char *other_names;  /* more code names and products, separated by commas */
     const char *instructions; /* where they are not its generation's */
+    unsigned dies;            /* of its board, where compute units lie on more than one */
     /* The releases that know it, or 0 for all that Kiln works with. ROCm's is major * 100 + minor. */
     unsigned first_clang, last_clang, first_rocm;
     /* A fake GPU reports the first of these. `graphics_ip` is set only where it alone tells two targets apart. */

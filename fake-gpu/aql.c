@@ -4,6 +4,7 @@
 #include <hsa/hsa_ext_amd.h>
 #include <inttypes.h>
 
+#include "amdgpu/descriptors/codec.h"
 #include "fake-gpu/kfd.h"
 #include "fake-gpu/pm4.h"
 #include "os/clock.h"
@@ -20,6 +21,7 @@ enum request {
     NEEDS_SCRATCH = 1,
     BAD_PACKET = 32,
     RETURNS_SCRATCH = 512,
+    NEEDS_WAVE32_SCRATCH = 0x400,
     BAD_APERTURE = 0x20000000,
     BAD_INSTRUCTION = 0x40000000,
 };
@@ -29,6 +31,7 @@ enum { VENDOR_FORMAT_PM4 = 1, MAX_GROUP_SIZE = 1024, KERNARG_ALIGNMENT = 16 };
 
 union fake_aql_packet {
     uint16_t header;
+    uint32_t words[FAKE_AQL_PACKET_BYTES / sizeof(uint32_t)];
     hsa_kernel_dispatch_packet_t dispatch;
     hsa_barrier_and_packet_t barrier; /* barrier-OR has the same shape */
     hsa_amd_barrier_value_packet_t barrier_value;
@@ -91,10 +94,10 @@ void fake_aql_report_failure(struct fake_aql_queue *queue)
     ask_runtime(queue, codes[queue->engine.failure]);
 }
 
-static bool obtain_scratch(struct fake_aql_queue *queue, uint32_t bytes_per_lane)
+static bool obtain_scratch(struct fake_aql_queue *queue, uint64_t bytes_per_lane, uint32_t wave_size)
 {
-    while (bytes_per_lane > LOAD(queue->shared->scratch_wave64_lane_byte_size)) {
-        amd_signal_t *answer = ask_runtime(queue, NEEDS_SCRATCH);
+    while (bytes_per_lane * wave_size > LOAD(queue->shared->scratch_wave64_lane_byte_size) * UINT64_C(64)) {
+        amd_signal_t *answer = ask_runtime(queue, wave_size == 32 ? NEEDS_WAVE32_SCRATCH : NEEDS_SCRATCH);
         if (!answer)
             return false;
         for (uint64_t since = kiln_clock_now(); LOAD(answer->value) != 0;)
@@ -102,6 +105,27 @@ static bool obtain_scratch(struct fake_aql_queue *queue, uint32_t bytes_per_lane
                 return false;
     }
     return true;
+}
+
+/* ROCr describes one die's share of the memory. Dispatches take turns on the dies, so that every share is used. */
+static void describe_scratch(const struct fake_aql_queue *queue, uint32_t wave_size, struct kiln_emu_launch *launch)
+{
+    const struct fake_device *device = queue->engine.device;
+    const struct kiln_generation *generation = device->target->generation;
+    const amd_queue_t *shared = queue->shared;
+    fake_engine_describe_scratch(&queue->engine, shared->compute_tmpring_size, &launch->environment);
+    launch->environment.scratch_base =
+        generation->flat_scratch == KILN_FLAT_SCRATCH_OFFSET
+            ? queue->gpu->scratch_base
+            : shared->scratch_backing_memory_location +
+                  launch->dispatch_id % device->dies * shared->scratch_backing_memory_byte_size;
+
+    /* Where there are two sizes of wave, ROCr leaves the lanes to the firmware. */
+    struct kiln_buffer_descriptor buffer =
+        kiln_buffer_decode(generation->descriptors, shared->scratch_resource_descriptor);
+    if (buffer.interleaved)
+        buffer.interleaved = wave_size;
+    kiln_buffer_encode(generation->descriptors, &buffer, launch->scratch_descriptor);
 }
 
 /* ROCr lends very large scratch for one dispatch only. */
@@ -147,21 +171,20 @@ static bool run_dispatch(struct fake_aql_queue *queue, uint64_t index, const hsa
     const char *defect = find_defect(packet, engine->device->target);
     if (defect)
         return fake_engine_fail(engine, FAKE_FAILED_PACKET, "a dispatch packet has %s", defect);
-    if (!fake_engine_reach(engine, packet->kernel_object, sizeof(struct kiln_kernel_descriptor),
-                           "the kernel descriptor") ||
-        !obtain_scratch(queue, packet->private_segment_size))
+    const struct kiln_kernel_descriptor *descriptor =
+        fake_engine_reach(engine, packet->kernel_object, sizeof(*descriptor), "the kernel descriptor");
+    if (!descriptor || !obtain_scratch(queue, packet->private_segment_size, kiln_kernel_wave_size(descriptor)))
         return false;
 
     struct kiln_emu_launch launch = {
         .packet = queue->ring_address + index % queue->capacity * FAKE_AQL_PACKET_BYTES,
         .queue = queue->shared_address,
         .dispatch_id = index,
-        .environment = {.shared_aperture = FAKE_KFD_LDS_APERTURE, .private_aperture = FAKE_KFD_SCRATCH_APERTURE},
+        .environment = {.shared_aperture = queue->gpu->shared_aperture,
+                        .private_aperture = queue->gpu->private_aperture},
     };
     if (packet->private_segment_size)
-        fake_pm4_describe_scratch(queue->shared->compute_tmpring_size, &launch.environment);
-    for (unsigned i = 0; i < 4; i++)
-        launch.scratch_descriptor[i] = queue->shared->scratch_resource_descriptor[i];
+        describe_scratch(queue, kiln_kernel_wave_size(descriptor), &launch);
     fake_l2_begin_dispatch(queue->gpu);
     bool ran = fake_engine_launch(engine, &launch);
     uint64_t stale = fake_l2_end_dispatch(queue->gpu);
@@ -247,6 +270,8 @@ static bool execute(struct fake_aql_queue *queue, uint64_t index, const union fa
     bool passed, is_vendors = type == HSA_PACKET_TYPE_VENDOR_SPECIFIC;
     if (type == HSA_PACKET_TYPE_BARRIER_AND || type == HSA_PACKET_TYPE_BARRIER_OR)
         passed = run_barrier(queue, &packet->barrier, type == HSA_PACKET_TYPE_BARRIER_AND);
+    else if (is_vendors && engine->device->commands->has_legacy_aql)
+        return fake_pm4_run(&(struct fake_pm4){.engine = engine}, packet->words, KILN_COUNT(packet->words));
     else if (is_vendors && packet->vendor.format == HSA_AMD_PACKET_TYPE_BARRIER_VALUE)
         passed = run_barrier_value(queue, &packet->barrier_value);
     else if (is_vendors && packet->vendor.format == VENDOR_FORMAT_PM4)

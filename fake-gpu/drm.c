@@ -41,7 +41,8 @@ static int reply(const struct drm_amdgpu_info *args, const void *answer, size_t 
 static int describe_device(const struct fake_device *device, const struct drm_amdgpu_info *args)
 {
     const struct kiln_target *target = device->target;
-    uint32_t units_per_engine = target->board.compute_units / device->shader_engines;
+    uint32_t units_per_engine = target->board.compute_units / device->dies / device->shader_engines;
+    bool has_high_addresses = device->commands->address_bits == 48;
     struct drm_amdgpu_info_device info = {
         .device_id = device->pci_id,
         .external_rev = device->chip.revision,
@@ -57,9 +58,9 @@ static int describe_device(const struct fake_device *device, const struct drm_am
         .num_rb_pipes = 16,
         .ids_flags = target->flags & KILN_TARGET_APU ? AMDGPU_IDS_FLAGS_FUSION : 0,
         .virtual_address_offset = FAKE_DRM_FIRST_ADDRESS,
-        .virtual_address_max = FAKE_DRM_HOLE_START,
-        .high_va_offset = FAKE_DRM_HOLE_END,
-        .high_va_max = -FAKE_DRM_FIRST_ADDRESS,
+        .virtual_address_max = fake_address_end(device),
+        .high_va_offset = has_high_addresses ? FAKE_DRM_HOLE_END : 0,
+        .high_va_max = has_high_addresses ? -FAKE_DRM_FIRST_ADDRESS : 0,
         .virtual_address_alignment = FAKE_PAGE_SIZE,
         .pte_fragment_size = 2 * FAKE_MIB,
         .gart_page_size = FAKE_PAGE_SIZE,
@@ -90,6 +91,9 @@ static int describe_rings(const struct fake_device *device, const struct drm_amd
     }
     if (args->query_hw_ip.type == AMDGPU_HW_IP_COMPUTE)
         info.available_rings = (1 << FAKE_DRM_RINGS) - 1;
+    /* Mesa goes by this ring to tell the generation. It takes no submission. */
+    if (args->query_hw_ip.type == AMDGPU_HW_IP_GFX)
+        info.available_rings = device->commands->has_graphics;
     return reply(args, &info, sizeof(info));
 }
 
@@ -112,7 +116,7 @@ static int get_info(const struct fake_file *file, const struct drm_amdgpu_info *
         return REPLY(args, struct drm_amdgpu_info_firmware, .ver = FAKE_FIRMWARE_VERSION, .feature = 50);
     case AMDGPU_INFO_READ_MMR_REG:
         return REPLY(args, uint32_t,
-                     args->read_mmr_reg.dword_offset == REGISTER_GB_ADDR_CONFIG ? FAKE_ADDRESS_CONFIG : 0);
+                     args->read_mmr_reg.dword_offset == REGISTER_GB_ADDR_CONFIG ? device->commands->address_config : 0);
     case AMDGPU_INFO_TIMESTAMP:
         return REPLY(args, uint64_t, fake_gpu_clock());
     case INFO_GPUVM_FAULT:

@@ -5,9 +5,8 @@
 
 #include "fake-gpu/engine.h"
 
-/* GPU addresses have 48 bits, and are sign-extended. */
+/* GPU addresses of 48 bits are sign-extended. */
 #define FAKE_DRM_FIRST_ADDRESS (2 * FAKE_MIB)
-#define FAKE_DRM_HOLE_START (UINT64_C(1) << 47)
 #define FAKE_DRM_HOLE_END (~UINT64_C(0) << 47)
 
 enum { FAKE_DRM_RINGS = 4, FAKE_DRM_IB_ALIGNMENT = 32 };

@@ -89,8 +89,8 @@ static int remove_mapping(struct fake_file *file, const struct fake_buffer *buff
 
 int fake_drm_change_mapping(struct fake_file *file, const struct drm_amdgpu_gem_va *args)
 {
-    if (args->va_address < FAKE_DRM_FIRST_ADDRESS ||
-        (args->va_address >= FAKE_DRM_HOLE_START && args->va_address < FAKE_DRM_HOLE_END))
+    bool is_high = file->device->commands->address_bits == 48 && args->va_address >= FAKE_DRM_HOLE_END;
+    if (args->va_address < FAKE_DRM_FIRST_ADDRESS || (args->va_address >= fake_address_end(file->device) && !is_high))
         return fake_violation("%#llx is not a GPU address that a client may use", args->va_address);
     struct fake_mapping mapping = {
         .buffer = fake_table_get(&file->buffers, args->handle),

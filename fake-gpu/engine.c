@@ -59,6 +59,15 @@ void *fake_engine_reach(struct fake_engine *engine, uint64_t address, uint64_t s
     return bytes;
 }
 
+void fake_engine_describe_scratch(const struct fake_engine *engine, uint32_t tmpring_size,
+                                  struct kiln_emu_environment *environment)
+{
+    const struct fake_device *device = engine->device;
+    struct kiln_scratch_ring ring = kiln_scratch_ring_decode(device->commands, tmpring_size, device->shader_engines);
+    environment->scratch_slots = ring.waves;
+    environment->scratch_wave_bytes = ring.wave_bytes;
+}
+
 static bool begin(struct fake_engine *engine, struct kiln_emu_environment *environment)
 {
     fake_machine.count.dispatches++;

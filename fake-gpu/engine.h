@@ -42,6 +42,8 @@ bool fake_engine_fail(struct fake_engine *engine, enum fake_failure failure, con
 /* Where the command processor finds `what`. A memory fault if the GPU cannot reach all of it. */
 void *fake_engine_reach(struct fake_engine *engine, uint64_t address, uint64_t size, const char *what);
 
+void fake_engine_describe_scratch(const struct fake_engine *engine, uint32_t tmpring_size,
+                                  struct kiln_emu_environment *environment);
 bool fake_engine_dispatch(struct fake_engine *engine, struct kiln_emu_dispatch *dispatch);
 bool fake_engine_launch(struct fake_engine *engine, struct kiln_emu_launch *launch);
 

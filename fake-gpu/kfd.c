@@ -20,6 +20,9 @@ struct fake_file *fake_kfd_file(void)
         struct fake_kfd_gpu *gpu = &kfd->gpus[i];
         gpu->device = &fake_machine.devices[i];
         gpu->emu = fake_address_space_create(gpu->device);
+        bool is_fixed = gpu->device->commands->has_fixed_apertures;
+        gpu->shared_aperture = is_fixed ? KILN_DRM_SHARED_APERTURE : UINT64_C(1) << 48;
+        gpu->private_aperture = is_fixed ? kiln_drm_private_aperture(gpu->device->commands) : UINT64_C(2) << 48;
         gpu->doorbells =
             fake_file_map(kfd->file, FAKE_KFD_DOORBELL_OFFSET(gpu->device), FAKE_KFD_DOORBELLS * sizeof(uint64_t));
         if (!gpu->doorbells)
@@ -43,18 +46,19 @@ static int get_version(struct kfd_ioctl_get_version_args *args)
     return 0;
 }
 
-static int get_apertures(struct kfd_ioctl_get_process_apertures_new_args *args)
+static int get_apertures(const struct fake_kfd *kfd, struct kfd_ioctl_get_process_apertures_new_args *args)
 {
     struct kfd_process_device_apertures *apertures = fake_pointer(args->kfd_process_device_apertures_ptr);
     for (unsigned i = 0; i < KILN_MIN(args->num_of_nodes, fake_machine.device_count); i++) {
+        const struct fake_kfd_gpu *gpu = &kfd->gpus[i];
         apertures[i] = (struct kfd_process_device_apertures){
-            .lds_base = FAKE_KFD_LDS_APERTURE,
-            .lds_limit = FAKE_KFD_LDS_APERTURE + UINT32_MAX,
-            .scratch_base = FAKE_KFD_SCRATCH_APERTURE,
-            .scratch_limit = FAKE_KFD_SCRATCH_APERTURE + UINT32_MAX,
+            .lds_base = gpu->shared_aperture,
+            .lds_limit = gpu->shared_aperture + UINT32_MAX,
+            .scratch_base = gpu->private_aperture,
+            .scratch_limit = gpu->private_aperture + UINT32_MAX,
             .gpuvm_base = 4 * FAKE_PAGE_SIZE,
-            .gpuvm_limit = (UINT64_C(1) << 47) - 1,
-            .gpu_id = fake_machine.devices[i].kfd_id,
+            .gpuvm_limit = fake_address_end(gpu->device) - 1,
+            .gpu_id = gpu->device->kfd_id,
         };
     }
     args->num_of_nodes = fake_machine.device_count;
@@ -69,11 +73,14 @@ static int get_clock_counters(struct kfd_ioctl_get_clock_counters_args *args)
     return 0;
 }
 
-static int get_tile_config(struct kfd_ioctl_get_tile_config_args *args)
+static int get_tile_config(struct fake_kfd *kfd, struct kfd_ioctl_get_tile_config_args *args)
 {
-    /* From gfx9 on there are no tiling tables. */
+    const struct fake_kfd_gpu *gpu = fake_kfd_find_gpu(kfd, args->gpu_id);
+    if (!gpu)
+        return EINVAL;
+    /* Only gfx8 has tiling tables, and only for tiled images. */
     args->num_tile_configs = args->num_macro_tile_configs = 0;
-    args->gb_addr_config = FAKE_ADDRESS_CONFIG;
+    args->gb_addr_config = gpu->device->commands->address_config;
     args->num_banks = args->num_ranks = 0;
     return 0;
 }
@@ -106,6 +113,15 @@ static int get_available_memory(struct fake_kfd *kfd, struct kfd_ioctl_get_avail
     return 0;
 }
 
+static int set_scratch_base(struct fake_kfd *kfd, const struct kfd_ioctl_set_scratch_backing_va_args *args)
+{
+    struct fake_kfd_gpu *gpu = fake_kfd_find_gpu(kfd, args->gpu_id);
+    if (!gpu)
+        return EINVAL;
+    gpu->scratch_base = args->va_addr << 16;
+    return 0;
+}
+
 static int enable_runtime(struct fake_kfd *kfd)
 {
     kfd->runtime_enabled = fake_machine.devices[0].debuggable;
@@ -120,11 +136,12 @@ int fake_kfd_ioctl(unsigned long request, void *argument)
     case _IOC_NR(AMDKFD_IOC_##name):                                                                                   \
         return fake_ioctl_traced(#name, result)
         IOCTL(GET_VERSION, get_version(argument));
-        IOCTL(GET_PROCESS_APERTURES_NEW, get_apertures(argument));
+        IOCTL(GET_PROCESS_APERTURES_NEW, get_apertures(kfd, argument));
         IOCTL(GET_CLOCK_COUNTERS, get_clock_counters(argument));
-        IOCTL(GET_TILE_CONFIG, get_tile_config(argument));
+        IOCTL(GET_TILE_CONFIG, get_tile_config(kfd, argument));
         IOCTL(SET_XNACK_MODE, set_xnack_mode(argument));
         IOCTL(ACQUIRE_VM, acquire_vm(kfd, argument));
+        IOCTL(SET_SCRATCH_BACKING_VA, set_scratch_base(kfd, argument));
         IOCTL(RUNTIME_ENABLE, enable_runtime(kfd));
         IOCTL(AVAILABLE_MEMORY, get_available_memory(kfd, argument));
         IOCTL(ALLOC_MEMORY_OF_GPU, fake_kfd_allocate(kfd, argument));
@@ -141,7 +158,6 @@ int fake_kfd_ioctl(unsigned long request, void *argument)
         IOCTL(DESTROY_QUEUE, fake_kfd_destroy_queue(kfd, argument));
         /* These set registers that mean nothing to the emulator. */
         IOCTL(SET_MEMORY_POLICY, 0);
-        IOCTL(SET_SCRATCH_BACKING_VA, 0);
         IOCTL(SET_TRAP_HANDLER, 0);
         IOCTL(SET_CU_MASK, 0);
 #undef IOCTL

@@ -6,9 +6,6 @@
 #include "fake-gpu/l2.h"
 #include "fake-gpu/memory.h"
 
-#define FAKE_KFD_LDS_APERTURE (UINT64_C(1) << 48)
-#define FAKE_KFD_SCRATCH_APERTURE (UINT64_C(2) << 48)
-
 /* What lies where in the file. The low 32 bits of a doorbell's offset must fall within its page. */
 #define FAKE_KFD_EVENT_OFFSET FAKE_MIB
 #define FAKE_KFD_REGISTER_OFFSET (2 * FAKE_MIB)
@@ -21,7 +18,9 @@ struct fake_kfd_gpu {
     struct fake_file *render_file; /* through which its memory is mapped; NULL until ACQUIRE_VM */
     struct kiln_emu *emu;
     struct fake_l2 l2;
-    _Atomic uint64_t *doorbells;
+    uint64_t shared_aperture, private_aperture;
+    uint64_t scratch_base; /* from SET_SCRATCH_BACKING_VA */
+    _Atomic uint32_t *doorbells;
     bool halted; /* by a memory fault or a reset: none of its queues will run again */
 };
 

@@ -6,7 +6,7 @@
 #include "fake-gpu/kfd.h"
 #include "os/clock.h"
 
-#define NOT_RUNG UINT64_MAX
+#define NOT_RUNG UINT32_MAX
 
 /* How a queue's context-save area begins. */
 struct save_area {
@@ -19,7 +19,7 @@ enum { EXCEPTION_MEMORY_VIOLATION = 1 << 4 };
 struct queue {
     struct fake_kfd *kfd;
     struct kiln_thread thread;
-    _Atomic uint64_t *doorbell;
+    _Atomic uint32_t *doorbell; /* its low half, where it has 64 bits */
     const struct save_area *save_area;
     uint64_t rung_up_to; /* the write index when the doorbell was last found rung */
     atomic_bool suspended;
@@ -120,8 +120,9 @@ static struct queue *new_queue(struct fake_kfd *kfd, struct fake_kfd_gpu *gpu,
     aql->shared_address = args->read_pointer_address - offsetof(amd_queue_t, read_dispatch_id);
     aql->shared = kiln_emu_translate(gpu->emu, aql->shared_address, sizeof(amd_queue_t));
     aql->ring_address = args->ring_base_address;
-    aql->ring = kiln_emu_translate(gpu->emu, aql->ring_address, args->ring_size);
-    aql->capacity = args->ring_size / FAKE_AQL_PACKET_BYTES;
+    uint32_t ring_bytes = gpu->device->commands->has_legacy_aql ? args->ring_size / 2 : args->ring_size;
+    aql->ring = kiln_emu_translate(gpu->emu, aql->ring_address, ring_bytes);
+    aql->capacity = ring_bytes / FAKE_AQL_PACKET_BYTES;
     aql->signalled_before = fake_new(aql->capacity * sizeof(*aql->signalled_before));
     return queue;
 }
@@ -130,7 +131,7 @@ int fake_kfd_create_queue(struct fake_kfd *kfd, struct kfd_ioctl_create_queue_ar
 {
     /* With no SDMA queue to be had, ROCr copies with kernels of its own. */
     struct fake_kfd_gpu *gpu = fake_kfd_find_gpu(kfd, args->gpu_id);
-    if (!gpu || args->queue_type != KFD_IOC_QUEUE_TYPE_COMPUTE_AQL || args->ring_size < FAKE_AQL_PACKET_BYTES)
+    if (!gpu || args->queue_type != KFD_IOC_QUEUE_TYPE_COMPUTE_AQL || args->ring_size < 2 * FAKE_AQL_PACKET_BYTES)
         return EINVAL;
     struct queue *queue = new_queue(kfd, gpu, args);
     if (!queue->aql.shared || !queue->aql.ring) {
@@ -143,8 +144,10 @@ int fake_kfd_create_queue(struct fake_kfd *kfd, struct kfd_ioctl_create_queue_ar
         return ENOMEM;
     }
     args->queue_id = handle - 1;
-    args->doorbell_offset = FAKE_KFD_DOORBELL_OFFSET(gpu->device) + args->queue_id * sizeof(uint64_t);
-    queue->doorbell = &gpu->doorbells[args->queue_id];
+    /* The client finds a legacy doorbell in its page by the queue's id. */
+    bool is_legacy = gpu->device->commands->has_legacy_aql;
+    args->doorbell_offset = FAKE_KFD_DOORBELL_OFFSET(gpu->device) + (is_legacy ? 0 : args->queue_id * sizeof(uint64_t));
+    queue->doorbell = &gpu->doorbells[is_legacy ? args->queue_id : 2 * args->queue_id];
     *queue->doorbell = NOT_RUNG;
     if (!kiln_thread_start(&queue->thread, serve, queue))
         fake_give_up("cannot start a queue's thread");

@@ -16,7 +16,13 @@
 
 #define SMALL_BAR_SIZE (256 * FAKE_MIB)
 
-enum { UNKNOWN_FAMILY = 250, UNKNOWN_PCI_ID = 0x7fff, LEAST_VRAM_MIB = 512, EXIT_FIXTURE_FAILED = 125 };
+enum {
+    UNKNOWN_FAMILY = 250,
+    UNKNOWN_PCI_ID = 0x7fff,
+    LEAST_VRAM_MIB = 512,
+    ENGINES_PER_DIE = 4,
+    EXIT_FIXTURE_FAILED = 125
+};
 
 struct fake_machine fake_machine;
 
@@ -89,11 +95,14 @@ static const char *variable(const char *name, const char *otherwise)
     return value && *value ? value : otherwise;
 }
 
-static uint32_t count_shader_engines(uint32_t compute_units)
+static uint32_t count_shader_engines(const struct kiln_target *target)
 {
-    uint32_t engines = compute_units > 64 ? 8 : 4;
-    while (compute_units % engines)
-        engines /= 2;
+    if (target->dies)
+        return ENGINES_PER_DIE;
+    uint32_t units = target->board.compute_units;
+    uint32_t engines = KILN_DIVIDE_UP(units, target->generation->has_wgp_mode ? 20U : 16U);
+    while (units % engines)
+        engines++;
     return engines;
 }
 
@@ -127,11 +136,13 @@ static void add_device(struct kiln_span name, bool large_bar)
     struct fake_device *device = &fake_machine.devices[index];
     *device = (struct fake_device){
         .target = target,
+        .commands = target->generation->commands,
         .index = index,
         .kfd_id = 0x4b00 + index,
         .pci_id = target->board.pci_id,
         .pci_bus = 3 + index,
-        .shader_engines = count_shader_engines(target->board.compute_units),
+        .dies = target->dies ? target->dies : 1,
+        .shader_engines = count_shader_engines(target),
         .chip = {target->chips->family, target->chips->first_revision, target->chips->graphics_ip},
         .vram_size = vram_size_of(target),
         .sramecc = id.sramecc == KILN_MODE_ON,

@@ -14,14 +14,15 @@
 #define FAKE_MIB (UINT64_C(1) << 20)
 #define FAKE_SYSTEM_MEMORY (16384 * FAKE_MIB)
 #define FAKE_GPU_CLOCK_KHZ 25000
-#define FAKE_ADDRESS_CONFIG 0x2a114042 /* GB_ADDR_CONFIG of a Vega */
 
 enum { FAKE_MAX_GPUS = 2, FAKE_DRM_MAJOR = 226, FAKE_FIRST_RENDER_MINOR = 128, FAKE_FIRMWARE_VERSION = 470 };
 
 struct fake_device {
     const struct kiln_target *target;
     unsigned index;
-    uint32_t kfd_id, pci_id, pci_bus, shader_engines;
+    const struct kiln_commands *commands;
+    uint32_t kfd_id, pci_id, pci_bus;
+    uint32_t dies, shader_engines; /* the latter on each die */
     struct kiln_chip chip;
     uint64_t vram_size, visible_vram_size, vram_used;
     bool sramecc;
@@ -63,6 +64,12 @@ void fake_trace(const char *format, ...) KILN_PRINTF(1);
 int fake_violation(const char *format, ...) KILN_PRINTF(1);
 /* For when the fixture itself cannot go on, so that this is never taken for a failure of the GPU. */
 _Noreturn void fake_give_up(const char *format, ...) KILN_PRINTF(1);
+
+/* The end of the lower half of the GPU's addresses, or of them all. */
+static inline uint64_t fake_address_end(const struct fake_device *device)
+{
+    return UINT64_C(1) << KILN_MIN(device->commands->address_bits, 47);
+}
 
 /* ioctl arguments carry pointers as integers. */
 static inline void *fake_pointer(uint64_t value)

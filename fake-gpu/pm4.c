@@ -83,42 +83,54 @@ HANDLER(event_write)
     return true;
 }
 
+static bool has_all(uint32_t control, uint32_t bits)
+{
+    return bits && (control & bits) == bits;
+}
+
+static unsigned invalidated_by(uint32_t control, const struct kiln_cache_bits *bits)
+{
+    return has_all(control, bits->code) * FAKE_CACHE_CODE | has_all(control, bits->scalar) * FAKE_CACHE_SCALAR |
+           has_all(control, bits->vector) * FAKE_CACHE_L1 | has_all(control, bits->l2) * FAKE_CACHE_L2;
+}
+
 HANDLER(acquire_mem)
 {
     struct fake_engine *engine = pm4->engine;
-    /* gfx10 adds a word and moves the bits. Its kernels never run here, so there is nothing to follow. */
-    bool has_gcr_control = engine->device->target->generation->has_gcr_control;
-    if (count != (has_gcr_control ? 7 : 6))
+    const struct kiln_commands *commands = engine->device->commands;
+    if (count != (commands->has_gcr_control ? 7 : 6))
         return FAKE_PM4_REFUSE(pm4, "ACQUIRE_MEM has %zu words after its header", count);
-    if (has_gcr_control)
-        return true;
     if (body[1] != UINT32_MAX || kiln_bits(body[2], 0, 8) != 0xff || pair(&body[3]) != 0)
         return FAKE_PM4_REFUSE(pm4, "ACQUIRE_MEM does not cover all of memory");
 
-    uint32_t control = body[0];
-    fake_caches_invalidate(&engine->caches, bit(control, 29) * FAKE_CACHE_CODE | bit(control, 27) * FAKE_CACHE_SCALAR |
-                                                bit(control, 22) * FAKE_CACHE_L1 | bit(control, 23) * FAKE_CACHE_L2);
-    if (bit(control, 29))
+    uint32_t control = body[commands->has_gcr_control ? 6 : 0];
+    fake_caches_invalidate(&engine->caches, invalidated_by(control, &commands->acquire));
+    if (has_all(control, commands->acquire.code))
         kiln_emu_invalidate_code(engine->emu);
-    if (bit(control, 18))
+    if (has_all(control, commands->acquire.write_back))
         fake_caches_write_back(&engine->caches);
     return true;
 }
 
 HANDLER(release_mem)
 {
-    enum { NO_DATA, DATA_32, DATA_64, GPU_CLOCK };
+    enum { NO_DATA, DATA_32, DATA_64, GPU_CLOCK, INDEX_ENDS_AQL_SLOT = 7 };
+    const struct kiln_commands *commands = pm4->engine->device->commands;
     struct fake_caches *caches = &pm4->engine->caches;
     uint32_t event = kiln_bits(body[0], 0, 6), index = kiln_bits(body[0], 8, 4), data = kiln_bits(body[1], 29, 3);
+    if (count != commands->release_words)
+        return FAKE_PM4_REFUSE(pm4, "RELEASE_MEM has %zu words after its header", count);
+    if (index == INDEX_ENDS_AQL_SLOT && commands->has_legacy_aql && pm4->depth == 0)
+        return true;
     bool ends_pipe = (event == EVENT_CACHE_FLUSH_TS || event == EVENT_BOTTOM_OF_PIPE) && index == 5;
     if ((!ends_pipe && (event != EVENT_CS_DONE || index != 6)) || data > GPU_CLOCK)
         return FAKE_PM4_REFUSE(pm4, "RELEASE_MEM has an unknown event or data selector: %#x %#x", body[0], body[1]);
 
-    if (bit(body[0], 15))
+    if (has_all(body[0], commands->release.write_back))
         caches->written_back = caches->issued;
     pm4->release.address = pair(&body[2]) & KILN_EMU_ADDRESS_MASK;
     pm4->release.last_dispatch = caches->issued;
-    pm4->release.invalidates = bit(body[0], 16) * FAKE_CACHE_L1 | bit(body[0], 17) * FAKE_CACHE_L2;
+    pm4->release.invalidates = invalidated_by(body[0], &commands->release);
 
     if (data == NO_DATA)
         return true;
@@ -202,7 +214,8 @@ HANDLER(copy_data)
 HANDLER(dma_data)
 {
     enum { GDS = 1, FROM_PATTERN = 2, TO_NOWHERE = 2, CP_SYNC = 31 };
-    uint32_t from = kiln_bits(body[0], 29, 2), to = kiln_bits(body[0], 20, 2), size = kiln_bits(body[5], 0, 26);
+    uint32_t from = kiln_bits(body[0], 29, 2), to = kiln_bits(body[0], 20, 2);
+    uint32_t size = kiln_bits(body[5], 0, pm4->engine->device->commands->copy_size_bits);
     if (from == GDS || to == GDS || kiln_bits(body[5], 26, 4))
         return FAKE_PM4_REFUSE(pm4, "DMA_DATA %#x %#x does not stay within memory", body[0], body[5]);
     if (bit(body[0], CP_SYNC))
@@ -240,7 +253,7 @@ static const struct packet {
     [0x3f] = {"INDIRECT_BUFFER", 3, 3, indirect_buffer},
     [0x40] = {"COPY_DATA", 5, 5, copy_data},
     [0x46] = {"EVENT_WRITE", 1, 1, event_write},
-    [0x49] = {"RELEASE_MEM", 7, 7, release_mem},
+    [0x49] = {"RELEASE_MEM", 6, 7, release_mem},
     [0x50] = {"DMA_DATA", 6, 6, dma_data},
     [0x58] = {"ACQUIRE_MEM", 6, 7, acquire_mem},
     [0x76] = {"SET_SH_REG", 2, MAX_BODY, fake_pm4_set_registers},

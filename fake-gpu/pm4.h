@@ -1,9 +1,9 @@
-/* The command processor of a gfx9 compute ring. */
+/* The command processor of a compute ring. */
 #pragma once
 
 #include "fake-gpu/engine.h"
 
-enum { FAKE_PM4_FIRST_REGISTER = 0x200, FAKE_PM4_REGISTER_COUNT = 0x80 };
+enum { FAKE_PM4_REGISTER_COUNT = 0x80 };
 
 /* The state of one submission. Another process may use the ring in between, so no register outlives it. */
 struct fake_pm4 {
@@ -11,7 +11,7 @@ struct fake_pm4 {
     const struct fake_mapping *resident;
     size_t resident_count;
 
-    uint32_t registers[FAKE_PM4_REGISTER_COUNT];
+    uint32_t registers[FAKE_PM4_REGISTER_COUNT]; /* from KILN_FIRST_COMPUTE_REGISTER on */
     bool is_set[FAKE_PM4_REGISTER_COUNT];
     unsigned depth; /* of indirect buffers */
     /* The last RELEASE_MEM. The ring does not stall for one, so it orders later work only once it is waited for. */
@@ -27,6 +27,5 @@ bool fake_pm4_run_buffer(struct fake_pm4 *pm4, uint64_t address, size_t word_cou
 /* pm4_dispatch.c. `body` is what follows a packet's header. */
 bool fake_pm4_set_registers(struct fake_pm4 *pm4, const uint32_t *body, size_t count);
 bool fake_pm4_dispatch(struct fake_pm4 *pm4, const uint32_t *body, size_t count);
-void fake_pm4_describe_scratch(uint32_t tmpring_size, struct kiln_emu_environment *environment);
 
 #define FAKE_PM4_REFUSE(pm4, ...) fake_engine_fail((pm4)->engine, FAKE_FAILED_PACKET, __VA_ARGS__)

@@ -18,6 +18,7 @@ enum {
     HEAP_SYSTEM = 0,
     HEAP_PUBLIC_VRAM = 1,
     HEAP_PRIVATE_VRAM = 2,
+    CAPABILITY_LEGACY_DOORBELL = 1 << 12,
     CAPABILITY_AQL_DOORBELL = 2 << 12,
     CAPABILITY_DEBUGGER = 1 << 15 | 1 << 29, /* in the kernel, and in the firmware */
     CAPABILITY_SRAM_ECC = 1 << 26,
@@ -169,6 +170,7 @@ static void add_gpu_node(const struct fake_device *device)
     unsigned node = node_of(device);
     uint32_t first_simd = 0x80000000 + 0x1000 * node;
     uint32_t simds_per_unit = target->generation->simds_per_unit;
+    uint32_t engines = device->dies * device->shader_engines;
     uint32_t version = target->major * 10000U + target->minor * 100U + target->stepping;
 
     add_memory_bank(node, has_large_bar(device) ? HEAP_PUBLIC_VRAM : HEAP_PRIVATE_VRAM, device->vram_size,
@@ -187,9 +189,9 @@ static void add_gpu_node(const struct fake_device *device)
     property(file, "max_waves_per_simd", target->generation->wave_slots);
     property(file, "lds_size_in_kb", target->generation->lds_bytes / 1024);
     property(file, "wave_front_size", target->generation->wave_size);
-    property(file, "array_count", device->shader_engines);
+    property(file, "array_count", engines);
     property(file, "simd_arrays_per_engine", 1);
-    property(file, "cu_per_simd_array", target->board.compute_units / device->shader_engines);
+    property(file, "cu_per_simd_array", KILN_DIVIDE_UP(target->board.compute_units, engines));
     property(file, "simd_per_cu", simds_per_unit);
     property(file, "max_slots_scratch_cu", 32);
     property(file, "gfx_target_version", device->unknown ? UNKNOWN_GFX_VERSION : version);
@@ -198,13 +200,14 @@ static void add_gpu_node(const struct fake_device *device)
     property(file, "location_id", device->pci_bus << 8);
     property(file, "drm_render_minor", FAKE_FIRST_RENDER_MINOR + device->index);
     property(file, "num_cp_queues", 24);
+    property(file, "num_sdma_engines", 2); /* their queues are refused, but on gfx942 ROCr divides by this */
     property(file, "max_engine_clk_fcompute", target->board.clock_mhz);
     property(file, "fw_version", FAKE_FIRMWARE_VERSION);
     property(file, "capability",
-             CAPABILITY_AQL_DOORBELL | (device->sramecc ? CAPABILITY_SRAM_ECC : 0) |
-                 (device->debuggable ? CAPABILITY_DEBUGGER : 0));
+             (device->commands->has_legacy_aql ? CAPABILITY_LEGACY_DOORBELL : CAPABILITY_AQL_DOORBELL) |
+                 (device->sramecc ? CAPABILITY_SRAM_ECC : 0) | (device->debuggable ? CAPABILITY_DEBUGGER : 0));
     property(file, "unique_id", 0x6b696c6e00000000 + node);
-    property(file, "num_xcc", 1);
+    property(file, "num_xcc", device->dies);
 }
 
 static void add_kfd(void)

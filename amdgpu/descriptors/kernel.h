@@ -29,7 +29,7 @@ _Static_assert(sizeof(struct kiln_kernel_descriptor) == 64, "the hardware's layo
 #define KILN_PRELOAD_WORDS 0, 7
 #define KILN_PRELOAD_FIRST_WORD 7, 9
 
-enum { KILN_MAX_USER_SGPRS = 16, KILN_LDS_GRANULE = 512 };
+enum { KILN_MAX_USER_SGPRS = 16 };
 
 /* These two are for a `width` below 32. */
 static inline uint32_t kiln_bits(uint32_t word, unsigned first, unsigned width)

@@ -4,6 +4,7 @@
 
 #include "amdgpu/arguments.h"
 
+/* All that TMPRING_SIZE holds up to gfx10, and all that ROCr gives on any GPU. */
 enum { MAX_SCRATCH_GRANULES_PER_WAVE = 8191 };
 
 struct kiln_aql_dispatch kiln_aql_dispatch_of(const struct kiln_launch *launch, uint64_t arguments)

@@ -1,6 +1,7 @@
 #include "backends/pal/dispatch.h"
 
-#include "amdgpu/descriptors/descriptors.h"
+#include "amdgpu/descriptors/codec.h"
+#include "amdgpu/object/occupancy.h"
 #include "backends/driver/launch.h"
 
 enum { SCRATCH_BUDGET = 256 << 20 }; /* past this, fewer wavefronts run at once */
@@ -17,73 +18,88 @@ bool kiln_pal_check_descriptor(const struct kiln_kernel_info *kernel, struct kil
     return true;
 }
 
-struct kiln_pal_scratch kiln_pal_plan_scratch(const struct kiln_launch *launch, uint32_t compute_units,
-                                              uint32_t shader_engines)
+struct kiln_scratch_ring kiln_pal_plan_scratch(const struct kiln_pal_gpu *gpu, const struct kiln_launch *launch)
 {
     if (!kiln_bits(launch->kernel->descriptor.rsrc2, KILN_RSRC2_HAS_SCRATCH))
-        return (struct kiln_pal_scratch){0};
+        return (struct kiln_scratch_ring){0};
     uint32_t wave_bytes = kiln_launch_scratch_per_wave(launch);
 
-    uint32_t limit = KILN_MIN(compute_units * KILN_SCRATCH_WAVES_PER_UNIT, SCRATCH_BUDGET / wave_bytes);
+    uint32_t units = gpu->driver.base.compute_units * kiln_units_per_group(kiln_pal_generation(gpu));
+    uint32_t limit = KILN_MIN(units * KILN_SCRATCH_WAVES_PER_UNIT, SCRATCH_BUDGET / wave_bytes);
     uint32_t waves = kiln_launch_waves(launch, limit);
 
     /* The slots are shared out evenly among the engines, and one with too few for a whole group would hang. */
-    uint32_t round = kiln_launch_waves_per_group(launch) * shader_engines;
-    return (struct kiln_pal_scratch){.waves = KILN_ROUND_UP(waves, round), .wave_bytes = wave_bytes};
+    uint32_t round = kiln_launch_waves_per_group(launch) * gpu->shader_engines;
+    return (struct kiln_scratch_ring){.waves = KILN_ROUND_UP(waves, round), .wave_bytes = wave_bytes};
 }
 
-static void write_user_sgprs(struct kiln_pm4 *stream, const struct kiln_kernel_info *kernel, uint64_t dispatch_id,
-                             struct kiln_pal_scratch scratch, const struct kiln_pal_addresses *addresses)
+static void set_address(struct kiln_pm4 *stream, enum kiln_register low_half, uint64_t address)
 {
-    enum { WAVE_SIZE = 64 };
-    /* Code for gfx9 has registers for all that older code read from the queue, so that pointer stays null. */
+    KILN_PM4_SET(stream, low_half, (uint32_t)(address >> 8), (uint32_t)(address >> 40));
+}
+
+static void write_program(struct kiln_pm4 *stream, const struct kiln_generation *generation,
+                          const struct kiln_launch *launch)
+{
+    const struct kiln_kernel_descriptor *descriptor = &launch->kernel->descriptor;
+    set_address(stream, KILN_REGISTER_PGM_LO, launch->module->base + launch->kernel->code_address);
+    uint32_t lds = KILN_DIVIDE_UP(launch->lds_bytes, generation->lds_granule);
+    KILN_PM4_SET(stream, KILN_REGISTER_PGM_RSRC1, descriptor->rsrc1,
+                 kiln_with_bits(descriptor->rsrc2, KILN_RSRC2_LDS_GRANULES, lds));
+    if (stream->commands->rsrc3)
+        KILN_PM4_SET(stream, stream->commands->rsrc3, descriptor->rsrc3);
+
+    /* A group that divides evenly among four SIMDs is spread over them. */
+    uint32_t spread_over_simds = kiln_launch_waves_per_group(launch) % 4 == 0 ? 1 << 22 : 0;
+    KILN_PM4_SET(stream, KILN_REGISTER_RESOURCE_LIMITS, stream->commands->no_wave_limit | spread_over_simds);
+}
+
+static void write_user_sgprs(struct kiln_pm4 *stream, const struct kiln_generation *generation,
+                             const struct kiln_kernel_descriptor *descriptor, uint64_t dispatch_id,
+                             struct kiln_scratch_ring scratch, const struct kiln_pal_addresses *addresses)
+{
+    uint32_t wave_size = kiln_kernel_wave_size(descriptor);
     struct kiln_user_inputs inputs = {
         .packet = addresses->packet,
+        .queue = addresses->queue,
         .arguments = addresses->arguments,
         .dispatch_id = dispatch_id,
         .flat_scratch = addresses->scratch,
-        .scratch_bytes = scratch.wave_bytes / WAVE_SIZE,
+        .scratch_bytes = scratch.wave_bytes / wave_size,
     };
-    kiln_gfx9_describe_scratch(addresses->scratch, inputs.scratch_resource);
-    uint32_t words[KILN_MAX_USER_SGPRS], count = kiln_user_sgprs_fill(&kernel->descriptor, &inputs, words);
+    if (generation->flat_scratch == KILN_FLAT_SCRATCH_OFFSET)
+        inputs.flat_scratch |= (uint64_t)inputs.scratch_bytes << 32;
+    kiln_scratch_encode(generation->descriptors, addresses->scratch, wave_size, inputs.scratch_resource);
+    uint32_t words[KILN_MAX_USER_SGPRS], count = kiln_user_sgprs_fill(descriptor, &inputs, words);
     if (count)
-        kiln_pm4_set_registers(stream, KILN_PM4_USER_DATA_0, words, count);
+        kiln_pm4_set_registers(stream, KILN_REGISTER_USER_DATA_0, words, count);
 }
 
 static void write_grid(struct kiln_pm4 *stream, const struct kiln_launch *launch)
 {
     uint32_t groups[3], sizes[3];
-    bool partial = false;
+    uint32_t flags = kiln_kernel_wave_size(&launch->kernel->descriptor) == 32 ? KILN_INITIATOR_WAVE32 : 0;
     for (int axis = 0; axis < 3; axis++) {
         uint32_t full = launch->group[axis], last = (launch->grid[axis] - 1) % full + 1;
         groups[axis] = kiln_launch_groups_along(launch, axis);
         sizes[axis] = full | last << 16;
-        partial |= last != full;
+        if (last != full)
+            flags |= KILN_INITIATOR_PARTIAL_GROUPS;
     }
-    kiln_pm4_set_registers(stream, KILN_PM4_NUM_THREAD_X, sizes, 3);
-    kiln_pm4_dispatch(stream, groups, partial);
+    kiln_pm4_set_registers(stream, KILN_REGISTER_NUM_THREAD_X, sizes, 3);
+    kiln_pm4_dispatch(stream, groups, flags);
 }
 
-void kiln_pal_write_dispatch(struct kiln_pm4 *stream, const struct kiln_launch *launch, uint64_t dispatch_id,
-                             struct kiln_pal_scratch scratch, const struct kiln_pal_addresses *addresses)
+void kiln_pal_write_dispatch(struct kiln_pm4 *stream, const struct kiln_pal_gpu *gpu, const struct kiln_launch *launch,
+                             uint64_t dispatch_id, struct kiln_scratch_ring scratch,
+                             const struct kiln_pal_addresses *addresses)
 {
-    const struct kiln_kernel_info *kernel = launch->kernel;
-    uint64_t entry = launch->module->base + kernel->code_address;
-    KILN_PM4_SET(stream, KILN_PM4_PGM_LO, (uint32_t)(entry >> 8), (uint32_t)(entry >> 40));
-
-    uint32_t lds = KILN_DIVIDE_UP(launch->lds_bytes, KILN_LDS_GRANULE);
-    KILN_PM4_SET(stream, KILN_PM4_PGM_RSRC1, kernel->descriptor.rsrc1,
-                 kiln_with_bits(kernel->descriptor.rsrc2, KILN_RSRC2_LDS_GRANULES, lds));
-    KILN_PM4_SET(stream, KILN_PM4_TMPRING_SIZE, scratch.waves | scratch.wave_bytes / KILN_SCRATCH_GRANULE << 12);
-
-    /*
-     * On gfx9, high-priority compute needs "no limit" spelled as all the wavefronts that a shader array can hold,
-     * and not as 0. A group that divides evenly among a unit's four SIMDs is spread over them.
-     */
-    const uint32_t all_waves = 16 * 40, spread_over_simds = 1 << 22;
-    KILN_PM4_SET(stream, KILN_PM4_RESOURCE_LIMITS,
-                 all_waves | (kiln_launch_waves_per_group(launch) % 4 == 0 ? spread_over_simds : 0));
-
-    write_user_sgprs(stream, kernel, dispatch_id, scratch, addresses);
+    const struct kiln_generation *generation = kiln_pal_generation(gpu);
+    write_program(stream, generation, launch);
+    KILN_PM4_SET(stream, KILN_REGISTER_TMPRING_SIZE,
+                 kiln_scratch_ring_encode(stream->commands, scratch, gpu->shader_engines));
+    if (generation->flat_scratch == KILN_FLAT_SCRATCH_ARCHITECTED)
+        set_address(stream, KILN_REGISTER_SCRATCH_BASE_LO, addresses->scratch);
+    write_user_sgprs(stream, generation, &launch->kernel->descriptor, dispatch_id, scratch, addresses);
     write_grid(stream, launch);
 }

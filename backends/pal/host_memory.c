@@ -1,6 +1,7 @@
 /* The host's own pages, used in place: the application's, and those of SVM. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "backends/pal/pal.h"
 #include "os/memory.h"
@@ -77,10 +78,28 @@ enum kiln_status kiln_pal_pin(struct kiln_gpu *gpu, void *host, size_t size, boo
     return status;
 }
 
+/* gfx8's addresses end far below those that Linux picks, so it is asked for one in the upper half of the GPU's. */
+static void *alloc_reachable_pages(const struct kiln_pal_gpu *gpu, size_t size)
+{
+    enum { TRIES = 64 };
+    const uint64_t half = gpu->address_end / 2, scatter = UINT64_C(0x9e3779b97f4a7c15);
+    void *pages = kiln_pages_alloc(size);
+    for (unsigned tried = 0; pages && (uintptr_t)pages + size > gpu->address_end; tried++) {
+        kiln_pages_free(pages, size);
+        if (tried == TRIES || size >= half)
+            return NULL;
+        uintptr_t hint = half + (kiln_clock_now() + tried) * scatter % (half - size);
+        pages = mmap((void *)hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (pages == MAP_FAILED)
+            return NULL;
+    }
+    return pages;
+}
+
 enum kiln_status kiln_pal_alloc_svm(struct kiln_gpu *gpu, size_t size, struct kiln_alloc **out_alloc,
                                     struct kiln_reason *reason)
 {
-    void *pages = kiln_pages_alloc(size);
+    void *pages = alloc_reachable_pages(kiln_pal_gpu(gpu), size);
     if (!pages)
         return kiln_driver_out_of_host_memory(reason);
     enum kiln_status status = kiln_pal_pin(gpu, pages, size, true, out_alloc, reason);

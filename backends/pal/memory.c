@@ -5,7 +5,8 @@
 #include "os/memory.h"
 
 /* On failure it leaves whatever it got in `buffer`, for kiln_pal_free. */
-static int create_buffer(const struct kiln_pal_gpu *gpu, bool on_host, struct kiln_pal_buffer *buffer)
+static int create_buffer(const struct kiln_pal_gpu *gpu, bool on_host, uint64_t range_flags,
+                         struct kiln_pal_buffer *buffer)
 {
     /* A buffer that is aligned to whole fragments takes fewer entries of the address translation cache. */
     uint64_t size = KILN_ROUND_UP(buffer->base.size, gpu->address_alignment);
@@ -21,7 +22,7 @@ static int create_buffer(const struct kiln_pal_gpu *gpu, bool on_host, struct ki
         answer = kiln_drm.amdgpu_bo_export(buffer->object, amdgpu_bo_handle_type_kms, &buffer->handle);
     if (!answer)
         answer = kiln_drm.amdgpu_va_range_alloc(gpu->device, amdgpu_gpu_va_range_general, size, alignment, 0,
-                                                &buffer->base.address, &buffer->range, 0);
+                                                &buffer->base.address, &buffer->range, range_flags);
     if (!answer)
         answer = kiln_drm.amdgpu_bo_va_op(buffer->object, 0, size, buffer->base.address, 0, AMDGPU_VA_OP_MAP);
     if (!answer && on_host)
@@ -29,13 +30,10 @@ static int create_buffer(const struct kiln_pal_gpu *gpu, bool on_host, struct ki
     return answer;
 }
 
-enum kiln_status kiln_pal_alloc(struct kiln_gpu *gpu, size_t size, enum kiln_placement placement,
-                                struct kiln_alloc **out_alloc, struct kiln_reason *reason)
+static enum kiln_status alloc_buffer(struct kiln_pal_gpu *gpu, size_t size, bool is_shared, uint64_t range_flags,
+                                     struct kiln_alloc **out_alloc, struct kiln_reason *reason)
 {
-    if (kiln_placement_is_svm(placement))
-        return kiln_pal_alloc_svm(gpu, size, out_alloc, reason);
-    struct kiln_pal_gpu *pal = kiln_pal_gpu(gpu);
-    enum kiln_status status = kiln_driver_check(&pal->driver, reason);
+    enum kiln_status status = kiln_driver_check(&gpu->driver, reason);
     if (status)
         return status;
     struct kiln_pal_buffer *buffer = calloc(1, sizeof *buffer);
@@ -43,14 +41,30 @@ enum kiln_status kiln_pal_alloc(struct kiln_gpu *gpu, size_t size, enum kiln_pla
         return kiln_driver_out_of_host_memory(reason);
 
     buffer->base.size = size;
-    bool on_host = placement == KILN_PLACE_SHARED || kiln_driver_gpu(gpu)->lacks_own_memory;
-    status = kiln_pal_result(pal, create_buffer(pal, on_host, buffer),
+    bool on_host = is_shared || gpu->driver.lacks_own_memory;
+    status = kiln_pal_result(gpu, create_buffer(gpu, on_host, range_flags, buffer),
                              on_host ? "allocate host memory for the GPU" : "allocate device memory", reason);
     if (status)
-        kiln_pal_free(gpu, &buffer->base);
+        kiln_pal_free(&gpu->driver.base, &buffer->base);
     else
         *out_alloc = &buffer->base;
     return status;
+}
+
+enum kiln_status kiln_pal_alloc(struct kiln_gpu *gpu, size_t size, enum kiln_placement placement,
+                                struct kiln_alloc **out_alloc, struct kiln_reason *reason)
+{
+    if (kiln_placement_is_svm(placement))
+        return kiln_pal_alloc_svm(gpu, size, out_alloc, reason);
+    return alloc_buffer(kiln_pal_gpu(gpu), size, placement == KILN_PLACE_SHARED, 0, out_alloc, reason);
+}
+
+enum kiln_status kiln_pal_alloc_scratch(struct kiln_pal_gpu *gpu, size_t size, struct kiln_alloc **out_alloc,
+                                        struct kiln_reason *reason)
+{
+    /* Such an offset has 32 bits, and counts from a base that Linux sets only for KFD's processes. */
+    bool is_low = kiln_pal_generation(gpu)->flat_scratch == KILN_FLAT_SCRATCH_OFFSET;
+    return alloc_buffer(gpu, size, false, is_low ? AMDGPU_VA_RANGE_32_BIT : 0, out_alloc, reason);
 }
 
 void kiln_pal_free(struct kiln_gpu *gpu, struct kiln_alloc *alloc)
@@ -77,14 +91,14 @@ static enum kiln_status start_copy(struct kiln_driver_gpu *driver, unsigned lane
 {
     struct kiln_pal_gpu *gpu = kiln_pal_gpu(&driver->base);
     if (!gpu->copy_commands) {
-        enum kiln_status status = kiln_pal_alloc(&driver->base, KILN_COPY_LANES * KILN_PM4_STEP_BYTES,
+        enum kiln_status status = kiln_pal_alloc(&driver->base, KILN_COPY_LANES * KILN_PM4_COPY_BYTES,
                                                  KILN_PLACE_SHARED, &gpu->copy_commands, reason);
         if (status)
             return status;
     }
 
-    size_t offset = (size_t)lane * KILN_PM4_STEP_BYTES;
-    struct kiln_pm4 stream = {.words = (void *)((char *)gpu->copy_commands->host + offset)};
+    size_t offset = (size_t)lane * KILN_PM4_COPY_BYTES;
+    struct kiln_pm4 stream = kiln_pal_stream(gpu, gpu->copy_commands, offset);
     kiln_pm4_begin(&stream);
     kiln_pm4_copy(&stream, copy->to->address + copy->to_offset, copy->from->address + copy->from_offset,
                   (uint32_t)copy->size);

@@ -116,13 +116,13 @@ static void describe(struct kiln_gpu *gpu, const struct kiln_target *target, con
     gpu->pci.function = bus->func;
 }
 
-/* A wrong packet can reset a desktop's GPU, so none goes to a chip for which they have not been tested. */
+/* A wrong packet can reset a desktop's GPU, so none goes to a chip on which PAL itself does not run. */
 static bool can_run(const struct kiln_target *target, const struct facts *facts, struct kiln_reason *why_not)
 {
-    if (!target->generation->pm4_is_tested)
+    if (!(target->flags & KILN_TARGET_PAL))
         return kiln_refuse(why_not,
-                           "the PAL backend runs kernels on gfx9 (Vega) only, because its packets are untested "
-                           "on %s: the HSA backend runs them, given a ROCr that knows this GPU",
+                           "the PAL backend runs kernels only on the GPUs that AMD's PAL has, and %s is not one: the "
+                           "HSA backend runs them, given a ROCr that knows this GPU",
                            target->name);
     if (facts->driver_minor < OLDEST_DRIVER)
         return kiln_refuse(why_not, "the amdgpu driver is version 3.%u, and running kernels needs 3.%d (Linux 4.19)",
@@ -137,6 +137,7 @@ static void prepare_to_run(struct kiln_pal_gpu *gpu, const struct facts *facts)
     gpu->driver.engine = &kiln_pal_copy_engine;
     gpu->shader_engines = KILN_MAX(facts->chip.num_shader_engines, 1);
     gpu->clock_hertz = facts->chip.gpu_counter_freq * UINT64_C(1000);
+    gpu->address_end = facts->chip.virtual_address_max;
     gpu->address_alignment = KILN_MAX(facts->chip.virtual_address_alignment, (uint64_t)getpagesize());
     gpu->fragment_bytes = KILN_MAX(facts->chip.pte_fragment_size, gpu->address_alignment);
     gpu->earlier_fault = kiln_pal_last_fault(gpu);

@@ -23,7 +23,7 @@ struct kiln_pal_gpu {
     struct kiln_driver_gpu driver;
     amdgpu_device_handle device;
     uint32_t shader_engines;
-    uint64_t clock_hertz, address_alignment, fragment_bytes;
+    uint64_t clock_hertz, address_end, address_alignment, fragment_bytes;
 
     /* NULL on a compile-only GPU. It carries the copies and, being older than any buffer, knows of every reset. */
     amdgpu_context_handle context;
@@ -50,6 +50,17 @@ static inline struct kiln_pal_gpu *kiln_pal_gpu(struct kiln_gpu *gpu)
 static inline struct kiln_pal_buffer *kiln_pal_buffer(struct kiln_alloc *alloc)
 {
     return KILN_CONTAINER_OF(alloc, struct kiln_pal_buffer, base);
+}
+
+static inline const struct kiln_generation *kiln_pal_generation(const struct kiln_pal_gpu *gpu)
+{
+    return gpu->driver.base.id.target->generation;
+}
+
+/* An empty stream at `offset` of a buffer that the host sees. */
+static inline struct kiln_pm4 kiln_pal_stream(const struct kiln_pal_gpu *gpu, struct kiln_alloc *alloc, size_t offset)
+{
+    return (struct kiln_pm4){kiln_pal_generation(gpu)->commands, (void *)((char *)alloc->host + offset), 0};
 }
 
 static inline struct drm_amdgpu_bo_list_entry kiln_pal_list_entry(struct kiln_alloc *alloc)
@@ -84,6 +95,8 @@ enum kiln_status kiln_pal_finish_job(struct kiln_pal_gpu *gpu, amdgpu_context_ha
 extern const struct kiln_copy_engine kiln_pal_copy_engine;
 enum kiln_status kiln_pal_alloc(struct kiln_gpu *gpu, size_t size, enum kiln_placement placement,
                                 struct kiln_alloc **out_alloc, struct kiln_reason *reason);
+enum kiln_status kiln_pal_alloc_scratch(struct kiln_pal_gpu *gpu, size_t size, struct kiln_alloc **out_alloc,
+                                        struct kiln_reason *reason);
 /* Takes NULL too. */
 void kiln_pal_free(struct kiln_gpu *gpu, struct kiln_alloc *alloc);
 enum kiln_status kiln_pal_load(struct kiln_gpu *gpu, const struct kiln_code_object *object,

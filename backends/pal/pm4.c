@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/macros.h"
+
 enum opcode {
     DISPATCH_DIRECT = 0x15,
     EVENT_WRITE = 0x46,
@@ -10,15 +12,6 @@ enum opcode {
     ACQUIRE_MEM = 0x58,
     SET_SH_REG = 0x76,
     SET_UCONFIG_REG = 0x79,
-};
-
-/* The bits of CP_COHER_CNTL. */
-enum cache_action {
-    WRITE_BACK_L2 = 1 << 18,
-    INVALIDATE_VECTOR = 1 << 22,
-    INVALIDATE_L2 = 1 << 23,
-    INVALIDATE_SCALAR = 1 << 27,
-    INVALIDATE_CODE = 1 << 29,
 };
 
 #define LOW(address) ((uint32_t)(address))
@@ -44,56 +37,69 @@ static void put_header(struct kiln_pm4 *stream, enum opcode opcode, uint32_t bod
         put(stream, body, sizeof body / sizeof *body);                                                                 \
     } while (0)
 
-void kiln_pm4_set_registers(struct kiln_pm4 *stream, enum kiln_pm4_register first, const uint32_t *values,
-                            uint32_t count)
+static void begin_registers(struct kiln_pm4 *stream, uint32_t first, uint32_t count)
 {
-    put_header(stream, SET_SH_REG, 1 + count);
-    stream->words[stream->count++] = first;
+    bool is_uconfig = first >= KILN_FIRST_UCONFIG_REGISTER;
+    put_header(stream, is_uconfig ? SET_UCONFIG_REG : SET_SH_REG, 1 + count);
+    stream->words[stream->count++] = first - (is_uconfig ? KILN_FIRST_UCONFIG_REGISTER : KILN_FIRST_SHADER_REGISTER);
+}
+
+void kiln_pm4_set_registers(struct kiln_pm4 *stream, uint32_t first, const uint32_t *values, uint32_t count)
+{
+    begin_registers(stream, first, count);
     put(stream, values, count);
 }
 
 static void acquire(struct kiln_pm4 *stream, uint32_t actions)
 {
     const uint32_t whole_size_low = UINT32_MAX, whole_size_high = 0xffffff, poll_interval = 10;
-    PUT_PACKET(stream, ACQUIRE_MEM, actions, whole_size_low, whole_size_high, 0, 0, poll_interval);
+    if (stream->commands->has_gcr_control)
+        PUT_PACKET(stream, ACQUIRE_MEM, 0, whole_size_low, whole_size_high, 0, 0, poll_interval, actions);
+    else
+        PUT_PACKET(stream, ACQUIRE_MEM, actions, whole_size_low, whole_size_high, 0, 0, poll_interval);
 }
 
 void kiln_pm4_begin(struct kiln_pm4 *stream)
 {
-    const uint32_t all_compute_units = UINT32_MAX, cp_coher_start_delay = 0x7b;
-    KILN_PM4_SET(stream, KILN_PM4_STATIC_THREAD_MGMT_SE0, all_compute_units, all_compute_units);
-    KILN_PM4_SET(stream, KILN_PM4_STATIC_THREAD_MGMT_SE2, all_compute_units, all_compute_units);
-    KILN_PM4_SET(stream, KILN_PM4_PERFCOUNT_ENABLE, 0);
-    KILN_PM4_SET(stream, KILN_PM4_THREAD_TRACE_ENABLE, 0);
-    PUT_PACKET(stream, SET_UCONFIG_REG, cp_coher_start_delay, 0);
-    acquire(stream, INVALIDATE_CODE | INVALIDATE_SCALAR | INVALIDATE_VECTOR | INVALIDATE_L2 | WRITE_BACK_L2);
+    for (const struct kiln_register_run *run = stream->commands->preamble; run->count; run++) {
+        begin_registers(stream, run->first, run->count);
+        for (unsigned i = 0; i < run->count; i++)
+            put(stream, &run->value, 1);
+    }
+    const struct kiln_cache_bits *bits = &stream->commands->acquire;
+    acquire(stream, bits->code | bits->scalar | bits->vector | bits->l2 | bits->write_back);
 }
 
-void kiln_pm4_dispatch(struct kiln_pm4 *stream, const uint32_t groups[3], bool partial)
+void kiln_pm4_dispatch(struct kiln_pm4 *stream, const uint32_t groups[3], uint32_t flags)
 {
-    const uint32_t enable = 1 << 0, partial_groups = 1 << 1, start_at_origin = 1 << 2, any_order = 1 << 6;
     PUT_PACKET(stream, DISPATCH_DIRECT, groups[0], groups[1], groups[2],
-               enable | start_at_origin | any_order | (partial ? partial_groups : 0));
+               KILN_INITIATOR_ENABLE | KILN_INITIATOR_START_AT_ZERO | KILN_INITIATOR_ANY_ORDER | flags);
 }
 
 void kiln_pm4_barrier(struct kiln_pm4 *stream)
 {
     const uint32_t cs_partial_flush = 0x07 | 4 << 8;
     PUT_PACKET(stream, EVENT_WRITE, cs_partial_flush);
-    acquire(stream, INVALIDATE_SCALAR | INVALIDATE_VECTOR);
+    acquire(stream, stream->commands->acquire.scalar | stream->commands->acquire.vector);
 }
 
 void kiln_pm4_timestamp(struct kiln_pm4 *stream, uint64_t address)
 {
     const uint32_t bottom_of_pipe = 0x28 | 5 << 8, write_clock = 3U << 29, after_write_confirm = 3 << 24;
-    PUT_PACKET(stream, RELEASE_MEM, bottom_of_pipe, write_clock | after_write_confirm, LOW(address), HIGH(address), 0,
-               0, 0);
+    const uint32_t body[7] = {bottom_of_pipe, write_clock | after_write_confirm, LOW(address), HIGH(address)};
+    put_header(stream, RELEASE_MEM, stream->commands->release_words);
+    put(stream, body, stream->commands->release_words);
 }
 
 void kiln_pm4_copy(struct kiln_pm4 *stream, uint64_t to, uint64_t from, uint32_t size)
 {
     const uint32_t to_l2 = 3 << 20, from_l2 = 3 << 29, synchronous = 1U << 31;
-    PUT_PACKET(stream, DMA_DATA, to_l2 | from_l2 | synchronous, LOW(from), HIGH(from), LOW(to), HIGH(to), size);
+    for (uint32_t piece; size > 0; size -= piece, to += piece, from += piece) {
+        piece = KILN_MIN(size, stream->commands->largest_copy);
+        /* Copies end in order, so the ring waits only for the last. */
+        PUT_PACKET(stream, DMA_DATA, to_l2 | from_l2 | (piece == size ? synchronous : 0), LOW(from), HIGH(from),
+                   LOW(to), HIGH(to), piece);
+    }
 }
 
 void kiln_pm4_pad(struct kiln_pm4 *stream)

@@ -4,7 +4,6 @@
  * its first launch.
  */
 #include <stdlib.h>
-#include <string.h>
 
 #include "backends/driver/launch.h"
 #include "backends/driver/slots.h"
@@ -20,6 +19,7 @@ _Static_assert(KILN_RING_DEPTH % JOB_LAUNCHES == 0, "a job must not run off the 
 struct record {
     _Alignas(256) struct kiln_aql_dispatch packet;
     uint64_t start_ticks, end_ticks;
+    struct kiln_aql_queue queue;
 };
 
 struct outstanding {
@@ -162,7 +162,7 @@ static enum kiln_status start_job(struct ring *ring, struct kiln_reason *reason)
 
 static void begin_job(struct ring *ring)
 {
-    ring->stream = (struct kiln_pm4){.words = (void *)((char *)ring->commands->host + job_offset(ring))};
+    ring->stream = kiln_pal_stream(ring->gpu, ring->commands, job_offset(ring));
     kiln_pm4_begin(&ring->stream);
     ring->work_items = 0;
     ring->buffer_count = 0;
@@ -191,35 +191,41 @@ static void list_buffers(struct ring *ring, struct kiln_alloc *const *allocs, si
 }
 
 /* Launches never overlap, so they all share one buffer, whatever the size of their wavefronts' slots. */
-static enum kiln_status reserve_scratch(struct ring *ring, struct kiln_pal_scratch scratch,
+static enum kiln_status reserve_scratch(struct ring *ring, struct kiln_scratch_ring scratch,
                                         struct kiln_alloc **out_outgrown, struct kiln_reason *reason)
 {
     size_t size = (size_t)scratch.waves * scratch.wave_bytes;
     struct kiln_alloc *old = ring->scratch;
     if (size <= (old ? old->size : 0))
         return KILN_OK;
-    enum kiln_status status = kiln_pal_alloc(ring->base.gpu, size, KILN_PLACE_DEVICE, &ring->scratch, reason);
+    enum kiln_status status = kiln_pal_alloc_scratch(ring->gpu, size, &ring->scratch, reason);
     if (!status)
         *out_outgrown = old;
     return status;
 }
 
 static void write_launch(struct ring *ring, const struct kiln_launch *launch, const struct kiln_slot *slot,
-                         struct kiln_pal_scratch scratch)
+                         struct kiln_scratch_ring scratch)
 {
     struct kiln_pal_addresses addresses = {
         .packet = slot->address + offsetof(struct record, packet),
+        .queue = slot->address + offsetof(struct record, queue),
         .arguments = slot->address + sizeof(struct record),
         .scratch = scratch.waves ? ring->scratch->address : 0,
     };
     struct record *record = (void *)slot->host;
     record->packet = kiln_aql_dispatch_of(launch, addresses.arguments);
-    if (launch->kernel->kernarg_bytes)
-        memcpy(record + 1, launch->arguments, launch->kernel->kernarg_bytes);
+    struct kiln_apertures apertures = {
+        .shared = KILN_DRM_SHARED_APERTURE >> 32,
+        .private = (uint32_t)(kiln_drm_private_aperture(ring->stream.commands) >> 32),
+        .queue = addresses.queue,
+    };
+    record->queue = (struct kiln_aql_queue){.shared_aperture = apertures.shared, .private_aperture = apertures.private};
+    kiln_launch_write_arguments(launch, apertures, record + 1);
 
     if (launch->timed)
         kiln_pm4_timestamp(&ring->stream, slot->address + offsetof(struct record, start_ticks));
-    kiln_pal_write_dispatch(&ring->stream, launch, ring->submitted, scratch, &addresses);
+    kiln_pal_write_dispatch(&ring->stream, ring->gpu, launch, ring->submitted, scratch, &addresses);
     kiln_pm4_barrier(&ring->stream);
     if (launch->timed)
         kiln_pm4_timestamp(&ring->stream, slot->address + offsetof(struct record, end_ticks));
@@ -244,8 +250,7 @@ enum kiln_status kiln_pal_submit(struct kiln_ring *base, const struct kiln_launc
     if (status)
         return status;
 
-    struct kiln_pal_scratch scratch =
-        kiln_pal_plan_scratch(launch, base->gpu->compute_units, ring->gpu->shader_engines);
+    struct kiln_scratch_ring scratch = kiln_pal_plan_scratch(ring->gpu, launch);
     struct outstanding outstanding = {0};
     struct kiln_slot slot;
     status =

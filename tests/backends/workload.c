@@ -63,14 +63,20 @@ static void CL_CALLBACK keep_notice(const char *text, const void *details, size_
         snprintf(workload->notice, sizeof workload->notice, "%s", text);
 }
 
-cl_int workload_open(struct workload *workload, cl_device_id device)
+cl_int workload_connect(struct workload *workload, cl_device_id device, cl_command_queue_properties properties)
 {
     *workload = (struct workload){0};
-    cl_uint zeros[WORKLOAD_ITEMS] = {0}, index = 5;
     cl_int error;
     workload->context = clCreateContext(NULL, 1, &device, keep_notice, workload, &error);
     if (!error)
-        workload->queue = clCreateCommandQueue(workload->context, device, 0, &error);
+        workload->queue = clCreateCommandQueue(workload->context, device, properties, &error);
+    return error;
+}
+
+cl_int workload_open(struct workload *workload, cl_device_id device)
+{
+    cl_uint zeros[WORKLOAD_ITEMS] = {0}, index = 5;
+    cl_int error = workload_connect(workload, device, 0);
     if (!error)
         workload->program = clCreateProgramWithSource(workload->context, 1, &source, NULL, &error);
     if (!error)

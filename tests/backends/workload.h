@@ -32,7 +32,8 @@ const char *device_text(cl_device_id device, cl_device_info name);
 /* Must come before the first OpenCL call, so that the check runs after Kiln's exit handlers. */
 void expect_all_given_back_at_exit(void);
 
-/* Call workload_close after a failure too. */
+/* Call workload_close after a failure too. The first makes only the context and the queue. */
+cl_int workload_connect(struct workload *workload, cl_device_id device, cl_command_queue_properties properties);
 cl_int workload_open(struct workload *workload, cl_device_id device);
 cl_int workload_launch(struct workload *workload, cl_event *out_event);
 /* Reads the buffer. Wrong contents fail the test. */

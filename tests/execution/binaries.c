@@ -1,7 +1,30 @@
 /* Binaries that other tools made. */
 #include <stdio.h>
 
+#include "amdgpu/target.h"
 #include "tests/execution/fixture.h"
+
+static struct kiln_target_id device_id(void)
+{
+    char name[64];
+    struct kiln_target_id id;
+    OK(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL));
+    ck_assert(kiln_target_id_parse(name, &id, NULL));
+    return id;
+}
+
+static cl_kernel kernel_from(const char *path, const char *name)
+{
+    size_t size;
+    const unsigned char *bytes = (const unsigned char *)test_read(path, &size);
+    cl_int code;
+    cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, &bytes, NULL, &code);
+    ck_assert_msg(program, "%s", last_reason);
+    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    cl_kernel kernel = KEEP(kernel, clCreateKernel(program, name, &code));
+    OK(clReleaseProgram(program));
+    return kernel;
+}
 
 START_TEST(each_linked_object_prints_its_own_formats)
 {
@@ -26,7 +49,8 @@ START_TEST(generic_code_runs_out_of_a_compressed_bundle)
 {
     const struct kiln_target *gpu = device_id().target, *target = gpu;
     for (size_t i = kiln_target_count; kiln_target_at(i); i++)
-        target = kiln_target_covers(kiln_target_at(i), gpu) ? kiln_target_at(i) : target;
+        if (kiln_target_covers(kiln_target_at(i), gpu) && kiln_target_at(i)->first_clang <= 19)
+            target = kiln_target_at(i);
     const char *source = "kernel void k(global int *out) { out[__builtin_amdgcn_workitem_id_x()] = 42; }";
     const char *ecc = gpu->flags & KILN_TARGET_SRAMECC ? "+sramecc-support" : "-sramecc-support";
     test_expect_exit(0, test_run("clang-19", "--target=amdgcn-amd-amdhsa", test_format("-mcpu=%s", target->name),

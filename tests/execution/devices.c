@@ -83,5 +83,6 @@ void add_device_tests(Suite *suite)
     TCase *tests = add_case(suite, "devices", "two-devices concurrent");
     tcase_add_test(tests, a_buffer_follows_its_users);
     tcase_add_test(tests, two_devices_write_parts_of_one_buffer_at_once);
+    tests = add_case(suite, "image on two devices", "images two-devices concurrent");
     tcase_add_test(tests, part_of_an_image_changes_on_the_other_device);
 }

@@ -21,6 +21,7 @@ find_library(KILN_MESA_OPENCL libMesaOpenCL.so.1)
 if(KILN_MESA_OPENCL)
     kiln_add_test_program(test_fake-gpu-mesa SOURCES mesa_test.c)
     target_compile_definitions(test_fake-gpu-mesa PRIVATE TEST_MESA="${KILN_MESA_OPENCL}")
+    set_target_properties(test_fake-gpu-mesa PROPERTIES ENABLE_EXPORTS ON)
     kiln_add_test(fake-gpu-mesa COMMAND ${on_fake_gpu} $<TARGET_FILE:test_fake-gpu-mesa>
                   ENVIRONMENT MESA_SHADER_CACHE_DISABLE=true LABELS release-only)
 else()

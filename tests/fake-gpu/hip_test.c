@@ -39,7 +39,7 @@ static void *find(const char *name)
 
 #define HIP(name, ...) ck_assert_int_eq(((__typeof__(hip.name))find(#name))(__VA_ARGS__), 0)
 
-static const char *const targets[] = {"gfx906"};
+static const char *const targets[] = {"gfx906", "gfx942", "gfx1030", "gfx1100"};
 
 START_TEST(a_kiln_binary_gives_the_right_results)
 {

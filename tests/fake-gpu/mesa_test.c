@@ -1,5 +1,6 @@
 /* Mesa's OpenCL driver on the fake: machine code and command streams that owe nothing to Kiln. */
 #include <CL/cl_icd.h>
+#include <stdio.h>
 
 #include "tests/fake-gpu/client.h"
 
@@ -28,6 +29,17 @@ static const char *source =
     "kernel void add_up(global int *to, global const int *from) {\n"
     "    atomic_add(&to[get_global_id(0) % 4], from[get_global_id(0)]);\n"
     "}\n";
+
+/* libclc has one library for all GPUs, under each one's name, and Debian's names end at gfx906. */
+KILN_EXPORT int open(const char *path, int flags, unsigned mode);
+int open(const char *path, int flags, unsigned mode)
+{
+    char known[256];
+    const char *name = strstr(path, "/clc/gfx1");
+    if (name)
+        snprintf(known, sizeof known, "%.*s/clc/gfx906%s", (int)(name - path), path, strchr(name, '-'));
+    return ((__typeof__(open) *)dlsym(RTLD_NEXT, "open"))(name ? known : path, flags, mode);
+}
 
 static const cl_icd_dispatch *cl;
 static cl_context context;
@@ -74,7 +86,7 @@ static void check_holds(cl_mem buffer, const int *expected)
         ck_assert_int_eq(values[i], expected[i]);
 }
 
-static const char *const targets[] = {"gfx906", "gfx900", "gfx902"};
+static const char *const targets[] = {"gfx906", "gfx902", "gfx803", "gfx1010", "gfx1030", "gfx1100"};
 
 START_TEST(a_chain_of_kernels_gives_the_right_results)
 {

@@ -354,8 +354,5 @@ Suite *test_suite(void)
     tcase_add_test(tests, kernels_can_be_skipped);
     tcase_add_test(tests, freeing_a_context_stops_its_kernel);
     suite_add_tcase(suite, tests);
-
-    tests = tcase_create("other targets");
-    suite_add_tcase(suite, tests);
     return suite;
 }
