@@ -1,8 +1,12 @@
-# kiln_embed_text(TARGET SYMBOL FILE) gives TARGET `const char SYMBOL[]`: the file's bytes and a NUL.
-function(kiln_embed_text target symbol file)
-    cmake_path(ABSOLUTE_PATH file)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
-    file(READ "${file}" bytes HEX)
+# kiln_embed_text(TARGET SYMBOL FILE...) gives TARGET `const char SYMBOL[]`: the files' bytes and a NUL.
+function(kiln_embed_text target symbol)
+    set(bytes "")
+    foreach(file IN LISTS ARGN)
+        cmake_path(ABSOLUTE_PATH file)
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+        file(READ "${file}" part HEX)
+        string(APPEND bytes "${part}")
+    endforeach()
     string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${bytes}")
     set(source "${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c")
     file(CONFIGURE OUTPUT "${source}" CONTENT "const char ${symbol}[] = {${bytes}0};\n")

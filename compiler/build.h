@@ -32,6 +32,7 @@ struct kiln_build {
     /* What the prelude does. A source is first read with marks and without media operations. */
     bool has_marks, has_media_ops;
     struct kiln_strings own_media_ops;
+    bool enables_later_extension; /* only looked for once -Werror has refused the source */
 
     struct kiln_strings read; /* what the source included, embedded headers and clang's own too */
     const char *unaccounted;  /* NULL, or how the build may depend on a file that is not in `read` */

@@ -25,6 +25,7 @@ const struct kiln_feature kiln_features[] = {
 
     API_EXTENSION(cl_khr_icd, 0),
     API_EXTENSION(cl_khr_image2d_from_buffer, KILN_TARGET_IMAGES),
+    API_EXTENSION(cl_ext_cxx_for_opencl, 0),
     API_EXTENSION(cl_amd_device_attribute_query, 0),
 
     OPENCL_C(3d_image_writes, KILN_TARGET_IMAGES),
@@ -32,10 +33,12 @@ const struct kiln_feature kiln_features[] = {
     OPENCL_C(atomic_order_seq_cst, 0),
     OPENCL_C(atomic_scope_all_devices, 0),
     OPENCL_C(atomic_scope_device, 0),
+    OPENCL_C(device_enqueue, 0),
     OPENCL_C(fp64, 0),
     OPENCL_C(generic_address_space, 0),
     OPENCL_C(images, KILN_TARGET_IMAGES),
     OPENCL_C(int64, 0),
+    OPENCL_C(pipes, 0),
     OPENCL_C(program_scope_global_variables, 0),
     OPENCL_C(read_write_images, KILN_TARGET_IMAGES),
     OPENCL_C(subgroups, 0),
@@ -43,10 +46,11 @@ const struct kiln_feature kiln_features[] = {
 };
 const size_t kiln_feature_count = KILN_COUNT(kiln_features);
 
-#define LANGUAGE(major, minor, listed)                                                                                 \
-    {"CL" #major "." #minor, (major) * 100 + (minor) * 10, KILN_CL_VERSION(major, minor), listed}
+#define LANGUAGE(name, major, minor, is_cxx) {name, (major) * 100 + (minor) * 10, KILN_CL_VERSION(major, minor), is_cxx}
+#define C(major, minor) LANGUAGE("CL" #major "." #minor, major, minor, false)
+#define CXX(suffix, major) LANGUAGE("CLC++" suffix, major, 0, true)
 
 const struct kiln_language kiln_languages[] = {
-    LANGUAGE(1, 0, true), LANGUAGE(1, 1, true), LANGUAGE(1, 2, true), LANGUAGE(2, 0, false), LANGUAGE(3, 0, true),
+    CXX("", 2), CXX("1.0", 2), CXX("2021", 3), C(1, 0), C(1, 1), C(1, 2), C(2, 0), C(3, 0),
 };
 const size_t kiln_language_count = KILN_COUNT(kiln_languages);

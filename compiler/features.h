@@ -40,15 +40,11 @@ struct kiln_language {
     const char *name; /* as -cl-std= takes it */
     unsigned number;  /* __OPENCL_C_VERSION__ */
     uint32_t version;
-    /*
-     * Whether CL_DEVICE_OPENCL_C_ALL_VERSIONS has it. OpenCL C 2.0 builds, but a device may only list it if it has
-     * pipes and enqueues kernels.
-     */
-    bool listed;
+    bool is_cxx; /* C++ for OpenCL, which has the number and the version of the OpenCL C that it builds on */
 };
 
 extern const struct kiln_language kiln_languages[];
 extern const size_t kiln_language_count;
 
-/* What CL_DEVICE_OPENCL_C_VERSION names, and what is built without -cl-std. */
-#define KILN_DEFAULT_LANGUAGE "1.2"
+#define KILN_DEFAULT_LANGUAGE "1.2"    /* what is built without -cl-std */
+#define KILN_COMPATIBLE_LANGUAGE "2.0" /* the newest that has all of the earlier ones: CL_DEVICE_OPENCL_C_VERSION */

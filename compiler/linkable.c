@@ -139,6 +139,7 @@ bool kiln_linkable_summarise(const struct kiln_linkable *linkable, struct kiln_u
     const uint32_t if_any = KILN_CODE_EXACT_DIVIDE_SQRT | KILN_CODE_UNIFORM_GROUPS | KILN_CODE_DEBUG;
     *out_whole = (struct kiln_unit){.code = linkable->units[0].code};
     struct kiln_code_settings *whole = &out_whole->code;
+    whole->flags &= ~(uint32_t)KILN_CODE_CXX; /* bitcode has no such difference */
 
     for (size_t i = 0; i < linkable->unit_count; i++) {
         const struct kiln_unit *unit = &linkable->units[i];

@@ -234,6 +234,16 @@ void kiln_module_replace(struct kiln_module *module, size_t line, struct kiln_sp
     }
 }
 
+void kiln_module_change_attribute(struct kiln_module *module, const char *old, const char *new)
+{
+    for (size_t line = 0; line < module->lines.count; line++) {
+        const char *text = module->lines.items[line];
+        const char *found = kiln_starts_with(text, "attributes #") ? strstr(text, old) : NULL;
+        if (found)
+            kiln_module_replace(module, line, (struct kiln_span){found, strlen(old)}, new);
+    }
+}
+
 void kiln_module_append(struct kiln_module *module, const char *text)
 {
     kiln_strings_add(&module->lines, text);

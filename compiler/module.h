@@ -43,6 +43,8 @@ const char *kiln_module_arguments(const struct kiln_module *module, size_t line)
 
 /* Puts `text` in place of a part of a line, which ends the life of every pointer into that line. */
 void kiln_module_replace(struct kiln_module *module, size_t line, struct kiln_span part, const char *text);
+/* In every group of attributes that has it. */
+void kiln_module_change_attribute(struct kiln_module *module, const char *old, const char *new);
 void kiln_module_append(struct kiln_module *module, const char *text);
 
 /* Takes the next word, name, string or mark. At the end of the line it is empty. */

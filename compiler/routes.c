@@ -82,7 +82,7 @@ static bool is_from_source(const struct kiln_build *build)
 /* With the word `extern`, a function may be `extern inline`, which even GNU's rules leave without a body. */
 static bool may_lack_bodies(const struct route *route)
 {
-    return is_from_source(route->build) &&
+    return is_from_source(route->build) && !(route->build->options.code.flags & KILN_CODE_CXX) &&
            (!route->build->has_marks || kiln_module_has_mark(&route->module, KILN_MARK_EXTERN));
 }
 
@@ -99,9 +99,14 @@ static void take_module(struct route *route, struct kiln_span text)
 
 static void repair_program(struct route *route)
 {
-    const struct kiln_build *build = route->build;
+    struct kiln_build *build = route->build;
     kiln_choose_builtins(&route->module, build->toolchain.libs, &route->builtins);
     kiln_repair_program(&route->module, &build->toolchain, &build->options.code, &route->complaint);
+    /* The program's own functions stay as they are, since the front end has marked them so. */
+    if (build->options.code.level == '0' && kiln_needs_optimiser(&route->module)) {
+        build->options.code.level = '1';
+        route->module.is_changed = true;
+    }
     route->needs_late_repairs =
         route->builtins.count || kiln_late_repairs_needed(kiln_late_build_of(build), &route->module);
     route->is_repaired = true;
@@ -161,11 +166,25 @@ static bool find_own_media_ops(struct kiln_build *build)
     return build->own_media_ops.count;
 }
 
+static bool find_later_extension(struct kiln_build *build)
+{
+    struct kiln_steps steps = {0};
+    struct kiln_job_result job;
+    kiln_steps_read(&steps, build, KILN_READ_PREPROCESSED);
+    kiln_steps_run(&steps, build, &job);
+    build->enables_later_extension =
+        kiln_enables_later_extension(kiln_text_string(&job.outputs[KILN_OUTPUT_RESULT]), build->options.code.language);
+    kiln_job_result_finish(&job);
+    return build->enables_later_extension;
+}
+
 /* Declaring the media operations would take a tenth of a small build, so only a source that needs them gets them. */
 static void run_front_end(struct route *route)
 {
     struct kiln_build *build = route->build;
     bool refused = start(route);
+    if (refused && kiln_strings_contain(&build->options.front_end, "-Werror") && find_later_extension(build))
+        refused = start(route);
     if (refused && !build->has_media_ops && kiln_lacks_media_ops(build->toolchain.clang)) {
         build->has_media_ops = true;
         refused = start(route) && (!find_own_media_ops(build) || start(route));
@@ -261,11 +280,12 @@ static void generate(struct route *route)
 static void make_object(struct route *route)
 {
     struct kiln_build *build = route->build;
-    struct kiln_module *module = &route->module, strict;
+    struct kiln_module *module = &route->module, strict = {0};
     struct kiln_unit unit = {.code = build->options.code};
     for (size_t i = 0; i < module->global_count; i++)
         unit.has_kernels |= module->globals[i].is_kernel && module->globals[i].is_defined;
-    if (read_again(build, KILN_READ_STRICT_INLINE, &strict))
+    kiln_allow_partial_groups(module, &unit.code);
+    if (!(unit.code.flags & KILN_CODE_CXX) && read_again(build, KILN_READ_STRICT_INLINE, &strict))
         kiln_repair_inline(module, &strict);
     kiln_module_finish(&strict);
     kiln_repair_unit(module, &build->toolchain);
@@ -321,6 +341,7 @@ static void diagnose(struct kiln_build *build)
 void kiln_route_follow(struct kiln_build *build)
 {
     struct route route = {.build = build};
+    uint32_t level = build->options.code.level;
     run_front_end(&route);
     if (build->result->status == KILN_BUILD_OK && route.has_module && !goes_direct(&route)) {
         build->result->is_repaired = true;
@@ -328,6 +349,7 @@ void kiln_route_follow(struct kiln_build *build)
     }
     if (route.end == KILN_JOB_FAILED && route.has_module && route.can_be_diagnosed)
         diagnose(build);
+    build->options.code.level = level;
     kiln_module_finish(&route.module);
     kiln_strings_finish(&route.builtins);
     kiln_text_finish(&route.complaint);

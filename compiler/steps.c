@@ -102,7 +102,10 @@ static void add_extensions(struct kiln_strings *arguments, const struct kiln_tar
 /* What the driver and its front end spell alike. */
 static void add_code_settings(struct kiln_strings *arguments, const struct kiln_code_settings *code)
 {
-    kiln_strings_printf(arguments, "-cl-std=CL%u.%u", code->language / 100, code->language / 10 % 10);
+    if (code->flags & KILN_CODE_CXX)
+        ADD(arguments, code->language < 300 ? "-cl-std=CLC++1.0" : "-cl-std=CLC++2021");
+    else
+        kiln_strings_printf(arguments, "-cl-std=CL%u.%u", code->language / 100, code->language / 10 % 10);
     kiln_strings_printf(arguments, "-O%c", (char)code->level);
     for (size_t i = 0; i < KILN_COUNT(flag_arguments); i++) {
         if (code->flags & flag_arguments[i].flag)
@@ -121,8 +124,7 @@ static struct kiln_strings *add_opencl_step(struct kiln_steps *steps, const stru
     add_code_settings(arguments, code);
     ADD(arguments, "-mrelocation-model", "pic", "-pic-level", "2", "-fhalf-no-semantic-interposition",
         code->level == '0' ? "-mframe-pointer=all" : "-mframe-pointer=none", "-ffp-contract=on", "-fno-rounding-math",
-        "-fapply-global-visibility-to-externs", "-fgnuc-version=4.2.1", "-faddrsig", "-fdebug-compilation-dir=.",
-        "-cl-kernel-arg-info");
+        "-fapply-global-visibility-to-externs", "-faddrsig", "-fdebug-compilation-dir=.", "-cl-kernel-arg-info");
     if (build->toolchain.clang->major < 16)
         ADD(arguments, "-fvisibility", "hidden");
     else
@@ -181,15 +183,6 @@ static void add_macros(struct kiln_strings *arguments, const struct kiln_build *
         if (has_macro && kiln_feature_on(feature, build->target.target))
             add_macro(arguments, build, feature->name, 1);
     }
-}
-
-/* Clang warns of the pragma for an extension that came after the language, though the device has it. */
-static bool has_later_extensions(const struct kiln_build *build)
-{
-    for (const struct kiln_feature *feature = kiln_features; feature < kiln_features + kiln_feature_count; feature++)
-        if (build->options.code.language < feature->pragma_from && kiln_feature_on(feature, build->target.target))
-            return true;
-    return false;
 }
 
 static int shortest_first(const void *left, const void *right)
@@ -253,7 +246,11 @@ static struct kiln_strings *add_source_step(struct kiln_steps *steps, const stru
     add_prefix_maps(arguments, build, "-fmacro-prefix-map");
     if (build->options.code.flags & KILN_CODE_DEBUG)
         add_debug_info(arguments, build);
-    if (reading != KILN_READ_STRICT_INLINE)
+    /* No library has the guards of static variables, and the language does not ask that destructors of globals run. */
+    if (build->options.code.flags & KILN_CODE_CXX)
+        ADD(arguments, "-fno-threadsafe-statics",
+            build->toolchain.clang->major < 20 ? "-fno-c++-static-destructors" : "-fc++-static-destructors=none");
+    else if (reading != KILN_READ_STRICT_INLINE)
         ADD(arguments, "-fgnu89-inline");
     if (build->has_marks && reading != KILN_READ_NAMES && reading != KILN_READ_PREPROCESSED)
         ADD(arguments, "-DKILN_MARKS");
@@ -266,8 +263,8 @@ static struct kiln_strings *add_source_step(struct kiln_steps *steps, const stru
     if (!build->request->source_path)
         ADD(arguments, build->options.has_system_folders ? "-idirafter" : "-I", ".");
 
-    if (has_later_extensions(build))
-        ADD(arguments, "-Wno-error=ignored-pragmas");
+    if (build->enables_later_extension)
+        ADD(arguments, "-Wno-ignored-pragmas");
     /* A source that this reading refuses is read again, with the media operations. */
     if (reading == KILN_READ_MODULE && !build->has_media_ops && kiln_lacks_media_ops(build->toolchain.clang))
         ADD(arguments, "-Wfatal-errors");
@@ -410,6 +407,9 @@ void kiln_steps_builtins(struct kiln_steps *steps, const struct kiln_build *buil
     struct kiln_strings *arguments = add_opencl_step(steps, build, &code);
     add_default_header(arguments, build);
     kiln_strings_extend(arguments, defines);
+    kiln_strings_printf(arguments, "-DOBJECT_VERSION=%u", build->options.code.object_version);
+    kiln_strings_printf(arguments, "-DLDS_BYTES=%u", build->target.target->generation->lds_bytes);
+    kiln_strings_printf(arguments, "-DHAS_DEBUG_INFO=%d", (build->options.code.flags & KILN_CODE_DEBUG) != 0);
     ADD(arguments, "-w", "-x", "cl",
         add_input(steps, kiln_format(KILN_PROGRAM_FOLDER "/<built-ins>"), kiln_span_of(kiln_builtins)));
     add_module_output(arguments, output);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "amdgpu/descriptors/aql.h"
-#include "amdgpu/descriptors/descriptors.h"
+#include "amdgpu/descriptors/codec.h"
 #include "emulator/device.h"
 
 enum { SCRATCH_WAVE_GRANULE = 1024, PRELOAD_PROLOGUE_BYTES = 256 };
@@ -78,8 +78,9 @@ bool kiln_emu_launch(struct kiln_emu *emu, const struct kiln_emu_launch *launch,
                                       .arguments = packet.arguments,
                                       .dispatch_id = launch->dispatch_id,
                                       .scratch_bytes = KILN_ROUND_UP(packet.scratch_bytes, 4)};
-    if (supplies_scratch)
-        kiln_gfx9_describe_scratch(0, inputs.scratch_resource); /* the start of whatever scratch the wave was given */
+    if (supplies_scratch) /* at the start of whatever scratch the wave was given */
+        kiln_scratch_encode(emu->target->generation->descriptors, 0, kiln_dispatch_width(&dispatch),
+                            inputs.scratch_resource);
     else
         memcpy(inputs.scratch_resource, launch->scratch_descriptor, sizeof inputs.scratch_resource);
     inputs.flat_scratch = flat_scratch_input(emu, launch, &inputs);

@@ -1,14 +1,15 @@
 add_library(kiln_platform MODULE
     api/absent.c api/buffer_commands.c api/build.c api/checks.c api/context.c api/device.c api/device_info.c
     api/device_list.c api/dispatch.c api/event.c api/image.c api/image_commands.c api/kernel.c api/kernel_arguments.c
-    api/kernel_info.c api/launch.c api/mem.c api/mem_flags.c api/platform.c api/program.c api/query.c api/queue.c
-    api/references.c api/sampler.c api/svm.c api/versions.c
+    api/kernel_info.c api/launch.c api/mem.c api/mem_flags.c api/pipe.c api/platform.c api/program.c api/query.c
+    api/queue.c api/references.c api/sampler.c api/svm.c api/versions.c
     context.c device.c error.c fault.c object.c platform.c scheduler.c status.c
-    memory/blit.c memory/image.c memory/mem.c memory/mirror.c memory/pixel.c memory/sampler.c memory/storage.c
-    memory/svm.c
+    memory/blit.c memory/image.c memory/mem.c memory/mirror.c memory/pipe.c memory/pixel.c memory/sampler.c
+    memory/storage.c memory/svm.c
     program/bindings.c program/kernel.c program/program.c program/variants.c
-    queue/command.c queue/damage.c queue/drive.c queue/event.c queue/launch.c queue/map.c queue/queue.c
-    queue/stand_in.c queue/stream.c queue/svm_free.c queue/transfer.c)
+    queue/children.c queue/command.c queue/damage.c queue/device_queue.c queue/drive.c queue/event.c queue/launch.c
+    queue/map.c queue/nursery.c queue/queue.c queue/stand_in.c queue/startup.c queue/stream.c queue/svm_free.c
+    queue/transfer.c)
 target_link_libraries(kiln_platform PRIVATE kiln_backends kiln_compiler kiln_amdgpu kiln_base m)
 set_target_properties(kiln_platform PROPERTIES OUTPUT_NAME kiln)
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#ifndef __OPENCL_C_VERSION__ /* see amdgpu/queues.h */
 #include <stdint.h>
+#endif
 
 /* HSA's kernel dispatch packet. Kernels read their sizes from it, whichever way they were launched. */
 struct kiln_aql_dispatch {

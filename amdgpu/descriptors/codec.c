@@ -122,6 +122,13 @@ void kiln_scratch_encode(const struct kiln_descriptor_layout *layout, uint64_t a
     kiln_buffer_encode(layout, &scratch, out_words);
 }
 
+bool kiln_scratch_decode(const struct kiln_descriptor_layout *layout, const uint32_t words[KILN_BUFFER_WORDS],
+                         uint64_t *out_address)
+{
+    *out_address = get_wide(words, BUFFER_ADDRESS);
+    return get(words, BUFFER_ADDS_LANE) && get(words, layout->buffer.swizzle);
+}
+
 static bool has_slices(enum kiln_image_type type)
 {
     return type != KILN_IMAGE_1D && type != KILN_IMAGE_2D;

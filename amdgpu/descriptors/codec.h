@@ -82,3 +82,6 @@ uint32_t kiln_image_pitch_limit(const struct kiln_descriptor_layout *layout, enu
 /* A buffer with no bound that interleaves a wave's lanes word by word. */
 void kiln_scratch_encode(const struct kiln_descriptor_layout *layout, uint64_t address, uint32_t wave_size,
                          uint32_t out_words[KILN_BUFFER_WORDS]);
+/* Whether a buffer is of that kind, and if so where. It is apart from the full decoding for the emulator's speed. */
+bool kiln_scratch_decode(const struct kiln_descriptor_layout *layout, const uint32_t words[KILN_BUFFER_WORDS],
+                         uint64_t *out_address);

@@ -86,5 +86,6 @@ const struct kiln_descriptor_layout kiln_descriptors_gfx12 = {
     .image = {RDNA_IMAGE(16), .format = AT(1, 17, 8), .pitch = AT(4, 0, 16)},
     .max_lod = AT(1, 13, 13),
     .pitches = {128, 256, 1},
+    .stores_repeat_first_channel = true,
 };
 /* clang-format on */

@@ -58,6 +58,15 @@ struct kiln_bit_range {
     uint8_t first, width;
 };
 
+/*
+ * A row's pitch is a multiple of `row_bytes`: the least that will do, unless the descriptor gives it. A slice takes as
+ * many rows as the image is high, each counted up to a multiple of `slice_row_bytes`, and is a multiple of
+ * `slice_pixels` in all. All three are powers of two.
+ */
+struct kiln_pitch_rules {
+    uint32_t row_bytes, slice_row_bytes, slice_pixels;
+};
+
 struct kiln_descriptor_layout {
     /* Where one number gives the whole format: what each stands for. Otherwise `format` is DATA_FORMAT. */
     const struct kiln_format *formats;
@@ -76,15 +85,8 @@ struct kiln_descriptor_layout {
     } image;
 
     struct kiln_bit_range max_lod; /* of a sampler */
-
-    /*
-     * A row's pitch is a multiple of `row_bytes`: the least that will do, unless the descriptor gives it. A slice takes
-     * as many rows as the image is high, each counted up to a multiple of `slice_row_bytes`, and is a multiple of
-     * `slice_pixels` in all.
-     */
-    struct {
-        uint32_t row_bytes, slice_row_bytes, slice_pixels;
-    } pitches;
+    struct kiln_pitch_rules pitches;
+    bool stores_repeat_first_channel; /* into those that the instruction has no data for; otherwise they get 0 */
 };
 
 extern const struct kiln_descriptor_layout kiln_descriptors_gfx8, kiln_descriptors_gfx9, kiln_descriptors_gfx10_1,

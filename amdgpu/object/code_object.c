@@ -7,6 +7,7 @@
 #include "amdgpu/object/identity.h"
 #include "amdgpu/object/metadata.h"
 #include "amdgpu/object/placement.h"
+#include "amdgpu/queues.h"
 
 enum { OLDEST_VERSION = 3, NEWEST_VERSION = 6, STACK_FOR_UNSEEN_CALLEE = 16384 };
 
@@ -29,6 +30,17 @@ static bool check_identity(const struct kiln_identity *identity, struct kiln_rea
     if (!identity->id.target)
         return kiln_refuse(reason, "it was built for %s; Kiln needs one of the GPUs that `kiln targets` lists",
                            identity->name.text);
+    return true;
+}
+
+static bool locate_handle(const struct kiln_code_object *object, struct kiln_elf_index symbols,
+                          struct kiln_kernel_info *block, struct kiln_reason *reason)
+{
+    const struct kiln_elf_named_symbol *handle = kiln_elf_find_symbol(symbols, block->handle_symbol);
+    size_t size = kiln_code_object_image_size(object);
+    if (!handle || handle->symbol.value > size || size - handle->symbol.value < sizeof(struct kiln_block_handle))
+        return kiln_refuse(reason, "the code object is damaged: block %s has no handle", block->name);
+    block->handle_address = handle->symbol.value;
     return true;
 }
 
@@ -57,8 +69,11 @@ static bool locate_kernels(const struct kiln_elf *elf, struct owner *owner, stru
     size_t kept = 0;
     for (size_t i = 0; is_taken && i < owner->object.kernel_count && located; i++) {
         struct kiln_kernel_info *kernel = &owner->kernels[i];
-        if (!(located = locate_kernel(elf, symbols, kernel, reason)))
+        located = locate_kernel(elf, symbols, kernel, reason) &&
+                  (kernel->role != KILN_ROLE_BLOCK || locate_handle(&owner->object, symbols, kernel, reason));
+        if (!located)
             break;
+        owner->object.has_helper_kernels |= kernel->role != KILN_ROLE_ENTRY;
         bool *taken = &is_taken[kiln_elf_find_symbol(symbols, kernel->symbol) - symbols.items];
         if (!*taken)
             owner->kernels[kept++] = *kernel;

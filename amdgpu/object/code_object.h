@@ -34,6 +34,8 @@
     X(HIDDEN_REMAINDER_Z, "hidden_remainder_z")                                                                        \
     X(HIDDEN_GRID_DIMS, "hidden_grid_dims")                                                                            \
     X(HIDDEN_PRINTF_BUFFER, "hidden_printf_buffer")                                                                    \
+    X(HIDDEN_DEFAULT_QUEUE, "hidden_default_queue")                                                                    \
+    X(HIDDEN_COMPLETION_ACTION, "hidden_completion_action")                                                            \
     X(HIDDEN_QUEUE_PTR, "hidden_queue_ptr")                                                                            \
     X(HIDDEN_PRIVATE_BASE, "hidden_private_base")                                                                      \
     X(HIDDEN_SHARED_BASE, "hidden_shared_base")                                                                        \
@@ -59,8 +61,14 @@ struct kiln_argument_info {
     bool is_const, is_restrict, is_volatile;
 };
 
+/* Only the first kind is the application's to see. */
+enum kiln_kernel_role { KILN_ROLE_ENTRY, KILN_ROLE_BLOCK, KILN_ROLE_CONSTRUCTOR, KILN_ROLE_DESTRUCTOR };
+
 struct kiln_kernel_info {
     const char *name, *symbol;
+    enum kiln_kernel_role role;
+    const char *handle_symbol; /* of a block's struct kiln_block_handle */
+    bool wants_default_queue;
     /* The `visible_count` arguments of the source, then the hidden ones. */
     const struct kiln_argument_info *arguments;
     uint32_t argument_count, visible_count;
@@ -73,7 +81,7 @@ struct kiln_kernel_info {
     const char *hinted_vector_type;
     bool uniform_groups;  /* its language or a build option forbids partial work-groups */
     uint32_t language[2]; /* OpenCL C major and minor */
-    uint64_t descriptor_address, code_address, code_bytes; /* ELF addresses */
+    uint64_t descriptor_address, code_address, code_bytes, handle_address; /* ELF addresses */
     struct kiln_kernel_descriptor descriptor;
     /* The amdhsa.printf entries that its records name. Objects that were linked together each count from 1. */
     const char *const *printf_formats;
@@ -87,6 +95,7 @@ struct kiln_code_object {
     uint32_t version;
     const struct kiln_kernel_info *kernels;
     size_t kernel_count;
+    bool has_helper_kernels;           /* some are not entries */
     const char *const *printf_formats; /* the amdhsa.printf entries of the first note that has any */
     size_t printf_count;
     uint64_t variable_bytes; /* of program-scope variables */

@@ -182,9 +182,19 @@ static void read_arguments(struct reader *reader, const msgpack_object *map, str
             fail(reader, "an argument", "has the wrong size for its kind");
         if (argument.kind < KILN_ARGUMENT_HIDDEN_NONE && kernel->visible_count++ != i)
             fail(reader, "an argument", "follows the hidden ones");
+        kernel->wants_default_queue |= argument.kind == KILN_ARGUMENT_HIDDEN_DEFAULT_QUEUE;
     }
     kernel->arguments = arguments;
     kernel->argument_count = list.size;
+}
+
+static enum kiln_kernel_role role_of(const char *kind, const char *handle_symbol)
+{
+    if (strcmp(kind, "init") == 0)
+        return KILN_ROLE_CONSTRUCTOR;
+    if (strcmp(kind, "fini") == 0)
+        return KILN_ROLE_DESTRUCTOR;
+    return *handle_symbol ? KILN_ROLE_BLOCK : KILN_ROLE_ENTRY;
 }
 
 static void read_kernel(struct reader *reader, const msgpack_object *map, struct kiln_kernel_info *kernel)
@@ -192,6 +202,7 @@ static void read_kernel(struct reader *reader, const msgpack_object *map, struct
     *kernel = (struct kiln_kernel_info){
         .name = string(reader, map, ".name"),
         .symbol = string(reader, map, ".symbol"),
+        .handle_symbol = string(reader, map, ".device_enqueue_symbol"),
         .kernarg_bytes = number(reader, map, ".kernarg_segment_size"),
         .kernarg_align = alignment(reader, map, ".kernarg_segment_align"),
         .lds_bytes = number(reader, map, ".group_segment_fixed_size"),
@@ -211,6 +222,7 @@ static void read_kernel(struct reader *reader, const msgpack_object *map, struct
     numbers(reader, map, ".workgroup_size_hint", kernel->hinted_group, KILN_COUNT(kernel->hinted_group));
     numbers(reader, map, ".language_version", kernel->language, KILN_COUNT(kernel->language));
     kernel->uniform_groups |= kernel->language[0] < 2;
+    kernel->role = role_of(string(reader, map, ".kind"), kernel->handle_symbol);
 
     if (!*kernel->name || !*kernel->symbol)
         fail(reader, "a kernel", "has no name");

@@ -101,10 +101,11 @@ static const char *set_language(struct parser *parser)
     for (size_t i = 0; i < kiln_language_count; i++) {
         if (kiln_span_is(kiln_span_of(parser->value), kiln_languages[i].name)) {
             parser->options->code.language = kiln_languages[i].number;
-            return NULL;
+            parser->parameter = KILN_CODE_CXX;
+            return kiln_languages[i].is_cxx ? set_flag(parser) : clear_flag(parser);
         }
     }
-    return "the versions of OpenCL C are CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0";
+    return "the languages are CL1.0, CL1.1, CL1.2, CL2.0, CL3.0, CLC++, CLC++1.0 and CLC++2021";
 }
 
 static bool is_one_of(const char *value, const char *characters)

@@ -21,6 +21,7 @@ enum kiln_code_flag {
     KILN_CODE_WAVE64 = 1 << 8,
     KILN_CODE_CU_MODE = 1 << 9,
     KILN_CODE_DEBUG = 1 << 10,
+    KILN_CODE_CXX = 1 << 11, /* the language is the C++ for OpenCL that builds on that version of OpenCL C */
 };
 
 /* The options that still matter once the source has been read. */

@@ -6,6 +6,14 @@
 
 #define OVERLOAD __attribute__((overloadable))
 #define LIBRARY extern __attribute__((const))
+#define INLINE __attribute__((always_inline))
+#define RELAXED memory_order_relaxed, memory_scope_device
+
+/* For the layouts that the host's headers give. */
+typedef ushort uint16_t;
+typedef int int32_t;
+typedef uint uint32_t;
+typedef ulong uint64_t;
 
 #define VECTORS(form, ...)                                                                                             \
     form(2, __VA_ARGS__) form(3, __VA_ARGS__) form(4, __VA_ARGS__) form(8, __VA_ARGS__) form(16, __VA_ARGS__)

@@ -116,3 +116,23 @@ bool kiln_module_quotes_mark(const struct kiln_module *module)
             return true;
     return false;
 }
+
+static bool take_word(const char **line, const char *word)
+{
+    struct kiln_span item;
+    return kiln_next_item(line, " \t:\n", &item) && kiln_ir_is(item, word);
+}
+
+bool kiln_enables_later_extension(const char *preprocessed, unsigned language)
+{
+    for (const char *at = preprocessed; (at = strstr(at, "\n#pragma "));) {
+        if (!take_word(&at, "#pragma") || !take_word(&at, "OPENCL") || !take_word(&at, "EXTENSION"))
+            continue;
+        for (size_t i = 0; i < kiln_feature_count; i++) {
+            const char *name = at;
+            if (language < kiln_features[i].pragma_from && take_word(&name, kiln_features[i].name))
+                return true;
+        }
+    }
+    return false;
+}

@@ -13,8 +13,6 @@
 #define __TIMESTAMP__ "Thu Jan  1 00:00:00 1970"
 
 /* What no device advertises has no macro. Clang's own extensions still work through their pragmas. */
-#undef __opencl_c_device_enqueue
-#undef __opencl_c_pipes
 #undef cl_clang_storage_class_specifiers
 
 /* Without image instructions, clang would drop the calls and say nothing. */
@@ -33,9 +31,16 @@
 #endif
 
 /* Older headers declare printf only from OpenCL C 1.2 on; AMD's runtime always has. */
-#if __OPENCL_C_VERSION__ < 120 && !defined(printf)
+#if !defined(__OPENCL_CPP_VERSION__) && __OPENCL_C_VERSION__ < 120 && !defined(printf)
 #pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable
 int printf(__constant const char *, ...);
+#pragma OPENCL EXTENSION __cl_clang_variadic_functions : disable
+#endif
+
+/* Older headers let C++ mangle its name. */
+#if defined(__OPENCL_CPP_VERSION__) && !defined(printf)
+#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable
+int printf(__constant const char *, ...) __asm__("printf");
 #pragma OPENCL EXTENSION __cl_clang_variadic_functions : disable
 #endif
 
@@ -44,12 +49,10 @@ int printf(__constant const char *, ...);
  * that has that word says so in its module, and one that asks whether a file exists says that. Each macro acts once.
  * Its second push_macro lets a program define the name without a warning.
  */
-#undef __GNUC_GNU_INLINE__
-#define __GNUC_STDC_INLINE__ 1
 #ifdef KILN_MARKS
 #undef KILN_MARKS
 #define __KILN_MARK(pop, mark) _Pragma(#pop) _Pragma(#pop) _Pragma(#mark)
-#ifndef extern
+#if !defined(extern) && !defined(__OPENCL_CPP_VERSION__)
 #pragma push_macro("extern")
 #define extern __KILN_MARK(pop_macro("extern"), comment(lib, "kiln-extern")) extern
 #pragma push_macro("extern")

@@ -129,6 +129,36 @@ static void divide_exactly(struct kiln_module *module)
     }
 }
 
+/* Libraries 5.2.3: a partial work-group is counted as if it were whole. This takes the place of their function. */
+static void number_partial_groups(struct kiln_module *module)
+{
+    if (!kiln_module_uses(
+            module, "get_local_linear_id get_sub_group_ async_work_group_ work_group_ __sub_group_ __work_group_"))
+        return;
+    if (!kiln_module_find(module, kiln_span_of("@__ockl_get_local_id")))
+        kiln_module_append(module, "declare i64 @__ockl_get_local_id(i32)");
+    if (!kiln_module_find(module, kiln_span_of("@__ockl_get_local_size")))
+        kiln_module_append(module, "declare i64 @__ockl_get_local_size(i32)");
+    kiln_module_append(module, "define hidden i64 @__ockl_get_local_linear_id() alwaysinline nounwind {\n"
+                               "  %x = call i64 @__ockl_get_local_id(i32 0)\n"
+                               "  %y = call i64 @__ockl_get_local_id(i32 1)\n"
+                               "  %z = call i64 @__ockl_get_local_id(i32 2)\n"
+                               "  %width = call i64 @__ockl_get_local_size(i32 0)\n"
+                               "  %height = call i64 @__ockl_get_local_size(i32 1)\n"
+                               "  %rows_of_slices = mul i64 %z, %height\n"
+                               "  %rows = add i64 %rows_of_slices, %y\n"
+                               "  %items_of_rows = mul i64 %rows, %width\n"
+                               "  %id = add i64 %items_of_rows, %x\n"
+                               "  ret i64 %id\n"
+                               "}");
+}
+
+bool kiln_needs_optimiser(const struct kiln_module *module)
+{
+    return kiln_module_uses(
+        module, "sub_group_reduce sub_group_scan sub_group_a work_group_reduce work_group_scan work_group_a");
+}
+
 /* The length of the next part of an Itanium-mangled name that has `left` characters to go. */
 static size_t mangled_part(const char *at, size_t left)
 {
@@ -163,8 +193,9 @@ static void mangle_as_the_libraries(struct kiln_module *module)
     for (size_t line = 0; line < module->lines.count; line++) {
         const char *text = module->lines.items[line], *copied = text, *at = text;
         struct kiln_text renamed = {0};
-        for (struct kiln_span token; strstr(at, "@_Z") && (token = kiln_ir_token(&at)).size;) {
-            if (kiln_starts_with(token.data, "@_Z")) {
+        for (struct kiln_span token; strstr(at, "_Z") && (token = kiln_ir_token(&at)).size;) {
+            /* A function of C++ may have a comdat of the same name. */
+            if (kiln_starts_with(token.data, "@_Z") || kiln_starts_with(token.data, "$_Z")) {
                 kiln_text_append(&renamed, copied, (size_t)((const char *)token.data - copied));
                 add_older_name(token, &renamed);
                 copied = at;
@@ -208,6 +239,12 @@ bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain
     inline_calls_to_kernels(module);
     if (code->level == '0')
         drop_spare_functions(module);
+    kiln_gather_constructors(module);
+    kiln_allow_partial_groups(module, code);
+    if (toolchain->clang->major <= 16)
+        kiln_tie_blocks(module);
+    if (toolchain->libs->llvm_major <= 18 && code->language >= 200 && !(code->flags & KILN_CODE_UNIFORM_GROUPS))
+        number_partial_groups(module);
     if (toolchain->clang->major <= 21)
         detach_local_variables(module);
     if (toolchain->clang->major <= 18 && !(code->flags & KILN_CODE_DENORMS_ARE_ZERO))

@@ -22,6 +22,8 @@ bool kiln_is_media_op(struct kiln_span name);
 bool kiln_module_has_mark(const struct kiln_module *module, const char *mark);
 /* Whether the # operator has made a string of a mark, where the program meant its own word. */
 bool kiln_module_quotes_mark(const struct kiln_module *module);
+/* Clang warns of the pragma for an extension that came after the language, though the device has it. */
+bool kiln_enables_later_extension(const char *preprocessed, unsigned language);
 
 /* repairs.c */
 
@@ -38,11 +40,26 @@ bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain
                          const struct kiln_code_settings *code, struct kiln_text *log);
 /* Whether the back end, given the module unrepaired, would fail only for faults of the program. */
 bool kiln_back_end_takes(const struct kiln_module *module);
+/* All releases: the libraries' reductions and scans have code for every generation, which only the optimiser drops. */
+bool kiln_needs_optimiser(const struct kiln_module *module);
 bool kiln_mangles_differently(const struct kiln_toolchain *toolchain);
+
+/* blocks.c */
+
+void kiln_tie_blocks(struct kiln_module *module);
+
+/* cxx.c */
+
+/* All releases: clang takes C++ for OpenCL C 1.2 here, and assumes whole work-groups. */
+void kiln_allow_partial_groups(struct kiln_module *module, const struct kiln_code_settings *code);
+/* Calls the constructors of program-scope objects from one kernel, of the kind that runtimes run after loading. */
+void kiln_gather_constructors(struct kiln_module *module);
 
 /* builtins.c */
 
-extern const char kiln_builtins[]; /* builtins.cl */
+extern const char kiln_builtins[]; /* builtins.cl, pipes.cl and enqueue.cl */
+/* Whether it calls a built-in whose name begins with one of those words. */
+bool kiln_module_uses(const struct kiln_module *module, const char *beginnings);
 /* Gives a -D for each section of builtins.cl that the module needs. */
 void kiln_choose_builtins(const struct kiln_module *module, const struct kiln_device_libs *libs,
                           struct kiln_strings *out_defines);

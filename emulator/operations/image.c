@@ -1,13 +1,10 @@
 /*
- * Images, samplers and typed buffers: "Vega" Instruction Set Architecture, sections 8.1 to 8.4. Every image is taken
- * to be linear, with one mip level.
+ * Images, samplers and typed buffers: "Vega" Instruction Set Architecture, sections 8.1 to 8.4. Only linear
+ * images are implemented, with one mip level.
  */
 #include "emulator/operations/texel.h"
 
 enum { AXES = 3 };
-enum image_type { TYPE_1D = 8, TYPE_2D, TYPE_3D, TYPE_CUBE, TYPE_1D_ARRAY, TYPE_2D_ARRAY };
-enum addressing { WRAP, MIRROR, EDGE, MIRROR_ONCE_EDGE, HALF_BORDER, MIRROR_ONCE_HALF, BORDER, MIRROR_ONCE_BORDER };
-enum border { TRANSPARENT_BLACK, OPAQUE_BLACK, OPAQUE_WHITE };
 
 struct image {
     char *texels;
@@ -19,13 +16,9 @@ struct image {
 
 /* For each lane, a texel's number and a mask that is all ones if it is inside the image. */
 struct places {
-    alignas(32) kiln_row numbers, inside;
+    alignas(32) uint64_t numbers[KILN_LANES];
+    kiln_row inside;
 };
-
-static unsigned word_field(const uint32_t *words, unsigned word, unsigned first, unsigned width)
-{
-    return (unsigned)kiln_field(words[word], first, width);
-}
 
 static bool refuse_descriptor(struct kiln_wave *wave, const struct kiln_step *step, const char *what, unsigned value)
 {
@@ -34,37 +27,75 @@ static bool refuse_descriptor(struct kiln_wave *wave, const struct kiln_step *st
     return false;
 }
 
-static bool read_shape(struct kiln_wave *wave, const struct kiln_step *step, struct image *image)
+static struct kiln_image_descriptor descriptor_of(const struct kiln_wave *wave, const struct kiln_step *step)
 {
-    const uint32_t *words = &wave->sgprs[step->instruction->resource.number];
-    enum image_type type = (enum image_type)word_field(words, 3, 28, 4);
-    if (type < TYPE_1D || type > TYPE_2D_ARRAY || type == TYPE_CUBE)
+    return kiln_image_decode(wave->generation->descriptors, &wave->sgprs[step->instruction->resource.number]);
+}
+
+static bool read_shape(struct kiln_wave *wave, const struct kiln_step *step, const struct kiln_image_descriptor *given,
+                       struct image *image)
+{
+    enum kiln_image_type type = given->type;
+    if (type < KILN_IMAGE_1D || type > KILN_IMAGE_2D_ARRAY || type == KILN_IMAGE_CUBE)
         return refuse_descriptor(wave, step, "image type", type);
-    uint32_t width = word_field(words, 2, 0, 14) + 1, height = word_field(words, 2, 14, 14) + 1;
-    uint32_t depth = word_field(words, 4, 0, 13) + 1, pitch = KILN_MAX(word_field(words, 4, 13, 16) + 1, width);
-    bool has_layers = type >= TYPE_1D_ARRAY && step->instruction->da;
-    image->filtered_axes = type == TYPE_3D ? 3 : type == TYPE_2D || type == TYPE_2D_ARRAY ? 2 : 1;
+    bool has_layers = (type == KILN_IMAGE_1D_ARRAY || type == KILN_IMAGE_2D_ARRAY) && step->instruction->da;
+    image->filtered_axes = type == KILN_IMAGE_3D ? 3 : type == KILN_IMAGE_2D || type == KILN_IMAGE_2D_ARRAY ? 2 : 1;
     image->axes = image->filtered_axes + has_layers;
-    memcpy(image->sizes, (uint32_t[]){width, type == TYPE_1D_ARRAY ? depth : height, depth}, sizeof image->sizes);
-    memcpy(image->strides, (uint32_t[]){1, pitch, pitch * height}, sizeof image->strides);
+    image->sizes[0] = given->width;
+    image->sizes[1] = type == KILN_IMAGE_1D_ARRAY ? given->depth : given->height;
+    image->sizes[2] = given->depth;
     return true;
+}
+
+/* `unit` is a power of two. */
+static uint32_t aligned(uint32_t value, uint32_t unit)
+{
+    return (value + unit - 1) & -unit;
+}
+
+/*
+ * As the hardware finds them: from the descriptor's bits and the generation's rules. This shares no code with the
+ * runtime's layout of an image, so that a mistake there shows as wrong pixels.
+ */
+static bool find_strides(struct kiln_wave *wave, const struct kiln_step *step,
+                         const struct kiln_image_descriptor *given, struct image *image)
+{
+    const struct kiln_pitch_rules *rules = &wave->generation->descriptors->pitches;
+    unsigned shift = (unsigned)__builtin_ctz(image->format.bytes);
+    uint32_t row_unit = rules->row_bytes >> shift;
+    uint32_t row = given->pitch > given->width ? given->pitch : aligned(given->width, row_unit);
+    if (given->is_tiled)
+        return refuse_descriptor(wave, step, "tiling of an image of this type", given->type);
+    if (row != aligned(row, row_unit))
+        return refuse_descriptor(wave, step, "image pitch", row);
+    uint64_t slice = (uint64_t)aligned(row, rules->slice_row_bytes >> shift) * given->height;
+    if (slice > INT32_MAX)
+        return refuse_descriptor(wave, step, "image height", given->height);
+    image->strides[0] = 1;
+    image->strides[2] = aligned((uint32_t)slice, rules->slice_pixels);
+    image->strides[1] = given->type == KILN_IMAGE_1D_ARRAY ? image->strides[2] : row;
+    return true;
+}
+
+static bool read_format(struct kiln_wave *wave, const struct kiln_step *step, struct kiln_format given,
+                        uint32_t selects, struct kiln_texel_format *out_format)
+{
+    return kiln_texel_format_init(out_format, given, selects) || refuse_descriptor(wave, step, "format", given.data);
 }
 
 /* Checks the whole image once, so that no texel needs checking. False if there is nothing to do. */
 static bool open_image(struct kiln_wave *wave, const struct kiln_step *step, bool is_write, struct image *image)
 {
-    const uint32_t *words = &wave->sgprs[step->instruction->resource.number];
-    if (wave->status == KILN_WAVE_FAULTED || !kiln_exec(wave) || !read_shape(wave, step, image))
+    struct kiln_image_descriptor given = descriptor_of(wave, step);
+    if (wave->status == KILN_WAVE_FAULTED || !kiln_exec(wave) || !read_shape(wave, step, &given, image) ||
+        !read_format(wave, step, given.format, given.selects, &image->format) ||
+        !find_strides(wave, step, &given, image))
         return false;
-    if (!kiln_texel_format_init(&image->format, word_field(words, 1, 20, 6), word_field(words, 1, 26, 4), words[3]))
-        return refuse_descriptor(wave, step, "image format", word_field(words, 1, 20, 10));
     uint64_t count = 1;
     for (unsigned axis = 0; axis < image->axes; axis++)
         count += (uint64_t)(image->sizes[axis] - 1) * image->strides[axis];
-    if (count > UINT32_MAX)
-        return refuse_descriptor(wave, step, "image depth", image->sizes[2]);
 
-    uint64_t address = kiln_join(words[0], words[1] & 0xff) << 8, size = count * image->format.bytes;
+    uint64_t address = given.address, size = count * image->format.bytes;
     const struct kiln_emu_mapping *mapping = kiln_view_find(wave->view, address);
     bool is_mapped = mapping && address - mapping->address + size <= mapping->size;
     if (is_mapped && !(is_write && mapping->read_only)) {
@@ -77,17 +108,19 @@ static bool open_image(struct kiln_wave *wave, const struct kiln_step *step, boo
     return false;
 }
 
-static void locate(const struct image *image, const uint32_t *const coordinates[AXES], struct places *out)
+static void locate(const struct kiln_wave *wave, const struct image *image, const uint32_t *const coordinates[AXES],
+                   struct places *out)
 {
-    KILN_EACH (lane) {
+    KILN_EACH_OF (wave, lane) {
         out->numbers[lane] = 0;
         out->inside[lane] = UINT32_MAX;
     }
     for (unsigned axis = 0; axis < image->axes; axis++) {
         const uint32_t *along = coordinates[axis], size = image->sizes[axis], stride = image->strides[axis];
-        KILN_EACH (lane) {
+        KILN_EACH_OF (wave, lane) {
             out->inside[lane] &= along[lane] < size ? UINT32_MAX : 0;
-            out->numbers[lane] = (out->numbers[lane] + along[lane] * stride) & out->inside[lane];
+            out->numbers[lane] =
+                (out->numbers[lane] + (uint64_t)along[lane] * stride) & (uint64_t)(int32_t)out->inside[lane];
         }
     }
 }
@@ -96,7 +129,7 @@ static void locate_sources(const struct kiln_wave *wave, const struct kiln_step 
                            struct places *out)
 {
     const uint32_t *x = kiln_source_row(wave, step, 0);
-    locate(image, (const uint32_t *[]){x, x + KILN_LANES, x + 2 * KILN_LANES}, out);
+    locate(wave, image, (const uint32_t *[]){x, x + KILN_LANES, x + 2 * KILN_LANES}, out);
 }
 
 /* Gives the active lanes whose texels exist. */
@@ -110,10 +143,11 @@ static uint64_t observe(const struct kiln_wave *wave, const struct image *image,
     return lanes;
 }
 
-KILN_INLINE void gather(const char *texels, const struct places *places, size_t bytes, struct kiln_texels *out_words)
+KILN_INLINE void gather(const struct kiln_wave *wave, const char *texels, const struct places *places, size_t bytes,
+                        struct kiln_texels *out_words)
 {
     for (size_t at = 0; at < bytes; at += 4) {
-        KILN_EACH (lane) {
+        KILN_EACH_OF (wave, lane) {
             uint32_t word = 0;
             memcpy(&word, texels + places->numbers[lane] * bytes + at, KILN_MIN(bytes, 4));
             out_words->rows[at / 4][lane] = word & places->inside[lane];
@@ -122,25 +156,27 @@ KILN_INLINE void gather(const char *texels, const struct places *places, size_t 
 }
 
 static void fetch(const struct kiln_wave *wave, const struct image *image, const struct places *places,
-                  enum border border, struct kiln_texels *out_channels)
+                  enum kiln_border border, struct kiln_texels *out_channels)
 {
     struct kiln_texels words;
     if (wave->environment->observe)
         observe(wave, image, places, KILN_EMU_LOAD);
     if (image->format.bytes == 1)
-        gather(image->texels, places, 1, &words);
+        gather(wave, image->texels, places, 1, &words);
     else if (image->format.bytes == 2)
-        gather(image->texels, places, 2, &words);
+        gather(wave, image->texels, places, 2, &words);
     else if (image->format.bytes == 4)
-        gather(image->texels, places, 4, &words);
+        gather(wave, image->texels, places, 4, &words);
     else
-        gather(image->texels, places, image->format.bytes & ~3U, &words);
-    kiln_texels_unpack(&image->format, &words, out_channels);
+        gather(wave, image->texels, places, image->format.bytes & ~3U, &words);
+    kiln_texels_unpack(wave, &image->format, &words, out_channels);
 
-    unsigned first_lit = border == OPAQUE_WHITE ? 0 : border == OPAQUE_BLACK ? 3 : KILN_CHANNELS;
+    unsigned first_lit = border == KILN_BORDER_OPAQUE_WHITE   ? 0
+                         : border == KILN_BORDER_OPAQUE_BLACK ? 3
+                                                              : KILN_CHANNELS;
     uint32_t one = kiln_texel_one(&image->format);
     for (unsigned i = first_lit; i < KILN_CHANNELS && image->format.widths[i]; i++) {
-        KILN_EACH (lane)
+        KILN_EACH_OF (wave, lane)
             out_channels->rows[i][lane] |= one & ~places->inside[lane];
     }
 }
@@ -153,7 +189,7 @@ static void load(struct kiln_wave *wave, const struct kiln_step *step)
     if (!open_image(wave, step, false, &image))
         return;
     locate_sources(wave, step, &image, &places);
-    fetch(wave, &image, &places, TRANSPARENT_BLACK, &channels);
+    fetch(wave, &image, &places, KILN_BORDER_TRANSPARENT_BLACK, &channels);
     kiln_texels_return(wave, step, &image.format, &channels);
 }
 
@@ -192,19 +228,19 @@ struct taps {
 };
 
 /* Leaves a texel that the border stands for outside 0..size-1. */
-static void address(enum addressing mode, int32_t size, uint32_t *texels)
+static void address(const struct kiln_wave *wave, enum kiln_clamp mode, int32_t size, uint32_t *texels)
 {
-    if (mode == WRAP || mode == MIRROR) {
-        int32_t period = mode == MIRROR ? 2 * size : size;
-        KILN_EACH (lane) {
+    if (mode == KILN_CLAMP_WRAP || mode == KILN_CLAMP_MIRROR) {
+        int32_t period = mode == KILN_CLAMP_MIRROR ? 2 * size : size;
+        KILN_EACH_OF (wave, lane) {
             int32_t texel = (int32_t)texels[lane];
             texel -= (int32_t)floor((double)texel / period) * period;
             texels[lane] = (uint32_t)(texel < size ? texel : period - 1 - texel);
         }
         return;
     }
-    int32_t mirrors = mode % 2 ? -1 : 0, margin = mode >= HALF_BORDER;
-    KILN_EACH (lane) {
+    int32_t mirrors = mode % 2 ? -1 : 0, margin = mode >= KILN_CLAMP_HALF_BORDER;
+    KILN_EACH_OF (wave, lane) {
         int32_t texel = (int32_t)texels[lane];
         texel ^= texel >> 31 & mirrors;
         texels[lane] = (uint32_t)KILN_MAX(KILN_MIN(texel, size - 1 + margin), -margin);
@@ -212,9 +248,10 @@ static void address(enum addressing mode, int32_t size, uint32_t *texels)
 }
 
 /* The texel at `coordinate * scale + bias`, and how far into it that is. */
-static void find_taps(const uint32_t *coordinates, double scale, double bias, struct taps *out)
+static void find_taps(const struct kiln_wave *wave, const uint32_t *coordinates, double scale, double bias,
+                      struct taps *out)
 {
-    KILN_EACH (lane) {
+    KILN_EACH_OF (wave, lane) {
         double position = kiln_bounded(kiln_f32(coordinates[lane]), -0x1p30F, 0x1p30F) * scale + bias;
         position = KILN_MAX(KILN_MIN(position, 0x1p30), -0x1p30);
         out->texels[0][lane] = (uint32_t)(int32_t)floor(position);
@@ -227,21 +264,24 @@ static void find_taps(const uint32_t *coordinates, double scale, double bias, st
  * Normalised coordinates in texels, rounded as OpenCL's formulas round them. With more precision than that, a sample
  * at a texel's centre would take a trace of its neighbour.
  */
-static void scale_for_filter(const uint32_t *coordinates, enum addressing mode, uint32_t size, uint32_t *out)
+static void scale_for_filter(const struct kiln_wave *wave, const uint32_t *coordinates, enum kiln_clamp mode,
+                             uint32_t size, uint32_t *out)
 {
-    KILN_EACH (lane) {
+    KILN_EACH_OF (wave, lane) {
         float s = kiln_bounded(kiln_f32(coordinates[lane]), -0x1p30F, 0x1p30F);
-        s = mode == WRAP ? s - floorf(s) : mode == MIRROR ? fabsf(s - 2 * floorf(s / 2 + 0.5F)) : s;
+        s = mode == KILN_CLAMP_WRAP     ? s - floorf(s)
+            : mode == KILN_CLAMP_MIRROR ? fabsf(s - 2 * floorf(s / 2 + 0.5F))
+                                        : s;
         out[lane] = kiln_f32_bits(s * (float)size);
     }
 }
 
 /* A texel with no weight adds nothing, even if it is infinite. */
-static void add_weighted(const struct kiln_texel_format *format, const struct kiln_texels *channels,
-                         const float *weights, struct kiln_texels *sums)
+static void add_weighted(const struct kiln_wave *wave, const struct kiln_texel_format *format,
+                         const struct kiln_texels *channels, const float *weights, struct kiln_texels *sums)
 {
     for (unsigned i = 0; i < KILN_CHANNELS && format->widths[i]; i++) {
-        KILN_EACH (lane) {
+        KILN_EACH_OF (wave, lane) {
             float part = weights[lane] * kiln_f32(channels->rows[i][lane]);
             float sum = kiln_f32(sums->rows[i][lane]) + (weights[lane] == 0 ? 0 : part);
             sums->rows[i][lane] = kiln_f32_bits(KILN_IS_NAN(sum) ? NAN : sum);
@@ -251,31 +291,31 @@ static void add_weighted(const struct kiln_texel_format *format, const struct ki
 
 /* Bit N of `corner` chooses the tap on axis N. */
 static void fetch_corner(const struct kiln_wave *wave, const struct image *image, const struct taps *taps,
-                         unsigned corner, enum border border, struct kiln_texels *out_channels)
+                         unsigned corner, enum kiln_border border, struct kiln_texels *out_channels)
 {
     struct places places;
     const uint32_t *coordinates[AXES];
     for (unsigned axis = 0; axis < AXES; axis++)
         coordinates[axis] = taps[axis].texels[corner >> axis & 1];
-    locate(image, coordinates, &places);
+    locate(wave, image, coordinates, &places);
     fetch(wave, image, &places, border, out_channels);
 }
 
 static void interpolate(const struct kiln_wave *wave, const struct image *image, const struct taps *taps,
-                        enum border border, struct kiln_texels *out_channels)
+                        enum kiln_border border, struct kiln_texels *out_channels)
 {
     memset(out_channels, 0, sizeof *out_channels);
     for (unsigned corner = 0; corner < 1U << image->filtered_axes; corner++) {
         struct kiln_texels channels;
         float weights[KILN_LANES];
-        KILN_EACH (lane)
+        KILN_EACH_OF (wave, lane)
             weights[lane] = 1;
         for (unsigned axis = 0; axis < image->filtered_axes; axis++) {
-            KILN_EACH (lane)
+            KILN_EACH_OF (wave, lane)
                 weights[lane] *= corner >> axis & 1 ? taps[axis].weights[lane] : 1 - taps[axis].weights[lane];
         }
         fetch_corner(wave, image, taps, corner, border, &channels);
-        add_weighted(&image->format, &channels, weights, out_channels);
+        add_weighted(wave, &image->format, &channels, weights, out_channels);
     }
 }
 
@@ -284,49 +324,49 @@ static void sample(struct kiln_wave *wave, const struct kiln_step *step)
     struct image image;
     if (!open_image(wave, step, false, &image))
         return;
-    const uint32_t *sampler = &wave->sgprs[step->instruction->auxiliary.number];
-    bool is_normalised = !word_field(sampler, 0, 15, 1) && !step->instruction->unorm;
-    bool is_linear = word_field(sampler, 2, 20, 1) && !kiln_texels_are_integers(&image.format);
-    enum border border = (enum border)word_field(sampler, 3, 30, 2);
+    struct kiln_sampler_descriptor sampler = kiln_sampler_decode(&wave->sgprs[step->instruction->auxiliary.number]);
+    bool is_normalised = !sampler.is_unnormalized && !step->instruction->unorm;
+    bool is_linear = sampler.is_linear && !kiln_texels_are_integers(&image.format);
     /*
      * Unless TRUNC_COORD is set, the hardware rounds to 1/256 of a texel before it picks the nearest. AMD's device
      * library counts on that: it passes texel * (1 / size), which may fall just short of the texel's edge.
      */
-    double bias = is_linear ? -0.5 : word_field(sampler, 0, 27, 1) ? 0 : 0x1p-9;
+    double bias = is_linear ? -0.5 : sampler.truncates_coordinates ? 0 : 0x1p-9;
 
     struct taps taps[AXES];
     for (unsigned axis = 0; axis < image.axes; axis++) {
         bool is_layer = axis == image.filtered_axes;
-        enum addressing mode = is_layer ? EDGE : (enum addressing)word_field(sampler, 0, 3 * axis, 3);
+        enum kiln_clamp mode = is_layer ? KILN_CLAMP_EDGE : sampler.clamps[axis];
         const uint32_t *coordinates = wave->rows[step->sources[0] + axis];
         uint32_t scale = is_normalised && !is_layer ? image.sizes[axis] : 1;
         if (is_linear && scale != 1) {
             alignas(32) kiln_row scaled;
-            scale_for_filter(coordinates, mode, scale, scaled);
-            find_taps(scaled, 1, bias, &taps[axis]);
+            scale_for_filter(wave, coordinates, mode, scale, scaled);
+            find_taps(wave, scaled, 1, bias, &taps[axis]);
         } else {
-            find_taps(coordinates, scale, is_layer ? 0.5 : bias, &taps[axis]);
+            find_taps(wave, coordinates, scale, is_layer ? 0.5 : bias, &taps[axis]);
         }
         for (unsigned tap = 0; tap <= is_linear; tap++)
-            address(mode, (int32_t)image.sizes[axis], taps[axis].texels[tap]);
+            address(wave, mode, (int32_t)image.sizes[axis], taps[axis].texels[tap]);
     }
     struct kiln_texels channels;
     if (is_linear)
-        interpolate(wave, &image, taps, border, &channels);
+        interpolate(wave, &image, taps, sampler.border, &channels);
     else
-        fetch_corner(wave, &image, taps, 0, border, &channels);
+        fetch_corner(wave, &image, taps, 0, sampler.border, &channels);
     kiln_texels_return(wave, step, &image.format, &channels);
 }
 
 static void measure(struct kiln_wave *wave, const struct kiln_step *step)
 {
     struct image image;
-    if (!read_shape(wave, step, &image))
+    struct kiln_image_descriptor given = descriptor_of(wave, step);
+    if (!read_shape(wave, step, &given, &image))
         return;
-    const struct kiln_texel_format format = {16, {32, 32, 32, 32}, {4, 5, 6, 7}, KILN_NUMBER_UINT};
+    const struct kiln_texel_format format = {16, {32, 32, 32, 32}, {4, 5, 6, 7}, KILN_NUMERIC_UINT};
     struct kiln_texels sizes;
     for (unsigned i = 0; i < KILN_CHANNELS; i++) {
-        KILN_EACH (lane)
+        KILN_EACH_OF (wave, lane)
             sizes.rows[i][lane] = i < AXES ? image.sizes[i] : 1;
     }
     kiln_texels_return(wave, step, &format, &sizes);
@@ -337,12 +377,10 @@ static void access_typed_buffer(struct kiln_wave *wave, const struct kiln_step *
 {
     static const enum kiln_type types[] = {
         [1] = KILN_U8, [2] = KILN_U16, [4] = KILN_U32, [8] = KILN_U64, [12] = KILN_B96, [16] = KILN_B128};
-    const uint32_t *words = &wave->sgprs[step->instruction->resource.number];
+    struct kiln_buffer_descriptor buffer = kiln_buffer_of(wave, step->instruction);
     struct kiln_texel_format format;
-    if (!kiln_texel_format_init(&format, word_field(words, 3, 15, 4), word_field(words, 3, 12, 3), words[3])) {
-        refuse_descriptor(wave, step, "buffer format", word_field(words, 3, 12, 7));
+    if (!read_format(wave, step, buffer.format, buffer.selects, &format))
         return;
-    }
     const uint16_t last_rows = KILN_COUNT(wave->rows) - KILN_CHANNELS;
     struct kiln_texels *staging = (struct kiln_texels *)(wave->rows + last_rows), channels;
     struct kiln_step untyped = *step;
@@ -354,7 +392,7 @@ static void access_typed_buffer(struct kiln_wave *wave, const struct kiln_step *
         kiln_texels_pack(wave, step, &format, staging);
     kiln_memory_step(KILN_OP_ACCESS_BUFFER)(wave, &untyped);
     if (untyped.transfer == KILN_OP_LOAD) {
-        kiln_texels_unpack(&format, staging, &channels);
+        kiln_texels_unpack(wave, &format, staging, &channels);
         kiln_texels_return(wave, step, &format, &channels);
     }
 }

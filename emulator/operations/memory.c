@@ -222,37 +222,49 @@ static void access_nothing(struct kiln_wave *wave, const struct kiln_step *step,
     }
 }
 
-static void access_records(struct kiln_wave *wave, const struct kiln_step *step, struct kiln_buffer buffer)
+static void access_records(struct kiln_wave *wave, const struct kiln_step *step, struct kiln_buffer_descriptor buffer)
 {
     const struct kiln_instruction *instruction = step->instruction;
     const uint32_t *address = kiln_source_row(wave, step, 0);
     const uint32_t *indices = instruction->idxen ? address : zeros;
     const uint32_t *offsets = instruction->offen ? address + (instruction->idxen ? KILN_LANES : 0) : zeros;
     uint32_t size = kiln_type_bytes(step->type), scalar_offset = kiln_scalar_offset(wave, instruction);
-    bool is_structured = buffer.stride && (instruction->idxen || buffer.adds_lane);
+    enum kiln_range_check check = buffer.check;
+    if (check == KILN_CHECK_EITHER)
+        check = buffer.stride && (instruction->idxen || buffer.adds_lane) ? KILN_CHECK_INDEX : KILN_CHECK_BYTES;
+    /* What the index, the end within its record and the end within the buffer must not pass. */
+    uint64_t index_limit =
+        check == KILN_CHECK_INDEX_AND_STRIDE || check == KILN_CHECK_INDEX ? buffer.records : UINT64_MAX;
+    uint64_t record_limit = check == KILN_CHECK_INDEX_AND_STRIDE ? buffer.stride : UINT64_MAX;
+    uint64_t buffer_limit = check == KILN_CHECK_BYTES || !buffer.records ? buffer.records : UINT64_MAX;
 
     alignas(32) kiln_row low, high;
     uint64_t in_range = 0, lanes = active_lanes(wave);
     KILN_EACH_FLAGGED_LANE(in_range, {
         uint32_t index = indices[lane] + (buffer.adds_lane ? (uint32_t)lane : 0);
-        uint64_t offset = (uint64_t)index * buffer.stride + (offsets[lane] + (uint32_t)step->offset) + scalar_offset;
+        uint64_t within = offsets[lane] + (uint32_t)step->offset;
+        uint64_t offset = (uint64_t)index * buffer.stride + within + scalar_offset;
         low[lane] = (uint32_t)offset;
         high[lane] = (uint32_t)(offset >> 32);
-        flag = is_structured ? index < buffer.records : offset + size <= buffer.records;
+        flag = (index < index_limit) & (within + size <= record_limit) & (offset + size <= buffer_limit);
     });
-    access_mapped(wave, step, low, high, buffer.base, lanes & in_range);
+    access_mapped(wave, step, low, high, buffer.address, lanes & in_range);
     access_nothing(wave, step, lanes & ~in_range);
 }
 
 static void access_buffer(struct kiln_wave *wave, const struct kiln_step *step)
 {
     const struct kiln_instruction *instruction = step->instruction;
-    struct kiln_buffer buffer = kiln_buffer_of(wave, instruction);
-    if (!buffer.swizzled)
+    uint64_t slot;
+    if (kiln_scratch_decode(wave->generation->descriptors, &wave->sgprs[instruction->resource.number], &slot) &&
+        !instruction->idxen) {
+        /* The scalar offset is a stack pointer, for the whole wave. */
+        access_private(wave, step, slot, per_lane(wave, kiln_scalar_offset(wave, instruction)), active_lanes(wave));
+        return;
+    }
+    struct kiln_buffer_descriptor buffer = kiln_buffer_of(wave, instruction);
+    if (!buffer.interleaved)
         access_records(wave, step, buffer);
-    else if (buffer.adds_lane && !instruction->idxen) /* The scalar offset is a stack pointer, for the whole wave. */
-        access_private(wave, step, buffer.base, per_lane(wave, kiln_scalar_offset(wave, instruction)),
-                       active_lanes(wave));
     else
         kiln_wave_fault(wave, instruction, kiln_first_lane(kiln_exec(wave)), KILN_EMU_BAD_INSTRUCTION,
                         "used a swizzled buffer that is not scratch, which the emulator does not implement");

@@ -38,10 +38,10 @@ static void load(struct kiln_wave *wave, const struct kiln_step *step)
 
 static void load_from_buffer(struct kiln_wave *wave, const struct kiln_step *step)
 {
-    struct kiln_buffer buffer = kiln_buffer_of(wave, step->instruction);
+    struct kiln_buffer_descriptor buffer = kiln_buffer_of(wave, step->instruction);
     uint64_t offset = offset_of(wave, step), limit = (uint64_t)buffer.records * KILN_MAX(buffer.stride, 1);
     uint64_t room = offset < limit ? limit - offset : 0;
-    load_words(wave, step, buffer.base + offset, KILN_MIN(room, kiln_type_bytes(step->type)));
+    load_words(wave, step, buffer.address + offset, KILN_MIN(room, kiln_type_bytes(step->type)));
 }
 
 static void fence(struct kiln_wave *wave, const struct kiln_step *step)

@@ -1,6 +1,7 @@
 /* The functions that carry operations out. */
 #pragma once
 
+#include "amdgpu/descriptors/codec.h"
 #include "emulator/wave.h"
 
 /* Each of these gives NULL for an operation that is not its own. */
@@ -18,21 +19,10 @@ static inline bool kiln_host_has_avx2(void)
 }
 #endif
 
-/* A buffer resource descriptor: "Vega" Instruction Set Architecture, section 8.1.8. */
-struct kiln_buffer {
-    uint64_t base;
-    uint32_t stride, records;
-    bool swizzled, adds_lane;
-};
-
-KILN_INLINE struct kiln_buffer kiln_buffer_of(const struct kiln_wave *wave, const struct kiln_instruction *instruction)
+KILN_INLINE struct kiln_buffer_descriptor kiln_buffer_of(const struct kiln_wave *wave,
+                                                         const struct kiln_instruction *instruction)
 {
-    const uint32_t *words = &wave->sgprs[instruction->resource.number];
-    return (struct kiln_buffer){.base = kiln_join(words[0], words[1] & 0xffff),
-                                .stride = words[1] >> 16 & 0x3fff,
-                                .swizzled = words[1] >> 31,
-                                .records = words[2],
-                                .adds_lane = words[3] >> 23 & 1};
+    return kiln_buffer_decode(wave->generation->descriptors, &wave->sgprs[instruction->resource.number]);
 }
 
 KILN_INLINE uint32_t kiln_scalar_offset(const struct kiln_wave *wave, const struct kiln_instruction *instruction)

@@ -3,28 +3,16 @@
 
 #include "emulator/operations/lanes.h"
 
-enum kiln_number_format {
-    KILN_NUMBER_UNORM,
-    KILN_NUMBER_SNORM,
-    KILN_NUMBER_USCALED,
-    KILN_NUMBER_SSCALED,
-    KILN_NUMBER_UINT,
-    KILN_NUMBER_SINT,
-    KILN_NUMBER_FLOAT = 7,
-    KILN_NUMBER_SRGB = 9,
-};
-
-/* Where a register's channel comes from. */
-enum { KILN_CHANNELS = 4, KILN_SELECT_ZERO = 0, KILN_SELECT_ONE = 1, KILN_SELECT_X = 4 };
+enum { KILN_CHANNELS = 4 };
 
 struct kiln_texel_format {
     uint8_t bytes;
     uint8_t widths[KILN_CHANNELS]; /* of the channels in memory, from the lowest bit; 0 for one that is absent */
     uint8_t selects[KILN_CHANNELS];
-    enum kiln_number_format number;
+    enum kiln_numeric_format number;
 };
 
-/* Either the words of 64 texels as memory has them, or their channels as floats or integers. */
+/* Either the words of a wave's texels as memory has them, or their channels as floats or integers. */
 struct kiln_texels {
     alignas(32) kiln_row rows[KILN_CHANNELS];
 };
@@ -34,12 +22,12 @@ struct kiln_texels {
 #define kiln_texels_return KILN_OF_VARIANT(kiln_texels_return)
 #define kiln_texels_pack KILN_OF_VARIANT(kiln_texels_pack)
 
-/* From a descriptor's DATA_FORMAT, NUM_FORMAT and DST_SEL fields. False for a format that is not implemented. */
-bool kiln_texel_format_init(struct kiln_texel_format *format, unsigned data, unsigned number, unsigned selects);
+/* From a descriptor's fields. False for a format that is not implemented. */
+bool kiln_texel_format_init(struct kiln_texel_format *format, struct kiln_format given, uint32_t selects);
 
 static inline bool kiln_texels_are_integers(const struct kiln_texel_format *format)
 {
-    return format->number == KILN_NUMBER_UINT || format->number == KILN_NUMBER_SINT;
+    return format->number == KILN_NUMERIC_UINT || format->number == KILN_NUMERIC_SINT;
 }
 
 static inline uint32_t kiln_texel_one(const struct kiln_texel_format *format)
@@ -48,8 +36,8 @@ static inline uint32_t kiln_texel_one(const struct kiln_texel_format *format)
 }
 
 /* Fills the channels that the format has, in memory's order. */
-void kiln_texels_unpack(const struct kiln_texel_format *format, const struct kiln_texels *words,
-                        struct kiln_texels *out_channels);
+void kiln_texels_unpack(const struct kiln_wave *wave, const struct kiln_texel_format *format,
+                        const struct kiln_texels *words, struct kiln_texels *out_channels);
 /* Writes the step's result from unpacked channels. */
 void kiln_texels_return(struct kiln_wave *wave, const struct kiln_step *step, const struct kiln_texel_format *format,
                         const struct kiln_texels *channels);

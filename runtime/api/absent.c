@@ -24,22 +24,6 @@ static cl_int refuse_program(cl_program handle, const char *feature)
     return program ? refuse(program->context, feature) : kiln_fail_handle(CL_INVALID_PROGRAM, handle);
 }
 
-cl_mem CL_API_CALL clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint packet_size, cl_uint packet_count,
-                                const cl_pipe_properties *properties, cl_int *errcode_ret)
-{
-    return kiln_created(NULL, refuse_context(context, "pipes"), errcode_ret);
-}
-
-cl_int CL_API_CALL clGetPipeInfo(cl_mem pipe, cl_pipe_info name, size_t capacity, void *value, size_t *out_size)
-{
-    return kiln_fail(CL_INVALID_MEM_OBJECT, "Kiln has no pipes");
-}
-
-cl_int CL_API_CALL clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, cl_command_queue queue)
-{
-    return refuse_context(context, "on-device queues");
-}
-
 cl_int CL_API_CALL clSetCommandQueueProperty(cl_command_queue handle, cl_command_queue_properties flags, cl_bool enable,
                                              cl_command_queue_properties *out_old_flags)
 {

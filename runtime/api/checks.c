@@ -1,6 +1,7 @@
 #include "runtime/api/checks.h"
 
 #include "runtime/error.h"
+#include "runtime/queue/device_queue.h"
 
 cl_int kiln_check_events(const struct kiln_context *context, cl_uint count, const cl_event *events, cl_int invalid)
 {
@@ -18,6 +19,8 @@ cl_int kiln_check_order(cl_command_queue queue, cl_command_type type, cl_uint wa
                         cl_event *out_event, struct kiln_order *out_order)
 {
     *out_order = (struct kiln_order){kiln_queue_from_handle(queue), type, wait_count, wait_list, out_event, false};
+    if (kiln_device_queue_from_handle(queue))
+        return kiln_fail(CL_INVALID_COMMAND_QUEUE, "only kernels can enqueue to a queue on the device");
     if (!out_order->queue)
         return kiln_fail_handle(CL_INVALID_COMMAND_QUEUE, queue);
     const struct kiln_context *context = out_order->queue->context;
@@ -33,7 +36,7 @@ cl_int kiln_check_mem(const struct kiln_order *order, cl_mem handle, enum kiln_m
     struct kiln_mem *mem = *out_mem = kiln_mem_from_handle(handle);
     if (!mem)
         return kiln_fail_handle(CL_INVALID_MEM_OBJECT, handle);
-    if (kind != KILN_ANY_MEM && kiln_mem_is_image(mem) != (kind == KILN_AN_IMAGE))
+    if (kind != KILN_ANY_MEM && kiln_mem_kind_of(mem) != kind)
         return kiln_fail_in(context, CL_INVALID_MEM_OBJECT, "%p is not %s", (void *)handle,
                             kind == KILN_AN_IMAGE ? "an image" : "a buffer");
     if (mem->settings.context != context)

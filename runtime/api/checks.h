@@ -8,8 +8,6 @@ cl_int kiln_check_order(cl_command_queue queue, cl_command_type type, cl_uint wa
 /* `invalid` is the code for a handle that is no event. */
 cl_int kiln_check_events(const struct kiln_context *context, cl_uint count, const cl_event *events, cl_int invalid);
 
-enum kiln_mem_kind { KILN_ANY_MEM, KILN_A_BUFFER, KILN_AN_IMAGE };
-
 /* That the order's queue can use the object. */
 cl_int kiln_check_mem(const struct kiln_order *order, cl_mem handle, enum kiln_mem_kind kind,
                       struct kiln_mem **out_mem);

@@ -87,7 +87,9 @@ static cl_int reply_language(const struct kiln_device *device, cl_device_info na
     case CL_DEVICE_WHY_NO_COMPILER_KILN:
         return reply_compiler(target, true, query);
     case CL_DEVICE_OPENCL_C_VERSION:
-        return kiln_reply_string(query, "OpenCL C " KILN_DEFAULT_LANGUAGE " ");
+        return kiln_reply_string(query, "OpenCL C " KILN_COMPATIBLE_LANGUAGE " ");
+    case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT:
+        return KILN_REPLY(query, cl_version, CL_MAKE_VERSION(1, 0, 0)); /* what -cl-std=CLC++ builds */
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
         return kiln_reply_c_versions(query);
     case CL_DEVICE_OPENCL_C_FEATURES:
@@ -262,23 +264,42 @@ static cl_int reply_images(const struct kiln_device *device, cl_device_info name
     }
 }
 
+static cl_int reply_pipes_and_queues(const struct kiln_device *device, cl_device_info name, struct kiln_query query)
+{
+    (void)device;
+    switch (name) {
+    case CL_DEVICE_PIPE_SUPPORT:
+        return KILN_REPLY(query, cl_bool, CL_TRUE);
+    case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
+        return KILN_REPLY(query, cl_uint, KILN_MAX_PACKET_BYTES);
+    /* Nothing limits the next three, so they are figures that a program can afford to use in full. */
+    case CL_DEVICE_MAX_PIPE_ARGS:
+    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
+        return KILN_REPLY(query, cl_uint, 16);
+    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
+        return KILN_REPLY(query, cl_uint, 4);
+    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+        return KILN_REPLY(query, cl_bitfield, CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
+        return KILN_REPLY(query, cl_command_queue_properties, KILN_QUEUE_PROPERTIES);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
+        return KILN_REPLY(query, cl_uint, KILN_DEVICE_QUEUE_BYTES);
+    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
+        return KILN_REPLY(query, cl_uint, KILN_MAX_DEVICE_QUEUE_BYTES);
+    case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
+        return KILN_REPLY(query, cl_uint, KILN_DEVICE_EVENTS);
+    default:
+        return NOT_MINE;
+    }
+}
+
 /* The answers that the specification's appendix on optional features gives for a device without them. */
 static cl_int reply_absent(const struct kiln_device *device, cl_device_info name, struct kiln_query query)
 {
     (void)device;
     switch (name) {
-    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
-    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
         return KILN_REPLY(query, cl_bitfield, 0);
-    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
-    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
-    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
-    case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
-    case CL_DEVICE_PIPE_SUPPORT:
-    case CL_DEVICE_MAX_PIPE_ARGS:
-    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
-    case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
     case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
         return KILN_REPLY(query, cl_uint, 0);
     case CL_DEVICE_PARENT_DEVICE:
@@ -377,8 +398,8 @@ cl_int CL_API_CALL clGetDeviceInfo(cl_device_id handle, cl_device_info name, siz
                                    size_t *out_size)
 {
     static cl_int (*const groups[])(const struct kiln_device *, cl_device_info, struct kiln_query) = {
-        reply_identity, reply_language, reply_arithmetic, reply_execution,
-        reply_memory,   reply_images,   reply_absent,     reply_amd,
+        reply_identity, reply_language,         reply_arithmetic, reply_execution, reply_memory,
+        reply_images,   reply_pipes_and_queues, reply_absent,     reply_amd,
     };
     const struct kiln_device *device = kiln_device_from_handle(handle);
     if (!device)

@@ -100,6 +100,7 @@ cl_int CL_API_CALL clGetEventProfilingInfo(cl_event handle, cl_profiling_info na
     case CL_PROFILING_COMMAND_START:
         return KILN_REPLY(query, cl_ulong, event->reached_at[CL_RUNNING]);
     case CL_PROFILING_COMMAND_END:
+        return KILN_REPLY(query, cl_ulong, event->reached_at[CL_COMPLETE] - event->children_time);
     case CL_PROFILING_COMMAND_COMPLETE:
         return KILN_REPLY(query, cl_ulong, event->reached_at[CL_COMPLETE]);
     default:

@@ -131,7 +131,7 @@ static cl_int check_parent(cl_mem handle, cl_mem_flags flags, const void *host, 
 {
     struct kiln_mem *parent = settings->parent = kiln_mem_from_handle(handle);
     bool is_2d = settings->type == CL_MEM_OBJECT_IMAGE2D;
-    bool fits = parent && parent->settings.context == settings->context &&
+    bool fits = parent && parent->settings.context == settings->context && kiln_mem_kind_of(parent) != KILN_A_PIPE &&
                 (kiln_mem_is_image(parent) ? is_2d && parent->settings.type == CL_MEM_OBJECT_IMAGE2D
                                            : is_2d || settings->type == CL_MEM_OBJECT_IMAGE1D_BUFFER);
     if (!fits)

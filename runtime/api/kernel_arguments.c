@@ -5,6 +5,7 @@
 #include "runtime/memory/sampler.h"
 #include "runtime/memory/svm.h"
 #include "runtime/program/kernel.h"
+#include "runtime/queue/device_queue.h"
 
 /* The argument that is being set. */
 struct slot {
@@ -57,13 +58,17 @@ static cl_int read_mem(struct slot slot, size_t size, const void *value, cl_mem 
         return error;
     if (value)
         memcpy(out_handle, value, sizeof(cl_mem));
-    bool is_image = slot.argument->kind == KILN_ARGUMENT_IMAGE;
-    if (!*out_handle && !is_image)
+    static const char *const needs[] = {[KILN_A_BUFFER] = "needs a buffer or NULL",
+                                        [KILN_AN_IMAGE] = "needs an image of that type",
+                                        [KILN_A_PIPE] = "needs a pipe"};
+    enum kiln_mem_kind kind = kiln_mem_kind_for(slot.argument);
+    bool is_image = kind == KILN_AN_IMAGE;
+    if (!*out_handle && kind == KILN_A_BUFFER)
         return CL_SUCCESS;
 
     const struct kiln_mem *mem = kiln_mem_from_handle(*out_handle);
-    if (!mem || kiln_mem_is_image(mem) != is_image || (is_image && !suits_type_name(mem, slot.argument->type_name)))
-        return refuse(slot, CL_INVALID_MEM_OBJECT, is_image ? "needs an image of that type" : "needs a buffer or NULL");
+    if (!mem || kiln_mem_kind_of(mem) != kind || (is_image && !suits_type_name(mem, slot.argument->type_name)))
+        return refuse(slot, CL_INVALID_MEM_OBJECT, needs[kind]);
     if (mem->settings.context != slot.kernel->program->context)
         return refuse(slot, CL_INVALID_CONTEXT, "was given an object of another context");
     enum kiln_access access = slot.argument->access;
@@ -90,6 +95,21 @@ static cl_int read_sampler(struct slot slot, size_t size, const void *value, str
     return CL_SUCCESS;
 }
 
+static cl_int read_queue(struct slot slot, size_t size, const void *value, cl_uint *out_bytes)
+{
+    cl_int error = check_size(slot, size, sizeof(cl_command_queue));
+    if (error)
+        return error;
+    cl_command_queue handle = NULL;
+    if (value)
+        memcpy(&handle, value, sizeof(cl_command_queue));
+    const struct kiln_device_queue *queue = kiln_device_queue_from_handle(handle);
+    if (!queue || queue->context != slot.kernel->program->context)
+        return refuse(slot, CL_INVALID_DEVICE_QUEUE, "needs a queue of its context that has CL_QUEUE_ON_DEVICE");
+    *out_bytes = queue->settings.bytes;
+    return CL_SUCCESS;
+}
+
 static cl_int read_value(struct slot slot, size_t size, const void *value)
 {
     if (!value)
@@ -103,10 +123,9 @@ static cl_int read_value(struct slot slot, size_t size, const void *value)
 static cl_int read_argument(struct slot slot, size_t size, const void *value, struct kiln_binding *binding)
 {
     switch (slot.argument->kind) {
-    case KILN_ARGUMENT_BY_VALUE:
-        return read_value(slot, size, value);
     case KILN_ARGUMENT_GLOBAL_BUFFER:
     case KILN_ARGUMENT_IMAGE:
+    case KILN_ARGUMENT_PIPE:
         return read_mem(slot, size, value, &binding->mem);
     case KILN_ARGUMENT_SAMPLER:
         return read_sampler(slot, size, value, &binding->sampling);
@@ -116,9 +135,9 @@ static cl_int read_argument(struct slot slot, size_t size, const void *value, st
             return refuse(slot, CL_INVALID_ARG_VALUE, "is local, and takes a size with NULL");
         return size > 0 ? CL_SUCCESS : refuse(slot, CL_INVALID_ARG_SIZE, "is local, and needs a size above 0");
     case KILN_ARGUMENT_QUEUE:
-        return refuse(slot, CL_INVALID_DEVICE_QUEUE, "needs a queue on the device, and there are none");
+        return read_queue(slot, size, value, &binding->queue_bytes);
     default:
-        return refuse(slot, CL_INVALID_MEM_OBJECT, "needs a pipe, and there are none");
+        return read_value(slot, size, value);
     }
 }
 

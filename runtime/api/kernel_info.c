@@ -58,10 +58,11 @@ static cl_kernel_arg_address_qualifier address_qualifier(const struct kiln_argum
         [KILN_SPACE_CONSTANT] = CL_KERNEL_ARG_ADDRESS_CONSTANT,
         [KILN_SPACE_LOCAL] = CL_KERNEL_ARG_ADDRESS_LOCAL,
     };
-    /* For these two, the metadata has the space of their descriptors. */
+    /* For these, the metadata has the space of what they point to. */
     if (argument->kind == KILN_ARGUMENT_IMAGE)
         return CL_KERNEL_ARG_ADDRESS_GLOBAL;
-    if (argument->kind == KILN_ARGUMENT_SAMPLER)
+    if (argument->kind == KILN_ARGUMENT_SAMPLER || argument->kind == KILN_ARGUMENT_PIPE ||
+        argument->kind == KILN_ARGUMENT_QUEUE)
         return CL_KERNEL_ARG_ADDRESS_PRIVATE;
     return by_space[argument->space];
 }
@@ -74,14 +75,16 @@ static cl_kernel_arg_access_qualifier access_qualifier(const struct kiln_argumen
         [KILN_ACCESS_WRITE] = CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
         [KILN_ACCESS_READ_WRITE] = CL_KERNEL_ARG_ACCESS_READ_WRITE,
     };
-    return argument->kind == KILN_ARGUMENT_IMAGE ? by_access[argument->access] : CL_KERNEL_ARG_ACCESS_NONE;
+    bool has_access = argument->kind == KILN_ARGUMENT_IMAGE || argument->kind == KILN_ARGUMENT_PIPE;
+    return has_access ? by_access[argument->access] : CL_KERNEL_ARG_ACCESS_NONE;
 }
 
 static cl_kernel_arg_type_qualifier type_qualifier(const struct kiln_argument_info *argument)
 {
     return (argument->is_const ? CL_KERNEL_ARG_TYPE_CONST : 0U) |
            (argument->is_restrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0U) |
-           (argument->is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0U);
+           (argument->is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0U) |
+           (argument->kind == KILN_ARGUMENT_PIPE ? CL_KERNEL_ARG_TYPE_PIPE : 0U);
 }
 
 cl_int CL_API_CALL clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info name, size_t capacity,

@@ -47,8 +47,8 @@ static cl_int create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_cre
     if (!parent)
         return kiln_fail_handle(CL_INVALID_MEM_OBJECT, handle);
     struct kiln_context *context = parent->settings.context;
-    if (kiln_mem_is_image(parent) || parent->settings.parent)
-        return kiln_fail_in(context, CL_INVALID_MEM_OBJECT, "an image or a sub-buffer cannot have sub-buffers");
+    if (kiln_mem_kind_of(parent) != KILN_A_BUFFER || parent->settings.parent)
+        return kiln_fail_in(context, CL_INVALID_MEM_OBJECT, "an image, a pipe or a sub-buffer cannot have sub-buffers");
     if (type != CL_BUFFER_CREATE_TYPE_REGION || !region)
         return kiln_fail_in(context, CL_INVALID_VALUE, "a sub-buffer needs CL_BUFFER_CREATE_TYPE_REGION and a region");
 

@@ -55,7 +55,7 @@ cl_int kiln_reply_c_versions(struct kiln_query query)
 {
     struct kiln_text list = {0};
     for (size_t i = 0; i < kiln_language_count; i++)
-        if (kiln_languages[i].listed)
+        if (!kiln_languages[i].is_cxx)
             add(&list, KILN_LIST_VERSIONS, "OpenCL C", kiln_languages[i].version);
     return reply_and_finish(query, &list, KILN_LIST_VERSIONS);
 }

@@ -1,4 +1,4 @@
-/* Buffers, sub-buffers and images. One that is made from another shares its storage. */
+/* Buffers, sub-buffers, images and pipes. One that is made from another shares its storage. */
 #pragma once
 
 #include "runtime/list.h"
@@ -14,6 +14,10 @@ struct kiln_image {
     size_t width, height, depth; /* 1 where unused; `depth` counts the layers of an array */
 };
 
+struct kiln_pipe {
+    cl_uint packet_bytes, capacity;
+};
+
 /* All that is fixed when a memory object is made. */
 struct kiln_mem_settings {
     struct kiln_context *context;
@@ -25,6 +29,7 @@ struct kiln_mem_settings {
     struct kiln_mem *svm; /* that which holds a buffer's host pointer, if any */
     size_t origin, size;
     struct kiln_image image;
+    struct kiln_pipe pipe;
     /* The pitches of the application's copy of an image. */
     struct kiln_window host_layout;
 };
@@ -52,9 +57,24 @@ KILN_DEFINE_HANDLE(mem, cl_mem, KILN_TAG_MEM)
 cl_int kiln_mem_create(const struct kiln_mem_settings *settings, void *host, struct kiln_mem **out_mem);
 void kiln_mem_release(struct kiln_mem *mem);
 
+enum kiln_mem_kind { KILN_ANY_MEM, KILN_A_BUFFER, KILN_AN_IMAGE, KILN_A_PIPE };
+
+static inline enum kiln_mem_kind kiln_mem_kind_of(const struct kiln_mem *mem)
+{
+    cl_mem_object_type type = mem->settings.type;
+    return type == CL_MEM_OBJECT_BUFFER ? KILN_A_BUFFER : type == CL_MEM_OBJECT_PIPE ? KILN_A_PIPE : KILN_AN_IMAGE;
+}
+
+/* What an argument takes, if it takes a memory object. */
+static inline enum kiln_mem_kind kiln_mem_kind_for(const struct kiln_argument_info *argument)
+{
+    enum kiln_argument_kind kind = argument->kind;
+    return kind == KILN_ARGUMENT_IMAGE ? KILN_AN_IMAGE : kind == KILN_ARGUMENT_PIPE ? KILN_A_PIPE : KILN_A_BUFFER;
+}
+
 static inline bool kiln_mem_is_image(const struct kiln_mem *mem)
 {
-    return mem->settings.type != CL_MEM_OBJECT_BUFFER;
+    return kiln_mem_kind_of(mem) == KILN_AN_IMAGE;
 }
 
 /* The layers of an array count as slices. */

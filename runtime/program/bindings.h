@@ -13,6 +13,7 @@ struct kiln_binding {
         struct kiln_sampling sampling;
         size_t local_bytes;
         const void *svm_pointer; /* never NULL */
+        cl_uint queue_bytes;     /* all that a launch needs of a queue on the device */
     };
 };
 

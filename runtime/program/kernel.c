@@ -10,7 +10,7 @@ static const struct kiln_kernel_info *find_in(const struct kiln_code_object *cod
 {
     for (size_t i = 0; i < code->kernel_count; i++) {
         const struct kiln_kernel_info *info = &code->kernels[(hint + i) % code->kernel_count];
-        if (strcmp(info->name, name) == 0)
+        if (info->role == KILN_ROLE_ENTRY && strcmp(info->name, name) == 0)
             return info;
     }
     return NULL;

@@ -122,6 +122,7 @@ void kiln_variant_drop_binary(struct kiln_variant *variant)
     if (variant->module)
         gpu->backend->unload(gpu, variant->module);
     variant->module = NULL;
+    variant->startup = KILN_STARTUP_DUE;
     kiln_code_object_free(variant->code);
     variant->code = NULL;
     kiln_text_finish(&variant->linkable);

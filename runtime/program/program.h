@@ -4,6 +4,8 @@
 #include "os/thread.h"
 #include "runtime/context.h"
 
+enum kiln_startup { KILN_STARTUP_DUE, KILN_STARTUP_DONE, KILN_STARTUP_FAILED };
+
 /* A program as it stands for one device. */
 struct kiln_variant {
     struct kiln_device *device;
@@ -11,10 +13,12 @@ struct kiln_variant {
     char *options;
     struct kiln_text log;
     cl_program_binary_type type;
-    struct kiln_text linkable;     /* the binary, if it is a compiled object or a library */
-    struct kiln_code_object *code; /* the binary, if it is an executable */
-    bool uniform_groups;           /* whether this build's options forbid partial work-groups */
-    struct kiln_module *module;    /* `code` on the GPU, from its first launch on */
+    struct kiln_text linkable;         /* the binary, if it is a compiled object or a library */
+    struct kiln_code_object *code;     /* the binary, if it is an executable */
+    bool uniform_groups;               /* whether this build's options forbid partial work-groups */
+    struct kiln_module *module;        /* `code` on the GPU, from its first launch on */
+    _Atomic enum kiln_startup startup; /* of `module`; it changes under the next lock */
+    struct kiln_mutex startup_lock;
 };
 
 enum kiln_program_origin { KILN_FROM_SOURCE, KILN_FROM_BINARIES, KILN_FROM_LINK };

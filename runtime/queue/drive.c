@@ -65,7 +65,7 @@ static struct kiln_command *launch_to_wait_for(struct kiln_queue *queue)
 static void record_gpu_time(struct kiln_event *event, struct kiln_interval time)
 {
     event->reached_at[CL_RUNNING] = KILN_MAX(time.start, event->reached_at[CL_SUBMITTED]);
-    event->reached_at[CL_COMPLETE] = KILN_MAX(time.end, event->reached_at[CL_RUNNING]);
+    event->reached_at[CL_COMPLETE] = KILN_MAX(time.end, event->reached_at[CL_RUNNING]) + event->children_time;
 }
 
 static void retire_launches(struct kiln_queue *queue)
@@ -76,6 +76,7 @@ static void retire_launches(struct kiln_queue *queue)
     cl_int error = kiln_stream_wait(&queue->stream, kiln_launch_of(last), &time);
     kiln_scheduler_lock();
 
+    last->event->children_time = kiln_launch_of(last)->children_time;
     if (error)
         last = command_at(queue->on_gpu.previous);
     else if (time.end != 0)

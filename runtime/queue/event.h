@@ -24,6 +24,7 @@ struct kiln_event {
     struct kiln_link dependents; /* of struct kiln_dependency */
     struct kiln_link callbacks;
     uint64_t reached_at[CL_QUEUED + 1]; /* by status, if profiled */
+    uint64_t children_time;             /* from the end of a launch to the completion of what it enqueued */
 };
 
 KILN_DEFINE_HANDLE(event, cl_event, KILN_TAG_EVENT)

@@ -7,6 +7,7 @@
 #include "runtime/memory/pixel.h"
 #include "runtime/memory/svm.h"
 #include "runtime/program/bindings.h"
+#include "runtime/queue/device_queue.h"
 #include "runtime/queue/stand_in.h"
 
 /* For each work-item of a kernel whose calls the compiler could not follow. It is what LLVM assumes before v5. */
@@ -66,7 +67,7 @@ static struct kiln_launch_operand *add_operand(struct kiln_launch_command *launc
 {
     struct kiln_launch_operand *operand = &launch->operands[launch->operand_count++];
     operand->argument = argument;
-    launch->descriptor_count += argument->kind != KILN_ARGUMENT_GLOBAL_BUFFER;
+    launch->descriptor_count += kiln_has_descriptor(argument);
     return operand;
 }
 
@@ -111,7 +112,7 @@ static cl_int bind_mem(struct kiln_queue *queue, struct kiln_launch_command *lau
     struct kiln_mem *mem = kiln_mem_from_handle(handle);
     const struct kiln_argument_info *argument = &launch->launch.kernel->arguments[index];
     bool is_image = argument->kind == KILN_ARGUMENT_IMAGE;
-    if (!mem || mem->settings.context != queue->context || kiln_mem_is_image(mem) != is_image)
+    if (!mem || mem->settings.context != queue->context || kiln_mem_kind_of(mem) != kiln_mem_kind_for(argument))
         return kiln_fail_in(queue->context, CL_INVALID_KERNEL_ARGS, "argument %u of %s has been released", index,
                             launch->launch.kernel->name);
     if (is_image && argument->access != KILN_ACCESS_READ && !kiln_format_is_writable(mem->settings.image.format))
@@ -139,6 +140,11 @@ static cl_int bind_mem(struct kiln_queue *queue, struct kiln_launch_command *lau
     return CL_SUCCESS;
 }
 
+static void add_queue(struct kiln_launch_command *launch, cl_uint bytes)
+{
+    launch->queue_bytes = KILN_MIN(launch->queue_bytes + bytes, KILN_MAX_DEVICE_QUEUE_BYTES);
+}
+
 static cl_int bind(struct kiln_queue *queue, struct kiln_launch_command *launch, uint32_t index, uint64_t *lds_used)
 {
     const struct kiln_kernel *kernel = launch->kernel;
@@ -148,8 +154,7 @@ static cl_int bind(struct kiln_queue *queue, struct kiln_launch_command *launch,
     if (!binding->is_set)
         return kiln_fail_in(queue->context, CL_INVALID_KERNEL_ARGS, "argument %u of %s has not been set", index,
                             kernel->signature->name);
-    if ((argument->kind == KILN_ARGUMENT_IMAGE || argument->kind == KILN_ARGUMENT_SAMPLER) &&
-        !kiln_device_has_images(queue->device))
+    if (kiln_has_descriptor(argument) && !kiln_device_has_images(queue->device))
         return kiln_fail_in(queue->context, CL_INVALID_OPERATION, "the queue's device has no images");
     if (binding->is_svm)
         return bind_svm(queue, launch, index, binding->svm_pointer);
@@ -157,9 +162,13 @@ static cl_int bind(struct kiln_queue *queue, struct kiln_launch_command *launch,
     switch (argument->kind) {
     case KILN_ARGUMENT_GLOBAL_BUFFER:
     case KILN_ARGUMENT_IMAGE:
+    case KILN_ARGUMENT_PIPE:
         return binding->mem ? bind_mem(queue, launch, index, binding->mem) : CL_SUCCESS;
     case KILN_ARGUMENT_SAMPLER:
         kiln_sampler_describe(descriptors_of(queue), binding->sampling, add_operand(launch, argument)->descriptor);
+        return CL_SUCCESS;
+    case KILN_ARGUMENT_QUEUE:
+        add_queue(launch, binding->queue_bytes);
         return CL_SUCCESS;
     case KILN_ARGUMENT_LOCAL_POINTER:
         kiln_argument_store(argument, kiln_lds_place(argument, binding->local_bytes, lds_used), launch->arguments);
@@ -180,6 +189,8 @@ static cl_int bind_all(struct kiln_queue *queue, struct kiln_launch_command *lau
         if (error)
             return error;
     }
+    if (info->wants_default_queue)
+        add_queue(launch, kiln_default_queue_of(queue->context, queue->device).bytes);
     uint32_t lds_limit = kiln_device_target(queue->device)->generation->lds_bytes;
     if (lds_used > lds_limit)
         return kiln_fail_in(queue->context, CL_OUT_OF_RESOURCES,
@@ -193,26 +204,44 @@ static cl_int bind_all(struct kiln_queue *queue, struct kiln_launch_command *lau
     return CL_SUCCESS;
 }
 
-static cl_int prepare(struct kiln_queue *queue, struct kiln_launch_command *launch, size_t operand_limit,
-                      const struct kiln_range *range)
+static void aim(struct kiln_launch_command *launch, const struct kiln_kernel_info *info, const struct kiln_range *range)
 {
-    const struct kiln_kernel_info *info = kiln_kernel_info_for(launch->kernel, queue->device);
-    struct kiln_variant *variant = kiln_program_variant(launch->kernel->program, queue->device);
     launch->printf_argument = kiln_printf_argument(info);
-    launch->arguments = calloc(1, KILN_MAX(info->kernarg_bytes, 1));
-    launch->allocs = calloc(operand_limit + KILN_STREAM_ALLOCS, sizeof *launch->allocs);
-    if (!launch->arguments || !launch->allocs)
-        return kiln_fail_memory();
-
     launch->launch = (struct kiln_launch){
         .kernel = info,
         .arguments = launch->arguments,
         .dimensions = range->dimensions,
+        .lds_bytes = info->lds_bytes,
         .scratch_bytes = info->scratch_bytes + (info->uses_dynamic_stack ? DYNAMIC_STACK_BYTES : 0),
         .allocs = launch->allocs,
     };
     memcpy(launch->launch.grid, range->grid, sizeof range->grid);
     memcpy(launch->launch.group, range->group, sizeof range->group);
+}
+
+struct kiln_launch_command kiln_launch_beside(const struct kiln_launch_command *launch,
+                                              const struct kiln_kernel_info *info, const struct kiln_range *range,
+                                              char *arguments)
+{
+    struct kiln_launch_command other = {.allocs = launch->allocs};
+    other.arguments = arguments;
+    aim(&other, info, range);
+    other.launch.module = launch->launch.module;
+    other.launch.alloc_count = launch->launch.alloc_count;
+    return other;
+}
+
+static cl_int prepare(struct kiln_queue *queue, struct kiln_launch_command *launch, size_t operand_limit,
+                      const struct kiln_range *range)
+{
+    const struct kiln_kernel_info *info = kiln_kernel_info_for(launch->kernel, queue->device);
+    struct kiln_variant *variant = launch->variant = kiln_program_variant(launch->kernel->program, queue->device);
+    launch->arguments = calloc(1, KILN_MAX(info->kernarg_bytes, 1));
+    launch->allocs = calloc(operand_limit + KILN_STREAM_ALLOCS, sizeof *launch->allocs);
+    if (!launch->arguments || !launch->allocs)
+        return kiln_fail_memory();
+
+    aim(launch, info, range);
     cl_int error = bind_all(queue, launch, range);
     if (!error)
         error = bind_listed_svm(queue, launch);

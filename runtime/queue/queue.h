@@ -8,11 +8,12 @@
 #include "runtime/queue/stream.h"
 #include "runtime/scheduler.h"
 
-/* The most that a valid list can hold: CL_QUEUE_PROPERTIES, its value and the final 0. */
-enum { KILN_QUEUE_PROPERTY_WORDS = 3 };
+/* The most that a valid list can hold: CL_QUEUE_PROPERTIES and CL_QUEUE_SIZE with their values, and the final 0. */
+enum { KILN_QUEUE_PROPERTY_WORDS = 5 };
 
 struct kiln_queue_settings {
     cl_command_queue_properties flags;
+    cl_uint bytes; /* of a queue on the device */
     cl_queue_properties properties[KILN_QUEUE_PROPERTY_WORDS];
     size_t property_words; /* 0 if the application gave no list */
 };

@@ -5,8 +5,10 @@
 #include <string.h>
 
 #include "amdgpu/printf.h"
-#include "runtime/queue/launch.h"
+#include "os/clock.h"
+#include "runtime/queue/children.h"
 #include "runtime/queue/stand_in.h"
+#include "runtime/queue/startup.h"
 #include "runtime/status.h"
 
 enum {
@@ -31,11 +33,18 @@ void kiln_stream_finish(struct kiln_stream *stream)
         gpu->backend->free(gpu, stream->descriptors);
     if (stream->printf_buffer)
         gpu->backend->free(gpu, stream->printf_buffer);
+    kiln_nursery_finish(&stream->nursery, gpu);
+}
+
+/* The host has work to do between its end and the start of the next. */
+static bool is_loner(const struct kiln_launch_command *launch)
+{
+    return launch->has_stand_ins || launch->queue_bytes > 0;
 }
 
 bool kiln_stream_has_room(const struct kiln_stream *stream, const struct kiln_launch_command *launch)
 {
-    if (launch->has_stand_ins || stream->loner)
+    if (stream->loner || is_loner(launch) || kiln_startup_is_due(launch->variant))
         return stream->outstanding == 0;
     return stream->outstanding < KILN_RING_DEPTH && !(launch->printf_argument && stream->printer) &&
            stream->descriptors_used + launch->descriptor_count <= KILN_STREAM_DESCRIPTORS;
@@ -65,7 +74,7 @@ static enum kiln_status place_descriptors(struct kiln_stream *stream, struct kil
         lend(stream, &stream->descriptors, KILN_STREAM_DESCRIPTORS * DESCRIPTOR_SLOT_BYTES, launch, reason);
     for (size_t i = 0, slot = stream->descriptors_used; i < launch->operand_count && !status; i++) {
         const struct kiln_launch_operand *operand = &launch->operands[i];
-        if (operand->argument->kind == KILN_ARGUMENT_GLOBAL_BUFFER)
+        if (!kiln_has_descriptor(operand->argument))
             continue;
         size_t offset = slot++ * DESCRIPTOR_SLOT_BYTES;
         memcpy((char *)stream->descriptors->host + offset, operand->descriptor, sizeof operand->descriptor);
@@ -86,6 +95,17 @@ static enum kiln_status lend_printf_buffer(struct kiln_stream *stream, struct ki
         (struct kiln_printf_header){.capacity = PRINTF_CAPACITY | KILN_PRINTF_HAS_LOST_COUNT};
     kiln_argument_store(launch->printf_argument, buffer->address + offsetof(struct kiln_printf_header, used),
                         launch->arguments);
+    return KILN_OK;
+}
+
+static enum kiln_status lend_nursery(struct kiln_stream *stream, struct kiln_launch_command *launch,
+                                     struct kiln_reason *reason)
+{
+    enum kiln_status status = kiln_nursery_open(&stream->nursery, stream->device->gpu, launch->queue_bytes, reason);
+    if (status)
+        return status;
+    launch->allocs[launch->launch.alloc_count++] = stream->nursery.alloc;
+    kiln_nursery_store_arguments(&stream->nursery, launch->launch.kernel, launch->arguments);
     return KILN_OK;
 }
 
@@ -152,14 +172,37 @@ static enum kiln_status submit(struct kiln_stream *stream, struct kiln_launch_co
         return status;
     if (launch->printf_argument && (status = lend_printf_buffer(stream, launch, reason)))
         return status;
+    if (launch->queue_bytes && (status = lend_nursery(stream, launch, reason)))
+        return status;
 
-    launch->launch.timed = launch->command.event->is_profiled;
     status = gpu->backend->submit(ring, &launch->launch, &launch->ticket, reason);
     /* What a kernel printed before it went wrong is often the best clue. */
     if (status && launch->printf_argument)
         drain_printf_buffer(stream, launch);
     if (status && stream->outstanding == 0)
         close_ring(stream);
+    return status;
+}
+
+static enum kiln_status wait_for_ticket(struct kiln_stream *stream, uint64_t ticket, struct kiln_interval *out_time,
+                                        struct kiln_reason *reason)
+{
+    const struct kiln_backend *backend = stream->device->gpu->backend;
+    enum kiln_status status = backend->wait ? backend->wait(stream->ring, ticket, out_time, reason) : KILN_OK;
+    if (status)
+        close_ring(stream);
+    return status;
+}
+
+enum kiln_status kiln_stream_run(struct kiln_stream *stream, struct kiln_launch_command *launch,
+                                 struct kiln_reason *reason)
+{
+    enum kiln_status status = submit(stream, launch, reason);
+    if (status)
+        return status;
+    status = wait_for_ticket(stream, launch->ticket, &(struct kiln_interval){0}, reason);
+    if (launch->printf_argument)
+        drain_printf_buffer(stream, launch);
     return status;
 }
 
@@ -172,8 +215,10 @@ cl_int kiln_stream_submit(struct kiln_stream *stream, struct kiln_launch_command
             return error;
     }
     struct kiln_reason reason;
-    enum kiln_status status = submit(stream, launch, &reason);
-    if (status)
+    launch->launch.timed = launch->command.event->is_profiled;
+    enum kiln_status status =
+        kiln_startup_is_due(launch->variant) ? kiln_startup_run(stream, launch, &reason) : KILN_OK;
+    if (status || (status = submit(stream, launch, &reason)))
         return kiln_backend_result(stream->context, status, &reason);
 
     launch->position = ++stream->submitted;
@@ -181,23 +226,28 @@ cl_int kiln_stream_submit(struct kiln_stream *stream, struct kiln_launch_command
     stream->descriptors_used += launch->descriptor_count;
     if (launch->printf_argument)
         stream->printer = launch;
-    if (launch->has_stand_ins)
+    if (is_loner(launch))
         stream->loner = launch;
     return CL_SUCCESS;
 }
 
-cl_int kiln_stream_wait(struct kiln_stream *stream, const struct kiln_launch_command *launch,
-                        struct kiln_interval *out_time)
+static cl_int complete_loner(struct kiln_stream *stream, struct kiln_launch_command *launch)
 {
-    const struct kiln_backend *backend = stream->device->gpu->backend;
+    if (launch->queue_bytes) {
+        uint64_t start = kiln_clock_now();
+        cl_int error = kiln_children_run(stream, launch);
+        launch->children_time = kiln_clock_now() - start;
+        if (error)
+            return error;
+    }
     struct kiln_reason reason;
-    enum kiln_status status = backend->wait ? backend->wait(stream->ring, launch->ticket, out_time, &reason) : KILN_OK;
-    if (!status && stream->loner)
-        status = kiln_stand_ins_copy_back(stream->loner, stream->device, &reason);
-    stream->loner = NULL;
-    if (status)
-        close_ring(stream);
+    return kiln_backend_result(stream->context, kiln_stand_ins_copy_back(launch, stream->device, &reason), &reason);
+}
 
+cl_int kiln_stream_wait(struct kiln_stream *stream, struct kiln_launch_command *launch, struct kiln_interval *out_time)
+{
+    struct kiln_reason reason;
+    enum kiln_status status = wait_for_ticket(stream, launch->ticket, out_time, &reason);
     stream->outstanding = status ? 0 : (size_t)(stream->submitted - launch->position);
     if (stream->outstanding == 0)
         stream->descriptors_used = 0;
@@ -205,5 +255,12 @@ cl_int kiln_stream_wait(struct kiln_stream *stream, const struct kiln_launch_com
         drain_printf_buffer(stream, stream->printer);
         stream->printer = NULL;
     }
-    return kiln_backend_result(stream->context, status, &reason);
+    cl_int error = kiln_backend_result(stream->context, status, &reason);
+    if (!error && stream->loner)
+        error = complete_loner(stream, stream->loner);
+    stream->loner = NULL;
+    /* A kernel that went wrong may have written over the slots. */
+    if (error)
+        kiln_nursery_finish(&stream->nursery, stream->device->gpu);
+    return error;
 }

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "runtime/context.h"
+#include "runtime/queue/nursery.h"
 
 struct kiln_launch_command;
 
 enum {
     KILN_STREAM_DESCRIPTORS = 1024,
-    KILN_STREAM_ALLOCS = 2, /* the most that it adds to a launch */
+    KILN_STREAM_ALLOCS = 4, /* the most that it adds to a launch and a child of it */
 };
 
 /* All but `context` and `device` start as zeros, and are made when a launch first needs them. */
@@ -22,7 +23,8 @@ struct kiln_stream {
     size_t descriptors_used; /* since the ring was last empty */
     struct kiln_alloc *printf_buffer;
     const struct kiln_launch_command *printer; /* the outstanding launch which has the buffer */
-    const struct kiln_launch_command *loner;   /* the outstanding launch, if it has stand-ins */
+    struct kiln_nursery nursery;
+    struct kiln_launch_command *loner; /* the outstanding launch, if it has stand-ins or the nursery */
 };
 
 void kiln_stream_finish(struct kiln_stream *stream);
@@ -31,8 +33,11 @@ void kiln_stream_finish(struct kiln_stream *stream);
 bool kiln_stream_has_room(const struct kiln_stream *stream, const struct kiln_launch_command *launch);
 cl_int kiln_stream_submit(struct kiln_stream *stream, struct kiln_launch_command *launch);
 /*
- * Waits for a launch and those before it; one that prints must not be passed over. A failure is that of all the
- * outstanding ones. Leaves `*out_time` as it is if the GPU took none.
+ * Waits for a launch and those before it, and runs its children. One that prints must not be passed over. A failure is
+ * that of all the outstanding ones. Leaves `*out_time` as it is if the GPU took none.
  */
-cl_int kiln_stream_wait(struct kiln_stream *stream, const struct kiln_launch_command *launch,
-                        struct kiln_interval *out_time);
+cl_int kiln_stream_wait(struct kiln_stream *stream, struct kiln_launch_command *launch, struct kiln_interval *out_time);
+
+/* Runs a launch from kiln_launch_beside() to its end. Nothing may be outstanding. */
+enum kiln_status kiln_stream_run(struct kiln_stream *stream, struct kiln_launch_command *launch,
+                                 struct kiln_reason *reason);

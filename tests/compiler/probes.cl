@@ -185,6 +185,25 @@ kernel void probe___opencl_c_atomic_scope_all_devices(global atomic_int *p)
 }
 #endif
 
+/* C++ has no blocks. */
+#ifdef PROBE___opencl_c_device_enqueue
+kernel void probe___opencl_c_device_enqueue(global int *p)
+{
+#ifndef __OPENCL_CPP_VERSION__
+    p[0] = enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(p[1]), ^{ p[2]++; });
+#endif
+}
+#endif
+
+#ifdef PROBE___opencl_c_pipes
+kernel void probe___opencl_c_pipes(read_only pipe int from, write_only pipe int to)
+{
+    int packet;
+    if (read_pipe(from, &packet) == 0)
+        write_pipe(to, work_group_reserve_write_pipe(to, 1), 0, &packet);
+}
+#endif
+
 #ifdef PROBE___opencl_c_fp64
 kernel void probe___opencl_c_fp64(global double *p)
 {

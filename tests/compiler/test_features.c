@@ -67,7 +67,14 @@ START_TEST(each_extension_has_a_macro_and_a_pragma)
     const struct kiln_build_result *lacking =
         build(options, "#pragma OPENCL EXTENSION cl_khr_gl_msaa_sharing : enable\n");
     ck_assert_contains(log_of(lacking), "cl_khr_gl_msaa_sharing");
-    ck_assert_int_eq(lacking->status, kiln_languages[_i].number < 200 ? KILN_BUILD_OK : KILN_BUILD_FAILED);
+    ck_assert_int_eq(lacking->status, KILN_BUILD_FAILED);
+}
+END_TEST
+
+START_TEST(wave_functions_compile_unoptimised)
+{
+    succeeded(build_for("gfx1030", "-cl-std=CL2.0 -cl-opt-disable",
+                        "kernel void k(global int *n) { *n = work_group_all(sub_group_scan_exclusive_add(*n)); }"));
 }
 END_TEST
 
@@ -109,8 +116,11 @@ START_TEST(nothing_else_has_a_macro)
 
     ck_assert_contains(macros, "#define __OPENCL_VERSION__ 300\n");
     ck_assert_contains(macros, "#define __ENDIAN_LITTLE__ 1\n");
-    ck_assert_contains(macros,
-                       (char *)test_keep(kiln_format("#define __OPENCL_C_VERSION__ %u\n", probe->language->number)));
+    ck_assert_contains(
+        macros, probe->language->is_cxx
+                    ? "#define __OPENCL_CPP_VERSION__ "
+                    : (char *)test_keep(kiln_format("#define __OPENCL_C_VERSION__ %u\n", probe->language->number)));
+    ck_assert_lacks(macros, "#define __GNUC");
     ck_assert_lacks(macros, "#define KILN_");
     ck_assert(!strstr(macros, "#define __IMAGE_SUPPORT__ 1\n") == !(probe->target->flags & KILN_TARGET_IMAGES));
     for (const char *at = macros; (at = strstr(at, "#define ")); at++) {
@@ -169,6 +179,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, every_feature_compiles, 0, probe_count);
     tcase_add_loop_test(tests, nothing_else_has_a_macro, 0, probe_count);
     tcase_add_loop_test(tests, each_extension_has_a_macro_and_a_pragma, 0, (int)kiln_language_count);
+    tcase_add_test(tests, wave_functions_compile_unoptimised);
     tcase_add_test(tests, a_program_may_define_kilns_macros_itself);
     return suite;
 }

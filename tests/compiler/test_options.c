@@ -88,7 +88,7 @@ static const struct {
 } refused[] = {
     {KILN_ACTION_BUILD, "-w -cl-nv-verbose", "'-cl-nv-verbose'"},
     {KILN_ACTION_BUILD, "kernel.cl", "'kernel.cl'"},
-    {KILN_ACTION_BUILD, "-cl-std=CL2.5", "CL2.0 and CL3.0"},
+    {KILN_ACTION_BUILD, "-cl-std=CL2.5", "CL2.0, CL3.0, CLC++"},
     {KILN_ACTION_BUILD, "-O9", "'-O9'"},
     {KILN_ACTION_BUILD, "-I", "value is missing"},
     {KILN_ACTION_BUILD, "-D -w", "name of a macro"},

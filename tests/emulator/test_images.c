@@ -1,7 +1,7 @@
 /* Image instructions, on descriptors written out from the manual. */
 #include "tests/emulator/machine.h"
 
-enum { TEXEL_OFFSET = 1024, WIDTH = 4, HEIGHT = 2, PITCH = 64 };
+enum { TEXEL_OFFSET = 1024, WIDTH = 4, HEIGHT = 2, PITCH = 128 };
 enum { DATA_32 = 4, DATA_16_16 = 5, DATA_2_10_10_10 = 9, DATA_8_8_8_8 = 10, DATA_5_6_5 = 16 };
 enum { UNORM = 0, SNORM = 1, UINT = 4, SINT = 5, FLOAT = 7, SRGB = 9 };
 enum { XYZW = 0xfac, ZYXW = 0xf2e, X001 = 0x204, XY01 = 0x22c, XYZ1 = 0x3ac };
@@ -133,6 +133,78 @@ START_TEST(a_store_outside_the_image_is_dropped_and_an_image_outside_memory_faul
 }
 END_TEST
 
+/* Images of 70 x 3 words, and the word that a store at (2, 1) of the last slice reaches. */
+#define GCN_SHAPE DATA_32 << 20 | UINT << 26, 69 | 2 << 14
+#define RDNA_SHAPE(format_at) 20 << (format_at) | 1U << 30, 69 >> 2 | 2 << 14
+#define KIND(type) (X001 | (uint32_t)(type) << 28)
+#define AS_2D "v[0:1], s[4:11] dmask:1 dim:SQ_RSRC_IMG_2D"
+#define AS_3D "v[0:2], s[4:11] dmask:1 dim:SQ_RSRC_IMG_3D"
+static const struct {
+    const char *target, *operands;
+    uint32_t words[4]; /* 1 to 4 */
+    size_t reached;    /* 0 if the descriptor is refused */
+} layouts[] = {
+    {"gfx803", "v[0:2], s[4:11] dmask:1 unorm", {GCN_SHAPE, KIND(TYPE_3D) | 8 << 20, 1 | 79 << 13}, 256 + 80 + 2},
+    {"gfx803", "v[0:2], s[4:11] dmask:1 unorm", {GCN_SHAPE, KIND(TYPE_3D), 1 | 79 << 13}, 0},
+    {"gfx906", "v[0:2], s[4:11] dmask:1 unorm", {GCN_SHAPE, KIND(TYPE_3D), 1 | 191 << 13}, 3 * 192 + 192 + 2},
+    {"gfx906", "v[0:2], s[4:11] dmask:1 unorm", {GCN_SHAPE, KIND(TYPE_3D), 1 | 79 << 13}, 0},
+    {"gfx1010", AS_2D, {RDNA_SHAPE(20), KIND(TYPE_2D), 191}, 128 + 2},
+    {"gfx1030", AS_2D, {RDNA_SHAPE(20), KIND(TYPE_2D), 191}, 192 + 2},
+    {"gfx1030", AS_2D, {RDNA_SHAPE(20), KIND(TYPE_2D), 16384 + 191}, 192 + 2},
+    {"gfx1100", AS_2D, {RDNA_SHAPE(20), KIND(TYPE_2D), 0}, 128 + 2},
+    {"gfx1100", AS_3D, {RDNA_SHAPE(20), KIND(TYPE_3D), 1}, 3 * 128 + 128 + 2},
+    {"gfx1100", AS_3D, {RDNA_SHAPE(20), KIND(TYPE_3D) | 27 << 20, 1}, 0},
+    {"gfx1201",
+     "[v0, v1, v2], s[4:11] dmask:1 dim:SQ_RSRC_IMG_3D",
+     {RDNA_SHAPE(17), KIND(TYPE_3D), 1},
+     3 * 128 + 96 + 2},
+};
+
+START_TEST(each_generation_derives_its_own_pitches)
+{
+    struct machine machine = machine_open_as(
+        layouts[_i].target,
+        test_format("v_mov_b32 v0, 2\n v_mov_b32 v1, 1\n v_mov_b32 v2, 1\n image_store v0, %s", layouts[_i].operands));
+    machine.dispatch.user_sgprs[4] = (uint32_t)((DATA_ADDRESS + TEXEL_OFFSET * sizeof(uint32_t)) >> 8);
+    memcpy(&machine.dispatch.user_sgprs[5], layouts[_i].words, sizeof layouts[_i].words);
+    if (layouts[_i].reached) {
+        machine_run(&machine);
+        ck_assert_uint_eq(machine.data[TEXEL_OFFSET + layouts[_i].reached], 2);
+    } else {
+        machine_run_to_fault(&machine, KILN_EMU_BAD_INSTRUCTION);
+    }
+    machine_close(&machine);
+}
+END_TEST
+
+/* Two records of 8 bytes. Bit N says whether a word is read with the Nth pair of index and offset. */
+static const struct {
+    const char *target;
+    uint32_t check, inside;
+} ranges[] = {
+    {"gfx803", 0, 0x0},  {"gfx906", 0, 0x7},  {"gfx1030", 0, 0x3},
+    {"gfx1030", 1, 0x7}, {"gfx1100", 2, 0xf}, {"gfx1100", 3, 0x0},
+};
+
+START_TEST(each_generation_checks_a_buffers_range_in_its_own_way)
+{
+    static const unsigned places[][2] = {{0, 0}, {1, 4}, {0, 8}, {2, 0}};
+    const char *source = "";
+    for (size_t i = 0; i < KILN_COUNT(places); i++)
+        source =
+            test_format("%sv_mov_b32 v0, %u\n v_mov_b32 v1, 1\n buffer_store_dword v1, v0, s[0:3], 0 idxen offset:%u\n",
+                        source, places[i][0], places[i][1]);
+    struct machine machine = machine_open_as(ranges[_i].target, source);
+    machine.dispatch.user_sgprs[1] |= 8 << 16;
+    machine.dispatch.user_sgprs[2] = 2;
+    machine.dispatch.user_sgprs[3] = 20 << 12 | ranges[_i].check << 28;
+    machine_run(&machine);
+    for (size_t i = 0; i < KILN_COUNT(places); i++)
+        ck_assert_uint_eq(machine.data[2 * places[i][0] + places[i][1] / 4], ranges[_i].inside >> i & 1);
+    machine_close(&machine);
+}
+END_TEST
+
 TCase *image_tests(void)
 {
     TCase *tests = tcase_create("images");
@@ -140,5 +212,7 @@ TCase *image_tests(void)
     tcase_add_test(tests, samplers_address_and_filter);
     tcase_add_test(tests, coordinates_and_channels_may_be_halves);
     tcase_add_test(tests, a_store_outside_the_image_is_dropped_and_an_image_outside_memory_faults);
+    tcase_add_loop_test(tests, each_generation_derives_its_own_pitches, 0, KILN_COUNT(layouts));
+    tcase_add_loop_test(tests, each_generation_checks_a_buffers_range_in_its_own_way, 0, KILN_COUNT(ranges));
     return tests;
 }

@@ -8,24 +8,31 @@ endif()
 
 # One body of tests for every backend: it runs on the first device that its environment gives. Its cases can be left
 # out by tag (CK_EXCLUDE_TAGS): `two-devices` needs a second device, and `emulated` needs what only the emulator
-# promises, such as carrying on after a fault.
+# promises, such as carrying on after a fault. Those tagged `language` run with every clang.
 kiln_add_test_program(test_execution LIBRARIES OpenCL kiln_amdgpu m
-    SOURCES suite.c fixture.c binaries.c buffers.c damage.c devices.c faults.c images.c launches.c printing.c queues.c
-            host_memory.c svm.c)
+    SOURCES suite.c fixture.c binaries.c buffers.c children.c cxx.c damage.c devices.c faults.c host_memory.c images.c
+            launches.c pipes.c printing.c queues.c svm.c)
 add_dependencies(test_execution kiln kiln_platform)
-target_compile_definitions(test_execution PRIVATE KILN_COMMAND="$<TARGET_FILE:kiln>")
+target_compile_definitions(test_execution PRIVATE KILN_COMMAND="$<TARGET_FILE:kiln>"
+                           DEVICE_LIBS="${KILN_FETCHED_DEVICE_LIBS}")
 
 if(KILN_ENABLE_EMU)
     set(emulated KILN_BACKEND=emu "OCL_ICD_VENDORS=$<TARGET_FILE:kiln_platform>")
     kiln_add_test(execution COMMAND test_execution
                   ENVIRONMENT ${emulated} KILN_TARGETS=gfx906,gfx900 CK_EXCLUDE_TAGS=concurrent)
+    # One GPU for each layout of descriptors, beside one that lays its images out otherwise.
+    foreach(targets gfx803,gfx1201 gfx90a,gfx1201 gfx1010,gfx803 gfx1030,gfx1201 gfx1100,gfx1201 gfx1201,gfx906)
+        string(REGEX MATCH "^[^,]*" first ${targets})
+        kiln_add_test(images_${first} COMMAND test_execution LABELS release-only
+                      ENVIRONMENT ${emulated} KILN_TARGETS=${targets} CK_INCLUDE_TAGS=images)
+    endforeach()
     kiln_add_test(execution_concurrent COMMAND test_execution LABELS concurrent
                   ENVIRONMENT ${emulated} KILN_TARGETS=gfx900,gfx906 CK_INCLUDE_TAGS=concurrent)
-    kiln_add_test_program(test_emulator_settings LIBRARIES OpenCL kiln_base SOURCES emulator_settings.c fixture.c)
+    kiln_add_test_program(test_emulator_settings LIBRARIES OpenCL kiln_amdgpu SOURCES emulator_settings.c fixture.c)
     add_dependencies(test_emulator_settings kiln_platform)
     kiln_add_test(emulator_settings COMMAND test_emulator_settings
                   ENVIRONMENT ${emulated} KILN_EMU_STRICT=0 KILN_EMU_MEMORY=768M)
-    kiln_add_test_program(test_sources LIBRARIES OpenCL kiln_base SOURCES sources.c fixture.c)
+    kiln_add_test_program(test_sources LIBRARIES OpenCL kiln_amdgpu SOURCES sources.c fixture.c)
     add_dependencies(test_sources kiln_platform)
     target_compile_definitions(test_sources PRIVATE SAMPLES="${PROJECT_SOURCE_DIR}/tests/compiler/samples")
     kiln_add_test(sources COMMAND test_sources ENVIRONMENT ${emulated} KILN_CACHE=0)
@@ -34,6 +41,8 @@ if(KILN_ENABLE_EMU)
         if(KILN_TEST_${clang})
             kiln_add_test(sources_${clang} COMMAND test_sources ENVIRONMENT ${emulated} KILN_CACHE=0 KILN_CLANG=${clang}
                           LABELS release-only)
+            kiln_add_test(language_${clang} COMMAND test_execution
+                          ENVIRONMENT ${emulated} KILN_CLANG=${clang} CK_INCLUDE_TAGS=language LABELS release-only)
         else()
             kiln_skip_test(sources_${clang} ${clang})
         endif()

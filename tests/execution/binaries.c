@@ -1,30 +1,7 @@
 /* Binaries that other tools made. */
 #include <stdio.h>
 
-#include "amdgpu/target.h"
 #include "tests/execution/fixture.h"
-
-static struct kiln_target_id device_id(void)
-{
-    char name[64];
-    struct kiln_target_id id;
-    OK(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL));
-    ck_assert(kiln_target_id_parse(name, &id, NULL));
-    return id;
-}
-
-static cl_kernel kernel_from(const char *path, const char *name)
-{
-    size_t size;
-    const unsigned char *bytes = (const unsigned char *)test_read(path, &size);
-    cl_int code;
-    cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, &bytes, NULL, &code);
-    ck_assert_msg(program, "%s", last_reason);
-    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
-    cl_kernel kernel = KEEP(kernel, clCreateKernel(program, name, &code));
-    OK(clReleaseProgram(program));
-    return kernel;
-}
 
 START_TEST(each_linked_object_prints_its_own_formats)
 {

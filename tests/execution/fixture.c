@@ -1,6 +1,7 @@
 #include "tests/execution/fixture.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "os/thread.h"
 
@@ -31,6 +32,7 @@ void *keep(void *object, cl_int (*release)(void *object))
     }
 DEFINE_RELEASE(mem, clReleaseMemObject)
 DEFINE_RELEASE(queue, clReleaseCommandQueue)
+DEFINE_RELEASE(device_queue, clReleaseCommandQueue)
 DEFINE_RELEASE(event, clReleaseEvent)
 DEFINE_RELEASE(sampler, clReleaseSampler)
 DEFINE_RELEASE(kernel, clReleaseKernel)
@@ -66,6 +68,53 @@ cl_kernel make_kernel(const char *source, const char *options)
     cl_kernel kernel = KEEP(kernel, clCreateKernel(program, "k", NULL));
     OK(clReleaseProgram(program));
     return kernel;
+}
+
+cl_kernel make_sibling(cl_kernel kernel, const char *name)
+{
+    return KEEP(kernel, clCreateKernel(INFO(cl_program, clGetKernelInfo, kernel, CL_KERNEL_PROGRAM), name, NULL));
+}
+
+struct kiln_target_id device_id(void)
+{
+    char name[64];
+    struct kiln_target_id id;
+    OK(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL));
+    ck_assert(kiln_target_id_parse(name, &id, NULL));
+    return id;
+}
+
+cl_kernel kernel_from(const char *binary_path, const char *name)
+{
+    size_t size;
+    const unsigned char *bytes = (const unsigned char *)test_read(binary_path, &size);
+    cl_int code;
+    cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, &bytes, NULL, &code);
+    ck_assert_msg(program, "%s", last_reason);
+    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    cl_kernel kernel = KEEP(kernel, clCreateKernel(program, name, &code));
+    OK(clReleaseProgram(program));
+    return kernel;
+}
+
+cl_kernel link_and_store(const char *sources[2], const char *options[2])
+{
+    cl_program units[2];
+    for (size_t i = 0; i < 2; i++) {
+        units[i] = clCreateProgramWithSource(context, 1, &sources[i], NULL, NULL);
+        ck_assert_msg(!clCompileProgram(units[i], 0, NULL, options[i], 0, NULL, NULL, NULL, NULL), "%s", last_reason);
+    }
+    cl_int code;
+    cl_program program = clLinkProgram(context, 0, NULL, "", 2, units, NULL, NULL, &code);
+    ck_assert_msg(code == CL_SUCCESS, "%s", last_reason);
+    ck_assert_uint_eq(INFO(size_t, clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS), 1);
+    size_t size = INFO(size_t, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+    void *binary = malloc(size);
+    OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
+    OK(clReleaseProgram(program) | clReleaseProgram(units[0]) | clReleaseProgram(units[1]));
+    const char *path = test_write_bytes("linked.co", binary, size);
+    free(binary);
+    return kernel_from(path, "k");
 }
 
 cl_kernel make_step_kernel(cl_mem buffer)

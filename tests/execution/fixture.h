@@ -3,6 +3,7 @@
 
 #include <CL/cl.h>
 
+#include "amdgpu/target.h"
 #include "base/macros.h"
 #include "tests/support/support.h"
 
@@ -39,7 +40,7 @@ void *keep(void *object, cl_int (*release)(void *object));
 void release_kept(void);
 #define KEEP(kind, object) ((__typeof__(object))keep((object), release_##kind))
 cl_int release_mem(void *mem), release_queue(void *queue), release_event(void *event);
-cl_int release_sampler(void *sampler), release_kernel(void *kernel);
+cl_int release_sampler(void *sampler), release_kernel(void *kernel), release_device_queue(void *queue);
 
 /* These keep what they make. The kernel is the one named `k`. */
 cl_command_queue make_queue(cl_device_id on, cl_command_queue_properties flags);
@@ -47,6 +48,12 @@ cl_mem make_buffer(cl_mem_flags flags, size_t size, void *host);
 cl_mem make_sub_buffer(cl_mem parent, cl_mem_flags flags, size_t origin, size_t size);
 cl_event make_user_event(void);
 cl_kernel make_kernel(const char *source, const char *options);
+cl_kernel make_sibling(cl_kernel kernel, const char *name);
+cl_kernel kernel_from(const char *binary_path, const char *name);
+/* Compiles two units and links them. The kernel comes from a copy of the binary, and must be its only one. */
+cl_kernel link_and_store(const char *sources[2], const char *options[2]);
+
+struct kiln_target_id device_id(void);
 
 /* A kernel that makes each of a buffer's numbers n into 3n + argument 1, so that the order of launches shows. */
 cl_kernel make_step_kernel(cl_mem buffer);
@@ -62,12 +69,15 @@ TCase *add_case(Suite *suite, const char *name, const char *tags);
 
 void add_binary_tests(Suite *suite);
 void add_buffer_tests(Suite *suite);
+void add_children_tests(Suite *suite);
+void add_cxx_tests(Suite *suite);
 void add_damage_tests(Suite *suite);
 void add_device_tests(Suite *suite);
 void add_fault_tests(Suite *suite);
 void add_host_memory_tests(Suite *suite);
 void add_image_tests(Suite *suite);
 void add_launch_tests(Suite *suite);
+void add_pipe_tests(Suite *suite);
 void add_printing_tests(Suite *suite);
 void add_queue_tests(Suite *suite);
 void add_svm_tests(Suite *suite);

@@ -387,7 +387,7 @@ END_TEST
 
 void add_image_tests(Suite *suite)
 {
-    TCase *tests = add_case(suite, "images", NULL);
+    TCase *tests = add_case(suite, "images", "images");
     tcase_add_loop_test(tests, kernels_read_and_write_every_type_of_image, 0, KILN_COUNT(shapes));
     tcase_add_test(tests, a_kernel_sees_the_colour_that_was_filled_in_every_format);
     tcase_add_test(tests, a_fill_rounds_to_even_and_saturates);
@@ -400,6 +400,6 @@ void add_image_tests(Suite *suite)
     tcase_add_test(tests, an_srgb_image_is_written_only_through_a_plain_view);
     tcase_add_test(tests, bad_images_are_refused);
 
-    tests = add_case(suite, "shared images", "two-devices");
+    tests = add_case(suite, "shared images", "images two-devices");
     tcase_add_loop_test(tests, an_image_serves_a_second_device_of_any_generation, 0, SMALL_SHAPES);
 }

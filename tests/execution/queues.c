@@ -342,10 +342,9 @@ END_TEST
 
 START_TEST(bad_queues_and_events_are_refused)
 {
-    const cl_queue_properties on_device = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     REFUSES(CL_INVALID_VALUE, clCreateCommandQueue, context, device, 1 << 20);
-    REFUSES(CL_INVALID_QUEUE_PROPERTIES, clCreateCommandQueueWithProperties, context, device,
-            ((cl_queue_properties[]){CL_QUEUE_PROPERTIES, on_device, CL_QUEUE_SIZE, 64, 0}));
+    REFUSES(CL_INVALID_VALUE, clCreateCommandQueueWithProperties, context, device,
+            ((cl_queue_properties[]){CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE, CL_QUEUE_SIZE, 64, 0}));
     REFUSES(CL_INVALID_VALUE, clCreateCommandQueueWithProperties, context, device,
             ((cl_queue_properties[]){CL_QUEUE_PROPERTIES, 0, CL_QUEUE_PROPERTIES, 0, 0}));
 

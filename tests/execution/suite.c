@@ -10,6 +10,9 @@ Suite *test_suite(void)
     add_launch_tests(suite);
     add_image_tests(suite);
     add_printing_tests(suite);
+    add_pipe_tests(suite);
+    add_children_tests(suite);
+    add_cxx_tests(suite);
     add_damage_tests(suite);
     add_binary_tests(suite);
     add_device_tests(suite);

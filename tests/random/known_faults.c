@@ -97,6 +97,26 @@ static u64 difference_of_bytes(u64 x, u64 y)
     return byte > other ? byte - other : other - byte;
 }
 
+static u64 choice_and_branch(u64 x, u64 y)
+{
+    (void)x;
+    (void)y;
+    return 70;
+}
+
+static u64 distance_from_all_ones(u64 x, u64 y)
+{
+    (void)y;
+    u64 high = x >> 32;
+    return (high > 7 ? high - 7 : 7 - high) << 32 | (u32)~x;
+}
+
+static u64 long_distance_from_all_ones(u64 x, u64 y)
+{
+    (void)y;
+    return ~x;
+}
+
 static u64 saturated_product(u64 x, u64 y)
 {
     return x * y + (x * y != UINT64_MAX);
@@ -166,6 +186,15 @@ static const struct fault {
      "   kept[0] = a; *(global short4 *)(kept + 1) = convert_short4(c); kept[2] = b; ((volatile global ulong *)(kept + "
      "2))[1]; })",
      lanes_beside_an_inserted_one},
+    {"choice_and_branch",
+     "({ bool is_zero = \"a\\0b\"[get_work_dim() * 2] == 0;"
+     "   ((global uint *)out)[256] = is_zero ? 5 : 70; if (!is_zero) out[129] = 9;"
+     "   ((volatile global uint *)out)[256]; })",
+     choice_and_branch},
+    {"distance_from_all_ones", "as_ulong(abs_diff(as_uint2(x), (uint2)(~0u, 7)))", distance_from_all_ones},
+    {"long_distance_from_all_ones",
+     "({ ulong2 d = abs_diff((ulong2)(x, y), (ulong2)(~0UL, 7)); vstore2(d, 64 + id, out); d.x; })",
+     long_distance_from_all_ones},
     {"index_into_three_lanes", "({ ulong3 v = (ulong3)(x, y, x); v[x % 3] = 7; v[y % 3]; })", index_into_three_lanes},
     {"vector_through_a_switch",
      "({ ulong2 v = vload2(0, xs + (id & ~1)); uint p[13], sum = 0; for (int i = 0; i < 13; i++) p[i] = i * id;"

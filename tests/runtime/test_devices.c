@@ -213,8 +213,8 @@ START_TEST(refuses_what_it_leaves_out_and_handles_of_the_wrong_kind)
     expect(CL_INVALID_OPERATION, code);
     ck_assert_ptr_null(clCreateProgramWithBuiltInKernels(context, 1, &device, "k", &code));
     expect(CL_INVALID_VALUE, code);
-    expect(CL_INVALID_OPERATION, clSetDefaultDeviceCommandQueue(context, device, NULL));
-    ck_assert_contains(notices, "CL_INVALID_OPERATION: Kiln has no on-device queues");
+    ck_assert_ptr_null(clCreateProgramWithIL(context, "spir", 4, NULL));
+    ck_assert_contains(notices, "CL_INVALID_OPERATION: Kiln has no intermediate language");
 
     expect(CL_INVALID_CONTEXT, clRetainContext((cl_context)device));
     expect(CL_INVALID_DEVICE, clRetainDevice((cl_device_id)context));

@@ -12,20 +12,10 @@ static bool may_test_for_carry(const struct kiln_instruction *instruction)
            kiln_span_begins(kiln_instruction_operand(instruction, 1).value, "%");
 }
 
-/* If it calls such an intrinsic, `out_arguments` is what lies between the parentheses. */
 static bool checks_for_overflow(const struct kiln_instruction *instruction, struct kiln_span *out_arguments)
 {
-    if (!kiln_instruction_is(instruction, "call"))
-        return false;
-    struct kiln_span rest = instruction->operands, callee = {"", 0};
-    while (kiln_take_part(&rest, ' ', &callee) && !kiln_span_begins(callee, "@"))
-        continue;
-    if (!kiln_span_begins(callee, "@llvm.uadd.") && !kiln_span_begins(callee, "@llvm.usub."))
-        return false;
-    struct kiln_span name;
-    kiln_take_word(&callee, &name);
-    *out_arguments = (struct kiln_span){(const char *)callee.data + 1, callee.size - 2};
-    return true;
+    return kiln_instruction_calls(instruction, "@llvm.uadd.", out_arguments) ||
+           kiln_instruction_calls(instruction, "@llvm.usub.", out_arguments);
 }
 
 static bool may_want_carry(const struct kiln_instruction *instruction, struct kiln_late_build build)

@@ -129,7 +129,7 @@ static struct kiln_type read_type(struct kiln_span text)
 
 struct kiln_operand kiln_instruction_operand(const struct kiln_instruction *instruction, unsigned index)
 {
-    bool each_has_a_type = kiln_instruction_is(instruction, "insertelement extractelement shufflevector");
+    bool each_has_a_type = kiln_instruction_is(instruction, "insertelement extractelement shufflevector select");
     struct kiln_span rest = instruction->operands, type = {"", 0}, value;
     if (kiln_instruction_is(instruction, "icmp"))
         kiln_take_part(&rest, ' ', &value);
@@ -139,6 +139,21 @@ struct kiln_operand kiln_instruction_operand(const struct kiln_instruction *inst
         kiln_take_part(&rest, ',', &value);
     }
     return (struct kiln_operand){.type = read_type(type), .value = value};
+}
+
+bool kiln_instruction_calls(const struct kiln_instruction *instruction, const char *prefix,
+                            struct kiln_span *out_arguments)
+{
+    if (!kiln_instruction_is(instruction, "call"))
+        return false;
+    struct kiln_span rest = instruction->operands, callee = {"", 0}, name;
+    while (kiln_take_part(&rest, ' ', &callee) && !kiln_span_begins(callee, "@"))
+        continue;
+    if (!kiln_span_begins(callee, prefix))
+        return false;
+    kiln_take_word(&callee, &name);
+    *out_arguments = (struct kiln_span){(const char *)callee.data + 1, callee.size - 2};
+    return true;
 }
 
 struct kiln_operand kiln_take_argument(struct kiln_span *rest)

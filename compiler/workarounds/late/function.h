@@ -43,6 +43,9 @@ struct kiln_instruction kiln_instruction_read(struct kiln_span line);
 bool kiln_instruction_is(const struct kiln_instruction *instruction, const char *opcodes);
 /* For arithmetic, whose operands have the first one's type, and for vector instructions, which name each. */
 struct kiln_operand kiln_instruction_operand(const struct kiln_instruction *instruction, unsigned index);
+/* Whether the callee's name begins with `prefix`. If so, `out_arguments` is what lies between the parentheses. */
+bool kiln_instruction_calls(const struct kiln_instruction *instruction, const char *prefix,
+                            struct kiln_span *out_arguments);
 /* Takes the next of a call's arguments, which must be a number or a vector. */
 struct kiln_operand kiln_take_argument(struct kiln_span *rest);
 

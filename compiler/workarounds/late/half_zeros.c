@@ -22,9 +22,10 @@ static bool uses_halves(const struct kiln_instruction *instruction, struct kiln_
 /* The back end's own expansions of functions such as exp2 end in a product too. */
 static bool may_be_product(const struct kiln_instruction *definition)
 {
-    if (kiln_instruction_is(definition, "call"))
-        return contains(definition->operands, "@llvm.") && !contains(definition->operands, "@llvm.fma.") &&
-               !contains(definition->operands, "@llvm.fmuladd.");
+    struct kiln_span arguments;
+    if (kiln_instruction_calls(definition, "@llvm.", &arguments))
+        return !kiln_instruction_calls(definition, "@llvm.fma.", &arguments) &&
+               !kiln_instruction_calls(definition, "@llvm.fmuladd.", &arguments);
     return kiln_instruction_is(definition, "fmul fdiv fneg bitcast extractelement insertelement shufflevector");
 }
 

@@ -41,7 +41,7 @@ const struct cli_command cli_compile = {
     .operands = "[BUILD-OPTION]... FILE...",
     .summary = "Compile OpenCL C for AMD GPUs",
     .description = "Compiles each FILE for each target, to STEM.TARGET.co: a code object that AMD's driver takes in "
-                   "clCreateProgramWithBinary. No GPU is needed.\n"
+                   "clCreateProgramWithBinary. No GPU is needed. A FILE that ends in .clcpp is C++ for OpenCL.\n"
                    "OpenCL build options such as -D, -I and -cl-std= may stand anywhere. - is standard input, and "
                    "@FILE reads more arguments from a file.",
     .options = options,

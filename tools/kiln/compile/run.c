@@ -118,6 +118,8 @@ static void build(struct session *session, struct kiln_build_result *results)
     const struct compile_request *request = &session->request;
     size_t target_count = request->targets.count;
     struct kiln_build_request *builds = cli_need(calloc(session->build_count, sizeof *builds));
+    const char *options = kiln_text_string(&request->build_options);
+    char *cxx_options = cli_need(kiln_format("-cl-std=CLC++ %s", options)); /* a later -cl-std= counts instead */
     for (size_t i = 0; i < session->build_count; i++) {
         struct compile_unit *unit = &session->units[i / target_count];
         unit->results = &results[i - i % target_count];
@@ -125,7 +127,7 @@ static void build(struct session *session, struct kiln_build_result *results)
         builds[i] = (struct kiln_build_request){
             .action = request->form == FORM_ASSEMBLY ? KILN_ACTION_ASSEMBLY : KILN_ACTION_BUILD,
             .target = request->targets.items[i % target_count].id,
-            .options = kiln_text_string(&request->build_options),
+            .options = kiln_ends_with(unit->path, ".clcpp") ? cxx_options : options,
             .source = kiln_text_span(&unit->source),
             .source_path = strcmp(unit->path, "-") == 0 ? NULL : unit->path,
         };
@@ -133,6 +135,7 @@ static void build(struct session *session, struct kiln_build_result *results)
     compile_print_progress(0, session->build_count);
     kiln_build_all(
         &(struct kiln_build_batch){builds, results, session->build_count, request->jobs, on_result, session});
+    free(cxx_options);
     free(builds);
 }
 
