@@ -101,7 +101,7 @@ static u64 choice_and_branch(u64 x, u64 y)
 {
     (void)x;
     (void)y;
-    return 70;
+    return 5;
 }
 
 static u64 distance_from_all_ones(u64 x, u64 y)
@@ -187,7 +187,7 @@ static const struct fault {
      "2))[1]; })",
      lanes_beside_an_inserted_one},
     {"choice_and_branch",
-     "({ bool is_zero = \"a\\0b\"[get_work_dim() * 2] == 0;"
+     "({ bool is_zero = ((global const char *)xs)[1] == 0;"
      "   ((global uint *)out)[256] = is_zero ? 5 : 70; if (!is_zero) out[129] = 9;"
      "   ((volatile global uint *)out)[256]; })",
      choice_and_branch},
