@@ -7,14 +7,16 @@ void kiln_argument_store(const struct kiln_argument_info *argument, uint64_t val
     memcpy((char *)segment + argument->offset, &value, KILN_MIN(argument->size, sizeof value));
 }
 
-static uint64_t hidden_value(enum kiln_argument_kind kind, const struct kiln_range *range, uint32_t dynamic_lds_bytes)
+/* False for a kind that does not follow from the range. */
+static bool value_from_range(enum kiln_argument_kind kind, const struct kiln_range *range, uint64_t *out_value)
 {
 #define FOR_EACH_AXIS(name, value)                                                                                     \
     case KILN_ARGUMENT_HIDDEN_##name##_X:                                                                              \
     case KILN_ARGUMENT_HIDDEN_##name##_Y:                                                                              \
     case KILN_ARGUMENT_HIDDEN_##name##_Z:                                                                              \
         axis = kind - KILN_ARGUMENT_HIDDEN_##name##_X;                                                                 \
-        return value;
+        *out_value = value;                                                                                            \
+        return true;
 
     unsigned axis;
     switch (kind) {
@@ -23,11 +25,10 @@ static uint64_t hidden_value(enum kiln_argument_kind kind, const struct kiln_ran
         FOR_EACH_AXIS(GROUP_SIZE, range->group[axis])
         FOR_EACH_AXIS(REMAINDER, range->grid[axis] % range->group[axis])
     case KILN_ARGUMENT_HIDDEN_GRID_DIMS:
-        return range->dimensions;
-    case KILN_ARGUMENT_HIDDEN_DYNAMIC_LDS_SIZE:
-        return dynamic_lds_bytes;
+        *out_value = range->dimensions;
+        return true;
     default:
-        return 0;
+        return false;
     }
 #undef FOR_EACH_AXIS
 }
@@ -37,7 +38,30 @@ void kiln_hidden_arguments_store(const struct kiln_kernel_info *kernel, const st
 {
     for (uint32_t i = kernel->visible_count; i < kernel->argument_count; i++) {
         const struct kiln_argument_info *argument = &kernel->arguments[i];
-        kiln_argument_store(argument, hidden_value(argument->kind, range, dynamic_lds_bytes), segment);
+        uint64_t value = argument->kind == KILN_ARGUMENT_HIDDEN_DYNAMIC_LDS_SIZE ? dynamic_lds_bytes : 0;
+        value_from_range(argument->kind, range, &value);
+        kiln_argument_store(argument, value, segment);
+    }
+}
+
+void kiln_piece_arguments_store(const struct kiln_kernel_info *kernel, const struct kiln_range *range, uint64_t pointer,
+                                void *segment)
+{
+    for (uint32_t i = kernel->visible_count; i < kernel->argument_count; i++) {
+        const struct kiln_argument_info *argument = &kernel->arguments[i];
+        uint64_t value = pointer;
+        if (argument->kind == KILN_ARGUMENT_HIDDEN_PIECE || value_from_range(argument->kind, range, &value))
+            kiln_argument_store(argument, value, segment);
+    }
+}
+
+void kiln_global_offset_load(const struct kiln_kernel_info *kernel, const void *segment, uint64_t offset[3])
+{
+    for (uint32_t i = kernel->visible_count; i < kernel->argument_count; i++) {
+        const struct kiln_argument_info *argument = &kernel->arguments[i];
+        unsigned axis = argument->kind - KILN_ARGUMENT_HIDDEN_GLOBAL_OFFSET_X;
+        if (axis < 3)
+            memcpy(&offset[axis], (const char *)segment + argument->offset, KILN_MIN(argument->size, sizeof *offset));
     }
 }
 

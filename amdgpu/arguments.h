@@ -25,5 +25,11 @@ void kiln_argument_store(const struct kiln_argument_info *argument, uint64_t val
 void kiln_hidden_arguments_store(const struct kiln_kernel_info *kernel, const struct kiln_range *range,
                                  uint32_t dynamic_lds_bytes, void *segment);
 
+/* Changes those that follow from the range to a piece's. `pointer` is from kiln_piece_pointer(). */
+void kiln_piece_arguments_store(const struct kiln_kernel_info *kernel, const struct kiln_range *range, uint64_t pointer,
+                                void *segment);
+/* Reads it back, along the axes that the kernel has an argument for. */
+void kiln_global_offset_load(const struct kiln_kernel_info *kernel, const void *segment, uint64_t offset[3]);
+
 /* NULL if the kernel cannot print. */
 const struct kiln_argument_info *kiln_printf_argument(const struct kiln_kernel_info *kernel);

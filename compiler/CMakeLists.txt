@@ -6,10 +6,11 @@ add_library(kiln_compiler STATIC
     options/driver.c options/obsolete_options.c options/options.c options/words.c
     toolchain/clang_release.c toolchain/search.c toolchain/search_clangs.c
     toolchain/search_libs.c toolchain/toolchain.c
-    workarounds/blocks.c workarounds/builtins.c workarounds/cxx.c workarounds/literals.c workarounds/prelude.c
-    workarounds/printf.c workarounds/repairs.c)
+    workarounds/blocks.c workarounds/builtins.c workarounds/cxx.c workarounds/literals.c workarounds/pieces.c
+    workarounds/prelude.c workarounds/printf.c workarounds/repairs.c)
 kiln_embed_text(kiln_compiler kiln_builtins workarounds/builtins.cl ../amdgpu/descriptors/aql.h ../amdgpu/queues.h
                 workarounds/pipes.cl workarounds/enqueue.cl)
+kiln_embed_text(kiln_compiler kiln_piece_helpers workarounds/pieces.ll)
 kiln_embed_text(kiln_compiler kiln_prelude workarounds/prelude.cl)
 kiln_embed_text(kiln_compiler kiln_printf_helpers workarounds/printf.ll)
 

@@ -249,3 +249,14 @@ void kiln_module_append(struct kiln_module *module, const char *text)
     kiln_strings_add(&module->lines, text);
     module->is_changed = true;
 }
+
+void kiln_module_declare(struct kiln_module *module, const char *result, const char *name, const char *parameters)
+{
+    if (kiln_module_find(module, kiln_span_of(name)))
+        return;
+    char *line = kiln_format("declare %s %s(%s)", result, name, parameters);
+    if (line && !kiln_strings_contain(&module->lines, line))
+        kiln_module_append(module, line);
+    module->lines.failed |= !line;
+    free(line);
+}

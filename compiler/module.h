@@ -46,6 +46,8 @@ void kiln_module_replace(struct kiln_module *module, size_t line, struct kiln_sp
 /* In every group of attributes that has it. */
 void kiln_module_change_attribute(struct kiln_module *module, const char *old, const char *new);
 void kiln_module_append(struct kiln_module *module, const char *text);
+/* Appends a function's declaration, unless the module had the name or this has appended it before. */
+void kiln_module_declare(struct kiln_module *module, const char *result, const char *name, const char *parameters);
 
 /* Takes the next word, name, string or mark. At the end of the line it is empty. */
 struct kiln_span kiln_ir_token(const char **cursor);

@@ -101,7 +101,8 @@ static void repair_program(struct route *route)
 {
     struct kiln_build *build = route->build;
     kiln_choose_builtins(&route->module, build->toolchain.libs, &route->builtins);
-    kiln_repair_program(&route->module, &build->toolchain, &build->options.code, &route->complaint);
+    kiln_repair_program(&route->module, &build->toolchain, build->target.target, &build->options.code,
+                        &route->complaint);
     /* The program's own functions stay as they are, since the front end has marked them so. */
     if (build->options.code.level == '0' && kiln_needs_optimiser(&route->module)) {
         build->options.code.level = '1';
@@ -223,7 +224,7 @@ static void complain(struct route *route)
         if (build->request->action == KILN_ACTION_COMPILE)
             kiln_printf_check(&located, &complaint);
         else
-            kiln_repair_program(&located, &build->toolchain, &build->options.code, &complaint);
+            kiln_repair_program(&located, &build->toolchain, build->target.target, &build->options.code, &complaint);
     }
     add_to_log(&build->result->log, complaint.size ? &complaint : &route->complaint);
     build->result->status = KILN_BUILD_FAILED;

@@ -192,8 +192,7 @@ static bool has_no_dynamic_lds_argument(const struct subject *subject, struct ki
 
 static bool is_known_to_amd(const struct kiln_argument_info *argument)
 {
-    static const char *const unused_by_kiln[] = {"hidden_none", "hidden_heap_v1", "hidden_hostcall_buffer",
-                                                 "hidden_multigrid_sync_arg"};
+    static const char *const unused_by_kiln[] = {"hidden_none", "hidden_heap_v1", "hidden_hostcall_buffer"};
     bool known = argument->kind != KILN_ARGUMENT_HIDDEN_NONE;
     for (size_t i = 0; i < KILN_COUNT(unused_by_kiln); i++)
         known |= strcmp(argument->kind_name, unused_by_kiln[i]) == 0;

@@ -7,6 +7,7 @@
 #include "amdgpu/object/identity.h"
 #include "amdgpu/object/metadata.h"
 #include "amdgpu/object/placement.h"
+#include "amdgpu/pieces.h"
 #include "amdgpu/queues.h"
 
 enum { OLDEST_VERSION = 3, NEWEST_VERSION = 6, STACK_FOR_UNSEEN_CALLEE = 16384 };
@@ -116,6 +117,8 @@ static bool merge_notes(const struct kiln_elf *elf, struct owner *owner, struct 
     if (!owner->kernels)
         return kiln_refuse(reason, "out of memory");
     bool all_uniform = kiln_elf_has_section(elf, KILN_UNIFORM_GROUPS_SECTION);
+    /* In an object that was linked from several, the section may speak for only some. */
+    bool runs_in_pieces = first && !first->next && kiln_elf_has_section(elf, KILN_PIECES_SECTION);
     for (const struct kiln_metadata_note *note = first; note; note = note->next)
         for (size_t i = 0; i < note->kernel_count; i++) {
             struct kiln_kernel_info *kernel = &owner->kernels[object->kernel_count++];
@@ -124,6 +127,7 @@ static bool merge_notes(const struct kiln_elf *elf, struct owner *owner, struct 
             kernel->printf_formats = formats->printf_formats;
             kernel->printf_count = formats->printf_count;
             kernel->uniform_groups |= all_uniform;
+            kernel->runs_in_pieces = runs_in_pieces;
             if (ids_clash && may_print_elsewhere(kernel))
                 return kiln_refuse(reason,
                                    "it was linked from several objects that each number their printf formats from 1, "

@@ -36,6 +36,7 @@
     X(HIDDEN_PRINTF_BUFFER, "hidden_printf_buffer")                                                                    \
     X(HIDDEN_DEFAULT_QUEUE, "hidden_default_queue")                                                                    \
     X(HIDDEN_COMPLETION_ACTION, "hidden_completion_action")                                                            \
+    X(HIDDEN_PIECE, "hidden_multigrid_sync_arg")                                                                       \
     X(HIDDEN_QUEUE_PTR, "hidden_queue_ptr")                                                                            \
     X(HIDDEN_PRIVATE_BASE, "hidden_private_base")                                                                      \
     X(HIDDEN_SHARED_BASE, "hidden_shared_base")                                                                        \
@@ -80,6 +81,7 @@ struct kiln_kernel_info {
     uint32_t required_group[3], hinted_group[3]; /* 0 without the attribute */
     const char *hinted_vector_type;
     bool uniform_groups;  /* its language or a build option forbids partial work-groups */
+    bool runs_in_pieces;  /* see amdgpu/pieces.h */
     uint32_t language[2]; /* OpenCL C major and minor */
     uint64_t descriptor_address, code_address, code_bytes, handle_address; /* ELF addresses */
     struct kiln_kernel_descriptor descriptor;

@@ -15,13 +15,13 @@ enum { LARGEST_GROUP = 256, LOCAL_ALIGNMENT = sizeof(long16), DISPATCH_HEADER = 
 /* "Code Object V4/V5 Kernel Argument Metadata" in LLVM's "User Guide for AMDGPU Backend". */
 struct hidden_arguments {
 #if OBJECT_VERSION < 5
-    ulong offset[3], printf_buffer, queue, slot, unused;
+    ulong offset[3], printf_buffer, queue, slot, piece;
 #else
     uint whole_groups[3];
     ushort group[3], remainder[3];
     ulong unused_0[2], offset[3];
     ushort dimensions;
-    ulong printf_buffer, unused_1[3], queue, slot, unused_2[9], apertures, aql_queue, unused_3[6];
+    ulong printf_buffer, hostcall_buffer, piece, heap, queue, slot, unused_1[9], apertures, aql_queue, unused_2[6];
 #endif
 };
 #define OWN ((constant struct hidden_arguments *)__builtin_amdgcn_implicitarg_ptr())
@@ -173,6 +173,7 @@ static void write_inheritance(slot_t slot, global struct hidden_arguments *hidde
     hidden->printf_buffer = OWN->printf_buffer;
     hidden->queue = OWN->queue;
     hidden->slot = (ulong)slot;
+    hidden->piece = 0;
 #if OBJECT_VERSION >= 5 && defined(__GFX8__)
     hidden->apertures = OWN->apertures;
     hidden->aql_queue = OWN->aql_queue;

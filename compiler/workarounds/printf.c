@@ -407,10 +407,8 @@ static void replace_call(struct kiln_module *module, size_t line, const char *ne
 static void add_definitions(struct lowering *lowering)
 {
     struct kiln_module *module = lowering->module;
-    if (!kiln_module_find(module, kiln_span_of("@__printf_alloc")))
-        kiln_module_append(module, "declare " RECORD " @__printf_alloc(i32)");
-    if (!kiln_module_find(module, kiln_span_of("@llvm.amdgcn.implicitarg.ptr")))
-        kiln_module_append(module, "declare ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()");
+    kiln_module_declare(module, RECORD, "@__printf_alloc", "i32");
+    kiln_module_declare(module, "ptr addrspace(4)", "@llvm.amdgcn.implicitarg.ptr", "");
     kiln_module_append(module, kiln_printf_helpers);
     kiln_module_append(module, kiln_text_string(&lowering->functions));
     for (unsigned i = 1; i <= lowering->entry_count; i++)

@@ -135,10 +135,8 @@ static void number_partial_groups(struct kiln_module *module)
     if (!kiln_module_uses(
             module, "get_local_linear_id get_sub_group_ async_work_group_ work_group_ __sub_group_ __work_group_"))
         return;
-    if (!kiln_module_find(module, kiln_span_of("@__ockl_get_local_id")))
-        kiln_module_append(module, "declare i64 @__ockl_get_local_id(i32)");
-    if (!kiln_module_find(module, kiln_span_of("@__ockl_get_local_size")))
-        kiln_module_append(module, "declare i64 @__ockl_get_local_size(i32)");
+    kiln_module_declare(module, "i64", "@__ockl_get_local_id", "i32");
+    kiln_module_declare(module, "i64", "@__ockl_get_local_size", "i32");
     kiln_module_append(module, "define hidden i64 @__ockl_get_local_linear_id() alwaysinline nounwind {\n"
                                "  %x = call i64 @__ockl_get_local_id(i32 0)\n"
                                "  %y = call i64 @__ockl_get_local_id(i32 1)\n"
@@ -232,7 +230,7 @@ void kiln_repair_unit(struct kiln_module *module, const struct kiln_toolchain *t
 }
 
 bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain *toolchain,
-                         const struct kiln_code_settings *code, struct kiln_text *log)
+                         const struct kiln_target *target, const struct kiln_code_settings *code, struct kiln_text *log)
 {
     if (!kiln_printf_lower(module, code->object_version, log))
         return false;
@@ -249,6 +247,8 @@ bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain
         detach_local_variables(module);
     if (toolchain->clang->major <= 18 && !(code->flags & KILN_CODE_DENORMS_ARE_ZERO))
         divide_exactly(module);
+    if (target->generation->has_group_ids_in_ttmps)
+        kiln_prepare_for_pieces(module, code->object_version);
     /* Code object v4 has no place for this in its metadata. */
     if (code->flags & KILN_CODE_UNIFORM_GROUPS)
         kiln_module_append(module, "module asm \".pushsection " KILN_UNIFORM_GROUPS_SECTION "\\0A.popsection\"");

@@ -37,7 +37,8 @@ void kiln_repair_inline(struct kiln_module *module, const struct kiln_module *st
 void kiln_repair_unit(struct kiln_module *module, const struct kiln_toolchain *toolchain);
 /* What a whole program needs besides. False, with an error in `log`, if it cannot be built. */
 bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain *toolchain,
-                         const struct kiln_code_settings *code, struct kiln_text *log);
+                         const struct kiln_target *target, const struct kiln_code_settings *code,
+                         struct kiln_text *log);
 /* Whether the back end, given the module unrepaired, would fail only for faults of the program. */
 bool kiln_back_end_takes(const struct kiln_module *module);
 /* All releases: the libraries' reductions and scans have code for every generation, which only the optimiser drops. */
@@ -54,6 +55,11 @@ void kiln_tie_blocks(struct kiln_module *module);
 void kiln_allow_partial_groups(struct kiln_module *module, const struct kiln_code_settings *code);
 /* Calls the constructors of program-scope objects from one kernel, of the kind that runtimes run after loading. */
 void kiln_gather_constructors(struct kiln_module *module);
+
+/* pieces.c */
+
+/* Lets a grid that is too large for one launch run in pieces, unless the program could tell. */
+void kiln_prepare_for_pieces(struct kiln_module *module, uint32_t object_version);
 
 /* builtins.c */
 

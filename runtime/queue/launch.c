@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "amdgpu/pieces.h"
 #include "runtime/error.h"
 #include "runtime/memory/pixel.h"
 #include "runtime/memory/svm.h"
@@ -207,6 +208,7 @@ static cl_int bind_all(struct kiln_queue *queue, struct kiln_launch_command *lau
 static void aim(struct kiln_launch_command *launch, const struct kiln_kernel_info *info, const struct kiln_range *range)
 {
     launch->printf_argument = kiln_printf_argument(info);
+    launch->has_pieces = kiln_needs_pieces(launch->variant->code->target.target->generation, range->grid, range->group);
     launch->launch = (struct kiln_launch){
         .kernel = info,
         .arguments = launch->arguments,
@@ -223,7 +225,7 @@ struct kiln_launch_command kiln_launch_beside(const struct kiln_launch_command *
                                               const struct kiln_kernel_info *info, const struct kiln_range *range,
                                               char *arguments)
 {
-    struct kiln_launch_command other = {.allocs = launch->allocs};
+    struct kiln_launch_command other = {.variant = launch->variant, .allocs = launch->allocs};
     other.arguments = arguments;
     aim(&other, info, range);
     other.launch.module = launch->launch.module;
@@ -242,6 +244,9 @@ static cl_int prepare(struct kiln_queue *queue, struct kiln_launch_command *laun
         return kiln_fail_memory();
 
     aim(launch, info, range);
+    struct kiln_reason reason;
+    if (launch->has_pieces && !kiln_range_is_empty(range) && !kiln_kernel_takes_pieces(info, &reason))
+        return kiln_fail_in(queue->context, CL_INVALID_GLOBAL_WORK_SIZE, "%s", reason.text);
     cl_int error = bind_all(queue, launch, range);
     if (!error)
         error = bind_listed_svm(queue, launch);

@@ -34,7 +34,8 @@ struct kiln_launch_command {
     struct kiln_alloc **allocs;
     uint64_t position; /* among the launches that its stream has taken, from 1 */
     uint64_t ticket;
-    bool has_stand_ins;
+    uint64_t first_piece_start; /* on the GPU, if it was timed and had several */
+    bool has_stand_ins, has_pieces;
     size_t operand_count, descriptor_count;
     struct kiln_launch_operand operands[];
 };

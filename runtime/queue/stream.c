@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "amdgpu/pieces.h"
 #include "amdgpu/printf.h"
 #include "os/clock.h"
 #include "runtime/queue/children.h"
@@ -33,13 +34,15 @@ void kiln_stream_finish(struct kiln_stream *stream)
         gpu->backend->free(gpu, stream->descriptors);
     if (stream->printf_buffer)
         gpu->backend->free(gpu, stream->printf_buffer);
+    if (stream->piece)
+        gpu->backend->free(gpu, stream->piece);
     kiln_nursery_finish(&stream->nursery, gpu);
 }
 
-/* The host has work to do between its end and the start of the next. */
+/* The host has work to do before the next can start. */
 static bool is_loner(const struct kiln_launch_command *launch)
 {
-    return launch->has_stand_ins || launch->queue_bytes > 0;
+    return launch->has_stand_ins || launch->has_pieces || launch->queue_bytes > 0;
 }
 
 bool kiln_stream_has_room(const struct kiln_stream *stream, const struct kiln_launch_command *launch)
@@ -157,6 +160,44 @@ static void drain_printf_buffer(struct kiln_stream *stream, const struct kiln_la
     kiln_backend_result(stream->context, KILN_FAULT, &loss);
 }
 
+static enum kiln_status wait_for_ticket(struct kiln_stream *stream, uint64_t ticket, struct kiln_interval *out_time,
+                                        struct kiln_reason *reason)
+{
+    const struct kiln_backend *backend = stream->device->gpu->backend;
+    enum kiln_status status = backend->wait ? backend->wait(stream->ring, ticket, out_time, reason) : KILN_OK;
+    if (status)
+        close_ring(stream);
+    return status;
+}
+
+/* Runs all but the last to their end, and leaves that one to stand for the launch. */
+static enum kiln_status submit_pieces(struct kiln_stream *stream, struct kiln_launch_command *command,
+                                      struct kiln_reason *reason)
+{
+    struct kiln_launch *launch = &command->launch;
+    struct kiln_range whole = {.dimensions = launch->dimensions};
+    memcpy(whole.grid, launch->grid, sizeof whole.grid);
+    memcpy(whole.group, launch->group, sizeof whole.group);
+    kiln_global_offset_load(launch->kernel, command->arguments, whole.offset);
+
+    enum kiln_status status = kiln_kernel_takes_pieces(launch->kernel, reason)
+                                  ? lend(stream, &stream->piece, sizeof(struct kiln_piece), command, reason)
+                                  : KILN_REFUSED;
+    for (uint64_t i = 0, count = kiln_piece_count(&whole); i < count && !status; i++) {
+        struct kiln_range range = kiln_piece_cut(&whole, i, stream->piece->host);
+        memcpy(launch->grid, range.grid, sizeof range.grid);
+        kiln_piece_arguments_store(launch->kernel, &range, kiln_piece_pointer(stream->piece->address),
+                                   command->arguments);
+        status = stream->device->gpu->backend->submit(stream->ring, launch, &command->ticket, reason);
+        struct kiln_interval time = {0};
+        if (!status && i + 1 < count)
+            status = wait_for_ticket(stream, command->ticket, &time, reason);
+        if (i == 0)
+            command->first_piece_start = time.start;
+    }
+    return status;
+}
+
 static enum kiln_status submit(struct kiln_stream *stream, struct kiln_launch_command *launch,
                                struct kiln_reason *reason)
 {
@@ -175,21 +216,12 @@ static enum kiln_status submit(struct kiln_stream *stream, struct kiln_launch_co
     if (launch->queue_bytes && (status = lend_nursery(stream, launch, reason)))
         return status;
 
-    status = gpu->backend->submit(ring, &launch->launch, &launch->ticket, reason);
+    status = launch->has_pieces ? submit_pieces(stream, launch, reason)
+                                : gpu->backend->submit(ring, &launch->launch, &launch->ticket, reason);
     /* What a kernel printed before it went wrong is often the best clue. */
     if (status && launch->printf_argument)
         drain_printf_buffer(stream, launch);
     if (status && stream->outstanding == 0)
-        close_ring(stream);
-    return status;
-}
-
-static enum kiln_status wait_for_ticket(struct kiln_stream *stream, uint64_t ticket, struct kiln_interval *out_time,
-                                        struct kiln_reason *reason)
-{
-    const struct kiln_backend *backend = stream->device->gpu->backend;
-    enum kiln_status status = backend->wait ? backend->wait(stream->ring, ticket, out_time, reason) : KILN_OK;
-    if (status)
         close_ring(stream);
     return status;
 }
@@ -248,6 +280,8 @@ cl_int kiln_stream_wait(struct kiln_stream *stream, struct kiln_launch_command *
 {
     struct kiln_reason reason;
     enum kiln_status status = wait_for_ticket(stream, launch->ticket, out_time, &reason);
+    if (launch->first_piece_start)
+        out_time->start = launch->first_piece_start;
     stream->outstanding = status ? 0 : (size_t)(stream->submitted - launch->position);
     if (stream->outstanding == 0)
         stream->descriptors_used = 0;

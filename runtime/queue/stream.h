@@ -8,7 +8,7 @@ struct kiln_launch_command;
 
 enum {
     KILN_STREAM_DESCRIPTORS = 1024,
-    KILN_STREAM_ALLOCS = 4, /* the most that it adds to a launch and a child of it */
+    KILN_STREAM_ALLOCS = 6, /* the most that it adds to a launch and a child of it */
 };
 
 /* All but `context` and `device` start as zeros, and are made when a launch first needs them. */
@@ -23,8 +23,9 @@ struct kiln_stream {
     size_t descriptors_used; /* since the ring was last empty */
     struct kiln_alloc *printf_buffer;
     const struct kiln_launch_command *printer; /* the outstanding launch which has the buffer */
+    struct kiln_alloc *piece;                  /* the struct kiln_piece of the one that is running */
     struct kiln_nursery nursery;
-    struct kiln_launch_command *loner; /* the outstanding launch, if it has stand-ins or the nursery */
+    struct kiln_launch_command *loner; /* the outstanding launch, if it has stand-ins, pieces or the nursery */
 };
 
 void kiln_stream_finish(struct kiln_stream *stream);

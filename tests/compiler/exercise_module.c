@@ -19,7 +19,8 @@ bool exercise_module(struct kiln_span text)
     struct kiln_strings sections = {0};
     kiln_cache_obstacle(&module);
     kiln_choose_builtins(&module, toolchain.libs, &sections);
-    kiln_repair_program(&module, &toolchain, &(struct kiln_code_settings){.level = '0'}, &written);
+    kiln_repair_program(&module, &toolchain, kiln_target_find("gfx1201"), &(struct kiln_code_settings){.level = '0'},
+                        &written);
     kiln_strings_finish(&sections);
     kiln_text_finish(&written);
     kiln_module_finish(&module);

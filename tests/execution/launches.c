@@ -1,3 +1,6 @@
+#include <stdlib.h>
+
+#include "amdgpu/pieces.h"
 #include "tests/execution/fixture.h"
 
 /* Hidden arguments lie quite differently in the two. */
@@ -53,6 +56,107 @@ static cl_kernel make_kernel_of_all_kinds(const char *options)
                        "}",
                        options);
 }
+
+/* gfx12 numbers groups along Y and Z in 16 bits. */
+static const struct {
+    size_t offset[3], global[3], local[3];
+    const char *options;
+} large_grids[] = {
+    {{1, (size_t)1 << 33, 7}, {1, 2 * 65536 + 3, 1}, {1, 2, 1}, "-cl-std=CL2.0 -code-object-version=4"},
+    {{0, 3, 5}, {2, 1, 2 * 65536 + 1}, {2, 1, 1}, "-cl-std=CL2.0 -code-object-version=5"},
+    {{0, 0, 0}, {1, 65537, 1}, {1, 1, 1}, "-cl-std=CL2.0 -cl-opt-disable"},
+};
+
+START_TEST(work_items_know_their_place_in_a_large_grid)
+{
+    cl_kernel kernel =
+        make_kernel("kernel void k(global ulong *out) {"
+                    "    ulong sum = 0;"
+                    "    for (uint d = 0; d < get_work_dim(); d++)"
+                    "        sum = 31 * sum + get_global_id(d) + 3 * get_group_id(d) + 5 * get_num_groups(d) +"
+                    "              7 * get_global_size(d) + 11 * get_global_offset(d) + 13 * get_local_size(d);"
+                    "    if (get_group_id(1) == 1 << 20) printf(\"no such group\");"
+                    "    out[get_global_linear_id()] += sum;"
+                    "}",
+                    large_grids[_i].options);
+    const size_t *offset = large_grids[_i].offset, *global = large_grids[_i].global, *local = large_grids[_i].local;
+    size_t count = global[0] * global[1] * global[2];
+    cl_ulong *sums = calloc(count, sizeof *sums);
+    cl_mem out = make_buffer(CL_MEM_COPY_HOST_PTR, count * sizeof *sums, sums);
+    SET_ARGUMENT(kernel, 0, cl_mem, out);
+    OK(clEnqueueNDRangeKernel(queue, kernel, 3, offset, global, local, NO_EVENTS));
+    read_buffer(out, sums, count * sizeof *sums);
+
+    for (size_t item = 0; item < count; item++) {
+        cl_ulong sum = 0;
+        for (size_t d = 0, rest = item; d < 3; rest /= global[d++]) {
+            size_t id = rest % global[d], group = id / local[d];
+            sum = 31 * sum + offset[d] + id + 3 * group + 5 * KILN_DIVIDE_UP(global[d], local[d]) + 7 * global[d] +
+                  11 * offset[d] + 13 * KILN_MIN(local[d], global[d] - group * local[d]);
+        }
+        if (sums[item] != sum)
+            ck_abort_msg("work-item %zu is misinformed", item);
+    }
+    free(sums);
+}
+END_TEST
+
+START_TEST(a_child_may_have_a_large_grid)
+{
+    cl_kernel kernel = make_kernel("kernel void k(global ulong *out) {"
+                                   "    size_t offset[] = {0, 5}, grid[] = {1, 65538}, group[] = {1, 1};"
+                                   "    enqueue_kernel(get_default_queue(), 0, ndrange_2D(offset, grid, group), ^{"
+                                   "        if (get_group_id(1) == 65537)"
+                                   "            *out = get_global_id(1) << 32 | get_num_groups(1);"
+                                   "    });"
+                                   "}",
+                                   "-cl-std=CL2.0");
+    cl_queue_properties properties[] = {
+        CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+        0};
+    KEEP(device_queue, clCreateCommandQueueWithProperties(context, device, properties, NULL));
+    cl_ulong seen = 0;
+    cl_mem out = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof seen, &seen);
+    SET_ARGUMENT(kernel, 0, cl_mem, out);
+    launch(queue, kernel, 1, NULL);
+    read_buffer(out, &seen, sizeof seen);
+    ck_assert_uint_eq(seen, (cl_ulong)65542 << 32 | 65538);
+}
+END_TEST
+
+START_TEST(a_kernel_that_reads_the_hardwares_ids_is_never_run_in_pieces)
+{
+    cl_kernel kernel =
+        make_kernel("kernel void k(global uint *out) { atomic_max(out, __builtin_amdgcn_workgroup_id_y()); }", NULL);
+    cl_uint last = 0;
+    cl_mem out = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof last, &last);
+    SET_ARGUMENT(kernel, 0, cl_mem, out);
+    bool is_narrow = device_id().target->generation->has_group_ids_in_ttmps;
+    if (is_narrow) {
+        EXPECT(CL_INVALID_GLOBAL_WORK_SIZE,
+               clEnqueueNDRangeKernel(queue, kernel, 2, NULL, XYZ(1, 65537), XYZ(1, 1), NO_EVENTS));
+        ck_assert_contains(last_reason, "at most 65536 work-groups");
+    }
+    OK(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, XYZ(1, is_narrow ? 65536 : 65537), XYZ(1, 1), NO_EVENTS));
+    read_buffer(out, &last, sizeof last);
+    ck_assert_uint_eq(last, is_narrow ? 65535 : 65536);
+}
+END_TEST
+
+/* No test could wait for such a grid to run. */
+START_TEST(the_largest_grid_is_cut_along_both_axes)
+{
+    struct kiln_range whole = {3, {0, 1, 2}, {1, UINT32_MAX, UINT32_MAX}, {1, 1, 1024}};
+    ck_assert_uint_eq(kiln_piece_count(&whole), 65536 * 64);
+    struct kiln_piece piece;
+    struct kiln_range last = kiln_piece_cut(&whole, 65536 * 64 - 1, &piece);
+    for (size_t i = 0; i < 2; i++) {
+        ck_assert_uint_eq(last.offset[i + 1] + last.grid[i + 1], whole.offset[i + 1] + UINT32_MAX);
+        ck_assert_uint_eq(last.grid[i + 1], 65536U * whole.group[i + 1] - 1);
+        ck_assert_uint_eq(piece.group_id[i], (i ? 63U : 65535U) << 16);
+    }
+}
+END_TEST
 
 START_TEST(every_kind_of_argument_arrives)
 {
@@ -209,4 +313,10 @@ void add_launch_tests(Suite *suite)
     tcase_add_loop_test(tests, private_arrays_and_calls_have_a_stack, 0, KILN_COUNT(versions));
     tcase_add_loop_test(tests, three_aligned_halves_may_end_a_private_array, 0, KILN_COUNT(versions));
     tcase_add_test(tests, each_program_has_its_own_variables);
+
+    tests = add_case(suite, "large grids", "large-grids");
+    tcase_add_loop_test(tests, work_items_know_their_place_in_a_large_grid, 0, KILN_COUNT(large_grids));
+    tcase_add_test(tests, a_child_may_have_a_large_grid);
+    tcase_add_test(tests, a_kernel_that_reads_the_hardwares_ids_is_never_run_in_pieces);
+    tcase_add_test(tests, the_largest_grid_is_cut_along_both_axes);
 }
