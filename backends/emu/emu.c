@@ -34,7 +34,7 @@ struct emu_gpu {
 
 struct emu_alloc {
     struct kiln_alloc base;
-    bool is_pinned;
+    size_t page_bytes; /* at `host`; 0 if those are pinned */
 };
 
 struct emu_ring {
@@ -126,12 +126,6 @@ static uint64_t map(struct kiln_emu *emu, struct kiln_emu_mapping mapping, bool 
     return 0;
 }
 
-/* A spare page keeps SVM apart from the next, so that running off its end faults. */
-static size_t host_bytes(const struct kiln_alloc *alloc)
-{
-    return alloc->size + GPU_PAGE_BYTES;
-}
-
 static void free_alloc(struct kiln_gpu *base, struct kiln_alloc *alloc)
 {
     struct emu_gpu *gpu = emu_gpu(base);
@@ -139,8 +133,9 @@ static void free_alloc(struct kiln_gpu *base, struct kiln_alloc *alloc)
         return;
     if (alloc->address)
         kiln_emu_unmap(gpu->emu, alloc->address, alloc->size);
-    if (!KILN_CONTAINER_OF(alloc, struct emu_alloc, base)->is_pinned) {
-        kiln_pages_free(alloc->host, host_bytes(alloc));
+    size_t page_bytes = KILN_CONTAINER_OF(alloc, struct emu_alloc, base)->page_bytes;
+    if (page_bytes) {
+        kiln_pages_free(alloc->host, page_bytes);
         gpu->used_bytes -= alloc->size;
     }
     free(alloc);
@@ -155,14 +150,17 @@ static enum kiln_status make_alloc(struct kiln_gpu *base, struct kiln_emu_mappin
     struct emu_alloc *made = emu ? malloc(sizeof *made) : NULL;
     if (!made)
         return out_of_host_memory(reason);
-    *made = (struct emu_alloc){{.host = mapping.host, .size = (size_t)mapping.size}, mapping.host != NULL};
-
     struct kiln_alloc *alloc = &made->base;
-    uint64_t used = atomic_fetch_add(&gpu->used_bytes, made->is_pinned ? 0 : mapping.size);
-    if (!made->is_pinned && used + mapping.size <= gpu->base.memory_bytes)
-        alloc->host = mapping.host = kiln_pages_alloc(host_bytes(alloc));
+    *alloc = (struct kiln_alloc){.host = mapping.host, .size = (size_t)mapping.size};
+    bool is_pinned = mapping.host != NULL;
+    /* A spare page keeps SVM apart from the next, so that running off its end faults. */
+    made->page_bytes = is_pinned ? 0 : alloc->size + (is_svm ? GPU_PAGE_BYTES : 0);
+
+    uint64_t used = atomic_fetch_add(&gpu->used_bytes, is_pinned ? 0 : mapping.size);
+    if (!is_pinned && used + mapping.size <= gpu->base.memory_bytes)
+        alloc->host = mapping.host = kiln_pages_alloc(made->page_bytes);
     /* The rest of a page of the application's is never the kernel's to reach. */
-    if (!gpu->is_strict && (is_svm || !made->is_pinned))
+    if (!gpu->is_strict && (is_svm || !is_pinned))
         mapping.size = KILN_ROUND_UP(mapping.size, GPU_PAGE_BYTES);
     if (!alloc->host || !(alloc->address = map(emu, mapping, is_svm))) {
         kiln_refuse(reason, "the emulated GPU has no room for %zu bytes, with %llu of %llu in use", alloc->size,

@@ -183,6 +183,33 @@ START_TEST(a_failed_allocation_leaks_nothing)
 }
 END_TEST
 
+START_TEST(memory_that_the_driver_will_not_map_still_gets_results)
+{
+    cl_device_id gpu = first_gpu();
+    struct fake_gpu_counters before = warm_up(gpu);
+    struct workload workload;
+    ck_assert_int_eq(workload_open(&workload, gpu), CL_SUCCESS);
+    cl_uint words[WORKLOAD_ITEMS] = {0};
+    if (_i)
+        inject_at("allocation", 1);
+    cl_mem buffer = clCreateBuffer(workload.context, CL_MEM_USE_HOST_PTR, sizeof words, words, NULL);
+    ck_assert_int_eq(clSetKernelArg(workload.kernel, 0, sizeof buffer, &buffer), CL_SUCCESS);
+    words[7] = 100;
+    ck_assert_int_eq(workload_launch(&workload, NULL), CL_SUCCESS);
+    ck_assert_int_eq(clFinish(workload.queue), CL_SUCCESS);
+    ck_assert_uint_eq(words[7], 107);
+
+    inject_at("exhausted", 1);
+    cl_int error;
+    ck_assert_ptr_null(clCreateBuffer(workload.context, CL_MEM_USE_HOST_PTR, sizeof words, words, &error));
+    ck_assert_int_eq(error, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    ck_assert_ptr_null(clSVMAlloc(workload.context, 0, sizeof words, 0));
+    clReleaseMemObject(buffer);
+    workload_close(&workload);
+    expect_no_leak(before);
+}
+END_TEST
+
 static const struct {
     const char *fault, *notice;
 } disasters[] = {{"fault", "memory fault"}, {"lost", "reset"}, {"hang", "reset"}};
@@ -285,6 +312,7 @@ Suite *test_suite(void)
     /* ROCr aborts if it finds no host memory for a queue or a copy engine, so only device memory is rationed. */
     tcase_add_loop_test(memory, any_budget_of_memory_gives_results_or_an_error, is_hsa() ? 1 : 0, 2);
     tcase_add_loop_test(memory, device_memory_may_run_out_after_a_queue_is_released, 0, 2);
+    tcase_add_loop_test(memory, memory_that_the_driver_will_not_map_still_gets_results, 0, 2);
     TCase *loss = test_add_case(suite, "loss", an_illegal_instruction_spares_later_commands);
     tcase_add_loop_test(loss, a_kernel_that_strays_gives_an_error, 0, 2);
     tcase_add_loop_test(loss, a_stopped_gpu_fails_its_commands_and_all_later_ones, 0, KILN_COUNT(disasters));
