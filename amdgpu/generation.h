@@ -44,10 +44,11 @@ struct kiln_generation {
     enum kiln_encodings encodings;
     enum kiln_flat_scratch flat_scratch;
     enum kiln_agprs agprs;
-    bool packs_item_ids;         /* all three are in v0 */
-    bool has_group_ids_in_ttmps; /* with 16 bits for Y and for Z */
-    bool preloads_arguments;     /* into SGPRs, if a kernel's descriptor asks */
-    bool lacks_ieee_mode;        /* and DX10_CLAMP, which is as if set */
+    bool packs_item_ids;          /* all three are in v0 */
+    bool has_group_ids_in_ttmps;  /* with 16 bits for Y and for Z */
+    bool preloads_arguments;      /* into SGPRs, if a kernel's descriptor asks */
+    bool lacks_ieee_mode;         /* and DX10_CLAMP, which is as if set */
+    bool fp8_lacks_negative_zero; /* FP8 and BF8 have their NaN in its place, and a bias greater by one */
     bool m0_bounds_lds;
     bool permutes_within_32_lanes; /* DS_PERMUTE and DS_BPERMUTE, even in a wave of 64 */
 

@@ -18,7 +18,6 @@ enum kiln_target_flag {
     KILN_TARGET_MORE_VGPRS = 1 << 6, /* its register file and granule are 1.5 times its generation's */
     KILN_TARGET_PROTOTYPE = 1 << 7,  /* no generic target covers it, and its PCI id is a product's */
     KILN_TARGET_GENERIC = 1 << 8,    /* not a GPU: code for it runs on all that it covers */
-    KILN_TARGET_EMULATED = 1 << 9,   /* no longer set: every GPU is */
 };
 
 /* The amdgpu kernel driver names a chip by its family and its external revision, not by its target. */

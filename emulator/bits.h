@@ -46,6 +46,12 @@ KILN_INLINE uint32_t kiln_reverse_bits(uint32_t bits)
     return __builtin_bswap32((bits >> 4 & 0x0f0f0f0f) | (bits & 0x0f0f0f0f) << 4);
 }
 
+/* One step of the shift register that stochastic rounding draws on. */
+KILN_INLINE uint32_t kiln_next_noise(uint32_t noise)
+{
+    return noise << 1 ^ (noise & KILN_SIGN_BIT ? 197 : 0);
+}
+
 #define KILN_BIT_CAST(name, From, To)                                                                                  \
     KILN_INLINE To name(From from)                                                                                     \
     {                                                                                                                  \
@@ -80,4 +86,11 @@ KILN_INLINE uint32_t kiln_f16_from_f32(float value)
     uint32_t denormal = kiln_f32_bits(fabsf(rounded) + 0.5F) & 0x3ff;
     uint32_t finite = fabsf(rounded) < 0x1p-14F ? denormal : normal;
     return sign >> 16 | (KILN_IS_NAN(value) ? 0x7e00 | (bits >> 13 & 0x3ff) : finite);
+}
+
+/* To nearest, in every mode. */
+KILN_INLINE uint32_t kiln_bf16_from_f32(float value)
+{
+    uint32_t bits = kiln_f32_bits(value);
+    return KILN_IS_NAN(value) ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }

@@ -12,6 +12,7 @@ struct kiln_group {
     bool is_spinning;     /* then its waves go only once round their loops in each round */
     uint64_t stuck_since; /* 0 unless it has been spinning with a wave at a barrier */
     uint64_t progress_seen;
+    uint64_t most_barriers_signalled;
 
     char *scratch;
     size_t scratch_bytes;

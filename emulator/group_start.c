@@ -115,6 +115,7 @@ bool kiln_group_start(struct kiln_group *group, struct kiln_worker *worker, uint
     group->long_rounds = 0;
     group->is_spinning = false;
     group->stuck_since = 0;
+    group->most_barriers_signalled = 0;
     number_items(group);
 
     for (uint32_t i = 0; i < group->wave_count; i++) {
@@ -126,6 +127,7 @@ bool kiln_group_start(struct kiln_group *group, struct kiln_worker *worker, uint
         wave->width = kiln_dispatch_width(dispatch);
         wave->all_lanes = kiln_field(UINT64_MAX, 0, wave->width);
         wave->barriers_signalled = 0;
+        wave->most_barriers_signalled = &group->most_barriers_signalled;
         wave->index = i;
         wave->slot = group->seat * job->waves_per_group + i;
         wave->lds = group->lds;

@@ -24,6 +24,7 @@ enum {
     KILN_MODE_DENORMALS_16_64 = 6,
     KILN_MODE_DX10_CLAMP = 1 << 8,
     KILN_MODE_IEEE = 1 << 9,
+    KILN_MODE_SATURATES_HALVES = 1 << 23, /* only conversions to FP8 and BF8 heed it */
     KILN_MODE_INDEXING = 1 << 27,
 };
 
@@ -44,9 +45,9 @@ struct kiln_wave {
     uint32_t mode;
     bool scc;
     enum kiln_wave_status status;
-    unsigned width;     /* 32 or 64 */
-    uint64_t all_lanes; /* a bit for each of those */
-    uint64_t barriers_signalled;
+    unsigned width;                                        /* 32 or 64 */
+    uint64_t all_lanes;                                    /* a bit for each of those */
+    uint64_t barriers_signalled, *most_barriers_signalled; /* by this wave, and by any of its group */
     const struct kiln_instruction *last_barrier;
 
     uint32_t index, slot; /* in the work-group, and among the dispatch's resident waves */

@@ -77,6 +77,8 @@ uint64_t kiln_inline_float(enum kiln_type type, unsigned index)
     if (kiln_type_bytes(type) == 8 && type != KILN_F32X2)
         return kiln_f64_bits(values[index]);
     float value = (float)values[index];
+    if (type == KILN_BF16 || type == KILN_BF16X2)
+        return kiln_f32_bits(value) >> 16;
     return type == KILN_F16 || type == KILN_F16X2 ? kiln_f16_from_f32(value) : kiln_f32_bits(value);
 }
 

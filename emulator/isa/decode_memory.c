@@ -29,11 +29,18 @@ void kiln_decode_scalar_memory(struct kiln_decoder *decoder)
     const struct kiln_layout *layout = decoder->layout;
     const struct kiln_opcode *opcode = kiln_identify(decoder, KILN_SMEM, field(decoder, layout->smem.opcode));
     instruction->result = kiln_decode_sgpr(decoder, opcode->result, kiln_decode_bits(decoder, 6, 7));
-    bool from_buffer = opcode->operation == KILN_OP_SCALAR_BUFFER_LOAD;
-    if (!from_buffer && opcode->operation != KILN_OP_SCALAR_LOAD)
+    enum kiln_type base = opcode->operation == KILN_OP_SCALAR_BUFFER_LOAD ? KILN_B128
+                          : opcode->operation == KILN_OP_SCALAR_LOAD      ? KILN_U64
+                                                                          : opcode->sources[0];
+    if (base == KILN_NO)
         return;
-    instruction->resource =
-        kiln_decode_sgpr(decoder, from_buffer ? KILN_B128 : KILN_U64, 2 * kiln_decode_bits(decoder, 0, 6));
+    instruction->resource = kiln_decode_sgpr(decoder, base, 2 * kiln_decode_bits(decoder, 0, 6));
+    if (opcode->sources[0]) { /* a prefetch, whose length stands where a result would */
+        instruction->offset = signed_field(decoder, layout->smem.offset);
+        instruction->auxiliary = kiln_decode_sgpr(decoder, KILN_U32, kiln_decode_bits(decoder, 57, 7));
+        instruction->dmask = (uint8_t)kiln_decode_bits(decoder, 6, 7);
+        return;
+    }
     decode_policy(decoder, &layout->smem.policy);
 
     /* GCN has flags for the two offsets. RDNA always has both, and `null` for no register. */
@@ -78,7 +85,10 @@ static void decode_data(struct kiln_decoder *decoder, unsigned file, unsigned da
     data += instruction->sources[1].dwords;
     instruction->sources[2] = kiln_vgpr(opcode->sources[2], file + data);
     kiln_require(decoder, !opcode->sources[2] || data < KILN_FIRST_AGPR);
-    if (!opcode->sources[1] || instruction->glc || instruction->hint & KILN_HINT_RETURN)
+    if (instruction->to_lds)
+        kiln_require(decoder, opcode->operation == KILN_OP_LOAD && opcode->result != KILN_U64 && !opcode->low_half &&
+                                  !opcode->high_half);
+    else if (!opcode->sources[1] || instruction->glc || instruction->hint & KILN_HINT_RETURN)
         instruction->result = kiln_vgpr(opcode->result, file + result);
 }
 
@@ -116,6 +126,8 @@ void kiln_decode_flat(struct kiln_decoder *decoder)
         return;
     instruction->offset = signed_field(decoder, layout->flat.offset);
     kiln_require(decoder, segment || instruction->offset >= 0 || layout->flat.is_always_signed);
+    instruction->to_lds = opcode->to_lds || field(decoder, layout->flat.lds);
+    kiln_require(decoder, !instruction->to_lds || segments[segment] == KILN_GLOBAL);
     decode_flat_address(decoder, segments[segment]);
     decode_data(decoder, data_file(decoder, layout->flat.agprs), field(decoder, layout->flat.data),
                 field(decoder, layout->flat.result));
@@ -147,7 +159,8 @@ void kiln_decode_buffer(struct kiln_decoder *decoder)
     decode_policy(decoder, &layout->buffer.policy);
     if (opcode->operation == KILN_OP_FENCE)
         return;
-    kiln_require(decoder, !field(decoder, layout->buffer.lds) && !field(decoder, layout->buffer.tfe));
+    kiln_require(decoder, !field(decoder, layout->buffer.tfe));
+    instruction->to_lds = field(decoder, layout->buffer.lds);
     instruction->offset = (int32_t)field(decoder, layout->buffer.offset);
     instruction->offen = field(decoder, layout->buffer.offen);
     instruction->idxen = field(decoder, layout->buffer.idxen);

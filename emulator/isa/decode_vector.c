@@ -52,6 +52,10 @@ static void decode_sdwa(struct kiln_decoder *decoder)
         slot->absolute = flag(decoder, at + 5);
         kiln_require(decoder, slot->part <= KILN_DWORD);
     }
+    if (opcode->operation == KILN_OP_CONVERT) {
+        kiln_require(decoder, !field(decoder, 45, 3));
+        return;
+    }
     if (opcode->result == KILN_NO) {
         if (has_scalars && flag(decoder, 47))
             instruction->mask_result = kiln_decode_sgpr(decoder, KILN_MASK, field(decoder, 40, 7));
@@ -70,10 +74,10 @@ static bool is_dpp(const struct kiln_decoder *decoder, unsigned code)
     return code == DPP16 || (decoder->layout->has_dpp8 && (code == DPP8 || code == DPP8_FETCHING_INACTIVE));
 }
 
-static bool may_be_extended(const struct kiln_opcode *opcode)
+static bool may_be_extended(const struct kiln_opcode *opcode, unsigned most_bytes)
 {
-    return !opcode->one_form && !opcode->scalar_result && kiln_type_bytes(opcode->result) <= 4 &&
-           kiln_type_bytes(opcode->sources[0]) <= 4;
+    return !opcode->one_form && !opcode->scalar_result && kiln_type_bytes(opcode->result) <= most_bytes &&
+           kiln_type_bytes(opcode->sources[0]) <= most_bytes;
 }
 
 /* The word of DPP starts at bit `at`. Gives the code of the first source. */
@@ -81,7 +85,6 @@ static unsigned decode_dpp(struct kiln_decoder *decoder, unsigned code, unsigned
 {
     struct kiln_instruction *instruction = decoder->instruction;
     struct kiln_dpp *dpp = &instruction->dpp;
-    kiln_require(decoder, may_be_extended(instruction->opcode));
     decoder->literal_word = 0;
     instruction->size = (uint8_t)(at / 8 + 4);
     instruction->has_dpp = true;
@@ -101,6 +104,8 @@ static unsigned decode_dpp(struct kiln_decoder *decoder, unsigned code, unsigned
                                  .bank_mask = 15,
                                  .row_mask = 15};
     }
+    bool may_be_wide = dpp->pattern == KILN_DPP_ROW_SHARE && decoder->layout->aligns_vgprs;
+    kiln_require(decoder, may_be_extended(instruction->opcode, may_be_wide ? 8 : 4));
     return KILN_SOURCE_VGPR + field(decoder, at, 8);
 }
 
@@ -141,10 +146,11 @@ static void finish(struct kiln_decoder *decoder)
         it->mask_result = kiln_decode_sgpr(decoder, KILN_MASK, KILN_EXEC);
     for (unsigned i = 0; i < 3 && it->form != KILN_FORM_PACKED; i++) {
         struct kiln_operand *slot = &it->sources[i];
-        if (slot->type == KILN_F16X2 || slot->type == KILN_I16X2)
+        kiln_require(decoder, slot->dwords <= 2 || slot->kind == KILN_VGPR);
+        if (kiln_type_is_pair(slot->type))
             slot->op_sel_hi = true;
         bool ignores_signs =
-            slot->type != KILN_F16X2 && !(opcode->true16_operands >> i & 1 && decoder->layout->has_true16);
+            !kiln_type_is_pair(slot->type) && !(opcode->true16_operands >> i & 1 && decoder->layout->has_true16);
         kiln_require(decoder, ignores_signs || !(slot->negate || slot->absolute));
         if (!kiln_type_is_float(slot->type))
             slot->negate = slot->absolute = false;
@@ -161,9 +167,14 @@ static void finish(struct kiln_decoder *decoder)
     case KILN_OP_READ_LANE:
     case KILN_OP_READ_RELATIVE:
     case KILN_OP_MOVE_RELATIVE:
+        kiln_require(decoder, is_plain && first_is_vgpr && others_are_scalar);
+        break;
     case KILN_OP_PERMUTE_ROW:
     case KILN_OP_PERMUTE_OTHER_ROW:
-        kiln_require(decoder, is_plain && first_is_vgpr && others_are_scalar);
+        kiln_require(decoder, is_plain && first_is_vgpr && others_are_scalar == (opcode->sources[2] != KILN_NO));
+        break;
+    case KILN_OP_EXCHANGE_ROWS: /* FI and BOUND_CTRL, in OP_SEL's place, are not implemented */
+        kiln_require(decoder, is_plain && first_is_vgpr && (it->form == KILN_FORM_E32 || !field(decoder, 11, 2)));
         break;
     case KILN_OP_WRITE_LANE:
         kiln_require(decoder, !first_is_vgpr && others_are_scalar);
@@ -205,14 +216,15 @@ void kiln_decode_short_vector(struct kiln_decoder *decoder, unsigned number)
     struct kiln_instruction *instruction = decoder->instruction;
     const struct kiln_opcode *opcode = kiln_identify(decoder, KILN_VALU, number);
     kiln_require(decoder, number < decoder->layout->first_vop3);
-    bool is_dot_product = opcode->accumulates && opcode->sources[0] != opcode->result;
-    is_dot_product |= opcode->operation == KILN_OP_DOT4_I8 || opcode->operation == KILN_OP_DOT8_I4;
-    instruction->has_two_forms = !opcode->one_form && !(is_dot_product && decoder->layout->keeps_halves);
+    bool packs = opcode->accumulates && opcode->sources[0] != opcode->result;
+    packs |=
+        opcode->operation == KILN_OP_DOT4_I8 || opcode->operation == KILN_OP_DOT8_I4 || opcode->result == KILN_F16X2;
+    instruction->has_two_forms = !opcode->one_form && !(packs && decoder->layout->keeps_halves);
 
     unsigned code = field(decoder, 0, 9), first = code;
     bool is_sdwa = code == SDWA && decoder->layout->has_sdwa;
     if (is_sdwa) {
-        kiln_require(decoder, may_be_extended(opcode));
+        kiln_require(decoder, may_be_extended(opcode, opcode->operation == KILN_OP_CONVERT ? 8 : 4));
         first = KILN_SOURCE_VGPR;
     } else if (is_dpp(decoder, code)) {
         first = decode_dpp(decoder, code, 32);
@@ -264,8 +276,38 @@ static void decode_half_selections(struct kiln_decoder *decoder)
                                                (slot->kind == KILN_VGPR || kiln_type_bytes(slot->type) == 2)));
             if (is_half(decoder, i))
                 select_half(slot, is_high);
+        } else {
+            kiln_require(decoder, !is_high || !instruction->opcode->true16_operands);
         }
     }
+}
+
+/* A conversion's OP_SEL chooses among bytes as well as halves, and the rest of its destination is kept. */
+static void decode_conversion_parts(struct kiln_decoder *decoder)
+{
+    struct kiln_instruction *instruction = decoder->instruction;
+    struct kiln_operand *source = &instruction->sources[0], *result = &instruction->result;
+    unsigned bits = field(decoder, 11, 4);
+    instruction->offset = (int32_t)bits;
+    instruction->keeps_half = true;
+    instruction->unused_bits = KILN_UNUSED_PRESERVE;
+    source->op_sel = kiln_type_bytes(source->type) == 2 && bits & 1;
+    result->op_sel = kiln_type_bytes(result->type) == 2 && bits & 8;
+    if (source->type == KILN_U8)
+        source->part = (enum kiln_part)(decoder->layout->has_true16 ? (bits << 1 & 2) | (bits >> 1 & 1) : bits & 3);
+    if (result->type == KILN_U8)
+        result->part = (enum kiln_part)(bits >> 2);
+    kiln_require(decoder, !instruction->clamp && !instruction->output_scale);
+    kiln_require(decoder, source->type != KILN_U64 || !(source->negate || source->absolute));
+}
+
+/* It takes the place of the modifiers. */
+static void decode_truth_table(struct kiln_decoder *decoder)
+{
+    decoder->instruction->offset =
+        (int32_t)(field(decoder, 59, 2) << 6 | field(decoder, 8, 3) << 3 | field(decoder, 61, 3));
+    decoder->instruction->output_scale = 0;
+    kiln_require(decoder, !decoder->instruction->clamp);
 }
 
 /* VOP3A, VOP3B and VOP3P. */
@@ -292,8 +334,7 @@ void kiln_decode_long_vector(struct kiln_decoder *decoder, unsigned number)
         bool op_sel_hi = packed && flag(decoder, i == 2 ? 14 : 59 + i);
         unsigned code = field(decoder, 32 + 9 * i, 9);
         if (i == 0 && layout->has_long_dpp && is_dpp(decoder, code)) {
-            kiln_require(decoder,
-                         opcode->result != KILN_F16X2 && opcode->result != KILN_U16X2 && opcode->result != KILN_I16X2);
+            kiln_require(decoder, !kiln_type_is_pair(opcode->result));
             code = decode_dpp(decoder, code, 64);
         }
         *slot = kiln_decode_source(decoder, opcode->mixed && op_sel_hi ? KILN_F16 : opcode->sources[i], code);
@@ -305,7 +346,11 @@ void kiln_decode_long_vector(struct kiln_decoder *decoder, unsigned number)
         else if (!has_carry)
             slot->absolute = flag(decoder, 8 + i);
     }
-    if (!packed && !has_carry)
+    if (opcode->operation == KILN_OP_TRUTH_TABLE)
+        decode_truth_table(decoder);
+    if (opcode->operation == KILN_OP_CONVERT)
+        decode_conversion_parts(decoder);
+    else if (!packed && !has_carry)
         decode_half_selections(decoder);
     finish(decoder);
 }

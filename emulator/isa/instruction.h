@@ -13,7 +13,7 @@
 #define KILN_TYPES(X)                                                                                                  \
     X(NO, 0) X(U8, 1) X(I8, 1) X(U16, 2) X(I16, 2) X(F16, 2) X(U32, 4) X(I32, 4) X(F32, 4) X(U64, 8) X(I64, 8)         \
     X(F64, 8) X(U16X2, 4) X(I16X2, 4) X(F16X2, 4) X(F32X2, 8) X(B96, 12) X(B128, 16) X(B256, 32) X(B512, 64)           \
-    X(MASK, 8)
+    X(BF16, 2) X(BF16X2, 4) X(B192, 24) X(B1024, 128) X(MASK, 8)
 /* clang-format on */
 
 enum __attribute__((packed)) kiln_type {
@@ -32,7 +32,13 @@ static inline unsigned kiln_type_bytes(enum kiln_type type)
 
 static inline bool kiln_type_is_float(enum kiln_type type)
 {
-    return type == KILN_F16 || type == KILN_F32 || type == KILN_F64;
+    return type == KILN_F16 || type == KILN_BF16 || type == KILN_F32 || type == KILN_F64;
+}
+
+/* Two 16-bit elements. */
+static inline bool kiln_type_is_pair(enum kiln_type type)
+{
+    return type == KILN_U16X2 || type == KILN_I16X2 || type == KILN_F16X2 || type == KILN_BF16X2;
 }
 
 /* VALU is every vector encoding but VOPD, under the numbers that VOP3 uses. */
@@ -103,12 +109,32 @@ enum __attribute__((packed)) kiln_hardware_register {
     KILN_REGISTER_CYCLES_HIGH,
 };
 
+enum __attribute__((packed)) kiln_real_format {
+    KILN_REAL_F32,
+    KILN_REAL_F16,
+    KILN_REAL_BF16,
+    KILN_REAL_FP8,
+    KILN_REAL_BF8,
+    KILN_REAL_FP6,
+    KILN_REAL_BF6,
+    KILN_REAL_FP4,
+};
+
+/* The sources are the elements, then the noise if there is any, then a float whose exponent is the scale. */
+struct kiln_conversion {
+    enum kiln_real_format from, to;
+    uint8_t count;
+    bool interleaves : 1; /* the elements of two sources */
+    bool is_stochastic : 1, is_scaled : 1;
+};
+
 /* A row of instructions.def. */
 struct kiln_opcode {
     enum kiln_operation operation;
     enum kiln_operation then; /* if any, takes the operation's result and the third source */
     enum kiln_encoding encoding;
     enum kiln_type result, sources[3];
+    struct kiln_conversion conversion;
     unsigned condition : 4, channel_mask : 4;
     unsigned immediate : 4;       /* enum kiln_immediate */
     unsigned true16_operands : 4; /* a bit for each source and the result: those that true16 makes 16 bits wide */
@@ -128,6 +154,8 @@ struct kiln_opcode {
     bool has_level : 1;               /* a mip level follows the coordinates */
     bool in_one_lane : 1;             /* a vector operation on scalar operands */
     bool chooses_signs : 1;           /* NEG says that a source's elements are signed */
+    bool to_lds : 1;                  /* loads to LDS at M0, not to registers */
+    bool crosses_halves : 1;          /* of the wave, and not only rows */
     bool reads_agpr : 1, writes_agpr : 1;
 };
 
@@ -214,7 +242,7 @@ struct kiln_instruction {
     struct kiln_operand result, mask_result, sources[3];
     /* A memory instruction's scalar address or resource descriptor, then its scalar offset or sampler. */
     struct kiln_operand resource, auxiliary;
-    int32_t offset; /* or a scalar instruction's 16-bit field */
+    int32_t offset; /* or a scalar instruction's 16-bit field, a truth table, or a conversion's OP_SEL */
     struct kiln_dpp dpp;
     uint8_t listed[4], listed_count; /* if any, the VGPRs of an image's coordinates */
     uint8_t size, output_scale, dmask, scope, hint;
@@ -224,6 +252,7 @@ struct kiln_instruction {
     bool has_partner : 1;    /* the next in its array is the other part of VOPD */
     bool keeps_half : 1;     /* a 16-bit result leaves the rest of its register alone */
     bool spreads_halves : 1; /* with `d16`, each channel still has a register to itself */
+    bool to_lds : 1;
     bool has_two_forms : 1, has_dpp : 1, clamp : 1;
     bool has_offset : 1, glc : 1, slc : 1, dlc : 1, offen : 1, idxen : 1, unorm : 1, da : 1, a16 : 1, d16 : 1;
 };

@@ -66,7 +66,7 @@ REGISTERS(gfx12, REGISTER(1, WAVE_MODE, MODE), REGISTER(2, WAVE_STATUS, STATUS),
     .formats = {RDNA_FORMATS, FORMAT(0x37, FLAT), FORMAT(0x38, BUFFER), FORMAT(0x3c, IMAGE)},                          \
     .counters = {{0, 4}, {14, 2}, {4, 3}, {8, 6}},                                                                     \
     .smem = {{18, 8}, {32, 21}, .policy = {.glc = BIT(16), .dlc = BIT(14)}},                                           \
-    .flat = {FLAT, .segment = {14, 2}, .offset = {0, 12}, .unimplemented = {BIT(13)}, .no_base = 125,                    \
+    .flat = {FLAT, .segment = {14, 2}, .offset = {0, 12}, .lds = BIT(13), .no_base = 125,                    \
              .policy = {BIT(16), BIT(17), BIT(12)}},                                                                   \
     .buffer = {BUFFER, .opcode = {18, 8}, .offen = BIT(12), .idxen = BIT(13), .lds = BIT(16), .tfe = BIT(55),          \
                .policy = {BIT(14), BIT(54), BIT(15)}},                                                                 \
@@ -85,13 +85,13 @@ static const struct kiln_layout layouts[] = {
     [KILN_ENCODINGS_GFX9] = {
         GFX9, .registers = gfx9_registers, .dpp_patterns = ROW_DPP | WAVE_DPP, .policy_names = {"glc", "slc"},
         .ds = {{17, 8}, BIT(16)},
-        .flat = {GCN_FLAT, .unimplemented = {BIT(13)}, .policy = {BIT(16), BIT(17)}},
+        .flat = {GCN_FLAT, .lds = BIT(13), .policy = {BIT(16), BIT(17)}},
         .buffer = {GCN_BUFFER, .tfe = BIT(55), .policy = {BIT(14), BIT(17)}},
         .image = {GCN_IMAGE, .a16 = BIT(15), .unimplemented = {{16, 2}}},
     },
     [KILN_ENCODINGS_GFX90A] = {
         CDNA, .aligns_vgprs = true, .registers = gfx9_registers, .policy_names = {"glc", "slc", "scc"},
-        .flat = {CDNA_FLAT, .unimplemented = {BIT(13)}},
+        .flat = {CDNA_FLAT, .lds = BIT(13)},
     },
     [KILN_ENCODINGS_GFX940] = {
         CDNA, .aligns_vgprs = true, .registers = gfx940_registers, .policy_names = {"sc0", "nt", "sc1"},
@@ -113,7 +113,7 @@ static const struct kiln_layout layouts[] = {
     },
     [KILN_ENCODINGS_GFX12] = {
         GFX11, .registers = gfx12_registers, .memory_bytes = 12, .descriptor_unit = 1,
-        .spells_every_offset = true, .fences_have_scopes = true,
+        .always_scales_outputs = true, .spells_every_offset = true, .fences_have_scopes = true,
         .formats = {RDNA_FORMATS, FORMAT(0x31, BUFFER), FORMAT(0x32, VOPD), FORMAT(0x34, IMAGE), FORMAT(0x39, SAMPLE),
                     FORMAT(0x3b, FLAT)},
         .smem = {{13, 6}, {32, 24}, .policy = {.scope = {21, 2}, .hint = {23, 2}}},

@@ -49,9 +49,10 @@ struct kiln_layout {
     uint16_t first_vop1, first_vop3, first_vop3p;
     uint16_t dpp_patterns; /* a bit for each */
     bool has_sdwa, has_scalar_sdwa, has_dpp8, has_long_literals, has_long_dpp;
-    bool has_true16;   /* every 16-bit operand names a half of a register */
-    bool keeps_halves; /* a 16-bit result leaves the rest of its register alone */
-    bool aligns_vgprs; /* a run of them starts at an even number */
+    bool has_true16;            /* every 16-bit operand names a half of a register */
+    bool keeps_halves;          /* a 16-bit result leaves the rest of its register alone */
+    bool aligns_vgprs;          /* a run of them starts at an even number */
+    bool always_scales_outputs; /* whatever the mode, and then without denormals */
     bool lacks_op_sel, spreads_halves, cmpx_writes_exec_only, frees_vgprs;
     const struct kiln_register_id *registers; /* KILN_REGISTER_IDS of them */
 
@@ -63,7 +64,7 @@ struct kiln_layout {
         struct kiln_bit_field opcode, gds, agprs;
     } ds;
     struct {
-        struct kiln_bit_field opcode, segment, offset, base, address, has_address, data, result, agprs,
+        struct kiln_bit_field opcode, segment, offset, base, address, has_address, data, result, lds, agprs,
             unimplemented[2];
         struct kiln_policy_fields policy;
         uint8_t no_base;

@@ -28,7 +28,7 @@ static const struct kiln_opcode rows[] = {
 enum { MAX_GPUS = 14, _ = -1 };
 
 static const struct {
-    char name[37];
+    char name[39];
     enum kiln_encoding encoding;
     uint16_t row;
     int16_t numbers[MAX_GPUS];

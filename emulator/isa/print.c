@@ -305,6 +305,12 @@ static void put_scalar_memory(struct printer *printer)
     int32_t offset = instruction->offset;
     put_operand(printer, &instruction->result);
     put_operand(printer, &instruction->resource);
+    if (instruction->opcode->sources[0]) {
+        put(printer, ", %s0x%x", offset < 0 ? "-" : "", (unsigned)(offset < 0 ? -offset : offset));
+        put_operand(printer, &instruction->auxiliary);
+        put(printer, instruction->dmask > 64 ? ", 0x%x" : ", %u", instruction->dmask);
+        return;
+    }
     put_operand(printer, &instruction->auxiliary);
     if (instruction->has_offset && !offset && instruction->layout->spells_no_offset_null)
         put(printer, ", null");
@@ -349,12 +355,28 @@ static void put_half_selections(struct printer *printer)
     put_bit_list(printer, "neg_hi", negate_hi, count, false);
 }
 
+static void put_conversion_parts(struct printer *printer)
+{
+    const struct kiln_instruction *instruction = printer->instruction;
+    const struct kiln_operand *byte =
+        instruction->result.type == KILN_U8 ? &instruction->result : &instruction->sources[0];
+    unsigned bits = (unsigned)instruction->offset;
+    unsigned count =
+        1U + !!instruction->sources[1].kind + (instruction->sources[2].kind || instruction->result.type == KILN_U8);
+    if (instruction->layout->has_true16 && byte->type == KILN_U8) {
+        if (byte->part % KILN_DWORD)
+            put(printer, " byte_sel:%u", byte->part);
+    } else {
+        put_bit_list(printer, "op_sel", (unsigned)kiln_field(bits, 0, count) | bits >> 3 << count, count + 1, false);
+    }
+}
+
 static void put_sdwa(struct printer *printer)
 {
     static const char *const parts[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"};
     static const char *const unused[] = {"PAD", "SEXT", "PRESERVE"};
     const struct kiln_instruction *instruction = printer->instruction;
-    if (instruction->result.kind)
+    if (instruction->result.kind && instruction->opcode->operation != KILN_OP_CONVERT)
         put(printer, " dst_sel:%s dst_unused:UNUSED_%s", parts[instruction->result.part],
             unused[instruction->unused_bits]);
     for (unsigned i = 0; i < 2 && instruction->sources[i].kind; i++)
@@ -425,7 +447,12 @@ static void put_vector(struct printer *printer)
         else if (instruction->sources[i].type != KILN_MASK || instruction->form != KILN_FORM_DUAL)
             put_operand(printer, &instruction->sources[i]);
     }
-    put_half_selections(printer);
+    if (instruction->opcode->operation == KILN_OP_TRUTH_TABLE && instruction->offset)
+        put(printer, instruction->offset > 10 ? " bitop3:0x%x" : " bitop3:%u", (unsigned)instruction->offset);
+    if (instruction->opcode->operation == KILN_OP_CONVERT)
+        put_conversion_parts(printer);
+    else
+        put_half_selections(printer);
     put_flag(printer, instruction->clamp, "clamp");
     put(printer, "%s", scales[instruction->output_scale]);
     if (instruction->form == KILN_FORM_SDWA)
@@ -521,6 +548,7 @@ static void put_vector_memory(struct printer *printer)
     put_flag(printer, instruction->offen, "offen");
     put_offset(printer, "offset", instruction->offset);
     put_policy(printer);
+    put_flag(printer, instruction->to_lds && !instruction->opcode->to_lds, "lds");
     put_flag(printer, instruction->a16, "a16");
     put_flag(printer, instruction->da && instruction->layout->image.da.width, "da");
     put_flag(printer, encoding == KILN_MIMG && instruction->d16, "d16");

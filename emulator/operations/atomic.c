@@ -12,6 +12,16 @@ static double as_real(uint64_t bits, bool wide)
     return wide ? kiln_f64(bits) : kiln_f32((uint32_t)bits);
 }
 
+static uint32_t add_f16(uint64_t a, uint64_t b)
+{
+    return kiln_f16_from_f32(kiln_f32_from_f16((uint32_t)a) + kiln_f32_from_f16((uint32_t)b));
+}
+
+static uint32_t add_bf16(uint64_t a, uint64_t b)
+{
+    return kiln_bf16_from_f32(kiln_f32((uint32_t)a << 16) + kiln_f32((uint32_t)b << 16));
+}
+
 /* What memory holds afterwards. */
 static uint64_t combine(enum kiln_operation operation, bool wide, uint64_t old, uint64_t data, uint64_t second)
 {
@@ -39,7 +49,16 @@ static uint64_t combine(enum kiln_operation operation, bool wide, uint64_t old, 
     case KILN_OP_ATOMIC_MAX_FLOAT:
         return as_real(data, wide) > as_real(old, wide) || KILN_IS_NAN(as_real(old, wide)) ? data : old;
     case KILN_OP_ATOMIC_ADD_FLOAT:
-        return kiln_f32_bits(kiln_f32((uint32_t)old) + kiln_f32((uint32_t)data));
+        return wide ? kiln_f64_bits(kiln_f64(old) + kiln_f64(data))
+                    : kiln_f32_bits(kiln_f32((uint32_t)old) + kiln_f32((uint32_t)data));
+    case KILN_OP_ATOMIC_ADD_F16X2:
+        return kiln_pack(add_f16(old, data), add_f16(old >> 16, data >> 16));
+    case KILN_OP_ATOMIC_ADD_BF16X2:
+        return kiln_pack(add_bf16(old, data), add_bf16(old >> 16, data >> 16));
+    case KILN_OP_ATOMIC_SUB_SATURATING:
+        return old - KILN_MIN(old, data);
+    case KILN_OP_ATOMIC_SUB_IF_ENOUGH:
+        return old >= data ? old - data : old;
     case KILN_OP_ATOMIC_AND:
         return old & data;
     case KILN_OP_ATOMIC_OR:

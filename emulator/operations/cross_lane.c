@@ -130,6 +130,19 @@ static void swap_halves(struct kiln_wave *wave, const struct kiln_step *step)
         kiln_result_row(wave, step)[lane] = kiln_source_row(wave, step, 0)[lane ^ 32];
 }
 
+/* Lanes of the result that have the bit `offset` trade places with lanes of the source that lack it. */
+static void exchange_rows(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    uint32_t *first = kiln_result_row(wave, step), *second = wave->rows[step->sources[0]];
+    for (unsigned lane = 0, distance = (unsigned)step->offset; lane < wave->width; lane++) {
+        if (!(lane & distance))
+            continue;
+        uint32_t up = second[lane - distance], down = first[lane];
+        first[lane] = is_active(wave, lane) ? up : down;
+        second[lane - distance] = is_active(wave, lane - distance) ? down : up;
+    }
+}
+
 static unsigned swizzle_source(unsigned pattern, unsigned lane)
 {
     unsigned keep = pattern & 31, half = lane & 32, place = lane & 31;
@@ -178,6 +191,12 @@ static void pull_from_lane(struct kiln_wave *wave, const struct kiln_step *step)
     }
 }
 
+static void pull_from_any_lane(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    for (unsigned lane = 0; lane < wave->width; lane++)
+        kiln_result_row(wave, step)[lane] = kiln_source_row(wave, step, 1)[addressed_lane(wave, step, lane)];
+}
+
 kiln_step_function *kiln_cross_lane_step(enum kiln_operation operation)
 {
     switch (operation) {
@@ -198,12 +217,16 @@ kiln_step_function *kiln_cross_lane_step(enum kiln_operation operation)
         return permute_rows;
     case KILN_OP_SWAP_HALVES:
         return swap_halves;
+    case KILN_OP_EXCHANGE_ROWS:
+        return exchange_rows;
     case KILN_OP_SWIZZLE:
         return swizzle;
     case KILN_OP_PUSH_TO_LANE:
         return push_to_lane;
     case KILN_OP_PULL_FROM_LANE:
         return pull_from_lane;
+    case KILN_OP_PULL_FROM_ANY_LANE:
+        return pull_from_any_lane;
     default:
         return NULL;
     }

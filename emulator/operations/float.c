@@ -107,10 +107,14 @@ KILN_INLINE float rounded_to_odd(double value)
     return (float)kiln_f64((bits | ((bits & dropped) + dropped)) & ~dropped);
 }
 
-KILN_INLINE float dot_halves(uint32_t a, uint32_t b, float c)
+KILN_INLINE float f32_from_bf16(uint32_t bits)
 {
-    double low = kiln_f32_from_f16(a) * kiln_f32_from_f16(b);
-    double high = kiln_f32_from_f16(a >> 16) * kiln_f32_from_f16(b >> 16);
+    return kiln_f32(bits << 16);
+}
+
+KILN_INLINE float dot_pairs(float (*widen)(uint32_t), uint32_t a, uint32_t b, float c)
+{
+    double low = (double)widen(a) * widen(b), high = (double)widen(a >> 16) * widen(b >> 16);
     float sum = (float)(low + high + c);
     return KILN_IS_NAN(sum) ? nan_from_float(c, 0, 0) : sum;
 }

@@ -113,6 +113,22 @@ KILN_INLINE uint32_t saturate_u8(int32_t value)
     return (uint32_t)KILN_MAX(KILN_MIN(value, UINT8_MAX), 0);
 }
 
+KILN_INLINE uint32_t saturate_i8(int32_t value)
+{
+    return (uint8_t)KILN_MAX(KILN_MIN(value, INT8_MAX), INT8_MIN);
+}
+
+#define LOOP_TABLE(...)                                                                                                \
+    const uint32_t table = (uint32_t)step->offset;                                                                     \
+    LOOP_PLAIN(__VA_ARGS__)
+
+/* For each bit, the one of the table's lowest four that b:c numbers. */
+KILN_INLINE uint32_t look_up(uint32_t table, uint32_t b, uint32_t c)
+{
+    return (~b & ~c & -(table & 1)) | (~b & c & -(table >> 1 & 1)) | (b & ~c & -(table >> 2 & 1)) |
+           (b & c & -(table >> 3 & 1));
+}
+
 /* With `masked`, an element whose reference is zero does not count. */
 KILN_INLINE uint32_t sum_of_differences(uint32_t values, uint32_t references, unsigned width, bool masked)
 {
@@ -170,12 +186,28 @@ static void broadcast(struct kiln_wave *wave, const struct kiln_step *step)
         out[lane] = value;
 }
 
+/* MASKED_QUAD_SAD, with a row for each sum. */
+static void wide_masked_quad_sad(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    for (size_t lane = 0; lane < wave->width; lane++) {
+        uint64_t values = READ_U64(kiln_source_row(wave, step, 0));
+        uint32_t references = kiln_source_row(wave, step, 1)[lane], sums[4];
+        for (size_t i = 0; i < KILN_COUNT(sums); i++)
+            sums[i] = kiln_source_row(wave, step, 2)[i * KILN_LANES + lane] +
+                      sum_of_differences((uint32_t)(values >> 8 * i), references, 8, true);
+        for (size_t i = 0; i < KILN_COUNT(sums); i++)
+            kiln_result_row(wave, step)[i * KILN_LANES + lane] = sums[i];
+    }
+}
+
 kiln_step_function *kiln_integer_step(enum kiln_operation operation)
 {
     switch (operation) {
 #define OPERATION STEP_CASE
 #include "emulator/operations/integer.def"
 #undef OPERATION
+    case KILN_OP_WIDE_MASKED_QUAD_SAD:
+        return wide_masked_quad_sad;
     case KILN_OP_BROADCAST:
         return broadcast;
     default:

@@ -4,7 +4,8 @@
 /* clang-format off */
 #define KILN_ATOMICS(X)                                                                                                \
     X(SWAP) X(COMPARE_SWAP) X(COMPARE_SWAP_FLOAT) X(ADD) X(SUB) X(SUB_FROM) X(MIN) X(MAX) X(MIN_SIGNED)                \
-    X(MAX_SIGNED) X(MIN_FLOAT) X(MAX_FLOAT) X(ADD_FLOAT) X(AND) X(OR) X(XOR) X(MASK_OR) X(INCREMENT) X(DECREMENT)
+    X(MAX_SIGNED) X(MIN_FLOAT) X(MAX_FLOAT) X(ADD_FLOAT) X(AND) X(OR) X(XOR) X(MASK_OR) X(INCREMENT) X(DECREMENT)     \
+    X(ADD_F16X2) X(ADD_BF16X2) X(SUB_SATURATING) X(SUB_IF_ENOUGH)
 /* clang-format on */
 
 enum __attribute__((packed)) kiln_operation {
@@ -15,6 +16,10 @@ enum __attribute__((packed)) kiln_operation {
 #include "emulator/operations/integer.def"
 #include "emulator/operations/scalar.def"
 #undef OPERATION
+
+    KILN_OP_WIDE_MASKED_QUAD_SAD,
+    KILN_OP_CONVERT,
+    KILN_OP_DOT_SMALL,
 
     /* Between lanes, and between the two register files. */
     KILN_OP_BROADCAST,
@@ -29,9 +34,11 @@ enum __attribute__((packed)) kiln_operation {
     KILN_OP_PERMUTE_ROW,
     KILN_OP_PERMUTE_OTHER_ROW,
     KILN_OP_SWAP_HALVES,
+    KILN_OP_EXCHANGE_ROWS,
     KILN_OP_SWIZZLE,
     KILN_OP_PUSH_TO_LANE,
     KILN_OP_PULL_FROM_LANE,
+    KILN_OP_PULL_FROM_ANY_LANE,
 
     /* A memory access is a way of addressing, and a transfer. */
     KILN_OP_ACCESS_GLOBAL,

@@ -92,11 +92,12 @@ KILN_INLINE uint32_t OF_REAL(class)(REAL value, REAL smallest_normal)
 /*
  * V_DIV_SCALE, for a `value` that is the numerator or the denominator. The flag says that only one of the two is
  * scaled. Where both the reciprocal and the quotient are denormal the manual scales the denominator up, which would
- * overflow; it has to go down.
+ * overflow; it has to go down. The flags for zero and NaN denominators are those that a gfx1200 was seen to give.
  */
 KILN_INLINE REAL OF_REAL(scale_for_division)(REAL value, REAL denominator, REAL numerator, uint32_t *flag)
 {
     const REAL up = DIVISION_SCALE, down = 1 / DIVISION_SCALE;
+    denominator = KILN_IS_NAN(denominator) ? INFINITY : denominator;
     int32_t numerator_exponent = OF_REAL(biased_exponent)(numerator);
     bool huge_quotient = numerator_exponent - OF_REAL(biased_exponent)(denominator) >= PICK(96, 768);
     bool tiny_quotient = MAGNITUDE(numerator / denominator) < SMALLEST_NORMAL;
@@ -110,7 +111,7 @@ KILN_INLINE REAL OF_REAL(scale_for_division)(REAL value, REAL denominator, REAL 
     factor = huge_denominator ? ((tiny_quotient & !is_denominator) ? 1 : down) : factor;
     factor = tiny_denominator ? up : factor;
     factor = huge_quotient ? (is_denominator ? up : 1) : factor;
-    *flag = (huge_quotient | tiny_quotient) & !has_zero;
+    *flag = (huge_quotient | tiny_quotient) & (numerator != 0);
     return (has_zero | KILN_IS_NAN(value)) ? OF_REAL(nan_from)(value, 0, 0) : value * factor;
 }
 

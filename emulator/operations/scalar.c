@@ -132,6 +132,14 @@ static void suspend(struct kiln_wave *wave, enum kiln_wave_status status)
         wave->status = status;
 }
 
+/* Whether no other wave had yet signalled this one. */
+static bool signal_barrier(struct kiln_wave *wave)
+{
+    bool is_first = ++wave->barriers_signalled > *wave->most_barriers_signalled;
+    *wave->most_barriers_signalled += is_first;
+    return is_first;
+}
+
 static void await_barrier(struct kiln_wave *wave, const struct kiln_step *step)
 {
     wave->last_barrier = step->instruction;

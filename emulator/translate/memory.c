@@ -74,6 +74,30 @@ static void emit_half_load(struct kiln_builder *builder, struct piece piece)
     kiln_commit(builder, target.number, 1, kiln_insert(builder, piece.result, part, target), KILN_EXEC);
 }
 
+/* Each lane's data goes to its own place after M0: a word, or four of them. */
+static void emit_load_to_lds(struct kiln_builder *builder, struct piece piece)
+{
+    bool is_wide = kiln_type_bytes(piece.type) > 4;
+    if (is_wide)
+        emit_words(builder, piece);
+    else
+        emit_piece(builder, &piece);
+
+    const struct kiln_operand m0 = {.kind = KILN_SGPR, .number = KILN_M0, .dwords = 1};
+    struct kiln_value all = kiln_row_constant(builder, UINT32_MAX);
+    struct kiln_value lane = KILN_COMPUTE(builder, COUNT_LOWER_LANES_LOW, all, kiln_row_constant(builder, 0));
+    lane = KILN_COMPUTE(builder, COUNT_LOWER_LANES_HIGH, all, lane);
+    struct kiln_value base =
+        KILN_COMPUTE(builder, AND, kiln_row_operand(builder, &m0), kiln_row_constant(builder, 0x3ffff));
+    struct kiln_value address =
+        KILN_COMPUTE(builder, SHIFT_ADD, lane, kiln_row_constant(builder, is_wide ? 4 : 2), base);
+    struct kiln_step *step = KILN_EMIT(builder, ACCESS_LDS, kiln_register(0), address, piece.result);
+    step->transfer = KILN_OP_STORE;
+    step->type = is_wide ? piece.type : KILN_U32;
+    step->offset = piece.offset;
+    step->instruction = kiln_keep_instruction(builder);
+}
+
 /* These are DS instructions, but they leave LDS alone. */
 static void emit_permutation(struct kiln_builder *builder, const struct piece *piece)
 {
@@ -159,8 +183,11 @@ void kiln_translate_memory(struct kiln_builder *builder, const struct kiln_instr
     if (is_load && (instruction->glc || instruction->dlc || instruction->scope))
         KILN_EMIT(builder, FENCE, kiln_register(0), {0});
 
-    if (operation == KILN_OP_SWIZZLE || operation == KILN_OP_PUSH_TO_LANE || operation == KILN_OP_PULL_FROM_LANE)
+    if (operation == KILN_OP_SWIZZLE || operation == KILN_OP_PUSH_TO_LANE || operation == KILN_OP_PULL_FROM_LANE ||
+        operation == KILN_OP_PULL_FROM_ANY_LANE)
         emit_permutation(builder, &piece);
+    else if (instruction->to_lds)
+        emit_load_to_lds(builder, piece);
     else if (opcode->pair_stride)
         emit_pair(builder, piece);
     else if (is_load && (opcode->low_half || opcode->high_half))

@@ -1,5 +1,7 @@
 #include "emulator/translate/numbers.h"
 
+#include "emulator/isa/layout.h"
+
 /* The two bits of a denormal mode. */
 enum { KEEP_INPUTS = 1, KEEP_OUTPUTS = 2 };
 
@@ -12,7 +14,7 @@ static bool flushes(const struct kiln_builder *builder, enum kiln_type type, uns
 {
     const struct kiln_opcode *opcode = builder->instruction->opcode;
     unsigned mode = builder->state >> (type == KILN_F32 ? KILN_MODE_DENORMALS_32 : KILN_MODE_DENORMALS_16_64);
-    if (!kiln_type_is_float(type) || (direction == KEEP_INPUTS && opcode->raw_sources))
+    if (!kiln_type_is_float(type) || type == KILN_BF16 || (direction == KEEP_INPUTS && opcode->raw_sources))
         return false;
     return !(mode & direction) || (opcode->always_flushes && !(opcode->mixed && type == KILN_F16));
 }
@@ -57,6 +59,8 @@ struct kiln_value kiln_widen(struct kiln_builder *builder, struct kiln_value val
     bool stays_half = type == KILN_F16 && builder->instruction->opcode->operation == KILN_OP_SELECT;
     if (type == KILN_F16 && !stays_half)
         value = KILN_COMPUTE(builder, WIDEN_F16, value);
+    if (type == KILN_BF16)
+        value = KILN_COMPUTE(builder, SHIFT_LEFT_32, value, kiln_row_constant(builder, 16));
     if (kiln_type_is_float(type) && (operand->negate || operand->absolute))
         value = change_sign(builder, value, operand, stays_half ? 0x8000 : KILN_SIGN_BIT);
     return value;
@@ -187,6 +191,8 @@ struct kiln_value kiln_operate(struct kiln_builder *builder, const struct kiln_i
     if (builder->producer) {
         builder->producer->mask_source = opcode->reads_vcc ? KILN_VCC : (uint8_t)sources[2].number;
         builder->producer->mask_result = (uint8_t)instruction->mask_result.number;
+        builder->producer->offset = instruction->offset;
+        builder->producer->instruction = opcode->conversion.count ? kiln_keep_instruction(builder) : NULL;
     }
     return saturated ? kiln_compute(builder, saturated, 1, sources) : result;
 }
@@ -211,7 +217,8 @@ struct kiln_value kiln_narrow(struct kiln_builder *builder, const struct kiln_in
     if (!kiln_type_is_float(type))
         return value;
 
-    bool is_flushed = flushes(builder, type, KEEP_OUTPUTS);
+    bool always_scales = instruction->output_scale && instruction->layout->always_scales_outputs && type != KILN_BF16;
+    bool is_flushed = always_scales || flushes(builder, type, KEEP_OUTPUTS);
     if (instruction->output_scale && is_flushed && !(builder->state & KILN_MODE_IEEE))
         value = scale_output(builder, value, type, instruction->output_scale);
     if (instruction->clamp)
@@ -219,5 +226,7 @@ struct kiln_value kiln_narrow(struct kiln_builder *builder, const struct kiln_in
                              (struct kiln_value[3]){value});
     if (type == KILN_F16)
         value = compute_rounded(builder, KILN_OP_NARROW_F16, type, (struct kiln_value[3]){value});
+    if (type == KILN_BF16)
+        value = KILN_COMPUTE(builder, NARROW_BF16, value);
     return is_flushed ? flush(builder, value, type) : value;
 }

@@ -1,11 +1,6 @@
 /* Vector ALU instructions: where their sources come from, and where their results go. */
 #include "emulator/translate/numbers.h"
 
-static bool is_packed(enum kiln_type type)
-{
-    return type == KILN_U16X2 || type == KILN_I16X2 || type == KILN_F16X2;
-}
-
 static enum kiln_type half_of(enum kiln_type packed)
 {
     return packed == KILN_U16X2 ? KILN_U16 : packed == KILN_I16X2 ? KILN_I16 : KILN_F16;
@@ -19,7 +14,7 @@ static struct kiln_value arrange_halves(struct kiln_builder *builder, struct kil
     uint32_t signs = kiln_pack(operand->negate ? 0x8000 : 0, operand->negate_hi ? 0x8000 : 0);
     if (operand->op_sel || !operand->op_sel_hi)
         value = KILN_COMPUTE(builder, PERMUTE_BYTES, value, value, kiln_row_constant(builder, selectors));
-    if (signs && operand->type == KILN_F16X2)
+    if (signs && (operand->type == KILN_F16X2 || operand->type == KILN_BF16X2))
         value = KILN_COMPUTE(builder, XOR, value, kiln_row_constant(builder, signs));
     return value;
 }
@@ -106,11 +101,15 @@ static struct kiln_value read_mask(struct kiln_builder *builder, const struct ki
 static struct kiln_value move_across_lanes(struct kiln_builder *builder, enum kiln_operation operation,
                                            const struct kiln_value sources[3], unsigned *out_lanes)
 {
-    struct kiln_value moved = kiln_temporary_rows(builder, 1);
-    struct kiln_step *step = kiln_emit(builder, operation, moved, sources);
+    unsigned dwords = builder->instruction->sources[0].dwords;
+    struct kiln_value moved = kiln_temporary_rows(builder, dwords);
     *out_lanes = kiln_temporary_sgprs(builder).number;
-    step->mask_result = (uint8_t)*out_lanes;
-    step->instruction = kiln_keep_instruction(builder);
+    for (unsigned i = 0; i < dwords; i++) {
+        struct kiln_step *step = kiln_emit(builder, operation, kiln_register(moved.number + i), sources);
+        step->sources[0] = (uint16_t)(sources[0].number + i);
+        step->mask_result = (uint8_t)*out_lanes;
+        step->instruction = kiln_keep_instruction(builder);
+    }
     return moved;
 }
 
@@ -125,7 +124,7 @@ static unsigned read_sources(struct kiln_builder *builder, const struct kiln_ins
             operand->type == KILN_MASK ? read_mask(builder, operand) : kiln_row_operand(builder, operand);
         if (i == 0 && instruction->has_dpp)
             value = move_across_lanes(builder, KILN_OP_DPP, (struct kiln_value[3]){value}, &lanes);
-        if (is_packed(operand->type))
+        if (kiln_type_is_pair(operand->type))
             value = arrange_halves(builder, value, operand);
         else if (operand->kind)
             value = kiln_widen(builder, value, operand);
@@ -275,6 +274,10 @@ static void translate_single(struct kiln_builder *builder, struct kiln_instructi
     case KILN_OP_PERMUTE_OTHER_ROW:
         translate_permutation(builder, instruction);
         break;
+    case KILN_OP_EXCHANGE_ROWS:
+        KILN_EMIT(builder, EXCHANGE_ROWS, result, kiln_register(sources[0].number))->offset =
+            instruction->opcode->crosses_halves ? 32 : 16;
+        break;
     case KILN_OP_SWAP_HALVES:
         if (kiln_wave_size(builder) == 64)
             kiln_commit(builder, result.number, 1, compute_apart(builder, KILN_OP_SWAP_HALVES, sources[0].number),
@@ -283,7 +286,7 @@ static void translate_single(struct kiln_builder *builder, struct kiln_instructi
     default:
         if (instruction->opcode->in_one_lane)
             translate_in_one_lane(builder, instruction);
-        else if (is_packed(instruction->result.type) || instruction->result.type == KILN_F32X2)
+        else if (kiln_type_is_pair(instruction->result.type) || instruction->result.type == KILN_F32X2)
             translate_packed(builder, instruction);
         else
             translate_lanewise(builder, instruction);

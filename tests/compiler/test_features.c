@@ -150,14 +150,14 @@ Suite *test_suite(void)
 {
     bool whole_matrix = kiln_environment_get("WHOLE_MATRIX");
     size_t newest = kiln_language_count - 1;
-    /* The first product of each generation, and all that are emulated. */
+    /* The first product of each generation. */
     const char *gpus[MOST_GPUS];
     size_t gpu_count = 0;
     for (const struct kiln_target *gpu = kiln_targets; gpu < kiln_targets + kiln_target_count; gpu++) {
         const struct kiln_target *first = kiln_targets;
         while (first->generation != gpu->generation || first->flags & KILN_TARGET_PROTOTYPE)
             first++;
-        if (gpu == first || gpu->flags & KILN_TARGET_EMULATED)
+        if (gpu == first)
             gpus[gpu_count++] = gpu->name;
     }
     for (size_t i = 0; !whole_matrix && i < gpu_count; i++)

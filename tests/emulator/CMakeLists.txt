@@ -3,7 +3,6 @@ if(NOT TARGET kiln_emulator)
     return()
 endif()
 
-find_program(KILN_TEST_MC NAMES llvm-mc-19 llvm-mc)
 find_program(KILN_TEST_OBJCOPY NAMES llvm-objcopy-19 llvm-objcopy)
 # The first to know every target. Other versions spell a few operands differently.
 find_program(KILN_TEST_OBJDUMP_22 llvm-objdump-22)
@@ -11,7 +10,7 @@ find_program(KILN_TEST_MC_22 llvm-mc-22)
 
 add_library(test_machine STATIC machine.c)
 target_link_libraries(test_machine PUBLIC kiln_emulator kiln_amdgpu test_support)
-target_compile_definitions(test_machine PRIVATE TEST_MC="${KILN_TEST_MC}" TEST_OBJCOPY="${KILN_TEST_OBJCOPY}")
+target_compile_definitions(test_machine PRIVATE TEST_MC="${KILN_TEST_MC_22}" TEST_OBJCOPY="${KILN_TEST_OBJCOPY}")
 
 kiln_add_suite(instructions SOURCES test_instructions.c test_arithmetic.c test_lanes.c test_images.c
                LIBRARIES test_machine)

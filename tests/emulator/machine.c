@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "emulator/device.h"
+#include "emulator/isa/layout.h"
 
 enum {
     SIXTEEN_VGPRS = 3,
@@ -19,7 +20,7 @@ enum {
 void machine_require_assembler(void)
 {
     if (strstr(TEST_MC TEST_OBJCOPY, "NOTFOUND"))
-        test_skip("llvm-mc and llvm-objcopy");
+        test_skip("llvm-mc-22 and llvm-objcopy");
 }
 
 static void check_run(const struct kiln_process_result *result)
@@ -27,37 +28,46 @@ static void check_run(const struct kiln_process_result *result)
     ck_assert_msg(result->exit_code == 0, "%.3000s", result->errors);
 }
 
-static char *assemble(const char *target, const char *source, size_t *out_size)
+static char *assemble(const struct kiln_target *target, unsigned wave_size, const char *source, size_t *out_size)
 {
     char *whole = kiln_format("%s\ns_endpgm\n", source);
+    const char *features = test_format("-mattr=+wavefrontsize%u%s", wave_size,
+                                       kiln_layout_of(target->generation)->has_true16 ? ",+real-true16" : "");
     const char *object = test_path("program.o"), *binary = test_path("program.bin");
-    check_run(test_run(TEST_MC, "-triple=amdgcn-amd-amdhsa", "-mcpu", target, "-filetype=obj", "-o", object,
-                       test_write("program.s", whole)));
+    check_run(test_run(TEST_MC, "-triple=amdgcn-amd-amdhsa", "-mcpu", target->name, features, "-filetype=obj", "-o",
+                       object, test_write("program.s", whole)));
     check_run(test_run(TEST_OBJCOPY, "-O", "binary", "--only-section=.text", object, binary));
     free(whole);
     const char *code = test_read(binary, out_size);
     return memcpy(malloc(*out_size), code, *out_size);
 }
 
-struct machine machine_open_as(const char *target, const char *source)
+struct machine machine_open_sized(const char *name, unsigned wave_size, const char *source)
 {
+    const struct kiln_target *target = kiln_target_find(name);
     size_t size;
     struct machine machine = {
-        .emu = kiln_emu_create(kiln_target_find(target)),
+        .emu = kiln_emu_create(target),
         .data = calloc(DATA_WORDS, sizeof(uint32_t)),
-        .code = assemble(target, source, &size),
+        .code = assemble(target, wave_size, source, &size),
         .dispatch = {.entry = CODE_ADDRESS,
                      .rsrc1 = SIXTEEN_VGPRS | KEEP_DENORMALS | DX10_CLAMP | IEEE_MODE,
                      .rsrc2 = SIXTEEN_USER_SGPRS | GROUP_IDS | ITEM_IDS,
                      .user_sgprs = {(uint32_t)DATA_ADDRESS, DATA_ADDRESS >> 32},
                      .lds_bytes = 4096,
-                     .group_size = {64, 1, 1},
-                     .group_count = {1, 1, 1}},
+                     .group_size = {wave_size, 1, 1},
+                     .group_count = {1, 1, 1},
+                     .is_wave32 = wave_size == 32},
     };
     const struct kiln_emu_mapping code = {CODE_ADDRESS, size, machine.code, true, "the code"};
     const struct kiln_emu_mapping data = {DATA_ADDRESS, DATA_WORDS * sizeof(uint32_t), machine.data, false, "the data"};
     ck_assert(kiln_emu_map(machine.emu, &code) && kiln_emu_map(machine.emu, &data));
     return machine;
+}
+
+struct machine machine_open_as(const char *target, const char *source)
+{
+    return machine_open_sized(target, kiln_target_find(target)->generation->wave_size, source);
 }
 
 struct machine machine_open(const char *source)

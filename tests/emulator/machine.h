@@ -23,6 +23,7 @@ struct machine {
 void machine_require_assembler(void);
 
 /* llvm-mc assembles `source`, and S_ENDPGM follows it. */
+struct machine machine_open_sized(const char *target, unsigned wave_size, const char *source);
 struct machine machine_open_as(const char *target, const char *source);
 struct machine machine_open(const char *source);
 void machine_close(struct machine *machine);

@@ -57,6 +57,59 @@ START_TEST(a_barrier_orders_the_waves_of_the_largest_group)
 }
 END_TEST
 
+/* The last of 32 waves signals, and waits only once the first has passed the barrier and said so. */
+START_TEST(a_split_barrier_counts_signals_and_not_waits)
+{
+    struct machine machine = machine_open_as(
+        "gfx1200",
+        "v_lshlrev_b32 v1, 2, v0\n ds_store_b32 v1, v0\n s_barrier_signal -1\n"
+        "s_bfe_u32 s2, ttmp8, 0x50019\n s_cmp_lg_u32 s2, 31\n s_cbranch_scc1 wait\n"
+        "poll: s_load_b32 s2, s[0:1], 0\n s_cmp_eq_u32 s2, 0\n s_cbranch_scc1 poll\n"
+        "wait: s_barrier_wait -1\n v_sub_nc_u32 v2, 4092, v1\n ds_load_b32 v2, v2\n global_store_b32 v1, v2, s[0:1]");
+    machine.dispatch.group_size[0] = 1024;
+    machine_run(&machine);
+    for (unsigned i = 0; i < 1024; i++)
+        ck_assert_uint_eq(machine.data[i], 1023 - i);
+    machine_close(&machine);
+}
+END_TEST
+
+START_TEST(preloaded_arguments_follow_the_other_user_sgprs)
+{
+    /* The descriptor asks for the arguments' address, and then for two words from the third. */
+    struct machine machine = machine_open_as(
+        "gfx942",
+        ".zero 16\n .quad 256\n .zero 24\n .long 0, 4 << 1\n .short 1 << 3, 2 | 2 << 7\n"
+        ".balign 256\n s_trap 2\n .balign 256\n v_mov_b64 v[2:3], s[2:3]\n global_store_dwordx2 v0, v[2:3], s[0:1]");
+    memcpy(machine.data, (uint32_t[]){10, 11, 12, 13}, sizeof(uint32_t[4]));
+    *(struct kiln_aql_dispatch *)&machine.data[64] = (struct kiln_aql_dispatch){
+        .group = {1, 1, 1}, .grid = {1, 1, 1}, .descriptor = CODE_ADDRESS, .arguments = DATA_ADDRESS};
+    struct kiln_emu_launch launch = {.packet = DATA_ADDRESS + 4 * 64};
+    ck_assert_msg(kiln_emu_launch(machine.emu, &launch, &machine.fault), "%s", machine.fault.what);
+    ck_assert(machine.data[0] == 12 && machine.data[1] == 13);
+    machine_close(&machine);
+}
+END_TEST
+
+START_TEST(architected_scratch_interleaves_the_lanes_of_each_slot)
+{
+    enum { WAVE_WORDS = 256 };
+    unsigned width = 32U << _i;
+    struct machine machine = machine_open_sized(
+        "gfx1100", width, "v_not_b32 v1, v0\n s_mov_b32 s2, 12\n scratch_store_b64 off, v[0:1], s2 offset:-4");
+    machine.dispatch.rsrc2 |= 1;
+    machine.dispatch.group_size[0] = 2 * width;
+    machine.dispatch.environment = (struct kiln_emu_environment){
+        .scratch_base = DATA_ADDRESS, .scratch_slots = 2, .scratch_wave_bytes = 4 * WAVE_WORDS};
+    machine_run(&machine);
+    for (uint32_t item = 0; item < 2 * width; item++) {
+        const uint32_t *words = &machine.data[item / width * WAVE_WORDS + item % width];
+        ck_assert(words[2 * width] == item && words[3 * width] == ~item);
+    }
+    machine_close(&machine);
+}
+END_TEST
+
 START_TEST(waves_and_groups_that_wait_for_each_other_finish)
 {
     struct machine machine = machine_open("s_mov_b64 exec, 1\n" COUNT_ITEMS AWAIT_COUNT);
@@ -262,6 +315,9 @@ Suite *test_suite(void)
     TCase *tests = tcase_create("dispatches");
     tcase_add_test(tests, every_item_of_a_ragged_grid_runs_once);
     tcase_add_test(tests, a_barrier_orders_the_waves_of_the_largest_group);
+    tcase_add_test(tests, a_split_barrier_counts_signals_and_not_waits);
+    tcase_add_test(tests, preloaded_arguments_follow_the_other_user_sgprs);
+    tcase_add_loop_test(tests, architected_scratch_interleaves_the_lanes_of_each_slot, 0, 2);
     tcase_add_loop_test(tests, waves_and_groups_that_wait_for_each_other_finish, 0, 3);
     tcase_add_loop_test(tests, a_packet_launches_with_scratch_from_either_side, 0, 2);
     tcase_add_test(tests, lanes_may_reach_more_buffers_than_a_view_holds);

@@ -58,6 +58,15 @@ START_TEST(gfx900_lacks_what_gfx906_added)
 }
 END_TEST
 
+START_TEST(m0_bounds_local_memory_on_gfx8)
+{
+    struct machine machine = machine_open_as("gfx803", "s_mov_b32 m0, 64\n ds_write_b32 v0, v0");
+    struct kiln_reason report = machine_run_to_fault(&machine, KILN_EMU_BAD_LDS_ADDRESS);
+    ck_assert_contains(report.text, "work-item (61, 0, 0)");
+    machine_close(&machine);
+}
+END_TEST
+
 #define SECOND_WAVE_TO(label) "v_cmp_lt_u32 vcc, 63, v0\n s_cbranch_vccnz " label "\n"
 
 START_TEST(a_barrier_that_a_wave_skips_is_a_fault_only_if_asked)
@@ -89,7 +98,7 @@ END_TEST
 START_TEST(impossible_dispatches_are_refused)
 {
     struct machine machine = machine_open("");
-    struct kiln_emu_dispatch wrong[5];
+    struct kiln_emu_dispatch wrong[6];
     for (size_t i = 0; i < KILN_COUNT(wrong); i++)
         wrong[i] = machine.dispatch;
     wrong[0].group_size[1] = 17;
@@ -98,6 +107,7 @@ START_TEST(impossible_dispatches_are_refused)
     wrong[3].rsrc2 |= 17 << 1;
     wrong[4].rsrc2 |= 1;
     wrong[4].environment.scratch_wave_bytes = 1024;
+    wrong[5].is_wave32 = true;
     for (size_t i = 0; i < KILN_COUNT(wrong); i++) {
         machine.dispatch = wrong[i];
         machine_run_to_fault(&machine, KILN_EMU_BAD_DISPATCH);
@@ -112,6 +122,7 @@ TCase *fault_tests(void)
     tcase_add_test(tests, an_overrun_names_work_item_instruction_and_buffer);
     tcase_add_loop_test(tests, a_mistake_is_reported_and_nothing_after_it_is_stored, 0, KILN_COUNT(mistakes));
     tcase_add_test(tests, gfx900_lacks_what_gfx906_added);
+    tcase_add_test(tests, m0_bounds_local_memory_on_gfx8);
     tcase_add_test(tests, a_barrier_that_a_wave_skips_is_a_fault_only_if_asked);
     tcase_add_test(tests, a_barrier_behind_an_endless_wait_is_a_fault);
     tcase_add_test(tests, impossible_dispatches_are_refused);

@@ -20,16 +20,19 @@ enum { CASE_BYTES = 512, MAX_CASES = 512, FIRST_INPUT_SGPR = 4, MEMORY_OFFSET = 
 
 static const struct {
     const char *name, *target;
-} files[] = {{"scalar.txt", "gfx906"}, {"integer.txt", "gfx906"}, {"float.txt", "gfx906"},
-             {"narrow.txt", "gfx906"}, {"memory.txt", "gfx906"},  {"gfx900.txt", "gfx900"}};
+} files[] = {{"scalar.txt", "gfx906"},  {"integer.txt", "gfx906"},  {"float.txt", "gfx906"},
+             {"narrow.txt", "gfx906"},  {"memory.txt", "gfx906"},   {"gfx900.txt", "gfx900"},
+             {"gfx803.txt", "gfx803"},  {"gfx90a.txt", "gfx90a"},   {"gfx942.txt", "gfx942"},
+             {"gfx950.txt", "gfx950"},  {"gfx1030.txt", "gfx1030"}, {"gfx1150.txt", "gfx1150"},
+             {"gfx1200.txt", "gfx1200"}};
 
 struct outcome {
-    uint64_t v, s;
+    uint64_t s, v;
     uint32_t vcc, scc, unused[2];
 };
 
 static const char macros[] =
-    ".macro flush_denormals\n s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 4), 0\n .endm\n"
+    ".macro flush_denormals\n s_setreg_imm32_b32 hwreg(1, 4, 4), 0\n .endm\n"
     ".macro round direction\n s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 4), 5 * \\direction\n .endm\n"
     ".macro no_ieee\n s_setreg_imm32_b32 hwreg(HW_REG_MODE, 9, 1), 0\n .endm\n"
     ".macro set_scc\n s_cmp_eq_u32 0, 0\n .endm\n"
@@ -40,10 +43,12 @@ static const char prologue[] = ".p2align 9\n v_lshlrev_b32 v8, 4, v0\n v_lshlrev
                                "v_mov_b32 v0, s4\n v_mov_b32 v1, s5\n v_mov_b32 v2, s6\n v_mov_b32 v3, s7\n"
                                "v_mov_b32 v4, s8\n v_mov_b32 v5, s9\n v_mov_b32 v6, 0xdeadbeef\n v_mov_b32 v7, 0\n"
                                "s_mov_b64 vcc, 0\n s_mov_b64 exec, s[12:13]\n";
-static const char epilogue[] =
-    "\n s_mov_b64 exec, -1\n global_store_dwordx2 v9, v[6:7], s[0:1]\n"
-    "v_mov_b32 v0, s10\n v_mov_b32 v1, s11\n v_cndmask_b32 v2, 0, 1, vcc\n v_mov_b32 v3, scc\n"
-    "global_store_dwordx4 v9, v[0:3], s[0:1] offset:8\n s_endpgm\n";
+/* In instructions that every GPU has. The macro `report` takes the name of VCC. */
+static const char epilogue[] = ".macro report vcc\n s_mov_b64 exec, -1\n v_cndmask_b32 v0, 0, 1, \\vcc\n s_cselect_b32 "
+                               "s20, 1, 0\n v_mov_b32 v1, s20\n"
+                               "v_mov_b32 v2, s10\n v_mov_b32 v3, s11\n v_mov_b32 v4, v6\n v_mov_b32 v5, v7\n"
+                               "v_mad_u64_u32 v[14:15], \\vcc, v9, 1, s[0:1]\n flat_store_dwordx4 v[14:15], v[2:5]\n"
+                               "v_or_b32 v14, 16, v14\n flat_store_dwordx2 v[14:15], v[0:1]\n s_endpgm\n .endm\n";
 
 static uint64_t read_value(char **cursor)
 {
@@ -93,7 +98,7 @@ static void run_case(struct machine *machine, size_t index, char *line, uint64_t
     memset(machine->data, 0, DATA_WORDS * sizeof *machine->data);
     machine->dispatch.entry = CODE_ADDRESS + index * CASE_BYTES;
     machine_run(machine);
-    for (unsigned lane = 0; lane < 64; lane++)
+    for (unsigned lane = 0; lane < machine->dispatch.group_size[0]; lane++)
         check_outcome(line, arrow + 4, lane, lanes >> lane & 1, (const struct outcome *)machine->data + lane);
 }
 
@@ -103,7 +108,9 @@ START_TEST(cases_give_what_the_manual_says)
     char *lines[MAX_CASES];
     size_t count = 0;
     struct kiln_text source = {0};
+    bool is_wave32 = kiln_target_find(files[_i].target)->generation->wave_size == 32;
     kiln_text_add(&source, macros);
+    kiln_text_add(&source, epilogue);
     for (char *line = strtok(text, "\n"); line; line = strtok(NULL, "\n")) {
         if (line[0] == '#')
             continue;
@@ -112,7 +119,7 @@ START_TEST(cases_give_what_the_manual_says)
         kiln_text_add(&source, prologue);
         for (const char *at = line, *end = strstr(line, " : "); at < end; at++)
             kiln_text_append(&source, kiln_starts_with(at, "| ") && at[-1] == ' ' ? "\n" : at, 1);
-        kiln_text_add(&source, epilogue);
+        kiln_text_printf(&source, "\n report %s\n", is_wave32 ? "vcc_lo" : "vcc");
     }
     ck_assert_uint_gt(count, 0);
 

@@ -182,7 +182,7 @@ static void set_up(cl_uint device_count)
     queue = make_queue(device, 0);
 }
 
-static void set_up_one_device(void)
+void set_up_one_device(void)
 {
     set_up(1);
 }
@@ -201,7 +201,7 @@ void release_kept(void)
         OK(kept[kept_count - 1].release(kept[kept_count - 1].object));
 }
 
-static void tear_down(void)
+void tear_down(void)
 {
     release_kept();
     ck_assert_uint_eq(INFO(cl_uint, clGetContextInfo, context, CL_CONTEXT_REFERENCE_COUNT), 1);

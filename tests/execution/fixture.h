@@ -64,6 +64,8 @@ cl_int status_of(cl_event event);
 cl_int finish_and_see(cl_event event);
 void fill_randomly(void *bytes, size_t size, uint64_t *seed);
 
+/* The fixture, for a test that has to choose its device first. */
+void set_up_one_device(void), tear_down(void);
 /* Adds a case with the fixture to the suite. `tags` may be NULL. */
 TCase *add_case(Suite *suite, const char *name, const char *tags);
 
