@@ -16,7 +16,7 @@ import_library(inflate zlib.h libz.a z)
 
 add_library(kiln_amdgpu STATIC
     arguments.c commands.c pieces.c printf.c selection.c target.c
-    descriptors/codec.c descriptors/descriptors.c descriptors/image.c descriptors/kernel.c descriptors/layout.c
+    descriptors/codec.c descriptors/image.c descriptors/kernel.c descriptors/layout.c
     drivers/drivers.c drivers/rules.c
     object/bundle.c object/code_object.c object/elf.c object/identity.c object/metadata.c object/occupancy.c
     object/placement.c)

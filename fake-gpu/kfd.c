@@ -78,8 +78,16 @@ static int get_tile_config(struct fake_kfd *kfd, struct kfd_ioctl_get_tile_confi
     const struct fake_kfd_gpu *gpu = fake_kfd_find_gpu(kfd, args->gpu_id);
     if (!gpu)
         return EINVAL;
-    /* Only gfx8 has tiling tables, and only for tiled images. */
-    args->num_tile_configs = args->num_macro_tile_configs = 0;
+    /* Only gfx8's address library reads these. The amdgpu driver's entry 8 is linear; the rest are a plain tiling. */
+    enum { TILE_MODES = 32, MACRO_TILE_MODES = 16, LINEAR_ENTRY = 8, LINEAR_ALIGNED = 1 << 2, TILED_1D = 2 << 2 };
+    uint32_t *modes = (uint32_t *)(uintptr_t)args->tile_config_ptr;
+    uint32_t *macro_modes = (uint32_t *)(uintptr_t)args->macro_tile_config_ptr;
+    args->num_tile_configs = KILN_MIN(args->num_tile_configs, TILE_MODES);
+    args->num_macro_tile_configs = KILN_MIN(args->num_macro_tile_configs, MACRO_TILE_MODES);
+    for (uint32_t i = 0; i < args->num_tile_configs; i++)
+        modes[i] = i == LINEAR_ENTRY ? LINEAR_ALIGNED : TILED_1D;
+    for (uint32_t i = 0; i < args->num_macro_tile_configs; i++)
+        macro_modes[i] = 0;
     args->gb_addr_config = gpu->device->commands->address_config;
     args->num_banks = args->num_ranks = 0;
     return 0;

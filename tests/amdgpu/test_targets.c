@@ -110,9 +110,10 @@ START_TEST(a_pci_id_gives_its_chips_target)
     static const struct {
         uint16_t id;
         const char *target;
-    } chips[] = {{0x66a1, "gfx906"},  {0x73a5, "gfx1030"}, {0x73a8, "gfx1100"}, {0x73c3, "gfx1031"},
-                 {0x73c5, "gfx1101"}, {0x73f0, "gfx1102"}, {0x73ff, "gfx1032"}, {0x7448, "gfx1100"},
-                 {0x7470, "gfx1101"}, {0x74a1, "gfx942"},  {0x7551, "gfx1201"}, {0x75a1, "gfx950"}};
+    } chips[] = {{0x75a3, "gfx950"},  {0x75b0, "gfx950"},  {0x75b3, "gfx950"},  {0x66a1, "gfx906"},
+                 {0x73a5, "gfx1030"}, {0x73a8, "gfx1100"}, {0x73c3, "gfx1031"}, {0x73c5, "gfx1101"},
+                 {0x73f0, "gfx1102"}, {0x73ff, "gfx1032"}, {0x7448, "gfx1100"}, {0x7470, "gfx1101"},
+                 {0x74a1, "gfx942"},  {0x7551, "gfx1201"}, {0x75a1, "gfx950"}};
     for (size_t i = 0; i < KILN_COUNT(chips); i++)
         ck_assert_str_eq(kiln_target_of_pci_id(chips[i].id)->name, chips[i].target);
     ck_assert_ptr_null(kiln_target_of_pci_id(0x6798));

@@ -13,7 +13,7 @@ function(against_rocr name target)
                   COMMAND "${PROJECT_SOURCE_DIR}/scripts/with-fake-gpu" ${target} $<TARGET_FILE:test_descriptors-rocr>)
 endfunction()
 
-set(known_to_debians gfx906 gfx1010 gfx1030)
+set(known_to_debians gfx803 gfx906 gfx1010 gfx1030)
 foreach(target ${known_to_debians})
     against_rocr(descriptors-rocr ${target})
 endforeach()
