@@ -1,3 +1,5 @@
+kiln_add_suite(descriptors SOURCES round_trip.c LIBRARIES kiln_amdgpu)
+
 find_library(KILN_ROCR hsa-runtime64 HINTS "${KILN_HSA_INCLUDE_DIR}/../lib")
 if(NOT TARGET fake_gpu OR NOT KILN_ROCR)
     kiln_skip_test(descriptors-rocr "the fake GPU and ROCr")

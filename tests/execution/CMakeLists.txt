@@ -26,6 +26,8 @@ if(KILN_ENABLE_EMU)
         kiln_add_test(images_${first} COMMAND test_execution LABELS release-only
                       ENVIRONMENT ${emulated} KILN_TARGETS=${targets} CK_INCLUDE_TAGS=images)
     endforeach()
+    kiln_add_test(large_grids_gfx1201 COMMAND test_execution
+                  ENVIRONMENT ${emulated} KILN_TARGETS=gfx1201 CK_INCLUDE_TAGS=large-grids)
     kiln_add_test(execution_concurrent COMMAND test_execution LABELS concurrent
                   ENVIRONMENT ${emulated} KILN_TARGETS=gfx900,gfx906 CK_INCLUDE_TAGS=concurrent)
     kiln_add_test_program(test_emulator_settings LIBRARIES OpenCL kiln_amdgpu SOURCES emulator_settings.c fixture.c)
