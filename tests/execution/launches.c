@@ -60,17 +60,19 @@ static cl_kernel make_kernel_of_all_kinds(const char *options)
 /* gfx12 numbers groups along Y and Z in 16 bits. */
 static const struct {
     size_t offset[3], global[3], local[3];
+    cl_uint every; /* only one row in so many answers, as unoptimised code is slow */
     const char *options;
 } large_grids[] = {
-    {{1, (size_t)1 << 33, 7}, {1, 2 * 65536 + 3, 1}, {1, 2, 1}, "-cl-std=CL2.0 -code-object-version=4"},
-    {{0, 3, 5}, {2, 1, 2 * 65536 + 1}, {2, 1, 1}, "-cl-std=CL2.0 -code-object-version=5"},
-    {{0, 0, 0}, {1, 65537, 1}, {1, 1, 1}, "-cl-std=CL2.0 -cl-opt-disable"},
+    {{1, (size_t)1 << 33, 7}, {1, 2 * 65536 + 3, 1}, {1, 2, 1}, 1, "-cl-std=CL2.0 -code-object-version=4"},
+    {{0, 3, 5}, {2, 1, 2 * 65536 + 1}, {2, 1, 1}, 1, "-cl-std=CL2.0 -code-object-version=5"},
+    {{0, 0, 0}, {1, 65537, 1}, {1, 1, 1}, 4096, "-cl-std=CL2.0 -cl-opt-disable"},
 };
 
 START_TEST(work_items_know_their_place_in_a_large_grid)
 {
     cl_kernel kernel =
-        make_kernel("kernel void k(global ulong *out) {"
+        make_kernel("kernel void k(global ulong *out, uint every) {"
+                    "    if (get_global_id(1) & every - 1) return;"
                     "    ulong sum = 0;"
                     "    for (uint d = 0; d < get_work_dim(); d++)"
                     "        sum = 31 * sum + get_global_id(d) + 3 * get_group_id(d) + 5 * get_num_groups(d) +"
@@ -84,6 +86,7 @@ START_TEST(work_items_know_their_place_in_a_large_grid)
     cl_ulong *sums = calloc(count, sizeof *sums);
     cl_mem out = make_buffer(CL_MEM_COPY_HOST_PTR, count * sizeof *sums, sums);
     SET_ARGUMENT(kernel, 0, cl_mem, out);
+    SET_ARGUMENT(kernel, 1, cl_uint, large_grids[_i].every);
     OK(clEnqueueNDRangeKernel(queue, kernel, 3, offset, global, local, NO_EVENTS));
     read_buffer(out, sums, count * sizeof *sums);
 
@@ -94,7 +97,7 @@ START_TEST(work_items_know_their_place_in_a_large_grid)
             sum = 31 * sum + offset[d] + id + 3 * group + 5 * KILN_DIVIDE_UP(global[d], local[d]) + 7 * global[d] +
                   11 * offset[d] + 13 * KILN_MIN(local[d], global[d] - group * local[d]);
         }
-        if (sums[item] != sum)
+        if (sums[item] != (item % large_grids[_i].every ? 0 : sum))
             ck_abort_msg("work-item %zu is misinformed", item);
     }
     free(sums);
