@@ -53,6 +53,13 @@ struct kiln_target {
     } board;
 };
 
+/* The share of a board's memory that AMD's runtime gives one buffer, in whole MiB; or the least that OpenCL allows. */
+static inline uint64_t kiln_largest_alloc(uint64_t memory_bytes)
+{
+    uint64_t mib = (memory_bytes >> 20) * 85 / 100;
+    return (mib > 32 ? mib : 32) << 20;
+}
+
 extern const struct kiln_target kiln_targets[];
 extern const size_t kiln_target_count;
 /* The GPUs, then the generic targets, which code is built for and no device is; then NULL. */

@@ -24,6 +24,5 @@ struct kiln_gpu kiln_board_describe(struct kiln_target_id id)
 void kiln_board_set_memory(struct kiln_gpu *gpu, uint64_t bytes)
 {
     gpu->memory_bytes = bytes;
-    /* The share that AMD's runtime allows, in whole MiB. */
-    gpu->largest_alloc = (bytes >> 20) * 85 / 100 << 20;
+    gpu->largest_alloc = kiln_largest_alloc(bytes);
 }

@@ -29,7 +29,8 @@ struct kiln_header {
 struct kiln_build_request {
     enum kiln_build_action action;
     struct kiln_target_id target;
-    const char *options; /* as OpenCL takes them; may be NULL */
+    uint64_t largest_alloc; /* the device's, for a macro; 0 for that of the target's board */
+    const char *options;    /* as OpenCL takes them; may be NULL */
     struct kiln_span source;
     /* Optional: the file that `source` came from. Logs use the name, and #include "..." looks beside it. */
     const char *source_path;

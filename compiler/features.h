@@ -10,9 +10,8 @@
 /* Packed as cl_version is. */
 #define KILN_CL_VERSION(major, minor) ((uint32_t)(major) << 22 | (uint32_t)(minor) << 12)
 
-/* Figures that both a query and a macro give. */
+/* Both a query and a macro give it. */
 #define KILN_OPENCL_VERSION 300
-#define KILN_MAX_GLOBAL_VARIABLE_SIZE ((size_t)128 << 20)
 
 enum kiln_feature_kind {
     KILN_FEATURE_EXTENSION,     /* in CL_DEVICE_EXTENSIONS, with a macro */

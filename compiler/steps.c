@@ -169,6 +169,12 @@ static void add_macro(struct kiln_strings *arguments, const struct kiln_build *b
         kiln_strings_printf(arguments, "-D%s=%zu", name, value);
 }
 
+static size_t largest_variable(const struct kiln_build *build)
+{
+    uint64_t given = build->request->largest_alloc;
+    return (size_t)(given ? given : kiln_largest_alloc((uint64_t)build->target.target->board.memory_mib << 20));
+}
+
 /* Clang defines only those that it knows, and some of them only for other targets or language versions. */
 static void add_macros(struct kiln_strings *arguments, const struct kiln_build *build)
 {
@@ -176,7 +182,7 @@ static void add_macros(struct kiln_strings *arguments, const struct kiln_build *
     if (build->target.target->flags & KILN_TARGET_IMAGES)
         add_macro(arguments, build, "__IMAGE_SUPPORT__", 1);
     if (build->options.code.language >= 200)
-        add_macro(arguments, build, "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE", KILN_MAX_GLOBAL_VARIABLE_SIZE);
+        add_macro(arguments, build, "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE", largest_variable(build));
     for (size_t i = 0; i < kiln_feature_count; i++) {
         const struct kiln_feature *feature = &kiln_features[i];
         bool has_macro = feature->kind != KILN_FEATURE_OPENCL_C || build->options.code.language >= 300;

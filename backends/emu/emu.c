@@ -23,7 +23,7 @@
 enum { SLOT_BYTES = 2 << 20, SLOT_COUNT = 1 << 25, SLOT_STEP = 20737779 };
 enum { PLACEMENT_TRIES = 1 << 10, QUEUE_OFFSET = 128, KERNARG_OFFSET = 256, GPU_PAGE_BYTES = 4096 };
 enum { LARGE_BUFFER_BYTES = 4 << 20 };
-enum { LEAST_MEMORY_MIB = 512 }; /* a quarter of it holds the largest program-scope variable */
+enum { LEAST_MEMORY_MIB = 512 }; /* programs expect a buffer to take 128 MiB */
 
 struct emu_gpu {
     struct kiln_gpu base;

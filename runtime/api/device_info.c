@@ -106,8 +106,9 @@ static cl_int reply_language(const struct kiln_device *device, cl_device_info na
     case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
         return KILN_REPLY(query, cl_bool, CL_TRUE);
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
+        return KILN_REPLY(query, size_t, (size_t)device->facts.largest_alloc);
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
-        return KILN_REPLY(query, size_t, KILN_MAX_GLOBAL_VARIABLE_SIZE);
+        return KILN_REPLY(query, size_t, (size_t)device->facts.memory_bytes);
     default:
         return NOT_MINE;
     }
@@ -161,10 +162,9 @@ static cl_int reply_execution(const struct kiln_device *device, cl_device_info n
         return KILN_REPLY(query, cl_uint, device->facts.clock_mhz);
     case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS:
         return KILN_REPLY(query, cl_uint, 3);
-    /* Programs launch with the next two as they are, so they give what any kernel takes, not the hardware's limit. */
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
-        return KILN_REPLY_ARRAY(query, size_t, KILN_DEFAULT_GROUP_SIZE, KILN_DEFAULT_GROUP_SIZE,
-                                KILN_DEFAULT_GROUP_SIZE);
+        return KILN_REPLY_ARRAY(query, size_t, KILN_MAX_GROUP_SIZE, KILN_MAX_GROUP_SIZE, KILN_MAX_GROUP_SIZE);
+    /* Programs launch with it as it is, so it gives what any kernel takes, not the hardware's limit. */
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
         return KILN_REPLY(query, size_t, KILN_DEFAULT_GROUP_SIZE);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
@@ -307,6 +307,7 @@ static cl_int reply_absent(const struct kiln_device *device, cl_device_info name
     case CL_DEVICE_PARTITION_PROPERTIES:
         return KILN_REPLY(query, cl_device_partition_property, 0);
     case CL_DEVICE_IL_VERSION:
+    case CL_DEVICE_SPIR_VERSIONS:
     case CL_DEVICE_BUILT_IN_KERNELS:
         return kiln_reply_string(query, "");
     case CL_DEVICE_PARTITION_TYPE:
@@ -325,15 +326,24 @@ struct topology {
 };
 enum { TOPOLOGY_PCIE = 1 };
 
-/* No header has these, but AMD's runtime answers them, and so clinfo asks. */
-enum { MAX_REAL_TIME_QUEUES_AMD = 0x404D, MAX_REAL_TIME_UNITS_AMD = 0x404E };
+/* Not every header has these. They count what Kiln lacks, but AMD's runtime always answers, and so programs ask. */
+enum {
+    MAX_ATOMIC_COUNTERS_EXT = 0x4032,
+    REAL_TIME_UNITS_GRANULARITY_AMD = 0x403A,
+    MAX_REAL_TIME_QUEUES_AMD = 0x404D,
+    MAX_REAL_TIME_UNITS_AMD = 0x404E,
+    NUM_P2P_DEVICES_AMD = 0x4088,
+    P2P_DEVICES_AMD = 0x4089,
+    MAX_SEMAPHORE_SIZE_AMD = 0xF051,
+};
 
 /* In KiB: all of it and the largest block. No backend says what other processes hold, so these are upper bounds. */
 static cl_int reply_free_memory(const struct kiln_device *device, struct kiln_query query)
 {
     uint64_t total = device->facts.memory_bytes, used = device->bytes_in_use, left = total - KILN_MIN(used, total);
-    return KILN_REPLY_ARRAY(query, size_t, (size_t)(left >> 10),
-                            (size_t)(KILN_MIN(left, device->facts.largest_alloc) >> 10));
+    size_t answer[] = {(size_t)(left >> 10), (size_t)(KILN_MIN(left, device->facts.largest_alloc) >> 10)};
+    /* As on AMD's runtime, a program may leave room for only the first. */
+    return kiln_reply(query, answer, query.value && query.capacity < sizeof answer ? sizeof *answer : sizeof answer);
 }
 
 /* cl_amd_device_attribute_query */
@@ -362,8 +372,9 @@ static cl_int reply_amd(const struct kiln_device *device, cl_device_info name, s
     case CL_DEVICE_SIMD_WIDTH_AMD:
         return KILN_REPLY(query, cl_uint, target->generation->simd_width);
     case CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD:
-    case CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD:
         return KILN_REPLY(query, cl_uint, 1);
+    case CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD:
+        return KILN_REPLY(query, cl_uint, 8); /* as AMD's runtime says; each queue has a ring of its own */
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD:
         return KILN_REPLY(query, size_t, KILN_DEFAULT_GROUP_SIZE);
     case CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD:
@@ -382,9 +393,15 @@ static cl_int reply_amd(const struct kiln_device *device, cl_device_info name, s
         return KILN_REPLY(query, cl_uint, 4);
     case CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD:
         return KILN_REPLY(query, cl_uint, 256);
+    case MAX_ATOMIC_COUNTERS_EXT:
+    case REAL_TIME_UNITS_GRANULARITY_AMD:
     case MAX_REAL_TIME_QUEUES_AMD:
     case MAX_REAL_TIME_UNITS_AMD:
+    case NUM_P2P_DEVICES_AMD:
+    case MAX_SEMAPHORE_SIZE_AMD:
         return KILN_REPLY(query, cl_uint, 0);
+    case P2P_DEVICES_AMD:
+        return kiln_reply(query, NULL, 0);
     case CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD:
         return KILN_REPLY(query, cl_bool, CL_FALSE);
     case CL_DEVICE_PROFILING_TIMER_OFFSET_AMD:

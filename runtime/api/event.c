@@ -32,7 +32,7 @@ cl_int CL_API_CALL clSetEventCallback(cl_event handle, cl_int status, kiln_event
         return kiln_fail_handle(CL_INVALID_EVENT, handle);
     if (!notify)
         return kiln_fail_in(event->context, CL_INVALID_VALUE, "the callback is NULL");
-    if (status != CL_SUBMITTED && status != CL_RUNNING && status != CL_COMPLETE)
+    if (status < CL_COMPLETE || status > CL_QUEUED) /* the last by cl_amd_event_callback */
         return kiln_fail_in(event->context, CL_INVALID_VALUE, "%d is no status that can have a callback", status);
     return kiln_event_add_callback(event, status, notify, user_data);
 }

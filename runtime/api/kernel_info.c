@@ -177,7 +177,8 @@ static cl_int reply_for_local_size(const struct kiln_kernel_info *info, cl_kerne
         return kiln_fail(CL_INVALID_VALUE, "the input must be a local size of 1 to 3 dimensions");
     size_t local[3] = {1, 1, 1};
     memcpy(local, input.data, input.size);
-    size_t items = local[0] * local[1] * local[2];
+    /* A size within CL_DEVICE_MAX_WORK_ITEM_SIZES may be more than this kernel takes. */
+    size_t items = KILN_MIN(local[0] * local[1] * local[2], info->max_group_size);
     if (name == CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE)
         return KILN_REPLY(query, size_t, KILN_DIVIDE_UP(items, info->wave_size));
     return KILN_REPLY(query, size_t, KILN_MIN(items, info->wave_size));

@@ -53,10 +53,9 @@ static cl_int check_group(struct built_kernel built, const size_t group[3], stru
     const struct kiln_kernel_info *info = built.info;
     const uint32_t *required = info->required_group;
     for (size_t i = 0; i < 3; i++)
-        if (group[i] > (info->max_group_size > KILN_DEFAULT_GROUP_SIZE ? KILN_MAX_GROUP_SIZE : KILN_DEFAULT_GROUP_SIZE))
-            return kiln_fail_in(built.context, CL_INVALID_WORK_ITEM_SIZE,
-                                "the local size %zu is above the limit of %d, or with reqd_work_group_size %d",
-                                group[i], KILN_DEFAULT_GROUP_SIZE, KILN_MAX_GROUP_SIZE);
+        if (group[i] > KILN_MAX_GROUP_SIZE)
+            return kiln_fail_in(built.context, CL_INVALID_WORK_ITEM_SIZE, "the local size %zu is above the limit of %d",
+                                group[i], KILN_MAX_GROUP_SIZE);
     if (required[0] != 0 && (group[0] != required[0] || group[1] != required[1] || group[2] != required[2]))
         return kiln_fail_in(built.context, CL_INVALID_WORK_GROUP_SIZE, "%s requires a local size of %u x %u x %u",
                             info->name, required[0], required[1], required[2]);

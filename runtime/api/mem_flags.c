@@ -2,6 +2,9 @@
 
 #include "runtime/error.h"
 
+/* It asks for device memory that maps cheaply, and is taken as a hint. Only some releases of the headers have it. */
+enum { USE_PERSISTENT_MEM_AMD = 1 << 6 };
+
 cl_int kiln_check_mem_properties(const cl_mem_properties *properties, struct kiln_mem_settings *settings)
 {
     if (properties && properties[0] != 0)
@@ -18,8 +21,8 @@ static bool has_several(cl_mem_flags flags)
 
 cl_int kiln_check_flag_values(const struct kiln_context *context, cl_mem_flags flags)
 {
-    cl_mem_flags known =
-        KILN_MEM_DEVICE_ACCESS | KILN_MEM_HOST_ACCESS | KILN_MEM_HOST_POINTER | CL_MEM_KERNEL_READ_AND_WRITE;
+    cl_mem_flags known = KILN_MEM_DEVICE_ACCESS | KILN_MEM_HOST_ACCESS | KILN_MEM_HOST_POINTER |
+                         CL_MEM_KERNEL_READ_AND_WRITE | USE_PERSISTENT_MEM_AMD;
     if (flags & ~known)
         return kiln_fail_in(context, CL_INVALID_VALUE, "unknown memory flags 0x%llx",
                             (unsigned long long)(flags & ~known));

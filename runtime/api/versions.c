@@ -6,7 +6,8 @@
 #include "compiler/features.h"
 #include "runtime/error.h"
 
-static const char *const platform_extensions[] = {"cl_amd_offline_devices", "cl_kiln_backend_info"};
+static const char *const platform_extensions[] = {"cl_amd_event_callback", "cl_amd_offline_devices",
+                                                  "cl_kiln_backend_info"};
 
 static void add(struct kiln_text *list, enum kiln_list_form form, const char *name, cl_version version)
 {

@@ -48,6 +48,7 @@ static cl_int build_init(struct build *build, struct kiln_program *program, size
 static void add_device(struct build *build, const struct kiln_device *device, struct kiln_build_request request)
 {
     request.target = kiln_device_build_target(device);
+    request.largest_alloc = device->facts.largest_alloc;
     request.source = kiln_text_span(&build->program->source);
     request.options = request.options ? request.options : "";
     build->variants[build->count] = kiln_program_variant(build->program, device);

@@ -2,7 +2,10 @@
 
 #include "tests/execution/fixture.h"
 
+enum { USE_PERSISTENT_MEM_AMD = 1 << 6 };
+
 static const cl_mem_flags host_flags[] = {CL_MEM_COPY_HOST_PTR, CL_MEM_USE_HOST_PTR,
+                                          CL_MEM_COPY_HOST_PTR | USE_PERSISTENT_MEM_AMD,
                                           CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR};
 
 START_TEST(maps_see_kernels_and_kernels_see_maps)

@@ -8,6 +8,32 @@ START_TEST(the_memory_has_the_size_that_was_asked_for)
 }
 END_TEST
 
+START_TEST(a_variable_may_be_as_large_as_a_buffer)
+{
+    cl_kernel kernel = make_kernel("global ulong table[CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE / 8];"
+                                   "kernel void k(global ulong *out) {"
+                                   "    *out = table[sizeof table / 8 - get_global_size(0)] += sizeof table;"
+                                   "}",
+                                   "-cl-std=CL2.0");
+    cl_ulong size = 0;
+    SET_ARGUMENT(kernel, 0, cl_mem, make_buffer(CL_MEM_USE_HOST_PTR, sizeof size, &size));
+    launch(queue, kernel, 1, NULL);
+    OK(clFinish(queue));
+    ck_assert_uint_eq(size, 192 << 20);
+    ck_assert_uint_eq(INFO(size_t, clGetDeviceInfo, device, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE), size);
+}
+END_TEST
+
+START_TEST(the_applications_memory_may_never_be_overrun)
+{
+    static _Alignas(8) cl_uint words[2];
+    cl_event event;
+    launch(queue, make_step_kernel(make_buffer(CL_MEM_USE_HOST_PTR, sizeof *words, words)), 2, &event);
+    EXPECT(CL_OUT_OF_RESOURCES, finish_and_see(event));
+    ck_assert_uint_eq(words[1], 0);
+}
+END_TEST
+
 START_TEST(a_buffer_may_be_overrun_to_the_end_of_its_page)
 {
     cl_kernel kernel = make_step_kernel(make_buffer(0, sizeof(cl_uint), NULL));
@@ -66,6 +92,8 @@ Suite *test_suite(void)
     Suite *suite = suite_create("emulator settings");
     TCase *tests = add_case(suite, "settings", NULL);
     tcase_add_test(tests, the_memory_has_the_size_that_was_asked_for);
+    tcase_add_test(tests, a_variable_may_be_as_large_as_a_buffer);
+    tcase_add_test(tests, the_applications_memory_may_never_be_overrun);
     tcase_add_test(tests, a_buffer_may_be_overrun_to_the_end_of_its_page);
     tcase_add_test(tests, a_barrier_lets_go_once_the_other_waves_have_ended);
     tcase_add_test(tests, an_offline_device_has_no_queue_or_buffer);

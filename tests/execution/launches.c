@@ -218,7 +218,13 @@ START_TEST(bad_ranges_are_refused)
     EXPECT(CL_INVALID_WORK_GROUP_SIZE, clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(7), XYZ(0), NO_EVENTS));
     EXPECT(CL_INVALID_WORK_GROUP_SIZE,
            clEnqueueNDRangeKernel(queue, kernel, 2, NULL, XYZ(32, 32), XYZ(32, 32), NO_EVENTS));
-    EXPECT(CL_INVALID_WORK_ITEM_SIZE, clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(512), XYZ(512), NO_EVENTS));
+    EXPECT(CL_INVALID_WORK_GROUP_SIZE, clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(512), XYZ(512), NO_EVENTS));
+    EXPECT(CL_INVALID_WORK_ITEM_SIZE, clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(1025), XYZ(1025), NO_EVENTS));
+    size_t counts[2];
+    for (size_t i = 0; i < 2; i++)
+        OK(clGetKernelSubGroupInfo(kernel, device, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, sizeof i, XYZ(i ? 512 : 256),
+                                   sizeof *counts, &counts[i], NULL));
+    ck_assert_uint_eq(counts[1], counts[0]);
 
     cl_event empty;
     launch(queue, kernel, 0, &empty);

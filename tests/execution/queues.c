@@ -151,6 +151,9 @@ START_TEST(callbacks_come_once_for_each_state)
     for (cl_int status = CL_COMPLETE; status <= CL_SUBMITTED; status++)
         OK(clSetEventCallback(event, status, note_call, &calls));
     ck_assert_uint_eq(calls.count, 0);
+    struct calls queued = {0};
+    OK(clSetEventCallback(event, CL_QUEUED, note_call, &queued));
+    ck_assert(queued.count == 1 && queued.statuses[0] == CL_QUEUED);
 
     OK(clSetUserEventStatus(gate, _i == 0 ? CL_COMPLETE : -1));
     OK(clFinish(queue));
@@ -354,7 +357,7 @@ START_TEST(bad_queues_and_events_are_refused)
     EXPECT(CL_INVALID_VALUE, clSetUserEventStatus(user, CL_RUNNING));
     OK(clSetUserEventStatus(user, CL_COMPLETE));
     EXPECT(CL_INVALID_OPERATION, clSetUserEventStatus(user, CL_COMPLETE));
-    EXPECT(CL_INVALID_VALUE, clSetEventCallback(user, CL_QUEUED, note_call, NULL));
+    EXPECT(CL_INVALID_VALUE, clSetEventCallback(user, CL_QUEUED + 1, note_call, NULL));
 
     cl_context other = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     cl_event mixed[] = {user, KEEP(event, clCreateUserEvent(other, NULL))};

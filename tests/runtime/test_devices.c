@@ -82,6 +82,25 @@ START_TEST(has_a_whole_device_for_each_target)
 }
 END_TEST
 
+START_TEST(answers_as_amds_runtime_does)
+{
+    cl_device_id device = offline_devices().items[0];
+    size_t sizes[3];
+    expect_ok(clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sizes, sizes, NULL));
+    ck_assert_mem_eq(sizes, ((size_t[]){1024, 1024, 1024}), sizeof sizes);
+    ck_assert_uint_eq(device_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE), 256);
+    ck_assert_uint_eq(device_number(device, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE),
+                      device_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE));
+    ck_assert_uint_eq(device_number(device, CL_DEVICE_SVM_CAPABILITIES),
+                      CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
+    expect_ok(clGetDeviceInfo(device, CL_DEVICE_GLOBAL_FREE_MEMORY_AMD, sizeof *sizes, sizes, NULL));
+    ck_assert_uint_eq(sizes[0] << 10, device_number(device, CL_DEVICE_GLOBAL_MEM_SIZE));
+    ck_assert_uint_eq(sizes[1], 1024);
+    enum { NUM_P2P_DEVICES_AMD = 0x4088 };
+    ck_assert_uint_eq(device_number(device, NUM_P2P_DEVICES_AMD), 0);
+}
+END_TEST
+
 START_TEST(gives_each_generation_its_own_limits)
 {
     set("KILN_TARGETS", "gfx906,gfx942,gfx950,gfx1030");
@@ -231,7 +250,7 @@ Suite *test_suite(void)
     TCase *cases = test_add_case(
         suite, "offline", is_there_without_gpu_compiler_or_home, starts_no_backend_until_devices_are_wanted,
         fills_every_dispatch_slot, takes_amd_identity_on_request, has_a_whole_device_for_each_target,
-        gives_each_generation_its_own_limits, prefers_its_own_switch_to_amds,
+        answers_as_amds_runtime_does, gives_each_generation_its_own_limits, prefers_its_own_switch_to_amds,
         logs_the_valid_values_for_an_unknown_backend, lists_named_targets_as_plain_devices,
         passes_over_targets_that_the_backend_lacks, logs_the_valid_values_for_an_unknown_target,
         shows_offline_devices_only_when_asked, says_why_an_offline_device_runs_nothing,
