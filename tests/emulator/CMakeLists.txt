@@ -25,10 +25,9 @@ if(KILN_OS STREQUAL posix)
     kiln_add_suite(decoder SOURCES test_decoder.c LIBRARIES kiln_emulator test_corpus ENVIRONMENT CK_RUN_CASE=quick
                    LABELS release-only)
     target_compile_definitions(test_decoder PRIVATE TEST_OBJDUMP="${KILN_TEST_OBJDUMP_22}" TEST_MC="${KILN_TEST_MC_22}")
-    foreach(clang clang-19 clang-22)
-        kiln_add_test(decoder-whole-${clang} COMMAND test_decoder ENVIRONMENT CK_RUN_CASE=whole KILN_CLANG=${clang}
-                      LABELS long TIMEOUT 14400)
-    endforeach()
+    kiln_add_test(decoder-whole COMMAND test_decoder ENVIRONMENT CK_RUN_CASE=whole LABELS long TIMEOUT 14400)
+    kiln_add_test(decoder-whole-clang22 COMMAND test_decoder ENVIRONMENT CK_RUN_CASE=whole KILN_CLANG=clang-22
+                  LABELS long TIMEOUT 14400)
     if(KILN_TEST_MC_22)
         kiln_add_test(opcode-numbers COMMAND "${PROJECT_SOURCE_DIR}/scripts/derive-opcodes" --check LABELS release-only)
     else()

@@ -252,6 +252,8 @@ static void compare_listing(struct tally *tally, char *listing)
 
 static void check_program(const struct corpus_program *program, const struct kiln_target *target)
 {
+    if (!(target->flags & KILN_TARGET_IMAGES) && strstr(kiln_text_string(&program->source), "image2d_t"))
+        return; /* it rightly fails to build */
     struct tally tally;
     begin(&tally, target);
     char *options = corpus_option_string(program);

@@ -4,7 +4,7 @@
 #include "amdgpu/target.h"
 #include "tests/execution/fixture.h"
 
-enum { ITEMS = 7 * 5 * 3, GROUPS = 2 * 3 * 2, WORDS = 8, USUAL_CLANG = 19, MAX_RUNS = 256 };
+enum { ITEMS = 7 * 5 * 3, GROUPS = 2 * 3 * 2, WORDS = 8, MAX_RUNS = 256 };
 
 static struct run {
     const struct kiln_target *gpu;
@@ -46,9 +46,6 @@ START_TEST(a_kernel_gives_the_hosts_answers)
 {
     const struct run *run = &runs[_i];
     setenv("KILN_TARGETS", run->gpu->name, true);
-    if (run->gpu->first_clang > USUAL_CLANG ||
-        (run->generic && kiln_target_find(run->generic)->first_clang > USUAL_CLANG))
-        setenv("KILN_CLANG", NEWER_CLANG, true);
     set_up_one_device();
 
     static cl_uint words[GROUPS][ITEMS][WORDS], sum;
@@ -86,7 +83,7 @@ static void add_runs(const struct kiln_target *gpu, bool is_first_of_generation)
 Suite *test_suite(void)
 {
     if (strstr(NEWER_CLANG, "NOTFOUND"))
-        test_skip("clang-22");
+        test_skip("clang-22, for the newest GPUs");
     const struct kiln_generation *previous = NULL;
     for (const struct kiln_target *gpu = kiln_targets; gpu < kiln_targets + kiln_target_count; gpu++) {
         bool is_first = gpu->generation != previous && !(gpu->flags & KILN_TARGET_PROTOTYPE);
