@@ -104,6 +104,18 @@ static u64 choice_and_branch(u64 x, u64 y)
     return 5;
 }
 
+/* The vector starts as the first of all the xs, whose high word is 0. */
+static u64 lane_after_a_loop(u64 x, u64 y)
+{
+    (void)x;
+    u32 v = 0, w = (u32)(y >> 32);
+    for (u32 turns = w % 6; turns; turns--) {
+        w = v | 0x1100;
+        v = (u32)KILN_MIN(((u64)v << v % 32) + (w & 0xff00), UINT32_MAX);
+    }
+    return w;
+}
+
 static u64 distance_from_all_ones(u64 x, u64 y)
 {
     (void)y;
@@ -191,6 +203,12 @@ static const struct fault {
      "   ((global uint *)out)[256] = is_zero ? 5 : 70; if (!is_zero) out[129] = 9;"
      "   ((volatile global uint *)out)[256]; })",
      choice_and_branch},
+    {"lane_after_a_loop",
+     "({ uint2 v = *(global const uint2 *)xs, w = ((global const uint2 *)ys)[id];"
+     "   for (uint i = 0, n = w.y % 6; i < n; i++) {"
+     "       w = v | 0x1100; v = mad_sat(v.yy, rotate((uint2)1, v), w & 0xff00); }"
+     "   ((global ulong2 *)out)[64 + id] = convert_ulong2(w); ((volatile global ulong *)out)[129 + 2 * id]; })",
+     lane_after_a_loop},
     {"distance_from_all_ones", "as_ulong(abs_diff(as_uint2(x), (uint2)(~0u, 7)))", distance_from_all_ones},
     {"long_distance_from_all_ones",
      "({ ulong2 d = abs_diff((ulong2)(x, y), (ulong2)(~0UL, 7)); vstore2(d, 64 + id, out); d.x; })",
