@@ -35,7 +35,7 @@ def _names(program: Path, patterns: list[str], environment: Mapping[str, str]) -
 def find_tests(build: Path, subset: Path, environment: Mapping[str, str], wanted: Callable[[str], bool]) -> list[Test]:
     """`wanted` says whether a group may hold a chosen test; the program of any other need not have been built."""
     root = build / "test_conformance" if (build / "test_conformance").is_dir() else build
-    groups = configparser.ConfigParser(interpolation=None, defaults={"arguments": "", "tests": "*"})
+    groups = configparser.ConfigParser(interpolation=None, defaults={"arguments": "", "options": "", "tests": "*"})
     try:
         groups.read_string(read_text(subset), str(subset))
         rows = [(f"khronos/{group}", groups[group]) for group in groups.sections()]
@@ -52,6 +52,7 @@ def find_tests(build: Path, subset: Path, environment: Mapping[str, str], wanted
             raise UsageError(f"{program} is missing: build it, or leave it out with --exclude {group}")
         for name in _names(program, row["tests"].split(), environment):
             arguments = row.get(f"arguments.{name}", row["arguments"]).split()
-            tests.append(Test(f"{group}/{name}", (str(program), *arguments, name), judge, folder=program.parent,
+            command = (str(program), *arguments, name, *row["options"].split())
+            tests.append(Test(f"{group}/{name}", command, judge, folder=program.parent,
                               report_variable="CL_CONFORMANCE_RESULTS_FILENAME"))
     return tests
