@@ -4,6 +4,7 @@
 
 #include "os/clock.h"
 #include "runtime/error.h"
+#include "runtime/memory/svm.h"
 #include "runtime/status.h"
 
 /*
@@ -98,20 +99,30 @@ static enum kiln_status adopt(struct family *family, struct child *parent)
     return family->taken == nursery->slot_count ? note_overflow(family) : KILN_OK;
 }
 
-/* A kernel may name a buffer, or a program-scope variable. */
+static bool holds(const struct kiln_alloc *alloc, uint64_t address, size_t size)
+{
+    return address - alloc->address < alloc->size && alloc->size - (address - alloc->address) >= size;
+}
+
+/* A kernel may name a program-scope variable, a buffer of the launch, or any shared virtual memory. */
 static enum kiln_status write_times(struct family *family, const struct kiln_queue_event *event)
 {
     const struct kiln_launch *launch = &family->launch->launch;
+    struct kiln_device *device = family->stream->device;
     uint64_t times[] = {event->ended_at - event->started_at, event->completed_at - event->started_at};
-    for (size_t i = 0; i <= launch->alloc_count; i++) {
-        struct kiln_alloc *alloc = i < launch->alloc_count ? launch->allocs[i] : launch->module->image;
-        uint64_t offset = event->times_wanted_at - alloc->address;
-        if (offset < alloc->size && alloc->size - offset >= sizeof times)
-            return kiln_blit_copy(
-                (struct kiln_site){family->stream->device->gpu, alloc, .window.offset = (size_t)offset},
-                (struct kiln_site){.host = times}, kiln_line(sizeof times), &family->reason);
-    }
-    return fault(family, "capture_event_profiling_info was given a pointer that leads to no buffer");
+    uint64_t address = event->times_wanted_at;
+    struct kiln_mem *svm = kiln_svm_find(family->stream->context, (void *)(uintptr_t)address);
+    struct kiln_alloc *alloc = svm ? kiln_storage_alloc(svm->storage, device) : launch->module->image;
+    for (size_t i = 0; i < launch->alloc_count && !holds(alloc, address, sizeof times); i++)
+        alloc = launch->allocs[i];
+
+    struct kiln_site to = {device->gpu, alloc, .window.offset = (size_t)(address - alloc->address)};
+    enum kiln_status status =
+        holds(alloc, address, sizeof times)
+            ? kiln_blit_copy(to, (struct kiln_site){.host = times}, kiln_line(sizeof times), &family->reason)
+            : fault(family, "capture_event_profiling_info was given a pointer that leads to no buffer");
+    kiln_mem_release(svm);
+    return status;
 }
 
 static enum kiln_status complete_event(struct family *family, const struct child *child, uint64_t address)

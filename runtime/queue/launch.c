@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "amdgpu/pieces.h"
+#include "base/log.h"
 #include "runtime/error.h"
 #include "runtime/memory/pixel.h"
 #include "runtime/memory/svm.h"
@@ -192,6 +193,8 @@ static cl_int bind_all(struct kiln_queue *queue, struct kiln_launch_command *lau
     }
     if (info->wants_default_queue)
         add_queue(launch, kiln_default_queue_of(queue->context, queue->device).bytes);
+    if (info->wants_default_queue && !launch->queue_bytes && launch->variant->code->has_helper_kernels)
+        kiln_log(KILN_LOG_API, "%s has no queue on the device, so any enqueue_kernel in it will fail", info->name);
     uint32_t lds_limit = kiln_device_target(queue->device)->generation->lds_bytes;
     if (lds_used > lds_limit)
         return kiln_fail_in(queue->context, CL_OUT_OF_RESOURCES,

@@ -67,6 +67,11 @@ static const char limits[] =
            "    GO(ONE, 1, &gate, NULL, ^{ n[1] = 1; });"
            "    if (get_global_size(0) == 2) set_user_event_status(gate, -1);"
            "}"
+           "kernel void timed(global int *n, ulong times) {"
+           "    clk_event_t event;"
+           "    GO(ONE, 0, NULL, &event, ^{ n[1] = 1; });"
+           "    capture_event_profiling_info(event, CLK_PROFILING_COMMAND_EXEC_TIME, (global void *)times);"
+           "}"
            "kernel void given(global int *n, queue_t q) {"
            "    n[0] = enqueue_kernel(q, CLK_ENQUEUE_FLAGS_NO_WAIT, ONE, ^{ n[1] = 7; });"
            "}";
@@ -185,6 +190,20 @@ START_TEST(launches_complete_after_their_children)
     cl_ulong end = INFO(cl_ulong, clGetEventProfilingInfo, first, CL_PROFILING_COMMAND_END);
     ck_assert_uint_le(INFO(cl_ulong, clGetEventProfilingInfo, first, CL_PROFILING_COMMAND_START), end);
     ck_assert_uint_gt(INFO(cl_ulong, clGetEventProfilingInfo, first, CL_PROFILING_COMMAND_COMPLETE), end);
+}
+END_TEST
+
+START_TEST(times_reach_shared_memory_that_no_argument_names)
+{
+    make_default_queue();
+    cl_ulong *times = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 2 * sizeof *times, 0);
+    ck_assert_ptr_nonnull(times);
+    times[0] = times[1] = 0;
+    cl_kernel kernel = make_limit_kernel("timed");
+    SET_ARGUMENT(kernel, 1, cl_ulong, (uintptr_t)times);
+    run(kernel, 1);
+    ck_assert(times[0] > 0 && times[1] >= times[0]);
+    clSVMFree(context, times);
 }
 END_TEST
 
@@ -325,6 +344,7 @@ void add_children_tests(Suite *suite)
     tcase_add_loop_test(tests, events_order_children_and_grandchildren, 2, 3);
     tcase_add_loop_test(tests, plain_clangs_binary_runs, 4, 6);
     tcase_add_test(tests, launches_complete_after_their_children);
+    tcase_add_test(tests, times_reach_shared_memory_that_no_argument_names);
     tcase_add_loop_test(tests, a_full_queue_refuses_with_a_reason, 0, 2);
     tcase_add_test(tests, a_chain_ends_when_the_queue_is_full);
     tcase_add_loop_test(tests, a_wait_that_cannot_end_fails_the_launch, 0, 2);
