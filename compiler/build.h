@@ -33,6 +33,7 @@ struct kiln_build {
     bool has_marks, has_media_ops;
     struct kiln_strings own_media_ops;
     bool enables_later_extension; /* only looked for once -Werror has refused the source */
+    bool is_second_try;           /* the back end has failed once */
 
     struct kiln_strings read; /* what the source included, embedded headers and clang's own too */
     const char *unaccounted;  /* NULL, or how the build may depend on a file that is not in `read` */

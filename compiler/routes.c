@@ -325,21 +325,27 @@ static void finish_module(struct route *route)
         generate(route);
 }
 
-/* The back end's errors have no lines in a repaired module, and a first reading may stop at the first of them. */
-static void diagnose(struct kiln_build *build)
+/*
+ * The back end's errors have no lines in a repaired module, and a first reading may stop at the first of them. False if
+ * it has none, so that it was the linker that failed.
+ */
+static bool diagnose(struct kiln_build *build)
 {
     struct kiln_steps steps = {0};
     struct kiln_job_result job;
     kiln_steps_diagnose(&steps, build);
     kiln_steps_run(&steps, build, &job);
-    if (job.end == KILN_JOB_FAILED) {
+    bool has_errors = job.end == KILN_JOB_FAILED;
+    if (has_errors) {
         kiln_text_finish(&build->result->log);
         add_to_log(&build->result->log, &job.log);
     }
     kiln_job_result_finish(&job);
+    return has_errors;
 }
 
-void kiln_route_follow(struct kiln_build *build)
+/* Returns whether the back end may have refused the program. */
+static bool follow(struct kiln_build *build)
 {
     struct route route = {.build = build};
     uint32_t level = build->options.code.level;
@@ -348,10 +354,18 @@ void kiln_route_follow(struct kiln_build *build)
         build->result->is_repaired = true;
         finish_module(&route);
     }
-    if (route.end == KILN_JOB_FAILED && route.has_module && route.can_be_diagnosed)
-        diagnose(build);
+    bool is_refused = route.end == KILN_JOB_FAILED && route.has_module && (!route.can_be_diagnosed || diagnose(build));
     build->options.code.level = level;
     kiln_module_finish(&route.module);
     kiln_strings_finish(&route.builtins);
     kiln_text_finish(&route.complaint);
+    return is_refused;
+}
+
+void kiln_route_follow(struct kiln_build *build)
+{
+    if (follow(build) && !build->is_second_try) {
+        build->is_second_try = true;
+        follow(build);
+    }
 }

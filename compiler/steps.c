@@ -337,6 +337,8 @@ static void add_libraries(struct kiln_steps *steps, const struct kiln_build *bui
 static void add_llvm_options(struct kiln_strings *arguments, const struct kiln_build *build)
 {
     kiln_add_switches(build->toolchain.clang, arguments);
+    if (build->is_second_try)
+        ADD(arguments, "-mllvm", KILN_SWITCH_OF_LAST_RESORT);
     kiln_strings_extend(arguments, &build->options.back_end);
 }
 

@@ -28,6 +28,11 @@ bool kiln_enables_later_extension(const char *preprocessed, unsigned language);
 /* repairs.c */
 
 void kiln_add_switches(const struct kiln_clang *clang, struct kiln_strings *arguments);
+/*
+ * The coalescer can join vectors of 16 longs into more scalar registers than there are, and the build then fails. Code
+ * is much worse without it, so this is only for a second try.
+ */
+#define KILN_SWITCH_OF_LAST_RESORT "-join-liveintervals=0"
 
 /* Whether the source may have had this function only as `inline`. */
 bool kiln_is_shared_definition(const struct kiln_module *module, const struct kiln_global *global);
