@@ -20,6 +20,9 @@ REGISTERS(gfx12, REGISTER(1, WAVE_MODE, MODE), REGISTER(2, WAVE_STATUS, STATUS),
           REGISTER(29, SHADER_CYCLES_LO, CYCLES_LOW), REGISTER(30, SHADER_CYCLES_HI, CYCLES_HIGH))
 
 #define BIT(position) {position, 1}
+#define GLC_SLC(first, second) .policy = {.glc = BIT(first), .slc = BIT(second)}
+#define GLC_SLC_DLC(first, second, third) .policy = {.glc = BIT(first), .slc = BIT(second), .dlc = BIT(third)}
+#define DS(opcode_at, gds_at) .ds = {.opcode = {opcode_at, 8}, .gds = BIT(gds_at)}
 #define FORMAT(bits, name) [(bits) & 15] = KILN_FORMAT_##name
 #define DPP(name) (1 << KILN_DPP_##name)
 #define ROW_DPP (DPP(QUAD_PERMUTE) | DPP(ROW_SHIFT_LEFT) | DPP(ROW_SHIFT_RIGHT) | DPP(ROW_ROTATE_RIGHT) |              \
@@ -40,24 +43,25 @@ REGISTERS(gfx12, REGISTER(1, WAVE_MODE, MODE), REGISTER(2, WAVE_STATUS, STATUS),
 #define GCN_FLAT FLAT, .segment = {14, 2}, .offset = {0, 13}, .no_base = 127
 #define GCN_BUFFER BUFFER, .opcode = {18, 7}, .offen = BIT(12), .idxen = BIT(13), .lds = BIT(16)
 #define GCN_IMAGE IMAGE, .opcode = {18, 7}, .unorm = BIT(12), .da = BIT(14), .sampler = {53, 5}, .d16 = BIT(63),       \
-    .policy = {BIT(13), BIT(25)}
+    GLC_SLC(13, 25)
 #define GFX8 GCN, .first_ttmp = 112, .dpp_patterns = ROW_DPP | WAVE_DPP, .lacks_op_sel = true,                         \
     .registers = gfx8_registers, .policy_names = {"glc", "slc"},                                                       \
     .counters = {.vector = {0, 4}, .exports = {4, 3}, .scalar = {8, 4}},                                               \
-    .smem = {{18, 8}, {32, 21}, .has_offset = BIT(17), .policy.glc = BIT(16)}, .ds = {{17, 8}, BIT(16)},               \
-    .flat = {FLAT, .unimplemented = {{0, 16}, BIT(55)}, .policy = {BIT(16), BIT(17)}},                                 \
-    .buffer = {GCN_BUFFER, .tfe = BIT(55), .policy = {BIT(14), BIT(17)}},                                              \
+    .smem = {.opcode = {18, 8}, .offset = {32, 21}, .has_offset = BIT(17), .policy.glc = BIT(16)}, DS(17, 16),         \
+    .flat = {FLAT, .unimplemented = {{0, 16}, BIT(55)}, GLC_SLC(16, 17)},                                              \
+    .buffer = {GCN_BUFFER, .tfe = BIT(55), GLC_SLC(14, 17)},                                                           \
     .image = {GCN_IMAGE, .unimplemented = {{15, 3}}}
 #define GFX9 GCN, .first_ttmp = 108, .has_scalar_sdwa = true, .counters = {{0, 4}, {14, 2}, {4, 3}, {8, 4}},           \
-    .smem = {{18, 8}, {32, 21}, .has_offset = BIT(17), .has_register = BIT(14), .policy.glc = BIT(16)}
+    .smem = {.opcode = {18, 8}, .offset = {32, 21}, .has_offset = BIT(17), .has_register = BIT(14),                    \
+             .policy.glc = BIT(16)}
 #define CDNA GFX9, .dpp_patterns = ROW_DPP | WAVE_DPP | DPP(ROW_SHARE), .ds = {{17, 8}, BIT(16), BIT(25)},             \
-    .buffer = {GCN_BUFFER, .agprs = BIT(55), .policy = {BIT(14), BIT(17), BIT(15)}},                                   \
+    .buffer = {GCN_BUFFER, .agprs = BIT(55), GLC_SLC_DLC(14, 17, 15)},                                                 \
     .image = {GCN_IMAGE, .a16 = BIT(15), .agprs = BIT(16), .unimplemented = {BIT(7), BIT(17)}}
-#define CDNA_FLAT GCN_FLAT, .agprs = BIT(55), .policy = {BIT(16), BIT(17), BIT(25)}
+#define CDNA_FLAT GCN_FLAT, .agprs = BIT(55), GLC_SLC_DLC(16, 17, 25)
 
 #define RDNA .sgpr_count = 106, .first_ttmp = 108, .first_vop1 = 384, .first_vop3 = 512, .first_vop3p = 1024,          \
     .dpp_patterns = ROW_DPP | DPP(ROW_SHARE) | DPP(ROW_XOR), .has_dpp8 = true, .has_long_literals = true,              \
-    .keeps_halves = true, .cmpx_writes_exec_only = true, .ds = {{18, 8}, BIT(17)},                                     \
+    .keeps_halves = true, .cmpx_writes_exec_only = true, DS(18, 17),                                                   \
     .policy_names = {"glc", "slc", "dlc"}
 #define RDNA_FORMATS FORMAT(0x33, VOP3P), FORMAT(0x35, VOP3), FORMAT(0x36, DS), FORMAT(0x3d, SMEM)
 #define GFX10                                                                                                          \
@@ -65,14 +69,14 @@ REGISTERS(gfx12, REGISTER(1, WAVE_MODE, MODE), REGISTER(2, WAVE_STATUS, STATUS),
     .has_sdwa = true, .has_scalar_sdwa = true,                                                                         \
     .formats = {RDNA_FORMATS, FORMAT(0x37, FLAT), FORMAT(0x38, BUFFER), FORMAT(0x3c, IMAGE)},                          \
     .counters = {{0, 4}, {14, 2}, {4, 3}, {8, 6}},                                                                     \
-    .smem = {{18, 8}, {32, 21}, .policy = {.glc = BIT(16), .dlc = BIT(14)}},                                           \
-    .flat = {FLAT, .segment = {14, 2}, .offset = {0, 12}, .lds = BIT(13), .no_base = 125,                    \
-             .policy = {BIT(16), BIT(17), BIT(12)}},                                                                   \
+    .smem = {.opcode = {18, 8}, .offset = {32, 21}, .policy = {.glc = BIT(16), .dlc = BIT(14)}},                       \
+    .flat = {FLAT, .segment = {14, 2}, .offset = {0, 12}, .lds = BIT(13), .no_base = 125,                              \
+             GLC_SLC_DLC(16, 17, 12)},                                                                                 \
     .buffer = {BUFFER, .opcode = {18, 8}, .offen = BIT(12), .idxen = BIT(13), .lds = BIT(16), .tfe = BIT(55),          \
-               .policy = {BIT(14), BIT(54), BIT(15)}},                                                                 \
+               GLC_SLC_DLC(14, 54, 15)},                                                                               \
     .image = {IMAGE, .opcode = {18, 7}, .list_words = {1, 2}, .dimension = {3, 3}, .unorm = BIT(12),                   \
               .sampler = {53, 5}, .a16 = BIT(62), .d16 = BIT(63), .unimplemented = {BIT(0), {15, 3}},                  \
-              .policy = {BIT(13), BIT(25), BIT(7)}}
+              GLC_SLC_DLC(13, 25, 7)}
 #define GFX11 RDNA, .m0 = 125, .null = 124, .has_long_dpp = true, .has_true16 = true, .frees_vgprs = true,             \
     .counts_holds = true, .counters = {.vector = {10, 6}, .exports = {0, 3}, .scalar = {4, 6}}
 #define GFX12_POLICY .policy = {.scope = {50, 2}, .hint = {52, 3}}
@@ -84,9 +88,9 @@ static const struct kiln_layout layouts[] = {
     [KILN_ENCODINGS_GFX81] = {GFX8},
     [KILN_ENCODINGS_GFX9] = {
         GFX9, .registers = gfx9_registers, .dpp_patterns = ROW_DPP | WAVE_DPP, .policy_names = {"glc", "slc"},
-        .ds = {{17, 8}, BIT(16)},
-        .flat = {GCN_FLAT, .lds = BIT(13), .policy = {BIT(16), BIT(17)}},
-        .buffer = {GCN_BUFFER, .tfe = BIT(55), .policy = {BIT(14), BIT(17)}},
+        DS(17, 16),
+        .flat = {GCN_FLAT, .lds = BIT(13), GLC_SLC(16, 17)},
+        .buffer = {GCN_BUFFER, .tfe = BIT(55), GLC_SLC(14, 17)},
         .image = {GCN_IMAGE, .a16 = BIT(15), .unimplemented = {{16, 2}}},
     },
     [KILN_ENCODINGS_GFX90A] = {
@@ -102,21 +106,21 @@ static const struct kiln_layout layouts[] = {
     [KILN_ENCODINGS_GFX11] = {
         GFX11, TWO_WORDS, .registers = gfx10_registers, .spells_no_offset_null = true,
         .formats = {RDNA_FORMATS, FORMAT(0x32, VOPD), FORMAT(0x37, FLAT), FORMAT(0x38, BUFFER), FORMAT(0x3c, IMAGE)},
-        .smem = {{18, 8}, {32, 21}, .policy = {.glc = BIT(14), .dlc = BIT(13)}},
+        .smem = {.opcode = {18, 8}, .offset = {32, 21}, .policy = {.glc = BIT(14), .dlc = BIT(13)}},
         .flat = {FLAT, .segment = {16, 2}, .offset = {0, 13}, .has_address = BIT(55), .no_base = 124,
-                 .policy = {BIT(14), BIT(15), BIT(13)}},
+                 GLC_SLC_DLC(14, 15, 13)},
         .buffer = {BUFFER, .opcode = {18, 8}, .tfe = BIT(53), .offen = BIT(54), .idxen = BIT(55),
-                   .policy = {BIT(14), BIT(12), BIT(13)}},
+                   GLC_SLC_DLC(14, 12, 13)},
         .image = {IMAGE, .opcode = {18, 8}, .list_words = BIT(0), .dimension = {2, 3}, .unorm = BIT(7), .a16 = BIT(16),
                   .d16 = BIT(17), .sampler = {58, 5}, .unimplemented = {BIT(15), {53, 2}},
-                  .policy = {BIT(14), BIT(12), BIT(13)}},
+                  GLC_SLC_DLC(14, 12, 13)},
     },
     [KILN_ENCODINGS_GFX12] = {
         GFX11, .registers = gfx12_registers, .memory_bytes = 12, .descriptor_unit = 1,
         .always_scales_outputs = true, .spells_every_offset = true, .fences_have_scopes = true,
         .formats = {RDNA_FORMATS, FORMAT(0x31, BUFFER), FORMAT(0x32, VOPD), FORMAT(0x34, IMAGE), FORMAT(0x39, SAMPLE),
                     FORMAT(0x3b, FLAT)},
-        .smem = {{13, 6}, {32, 24}, .policy = {.scope = {21, 2}, .hint = {23, 2}}},
+        .smem = {.opcode = {13, 6}, .offset = {32, 24}, .policy = {.scope = {21, 2}, .hint = {23, 2}}},
         .flat = {GFX12_POLICY, .base = {0, 7}, .opcode = {14, 8}, .segment = {24, 2}, .result = {32, 8},
                  .has_address = BIT(49), .data = {55, 8}, .address = {64, 8}, .offset = {72, 24}, .no_base = 124,
                  .is_always_signed = true},

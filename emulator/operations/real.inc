@@ -56,17 +56,17 @@ KILN_INLINE REAL OF_REAL(maximum)(REAL a, REAL b, bool ieee)
     return OF_REAL(unless_nan)(a, b, a == b ? FROM_BITS(TO_BITS(a) & TO_BITS(b)) : KILN_MAX(a, b), ieee);
 }
 
-/* IEEE 754-2019's minimumNumber and maximumNumber, given the `ordered` answer of minimum or maximum without IEEE mode. */
+/* IEEE 754-2019's minimumNumber and maximumNumber, from what the two above give without IEEE mode. */
 KILN_INLINE REAL OF_REAL(number_first)(REAL a, REAL ordered)
 {
     return KILN_IS_NAN(ordered) ? OF_REAL(quiet)(a) : ordered;
 }
 
-/* Its minimum and maximum, likewise. A signalling NaN goes before a quiet one. */
+/* That standard's minimum and maximum, likewise. A signalling NaN goes before a quiet one. */
 KILN_INLINE REAL OF_REAL(nan_first)(REAL a, REAL b, REAL ordered)
 {
-    bool takes_b = (!KILN_IS_NAN(a)) | (OF_REAL(is_signalling)(b) & !OF_REAL(is_signalling)(a));
-    return isunordered(a, b) ? OF_REAL(quiet)(takes_b ? b : a) : ordered;
+    REAL nan = OF_REAL(is_signalling)(a) ? a : OF_REAL(is_signalling)(b) ? b : KILN_IS_NAN(a) ? a : b;
+    return isunordered(a, b) ? OF_REAL(quiet)(nan) : ordered;
 }
 
 KILN_INLINE REAL OF_REAL(clamp)(REAL value, bool nan_is_zero)

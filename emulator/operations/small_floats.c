@@ -68,8 +68,8 @@ static uint64_t rounded_magnitude(struct format format, double value, const uint
 
 static uint32_t encode(struct format format, double value, const uint32_t *noise, bool saturates)
 {
-    uint32_t sign = signbit(value) ? sign_bit(format) : 0, largest = largest_finite(format);
-    uint64_t magnitude = isfinite(value) ? rounded_magnitude(format, fabs(value), noise) : UINT64_MAX;
+    uint32_t sign = kiln_f64_bits(value) >> 63 ? sign_bit(format) : 0, largest = largest_finite(format);
+    uint64_t magnitude = fabs(value) < INFINITY ? rounded_magnitude(format, fabs(value), noise) : UINT64_MAX;
     if (magnitude <= largest)
         return magnitude || format.specials != NAN_IS_NEGATIVE_ZERO ? sign | (uint32_t)magnitude : 0;
     if (format.specials == NO_SPECIALS || (saturates && !KILN_IS_NAN(value)))
