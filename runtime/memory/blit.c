@@ -23,9 +23,14 @@ static struct kiln_site advanced(struct kiln_site site, size_t bytes)
     return site;
 }
 
-static struct kiln_site on_host(void *host, size_t row_pitch)
+static struct kiln_site at_row(struct kiln_site site, size_t row, size_t slice)
 {
-    return (struct kiln_site){.host = host, .window.row_pitch = row_pitch};
+    return advanced(site, row * site.window.row_pitch + slice * site.window.slice_pitch);
+}
+
+static struct kiln_site on_host(void *host, struct kiln_window like)
+{
+    return (struct kiln_site){.host = host, .window = {.row_pitch = like.row_pitch, .slice_pitch = like.slice_pitch}};
 }
 
 static enum kiln_status out_of_memory(struct kiln_reason *reason)
@@ -79,9 +84,9 @@ static enum kiln_status move_rows(struct kiln_site to, struct kiln_site from, st
                                   struct kiln_reason *reason)
 {
     enum kiln_status status = KILN_OK;
-    for (size_t row = 0; row < band.rows && !status; row++)
-        status = move(advanced(to, row * to.window.row_pitch), advanced(from, row * from.window.row_pitch), band.bytes,
-                      reason);
+    for (size_t slice = 0; slice < band.slices && !status; slice++)
+        for (size_t row = 0; row < band.rows && !status; row++)
+            status = move(at_row(to, row, slice), at_row(from, row, slice), band.bytes, reason);
     return status;
 }
 
@@ -104,7 +109,7 @@ static enum kiln_status scatter(struct kiln_site to, struct kiln_site from, stru
     void *bounce = calloc(1, span);
     if (!bounce)
         return out_of_memory(reason);
-    enum kiln_status status = move_rows(on_host(bounce, to.window.row_pitch), from, band, reason);
+    enum kiln_status status = move_rows(on_host(bounce, to.window), from, band, reason);
     if (!status)
         status = write_bytes(to, bounce, span, reason);
     free(bounce);
@@ -123,7 +128,7 @@ static enum kiln_status copy_band(struct kiln_site to, struct kiln_site from, st
         return out_of_memory(reason);
     enum kiln_status status = read_bytes(bounce, from, span, reason);
     if (!status)
-        status = scatter(to, on_host(bounce, from.window.row_pitch), band, reason);
+        status = scatter(to, on_host(bounce, from.window), band, reason);
     free(bounce);
     return status;
 }
@@ -132,7 +137,7 @@ static enum kiln_status copy_band(struct kiln_site to, struct kiln_site from, st
 static struct kiln_extent flatten(struct kiln_window *to, struct kiln_window *from, struct kiln_extent extent)
 {
     if (extent.rows == 1 && extent.slices > 1) {
-        to->has_padding &= to->slice_pitch == to->row_pitch;
+        to->has_padding = to->has_slice_padding || (to->has_padding && to->slice_pitch == to->row_pitch);
         to->row_pitch = to->slice_pitch;
         from->row_pitch = from->slice_pitch;
     }
@@ -143,19 +148,31 @@ static struct kiln_extent flatten(struct kiln_window *to, struct kiln_window *fr
     return extent;
 }
 
+/* A band takes several slices where they are small, and a hidden target owns the gaps between them. */
+static size_t slices_per_band(struct kiln_site to, struct kiln_site from, struct kiln_extent extent)
+{
+    bool owns_gaps = to.window.has_slice_padding || to.window.slice_pitch == extent.bytes * extent.rows;
+    size_t widest = KILN_MAX(to.window.slice_pitch, from.window.slice_pitch);
+    bool joins = widest && widest <= CHEAP_GAP_BYTES && (pointer_to(to) || owns_gaps);
+    return joins ? BOUNCE_BYTES / widest : 1;
+}
+
 enum kiln_status kiln_blit_copy(struct kiln_site to, struct kiln_site from, struct kiln_extent extent,
                                 struct kiln_reason *reason)
 {
-    extent = flatten(&to.window, &from.window, extent);
+    /* Once the rows of each slice are one, the slices can become rows. */
+    extent = flatten(&to.window, &from.window, flatten(&to.window, &from.window, extent));
     size_t widest = KILN_MAX(extent.bytes, KILN_MAX(to.window.row_pitch, from.window.row_pitch));
-    size_t band_rows = KILN_MAX(BOUNCE_BYTES / widest, 1);
+    size_t band_rows = KILN_MAX(BOUNCE_BYTES / widest, 1), band_slices = slices_per_band(to, from, extent);
 
     enum kiln_status status = KILN_OK;
-    for (size_t slice = 0; slice < extent.slices && !status; slice++)
-        for (size_t row = 0; row < extent.rows && !status; row += band_rows)
-            status = copy_band(advanced(to, slice * to.window.slice_pitch + row * to.window.row_pitch),
-                               advanced(from, slice * from.window.slice_pitch + row * from.window.row_pitch),
-                               (struct kiln_extent){extent.bytes, KILN_MIN(extent.rows - row, band_rows), 1}, reason);
+    for (size_t slice = 0; slice < extent.slices && !status; slice += band_slices) {
+        for (size_t row = 0; row < extent.rows && !status; row += band_rows) {
+            struct kiln_extent band = {extent.bytes, KILN_MIN(extent.rows - row, band_rows),
+                                       KILN_MIN(extent.slices - slice, band_slices)};
+            status = copy_band(at_row(to, row, slice), at_row(from, row, slice), band, reason);
+        }
+    }
     return status;
 }
 
@@ -170,7 +187,7 @@ enum kiln_status kiln_blit_fill(struct kiln_site to, struct kiln_span pattern, s
     for (size_t done = pattern.size; done < seed_size; done *= 2)
         memcpy(seed + done, seed, KILN_MIN(done, seed_size - done));
 
-    struct kiln_site from = on_host(seed, 0);
+    struct kiln_site from = {.host = seed};
     enum kiln_status status =
         kiln_blit_copy(to, from, (struct kiln_extent){seed_size, extent.rows, extent.slices}, reason);
 

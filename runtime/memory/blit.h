@@ -13,7 +13,8 @@ struct kiln_extent {
 /* Where a box lies in some memory. */
 struct kiln_window {
     size_t offset, row_pitch, slice_pitch;
-    bool has_padding; /* nobody owns what lies between its rows */
+    bool has_padding;       /* nobody owns what lies between its rows */
+    bool has_slice_padding; /* nor what lies between its slices */
 };
 
 /* A window on an allocation, or without one on the memory at `host`. */

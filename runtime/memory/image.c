@@ -40,5 +40,6 @@ struct kiln_window kiln_image_native_window(const struct kiln_mem *mem, const st
 {
     struct kiln_image_view view = kiln_image_view_of(mem, 0, (struct kiln_window){0});
     struct kiln_pitches pitches = kiln_image_native_pitches(target->generation->descriptors, &view);
-    return (struct kiln_window){.row_pitch = pitches.row, .slice_pitch = pitches.slice, .has_padding = true};
+    return (struct kiln_window){
+        .row_pitch = pitches.row, .slice_pitch = pitches.slice, .has_padding = true, .has_slice_padding = true};
 }

@@ -26,6 +26,7 @@ struct kiln_end kiln_mem_end(struct kiln_mem *mem, const size_t origin[3], struc
 {
     struct kiln_window window = kiln_window_at(mem->layout, origin);
     window.has_padding &= extent.bytes == mem->settings.image.width * mem->settings.image.pixel_bytes;
+    window.has_slice_padding &= window.has_padding && extent.rows == mem->settings.image.height;
     return (struct kiln_end){.mem = mem, .window = window};
 }
 
