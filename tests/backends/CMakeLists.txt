@@ -59,8 +59,23 @@ foreach(route ${routes})
     endforeach()
     on_fake_gpu(apu test_backends_hooks gfx90c ${route})
     on_fake_gpu(execution test_execution gfx906,gfx900 ${route} CK_EXCLUDE_TAGS=emulated)
-    on_fake_gpu(generations test_backends_generations gfx906 ${route})
+    on_fake_gpu(generations test_backends_generations gfx906 ${route} LABELS release-only)
+    on_fake_gpu(rdna test_backends_hooks gfx1030 ${route})
 endforeach()
+
+# The shared tests on the other generations. Those that compile the most, or need two GPUs, are left to the long runs.
+set(hsa-fetched_gpus gfx90a gfx942 gfx1030 gfx1100 gfx1201)
+set(pal_gpus gfx803 gfx1010 gfx1030 gfx1100 gfx1201)
+set(gfx942_lacks images)
+foreach(route ${routes})
+    foreach(gpu ${${route}_gpus})
+        on_fake_gpu(execution-${gpu} test_execution ${gpu} ${route}
+                    "CK_EXCLUDE_TAGS=emulated language concurrent two-devices ${${gpu}_lacks}" LABELS release-only)
+        on_fake_gpu(execution-${gpu}-whole test_execution ${gpu},${gpu} ${route}
+                    "CK_EXCLUDE_TAGS=emulated ${${gpu}_lacks}" LABELS long release-only)
+    endforeach()
+endforeach()
+
 foreach(driver ${drivers})
     on_fake_gpu(concurrent test_execution gfx906,gfx900 ${driver} CK_INCLUDE_TAGS=concurrent CK_EXCLUDE_TAGS=emulated
                 TSAN_OPTIONS=atexit_sleep_ms=0 LABELS concurrent)

@@ -66,6 +66,15 @@ START_TEST(scratch_is_where_the_registers_say)
         ck_assert_uint_eq(client.b->words[i], i + i % GROUP_SIZE);
 }
 
+START_TEST(each_shader_engine_needs_scratch_for_a_group)
+{
+    client_invalidate(ALL_CACHES);
+    client_set_kernel("through_scratch", client.b, client.a);
+    PUT(SET_SH_REG, 0x218, 3 | 32 << 12);
+    PUT(DISPATCH_DIRECT, 1, 1, 1, 0x45);
+    check_refused("too few slots");
+}
+
 START_TEST(the_last_group_may_be_partial)
 {
     client_invalidate(ALL_CACHES);
@@ -226,6 +235,7 @@ static const struct {
     {{HEADER(SET_SH_REG, 2), 0x100, 0}, 3, "not a compute register"},
     {{HEADER(EVENT_WRITE, 1), 0x007}, 2, "index 4"},
     {{HEADER(ACQUIRE_MEM, 6), ALL_CACHES}, 7, "all of memory"},
+    {{HEADER(RELEASE_MEM, 6), BOTTOM_OF_PIPE}, 7, "has 6 words"},
     {{HEADER(RELEASE_MEM, 7), 0x14}, 8, "unknown event"},
     {{HEADER(DISPATCH_DIRECT, 4), 1, 1, 1, 0x44}, 5, "does not enable"},
     {{HEADER(DISPATCH_DIRECT, 4), 1, 1, 1, 0x41}, 5, "register 0x204"},
@@ -323,6 +333,31 @@ START_TEST(freeing_a_context_stops_its_kernel)
     ck_assert_uint_eq(COUNTER(live_queues), 0);
 }
 
+enum { GLI = 1 << 0, GLK = 1 << 7, GLV = 1 << 8, GL1 = 1 << 9, GL2 = 1 << 14, RSRC3 = 0x228 };
+
+/* Each is refused before the kernel, which is for gfx906, would run. */
+static const struct {
+    const char *target;
+    uint32_t caches, written_register;
+    const char *complaint;
+} rdna_mistakes[] = {
+    {"gfx1030", GLI | GLK | GLV | GL2, RSRC3, "stale scalar"},
+    {"gfx1030", GLI | GLK | GL1 | GL2, RSRC3, "stale L1"},
+    {"gfx1030", GLI | GLK | GLV | GL1, RSRC3, "stale L2"},
+    {"gfx1030", GLI | GLK | GLV | GL1 | GL2, 0x224, "register 0x228"},
+    {"gfx1100", GLI | GLK | GLV | GL1 | GL2, RSRC3, "register 0x210"},
+};
+
+START_TEST(rdna_has_more_caches_and_registers)
+{
+    setenv("FAKE_GPU_TARGETS", rdna_mistakes[_i].target, 1);
+    client_open();
+    PUT(ACQUIRE_MEM, 0, UINT32_MAX, 0xffffff, 0, 0, 10, rdna_mistakes[_i].caches);
+    PUT(SET_SH_REG, rdna_mistakes[_i].written_register, 0);
+    client_dispatch("through_scratch", client.b, client.a);
+    check_refused(rdna_mistakes[_i].complaint);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("pm4");
@@ -331,6 +366,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, dependent_dispatches_run);
     tcase_add_test(tests, independent_dispatches_need_no_barrier);
     tcase_add_test(tests, scratch_is_where_the_registers_say);
+    tcase_add_test(tests, each_shader_engine_needs_scratch_for_a_group);
     tcase_add_loop_test(tests, the_last_group_may_be_partial, 0, 2);
     tcase_add_test(tests, the_command_processor_moves_data);
     tcase_add_test(tests, timestamps_come_from_the_gpu_clock);
@@ -353,6 +389,10 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_lost_device_resets_every_context, 0, 2);
     tcase_add_test(tests, kernels_can_be_skipped);
     tcase_add_test(tests, freeing_a_context_stops_its_kernel);
+    suite_add_tcase(suite, tests);
+
+    tests = tcase_create("other targets");
+    tcase_add_loop_test(tests, rdna_has_more_caches_and_registers, 0, KILN_COUNT(rdna_mistakes));
     suite_add_tcase(suite, tests);
     return suite;
 }
