@@ -1,8 +1,8 @@
 add_library(kiln_emulator STATIC
     device.c dispatch.c fault.c group_run.c group_start.c launch.c pool.c space.c worker.c
-    isa/decode.c isa/decode_memory.c isa/decode_vector.c isa/layout.c isa/opcodes.c isa/print.c
+    isa/decode.c isa/decode_matrix.c isa/decode_memory.c isa/decode_vector.c isa/layout.c isa/opcodes.c isa/print.c
     operations/atomic.c operations/cross_lane.c operations/scalar.c operations/scalar_memory.c
-    operations/small_floats.c
+    operations/dot.c operations/matrix.c operations/small_floats.c
     translate/builder.c translate/code.c translate/memory.c translate/numbers.c translate/vector.c)
 target_link_libraries(kiln_emulator PUBLIC kiln_amdgpu kiln_base kiln_os m)
 if(KILN_SANITIZE MATCHES thread AND CMAKE_C_COMPILER_ID STREQUAL GNU)

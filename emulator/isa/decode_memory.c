@@ -90,6 +90,8 @@ static void decode_data(struct kiln_decoder *decoder, unsigned file, unsigned da
                                   !opcode->high_half);
     else if (!opcode->sources[1] || instruction->glc || instruction->hint & KILN_HINT_RETURN)
         instruction->result = kiln_vgpr(opcode->result, file + result);
+    if (opcode->transposed_bits && decoder->wave_size == 64)
+        instruction->result.dwords /= 2;
 }
 
 static void decode_flat_address(struct kiln_decoder *decoder, enum kiln_encoding encoding)

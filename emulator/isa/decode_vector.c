@@ -315,6 +315,8 @@ void kiln_decode_long_vector(struct kiln_decoder *decoder, unsigned number)
 {
     struct kiln_instruction *instruction = decoder->instruction;
     const struct kiln_layout *layout = decoder->layout;
+    if (kiln_decode_matrix(decoder, number))
+        return;
     const struct kiln_opcode *opcode = kiln_identify(decoder, KILN_VALU, number);
     bool packed = number >= KILN_FIRST_VOP3P, has_carry = opcode->writes_mask && opcode->result != KILN_NO;
     kiln_require(decoder, !opcode->one_form);

@@ -45,6 +45,8 @@ struct kiln_operand kiln_decode_source(struct kiln_decoder *decoder, enum kiln_t
 
 void kiln_decode_short_vector(struct kiln_decoder *decoder, unsigned number);
 void kiln_decode_long_vector(struct kiln_decoder *decoder, unsigned number);
+/* False, having done nothing, if the opcode is not a matrix instruction's. */
+bool kiln_decode_matrix(struct kiln_decoder *decoder, unsigned number);
 void kiln_decode_dual(struct kiln_decoder *decoder);
 void kiln_decode_scalar_memory(struct kiln_decoder *decoder);
 void kiln_decode_data_share(struct kiln_decoder *decoder);

@@ -128,6 +128,15 @@ struct kiln_conversion {
     bool is_stochastic : 1, is_scaled : 1;
 };
 
+/* D = A * B + C, for each of `blocks` sets of matrices. A is `size` by `depth`, and D has the opcode's result type. */
+struct kiln_matrix_shape {
+    uint8_t size, depth, blocks;
+    uint8_t bits;                     /* of an element of A or B; 0 if the instruction chooses their formats */
+    enum kiln_real_format formats[2]; /* unless D is of integers or doubles */
+    bool is_sparse : 1;               /* A has two elements of every four, and the third source says which */
+    bool is_truncated : 1;            /* A and B lose their low 13 bits */
+};
+
 /* A row of instructions.def. */
 struct kiln_opcode {
     enum kiln_operation operation;
@@ -135,6 +144,8 @@ struct kiln_opcode {
     enum kiln_encoding encoding;
     enum kiln_type result, sources[3];
     struct kiln_conversion conversion;
+    struct kiln_matrix_shape matrix;
+    unsigned transposed_bits : 5; /* of the elements of a load that transposes them */
     unsigned condition : 4, channel_mask : 4;
     unsigned immediate : 4;       /* enum kiln_immediate */
     unsigned true16_operands : 4; /* a bit for each source and the result: those that true16 makes 16 bits wide */
@@ -230,6 +241,15 @@ struct kiln_dpp {
     bool bound_control, fetches_inactive;
 };
 
+struct kiln_matrix_fields {
+    struct kiln_matrix_factor {
+        enum kiln_real_format format;
+        uint8_t bits, items; /* of an element, and in a lane */
+    } factors[2];
+    uint8_t cbsz, abid, blgp, index_set;
+    bool moves_lanes; /* CBSZ, ABID and BLGP have their first meaning, and no other */
+};
+
 enum __attribute__((packed)) kiln_dimension { KILN_1D, KILN_2D, KILN_3D, KILN_1D_ARRAY = 4, KILN_2D_ARRAY };
 enum { KILN_HINT_RETURN = 1 }; /* of an atomic operation */
 
@@ -244,7 +264,8 @@ struct kiln_instruction {
     struct kiln_operand resource, auxiliary;
     int32_t offset; /* or a scalar instruction's 16-bit field, a truth table, or a conversion's OP_SEL */
     struct kiln_dpp dpp;
-    uint8_t listed[4], listed_count; /* if any, the VGPRs of an image's coordinates */
+    struct kiln_matrix_fields matrix; /* `resource` and `auxiliary` are then the scales of A and B, if any */
+    uint8_t listed[4], listed_count;  /* if any, the VGPRs of an image's coordinates */
     uint8_t size, output_scale, dmask, scope, hint;
     enum kiln_form form;
     enum kiln_unused_bits unused_bits;

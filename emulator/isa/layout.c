@@ -95,16 +95,16 @@ static const struct kiln_layout layouts[] = {
     },
     [KILN_ENCODINGS_GFX90A] = {
         CDNA, .aligns_vgprs = true, .registers = gfx9_registers, .policy_names = {"glc", "slc", "scc"},
-        .flat = {CDNA_FLAT, .lds = BIT(13)},
+        .matrix_unit = KILN_UNIT_CDNA2, .flat = {CDNA_FLAT, .lds = BIT(13)},
     },
     [KILN_ENCODINGS_GFX940] = {
         CDNA, .aligns_vgprs = true, .registers = gfx940_registers, .policy_names = {"sc0", "nt", "sc1"},
-        .fences_have_scopes = true, .flat = {CDNA_FLAT, .has_address = BIT(13)},
+        .matrix_unit = KILN_UNIT_CDNA3, .fences_have_scopes = true, .flat = {CDNA_FLAT, .has_address = BIT(13)},
     },
     [KILN_ENCODINGS_GFX101] = {GFX10},
     [KILN_ENCODINGS_GFX103] = {GFX10, .counts_holds = true},
     [KILN_ENCODINGS_GFX11] = {
-        GFX11, TWO_WORDS, .registers = gfx10_registers, .spells_no_offset_null = true,
+        GFX11, TWO_WORDS, .registers = gfx10_registers, .spells_no_offset_null = true, .matrix_unit = KILN_UNIT_RDNA3,
         .formats = {RDNA_FORMATS, FORMAT(0x32, VOPD), FORMAT(0x37, FLAT), FORMAT(0x38, BUFFER), FORMAT(0x3c, IMAGE)},
         .smem = {.opcode = {18, 8}, .offset = {32, 21}, .policy = {.glc = BIT(14), .dlc = BIT(13)}},
         .flat = {FLAT, .segment = {16, 2}, .offset = {0, 13}, .has_address = BIT(55), .no_base = 124,
@@ -116,7 +116,7 @@ static const struct kiln_layout layouts[] = {
                   GLC_SLC_DLC(14, 12, 13)},
     },
     [KILN_ENCODINGS_GFX12] = {
-        GFX11, .registers = gfx12_registers, .memory_bytes = 12, .descriptor_unit = 1,
+        GFX11, .registers = gfx12_registers, .memory_bytes = 12, .descriptor_unit = 1, .matrix_unit = KILN_UNIT_RDNA4,
         .always_scales_outputs = true, .spells_every_offset = true, .fences_have_scopes = true,
         .formats = {RDNA_FORMATS, FORMAT(0x31, BUFFER), FORMAT(0x32, VOPD), FORMAT(0x34, IMAGE), FORMAT(0x39, SAMPLE),
                     FORMAT(0x3b, FLAT)},

@@ -40,6 +40,20 @@ struct kiln_register_id {
     enum kiln_hardware_register meaning;
 };
 
+/* What multiplies matrices, on the GPUs that can. gfx950's counts as gfx942's. */
+enum __attribute__((packed)) kiln_matrix_unit {
+    KILN_UNIT_CDNA1,
+    KILN_UNIT_CDNA2,
+    KILN_UNIT_CDNA3,
+    KILN_UNIT_RDNA3,
+    KILN_UNIT_RDNA4,
+};
+
+static inline bool kiln_unit_is_rdna(enum kiln_matrix_unit unit)
+{
+    return unit == KILN_UNIT_RDNA3 || unit == KILN_UNIT_RDNA4;
+}
+
 struct kiln_layout {
     enum kiln_instruction_format formats[16]; /* by bits 26 to 29, under two set bits */
     uint8_t memory_bytes;                     /* of a flat, buffer or image instruction */
@@ -54,6 +68,7 @@ struct kiln_layout {
     bool aligns_vgprs;          /* a run of them starts at an even number */
     bool always_scales_outputs; /* whatever the mode, and then without denormals */
     bool lacks_op_sel, spreads_halves, cmpx_writes_exec_only, frees_vgprs;
+    enum kiln_matrix_unit matrix_unit;
     const struct kiln_register_id *registers; /* KILN_REGISTER_IDS of them */
 
     struct {
@@ -85,3 +100,9 @@ struct kiln_layout {
 };
 
 const struct kiln_layout *kiln_layout_of(const struct kiln_generation *generation);
+
+/* The bits from one element of a matrix instruction's result to the next. */
+static inline unsigned kiln_matrix_sum_stride(const struct kiln_instruction *instruction)
+{
+    return instruction->layout->matrix_unit == KILN_UNIT_RDNA3 ? 32 : 8 * kiln_type_bytes(instruction->opcode->result);
+}

@@ -461,6 +461,51 @@ static void put_vector(struct printer *printer)
         put_dpp(printer);
 }
 
+static void put_offset(struct printer *printer, const char *name, int32_t offset)
+{
+    if (offset)
+        put(printer, " %s:%" PRId32, name, offset);
+}
+
+static void put_mfma_fields(struct printer *printer)
+{
+    const struct kiln_instruction *it = printer->instruction;
+    if (it->resource.kind) {
+        put_bit_list(printer, "op_sel", it->resource.op_sel + 2U * it->auxiliary.op_sel, 3, false);
+        put(printer, " op_sel_hi:[%u,%u,0]", it->resource.op_sel_hi, it->auxiliary.op_sel_hi);
+    }
+    put_offset(printer, "cbsz", it->matrix.cbsz);
+    put_offset(printer, "abid", it->matrix.abid);
+    if (it->opcode->result == KILN_F64 && it->layout->matrix_unit == KILN_UNIT_CDNA3)
+        put_bit_list(printer, "neg", it->matrix.blgp, 3, false);
+    else
+        put_offset(printer, "blgp", it->matrix.blgp);
+}
+
+static void put_matrix(struct printer *printer)
+{
+    const struct kiln_instruction *it = printer->instruction;
+    unsigned negate = 0, negate_hi = 0;
+    put(printer, it->resource.kind ? "v_mfma_scale%s" : "%s", it->name + (it->resource.kind ? strlen("v_mfma") : 0));
+    put_operand(printer, &it->result);
+    for (unsigned i = 0; i < 3; i++) {
+        put_operand(printer, &it->sources[i]);
+        negate |= (unsigned)it->sources[i].negate << i;
+        negate_hi |= (unsigned)it->sources[i].negate_hi << i;
+    }
+    put_operand(printer, &it->resource);
+    put_operand(printer, &it->auxiliary);
+    if (!kiln_unit_is_rdna(it->layout->matrix_unit)) {
+        put_mfma_fields(printer);
+        return;
+    }
+    put_offset(printer, "index_key", it->matrix.index_set);
+    put_bit_list(printer, "op_sel", 4U * it->sources[2].op_sel, 3, false);
+    put_bit_list(printer, "neg_lo", negate, 3, false);
+    put_bit_list(printer, "neg_hi", negate_hi, 3, false);
+    put_flag(printer, it->clamp, "clamp");
+}
+
 static void put_swizzle(struct printer *printer, unsigned bits)
 {
     unsigned keep = bits & 31, set = bits >> 5 & 31, flip = bits >> 10 & 31, group = 32 - keep;
@@ -486,12 +531,6 @@ static void put_swizzle(struct printer *printer, unsigned bits)
             put(printer, "%c", "0pi1"[(from_zeros >> i & 1) * 2 + (from_ones >> i & 1)]);
         put(printer, "\")");
     }
-}
-
-static void put_offset(struct printer *printer, const char *name, int32_t offset)
-{
-    if (offset)
-        put(printer, " %s:%" PRId32, name, offset);
 }
 
 static void put_data_share(struct printer *printer)
@@ -559,6 +598,10 @@ static void put_instruction(struct printer *printer, const struct kiln_instructi
     enum kiln_encoding encoding = instruction->opcode->encoding;
     printer->instruction = instruction;
     printer->operand_count = 0;
+    if (instruction->opcode->operation == KILN_OP_MULTIPLY_MATRICES) {
+        put_matrix(printer);
+        return;
+    }
     put(printer, "%s", instruction->name);
     if (encoding == KILN_VALU || instruction->opcode->in_one_lane)
         put_vector(printer);

@@ -20,6 +20,8 @@ enum __attribute__((packed)) kiln_operation {
     KILN_OP_WIDE_MASKED_QUAD_SAD,
     KILN_OP_CONVERT,
     KILN_OP_DOT_SMALL,
+    KILN_OP_MULTIPLY_MATRICES,
+    KILN_OP_TRANSPOSE,
 
     /* Between lanes, and between the two register files. */
     KILN_OP_BROADCAST,

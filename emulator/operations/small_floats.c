@@ -80,12 +80,19 @@ static uint32_t encode(struct format format, double value, const uint32_t *noise
     return sign | (largest + 1) | (needs_quiet_bit ? 1U << (format.fraction_bits - 1) : 0);
 }
 
-/* Elements are packed from the lowest bit of the first row, and may straddle two. */
-static uint32_t element(const uint32_t *lane_of_rows, unsigned index, unsigned width)
+uint32_t kiln_real_encode(const struct kiln_wave *wave, enum kiln_real_format format, double value, bool saturates)
 {
-    const uint32_t *word = lane_of_rows + index * width / 32 * KILN_LANES;
-    unsigned first = index * width % 32;
-    return (uint32_t)kiln_field(kiln_join(word[0], first + width > 32 ? word[KILN_LANES] : 0), first, width);
+    return encode(format_of(wave, format), value, NULL, saturates);
+}
+
+unsigned kiln_real_width(const struct kiln_wave *wave, enum kiln_real_format format)
+{
+    return format_of(wave, format).width;
+}
+
+int kiln_real_least_exponent(const struct kiln_wave *wave, enum kiln_real_format format)
+{
+    return 1 - format_of(wave, format).bias;
 }
 
 static void convert_lane(struct kiln_wave *wave, const struct kiln_step *step, unsigned lane)
@@ -100,7 +107,8 @@ static void convert_lane(struct kiln_wave *wave, const struct kiln_step *step, u
 
     uint32_t words[MAX_ELEMENTS + 1] = {0};
     for (unsigned i = 0, at = 0; i < how->count; i++, at += to.width, noise = kiln_next_noise(noise)) {
-        double value = decode(from, element(kiln_source_row(wave, step, i % ways) + lane, i / ways, from.width));
+        double value =
+            decode(from, (uint32_t)kiln_element(kiln_source_row(wave, step, i % ways) + lane, i / ways, from.width));
         value = KILN_IS_NAN(value) ? value : value * scale;
         uint64_t bits = (uint64_t)encode(to, value, how->is_stochastic ? &noise : NULL, saturates) << at % 32;
         words[at / 32] |= (uint32_t)bits;
@@ -116,21 +124,7 @@ static void convert(struct kiln_wave *wave, const struct kiln_step *step)
         convert_lane(wave, step, lane);
 }
 
-/* The conversion's two formats are those of the two sources. */
-static void dot_product(struct kiln_wave *wave, const struct kiln_step *step)
-{
-    const struct kiln_conversion *how = &step->instruction->opcode->conversion;
-    const struct format first = format_of(wave, how->from), second = format_of(wave, how->to);
-    for (unsigned lane = 0; lane < wave->width; lane++) {
-        double sum = kiln_f32(kiln_source_row(wave, step, 2)[lane]);
-        for (unsigned i = 0; i < how->count; i++)
-            sum += decode(first, element(kiln_source_row(wave, step, 0) + lane, i, first.width)) *
-                   decode(second, element(kiln_source_row(wave, step, 1) + lane, i, second.width));
-        kiln_result_row(wave, step)[lane] = kiln_f32_bits(KILN_IS_NAN(sum) ? -NAN : (float)sum);
-    }
-}
-
 kiln_step_function *kiln_small_float_step(enum kiln_operation operation)
 {
-    return operation == KILN_OP_CONVERT ? convert : operation == KILN_OP_DOT_SMALL ? dot_product : NULL;
+    return operation == KILN_OP_CONVERT ? convert : NULL;
 }

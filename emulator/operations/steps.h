@@ -8,6 +8,7 @@
 typedef kiln_step_function *kiln_step_finder(enum kiln_operation operation);
 
 kiln_step_finder kiln_scalar_step, kiln_scalar_memory_step, kiln_cross_lane_step, kiln_small_float_step;
+kiln_step_finder kiln_dot_step, kiln_matrix_step;
 
 /* Whatever loops over lanes is built twice from one source, and gives the same bits either way. */
 kiln_step_finder kiln_vector_step_portable, kiln_vector_step_avx2;

@@ -25,8 +25,9 @@ const struct kiln_instruction *kiln_keep_instruction(struct kiln_builder *builde
 struct kiln_step *kiln_emit(struct kiln_builder *builder, enum kiln_operation operation, struct kiln_value result,
                             const struct kiln_value sources[3])
 {
-    kiln_step_finder *const finders[] = {kiln_scalar_step, builder->code->find_vector_step, kiln_scalar_memory_step,
-                                         kiln_cross_lane_step, kiln_small_float_step};
+    kiln_step_finder *const finders[] = {kiln_scalar_step,     builder->code->find_vector_step, kiln_scalar_memory_step,
+                                         kiln_cross_lane_step, kiln_small_float_step,           kiln_dot_step,
+                                         kiln_matrix_step};
     struct kiln_step *step = &builder->steps[builder->count++];
     *step = (struct kiln_step){.result = (uint16_t)result.number, .condition = builder->instruction->opcode->condition};
     for (size_t i = 0; i < KILN_COUNT(finders) && !step->run; i++)

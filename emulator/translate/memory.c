@@ -98,6 +98,24 @@ static void emit_load_to_lds(struct kiln_builder *builder, struct piece piece)
     step->instruction = kiln_keep_instruction(builder);
 }
 
+/* If the result is narrower than what a lane loads, only the first 32 lanes do so. */
+static void emit_transposing_load(struct kiln_builder *builder, struct piece piece)
+{
+    const struct kiln_operand *result = &builder->instruction->result;
+    unsigned dwords = kiln_type_bytes(piece.type) / 4;
+    struct kiln_value exec = kiln_register(KILN_EXEC), saved = kiln_temporary_sgprs(builder);
+    KILN_EMIT(builder, S_MOVE_64, saved, exec);
+    if (result->dwords < dwords)
+        KILN_EMIT(builder, S_MOVE_32, kiln_register(KILN_EXEC + 1), kiln_scalar_constant(builder, 0));
+    piece.result = kiln_temporary_rows(builder, dwords);
+    emit_piece(builder, &piece);
+    KILN_EMIT(builder, S_MOVE_64, exec, saved);
+
+    struct kiln_value columns = kiln_temporary_rows(builder, dwords);
+    KILN_EMIT(builder, TRANSPOSE, columns, piece.result)->instruction = kiln_keep_instruction(builder);
+    kiln_commit(builder, result->number, result->dwords, columns, KILN_EXEC);
+}
+
 /* These are DS instructions, but they leave LDS alone. */
 static void emit_permutation(struct kiln_builder *builder, const struct piece *piece)
 {
@@ -188,6 +206,8 @@ void kiln_translate_memory(struct kiln_builder *builder, const struct kiln_instr
         emit_permutation(builder, &piece);
     else if (instruction->to_lds)
         emit_load_to_lds(builder, piece);
+    else if (opcode->transposed_bits)
+        emit_transposing_load(builder, piece);
     else if (opcode->pair_stride)
         emit_pair(builder, piece);
     else if (is_load && (opcode->low_half || opcode->high_half))

@@ -10,11 +10,20 @@ static unsigned dwords_of(enum kiln_type type)
     return KILN_DIVIDE_UP(kiln_type_bytes(type), 4);
 }
 
+/* From gfx11 it takes the dot products of floats too, and ignores the mode. */
+static bool uses_matrix_unit(const struct kiln_instruction *instruction)
+{
+    enum kiln_operation operation = instruction->opcode->operation;
+    return kiln_unit_is_rdna(instruction->layout->matrix_unit) &&
+           (operation == KILN_OP_DOT2_F16 || operation == KILN_OP_DOT2_BF16 || operation == KILN_OP_DOT_SMALL);
+}
+
 static bool flushes(const struct kiln_builder *builder, enum kiln_type type, unsigned direction)
 {
     const struct kiln_opcode *opcode = builder->instruction->opcode;
     unsigned mode = builder->state >> (type == KILN_F32 ? KILN_MODE_DENORMALS_32 : KILN_MODE_DENORMALS_16_64);
-    if (!kiln_type_is_float(type) || type == KILN_BF16 || (direction == KEEP_INPUTS && opcode->raw_sources))
+    if (!kiln_type_is_float(type) || type == KILN_BF16 || (direction == KEEP_INPUTS && opcode->raw_sources) ||
+        uses_matrix_unit(builder->instruction))
         return false;
     return !(mode & direction) || (opcode->always_flushes && !(opcode->mixed && type == KILN_F16));
 }
@@ -162,7 +171,7 @@ struct kiln_value kiln_operate(struct kiln_builder *builder, const struct kiln_i
                                enum kiln_type type, struct kiln_value sources[3])
 {
     const struct kiln_opcode *opcode = instruction->opcode;
-    enum kiln_operation operation = opcode->operation;
+    enum kiln_operation operation = uses_matrix_unit(instruction) ? KILN_OP_DOT_SMALL : opcode->operation;
     bool is_signed = type == KILN_I16 || type == KILN_I32;
     if (opcode->chooses_signs)
         operation =

@@ -1,4 +1,5 @@
 /* Vector ALU instructions: where their sources come from, and where their results go. */
+#include "emulator/isa/layout.h"
 #include "emulator/translate/numbers.h"
 
 static enum kiln_type half_of(enum kiln_type packed)
@@ -202,6 +203,28 @@ static struct kiln_value compute_apart(struct kiln_builder *builder, enum kiln_o
     return moved;
 }
 
+/* It ignores EXEC. Its step adds to a copy of C, since D may overlap any source. */
+static void translate_matrix(struct kiln_builder *builder, const struct kiln_instruction *instruction)
+{
+    const struct kiln_operand *result = &instruction->result;
+    struct kiln_operand start = instruction->opcode->matrix.is_sparse ? *result : instruction->sources[2];
+    unsigned width = 8 * kiln_type_bytes(instruction->opcode->result);
+    start.value = width == 16 ? kiln_pack((uint32_t)start.value, (uint32_t)start.value) : start.value;
+    struct kiln_value from = kiln_row_operand(builder, &start), sums = kiln_temporary_rows(builder, result->dwords);
+    for (unsigned i = 0; i < result->dwords; i++)
+        KILN_EMIT(builder, MOVE, kiln_register(sums.number + i),
+                  {.constant = from.constant, .number = from.number + i % start.dwords});
+    KILN_EMIT(builder, MULTIPLY_MATRICES, sums, {0})->instruction = kiln_keep_instruction(builder);
+
+    uint32_t half = instruction->sources[2].op_sel ? 0xffff0000 : 0xffff;
+    struct kiln_value written =
+        kiln_row_constant(builder, kiln_matrix_sum_stride(instruction) > width ? half : UINT32_MAX);
+    for (unsigned i = 0; i < result->dwords; i++) {
+        struct kiln_value row = kiln_register(result->number + i);
+        KILN_EMIT(builder, BIT_SELECT, row, written, kiln_register(sums.number + i), row);
+    }
+}
+
 /* Adds S_SET_GPR_IDX's index to the operands that it names. One that goes past the last VGPR becomes v0. */
 static void apply_index(struct kiln_instruction *instruction, unsigned m0)
 {
@@ -223,6 +246,8 @@ static struct kiln_instruction made_explicit(const struct kiln_builder *builder,
         instruction.sources[2].part = KILN_DWORD;
         instruction.sources[2].op_sel_hi = true;
     }
+    if (instruction.sources[2].type == KILN_F32) /* of a dot product, where NEG_HI means ABS */
+        instruction.sources[2].absolute |= instruction.sources[2].negate_hi;
     return instruction;
 }
 
@@ -256,6 +281,9 @@ static void translate_single(struct kiln_builder *builder, struct kiln_instructi
     case KILN_OP_WRITE_LANE:
         KILN_EMIT(builder, WRITE_LANE, result, kiln_scalar_operand(builder, &sources[0]),
                   kiln_scalar_operand(builder, &sources[1]));
+        break;
+    case KILN_OP_MULTIPLY_MATRICES:
+        translate_matrix(builder, instruction);
         break;
     case KILN_OP_SWAP:
         translate_swap(builder, instruction);

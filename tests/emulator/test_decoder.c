@@ -8,7 +8,7 @@
 #include "tests/jobs/corpus.h"
 #include "tests/support/support.h"
 
-enum { SAMPLES_PER_OPCODE = 32, SLICE_STRIDE = 23, MISMATCHES_SHOWN = 20, MAX_SETS = 32 };
+enum { SAMPLES_PER_OPCODE = 36, SLICE_STRIDE = 23, MISMATCHES_SHOWN = 20, MAX_SETS = 32 };
 
 /* The first GPU to have each set of instructions. */
 static const struct kiln_target *sets[MAX_SETS];
@@ -114,7 +114,9 @@ static size_t write_samples(const struct tally *tally, struct format format, str
 {
     /* Some opcodes take only these: zeros, particular constants, VGPRs, or the bits that VOP3P has by default. */
     static const uint64_t plain_operands[] = {
-        0, 0x80, 0xc1, 0xffff, 0x100, 1, 0x10000000000, 0x1800010000004000, 0x402010000000000, 0x8000};
+        0, 0x80, 0xc1, 0xffff, 0x100, 1, 0x10000000000, 0x1800010000004000, 0x402010000000000, 0x8000,
+        /* WMMA needs both of the last two kinds, and then takes a few modifiers. */
+        0x1c02010000004000, 0x1c02010000004800, 0x7c0201000000c800, 0xbc02010000006600};
     uint64_t seed = format.bits + 1;
     size_t written = 0;
     for (uint32_t sample = 0; sample < (uint32_t)SAMPLES_PER_OPCODE << format.opcode.width; sample++) {

@@ -54,6 +54,10 @@ if(KILN_ENABLE_EMU)
     target_compile_definitions(test_every_target PRIVATE KILN_COMMAND="$<TARGET_FILE:kiln>"
         KERNEL_FILE="${CMAKE_CURRENT_SOURCE_DIR}/every_target.cl" NEWER_CLANG="${KILN_TEST_clang-22}")
     kiln_add_test(every_target COMMAND test_every_target ENVIRONMENT ${emulated} LABELS release-only)
+    kiln_add_test_program(test_matrices LIBRARIES OpenCL kiln_amdgpu SOURCES matrices.c fixture.c)
+    add_dependencies(test_matrices kiln_platform)
+    target_compile_definitions(test_matrices PRIVATE NEWER_CLANG="${KILN_TEST_clang-22}")
+    kiln_add_test(matrices COMMAND test_matrices ENVIRONMENT ${emulated} LABELS release-only)
     kiln_add_test(run_emulated COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run-emulated" $<TARGET_FILE:kiln>
                                        $<TARGET_FILE:test_execution>)
     foreach(target gfx900 gfx906)
