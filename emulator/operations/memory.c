@@ -73,17 +73,27 @@ static void access_mapped(struct kiln_wave *wave, const struct kiln_step *step, 
     }
 }
 
+/* Gives the highest. One loop of a known length ends in one reduction, where KILN_EACH_OF has one for each half. */
+KILN_INLINE uint32_t displace(const uint32_t *addresses, uint32_t displacement, size_t width,
+                              uint32_t *restrict offsets)
+{
+    uint32_t highest = 0;
+    for (size_t lane = 0; lane < width; lane++) {
+        offsets[lane] = addresses[lane] + displacement;
+        highest = KILN_MAX(highest, offsets[lane]);
+    }
+    return highest;
+}
+
 /* Adds the step's offset and `displacement`. False, with a fault, unless every access ends within `limit`. */
 KILN_INLINE bool bounded_offsets(struct kiln_wave *wave, const struct kiln_step *step, const uint32_t *addresses,
                                  uint32_t displacement, uint32_t limit, enum kiln_emu_fault_kind kind, uint64_t lanes,
                                  uint32_t *offsets)
 {
-    uint32_t size = kiln_type_bytes(step->type), starts = limit < size ? 0 : limit - size + 1, highest = 0;
+    uint32_t size = kiln_type_bytes(step->type), starts = limit < size ? 0 : limit - size + 1;
     displacement += (uint32_t)step->offset;
-    KILN_EACH_OF (wave, lane) {
-        offsets[lane] = addresses[lane] + displacement;
-        highest = KILN_MAX(highest, offsets[lane]);
-    }
+    uint32_t highest = wave->width == 32 ? displace(addresses, displacement, 32, offsets)
+                                         : displace(addresses, displacement, 64, offsets);
     if (highest < starts)
         return true;
     uint64_t outside = 0;
