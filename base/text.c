@@ -165,10 +165,24 @@ struct kiln_span kiln_span_trim(struct kiln_span span)
 
 struct kiln_span kiln_span_skip_bom(struct kiln_span span)
 {
-    static const char bom[3] = {'\xef', '\xbb', '\xbf'};
-    if (span.size < sizeof bom || memcmp(span.data, bom, sizeof bom) != 0)
-        return span;
-    return (struct kiln_span){(const char *)span.data + sizeof bom, span.size - sizeof bom};
+    static const char bom[] = "\xef\xbb\xbf";
+    return kiln_span_begins(span, bom) ? kiln_span_after(span, strlen(bom)) : span;
+}
+
+struct kiln_span kiln_span_after(struct kiln_span span, size_t skipped)
+{
+    skipped = KILN_MIN(skipped, span.size);
+    return (struct kiln_span){(const char *)span.data + skipped, span.size - skipped};
+}
+
+bool kiln_spans_equal(struct kiln_span a, struct kiln_span b)
+{
+    return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
+}
+
+bool kiln_span_begins(struct kiln_span span, const char *prefix)
+{
+    return kiln_spans_equal((struct kiln_span){span.data, KILN_MIN(span.size, strlen(prefix))}, kiln_span_of(prefix));
 }
 
 static int lower(char c)
@@ -189,6 +203,16 @@ bool kiln_spans_match(struct kiln_span a, struct kiln_span b)
 bool kiln_span_is(struct kiln_span span, const char *word)
 {
     return kiln_spans_match(span, kiln_span_of(word));
+}
+
+bool kiln_take_line(struct kiln_span *rest, struct kiln_span *out_line)
+{
+    if (!rest->size)
+        return false;
+    const char *start = rest->data, *end = memchr(start, '\n', rest->size);
+    *out_line = (struct kiln_span){start, end ? (size_t)(end - start) : rest->size};
+    *rest = kiln_span_after(*rest, out_line->size + 1);
+    return true;
 }
 
 bool kiln_next_item(const char **cursor, const char *separators, struct kiln_span *out_item)

@@ -12,6 +12,9 @@ struct kiln_span {
     size_t size;
 };
 
+/* A span as the arguments of "%.*s". */
+#define KILN_SPAN(span) (int)(span).size, (const char *)(span).data
+
 /*
  * A growing string, which may hold any bytes and always has a NUL after them. Zero is the empty one. Running out of
  * memory sets `failed` and stops the growth, so a writer checks once, at the end.
@@ -49,8 +52,14 @@ char *kiln_span_copy(struct kiln_span span);
 struct kiln_span kiln_span_trim(struct kiln_span span);
 /* Without the UTF-8 byte order mark that some editors put first. */
 struct kiln_span kiln_span_skip_bom(struct kiln_span span);
+/* Without its first bytes. Empty if it has no more than those. */
+struct kiln_span kiln_span_after(struct kiln_span span, size_t skipped);
+bool kiln_spans_equal(struct kiln_span a, struct kiln_span b);
+bool kiln_span_begins(struct kiln_span span, const char *prefix);
 /* These two compare in any ASCII letter case, whatever locale the host has set. */
 bool kiln_spans_match(struct kiln_span a, struct kiln_span b);
 bool kiln_span_is(struct kiln_span span, const char *word);
+/* Takes a line, without its newline, from the front of `*rest`. False at its end. */
+bool kiln_take_line(struct kiln_span *rest, struct kiln_span *out_line);
 /* Takes the next item of a list from `*cursor`, trimmed. Passes over empty items; false at the end. */
 bool kiln_next_item(const char **cursor, const char *separators, struct kiln_span *out_item);

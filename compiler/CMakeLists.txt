@@ -1,7 +1,7 @@
 find_path(KILN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED DOC "The folder that holds xxhash.h")
 
 add_library(kiln_compiler STATIC
-    bitcode.c compiler.c disassemble.c features.c linkable.c module.c record.c routes.c source.c steps.c
+    bitcode.c compiler.c disassemble.c features.c ir.c linkable.c module.c record.c routes.c source.c steps.c
     cache/cache.c cache/cached_build.c cache/includes.c
     options/driver.c options/obsolete_options.c options/options.c options/words.c
     toolchain/clang_release.c toolchain/search.c toolchain/search_clangs.c

@@ -55,7 +55,7 @@ static bool read_unit(struct kiln_record_reader *reader, struct kiln_unit *out_u
 
 bool kiln_linkable_is(struct kiln_span binary)
 {
-    return binary.size >= strlen(MAGIC) && memcmp(binary.data, MAGIC, strlen(MAGIC)) == 0;
+    return kiln_span_begins(binary, MAGIC);
 }
 
 /* Checks all of `binary`, fills in everything but the units, and leaves `out_reader` at the first of them. */

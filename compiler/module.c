@@ -3,91 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *end_of(struct kiln_span span)
-{
-    return (const char *)span.data + span.size;
-}
-
-static bool is_word_character(char c)
-{
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || (c && strchr("_.$-+", c));
-}
-
-struct kiln_span kiln_ir_token(const char **cursor)
-{
-    const char *start = *cursor + strspn(*cursor, " "), *at = start;
-    if (*at && *at != ';') {
-        if (strchr("@%!#", *at) || (*at == 'c' && at[1] == '"'))
-            at++;
-        if (*at == '"') {
-            at += 1 + strcspn(at + 1, "\"");
-            at += *at == '"';
-        } else {
-            while (is_word_character(*at))
-                at++;
-            at += at == start;
-        }
-    }
-    *cursor = at;
-    return (struct kiln_span){start, (size_t)(at - start)};
-}
-
-bool kiln_ir_is(struct kiln_span token, const char *word)
-{
-    return token.size == strlen(word) && memcmp(token.data, word, token.size) == 0;
-}
-
-struct kiln_span kiln_ir_seek(const char **cursor, const char *word)
-{
-    struct kiln_span token;
-    do
-        token = kiln_ir_token(cursor);
-    while (token.size && !kiln_ir_is(token, word));
-    return token;
-}
-
-bool kiln_ir_item(const char **cursor, struct kiln_span *out_item)
-{
-    const char *start = *cursor + strspn(*cursor, " "), *end = start;
-    for (size_t depth = 0;; end = *cursor) {
-        struct kiln_span token = kiln_ir_token(cursor);
-        char mark = *(const char *)token.data;
-        if (!token.size || (depth == 0 && strchr(")]}>", mark))) {
-            *cursor = end;
-            break;
-        }
-        if (depth == 0 && mark == ',')
-            break;
-        depth += strchr("([{<", mark) != NULL;
-        depth -= strchr(")]}>", mark) != NULL;
-    }
-    *out_item = (struct kiln_span){start, (size_t)(end - start)};
-    return out_item->size;
-}
-
-struct kiln_span kiln_ir_last_token(struct kiln_span item)
-{
-    struct kiln_span last = {item.data, 0}, next;
-    for (const char *at = item.data; at < end_of(item) && (next = kiln_ir_token(&at)).size;)
-        last = next;
-    return last;
-}
-
-void kiln_ir_unquote(struct kiln_span token, struct kiln_text *bytes)
-{
-    const char *quote = memchr(token.data, '"', token.size), *end = end_of(token) - 1;
-    for (const char *at = quote ? quote + 1 : end; at < end; at++) {
-        char byte = *at;
-        if (byte == '\\' && at[1] == '\\') {
-            at++;
-        } else if (byte == '\\' && at + 2 < end) {
-            byte = (char)strtoul((char[]){at[1], at[2], '\0'}, NULL, 16);
-            at += 2;
-        }
-        kiln_text_append(bytes, &byte, 1);
-    }
-}
-
 /* The name before the first bracket that follows one. For inline assembly, that is its constraints. */
 static struct kiln_span seek_callee(const char **cursor)
 {
@@ -167,11 +82,8 @@ void kiln_module_read(struct kiln_module *out_module, struct kiln_span text)
     struct kiln_module *module = out_module;
     *module = (struct kiln_module){0};
     struct kiln_strings *lines = &module->lines;
-    for (const char *at = text.data, *next; at < end_of(text); at = next + 1) {
-        next = memchr(at, '\n', (size_t)(end_of(text) - at));
-        next = next ? next : end_of(text);
-        kiln_strings_add_span(lines, (struct kiln_span){at, (size_t)(next - at)});
-    }
+    for (struct kiln_span line; kiln_take_line(&text, &line);)
+        kiln_strings_add_span(lines, line);
 
     module->globals = calloc(lines->count + 1, sizeof *module->globals);
     module->calls = calloc(lines->count + 1, sizeof *module->calls);
@@ -225,7 +137,8 @@ const char *kiln_module_node(const struct kiln_module *module, struct kiln_span 
 void kiln_module_replace(struct kiln_module *module, size_t line, struct kiln_span part, const char *text)
 {
     char **place = &module->lines.items[line];
-    char *changed = kiln_format("%.*s%s%s", (int)((const char *)part.data - *place), *place, text, end_of(part));
+    const char *start = part.data;
+    char *changed = kiln_format("%.*s%s%s", (int)(start - *place), *place, text, start + part.size);
     module->lines.failed |= !changed;
     module->is_changed = true;
     if (changed) {

@@ -8,6 +8,7 @@
 #include <stddef.h>
 
 #include "base/strings.h"
+#include "compiler/ir.h"
 
 /* A function or a variable. A name is as the text has it, with its @. */
 struct kiln_global {
@@ -48,14 +49,3 @@ void kiln_module_change_attribute(struct kiln_module *module, const char *old, c
 void kiln_module_append(struct kiln_module *module, const char *text);
 /* Appends a function's declaration, unless the module had the name or this has appended it before. */
 void kiln_module_declare(struct kiln_module *module, const char *result, const char *name, const char *parameters);
-
-/* Takes the next word, name, string or mark. At the end of the line it is empty. */
-struct kiln_span kiln_ir_token(const char **cursor);
-bool kiln_ir_is(struct kiln_span token, const char *word);
-/* Moves past the first such token. If there is none, the result is empty and the cursor is at the end. */
-struct kiln_span kiln_ir_seek(const char **cursor, const char *word);
-/* Takes the next item of a list, and its comma. False at the bracket or the end of line that ends the list. */
-bool kiln_ir_item(const char **cursor, struct kiln_span *out_item);
-struct kiln_span kiln_ir_last_token(struct kiln_span item);
-/* Appends the bytes that a string token stands for. */
-void kiln_ir_unquote(struct kiln_span token, struct kiln_text *bytes);

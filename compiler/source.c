@@ -12,7 +12,7 @@
 
 static bool is_next(const char *at, const char *end, const char *text)
 {
-    return (size_t)(end - at) >= strlen(text) && memcmp(at, text, strlen(text)) == 0;
+    return kiln_span_begins((struct kiln_span){at, (size_t)(end - at)}, text);
 }
 
 /* Moves past a comment or a literal, or else past one character. A quote that is not closed ends with its line. */

@@ -23,14 +23,9 @@ struct entry_header {
     uint64_t offset, size, id_size;
 };
 
-static bool begins_with(struct kiln_span file, const char *magic)
-{
-    return file.size >= strlen(magic) && memcmp(file.data, magic, strlen(magic)) == 0;
-}
-
 bool kiln_bundle_is(struct kiln_span file)
 {
-    return begins_with(file, MAGIC) || begins_with(file, COMPRESSED_MAGIC);
+    return kiln_span_begins(file, MAGIC) || kiln_span_begins(file, COMPRESSED_MAGIC);
 }
 
 static bool take(struct kiln_span *rest, void *out, uint64_t size)
@@ -38,7 +33,7 @@ static bool take(struct kiln_span *rest, void *out, uint64_t size)
     if (size > rest->size)
         return false;
     memcpy(out, rest->data, (size_t)size);
-    *rest = (struct kiln_span){(const char *)rest->data + size, rest->size - (size_t)size};
+    *rest = kiln_span_after(*rest, (size_t)size);
     return true;
 }
 
@@ -89,7 +84,7 @@ static bool read_entries(struct kiln_span file, struct kiln_bundle *out_bundle, 
     struct kiln_span rest = file;
     char magic[sizeof MAGIC - 1];
     uint64_t count;
-    if (!begins_with(file, MAGIC) || !take(&rest, magic, sizeof magic) || !take(&rest, &count, sizeof count))
+    if (!kiln_span_begins(file, MAGIC) || !take(&rest, magic, sizeof magic) || !take(&rest, &count, sizeof count))
         return kiln_refuse(reason, "it is not an offload bundle, or is cut short");
     if (count > KILN_BUNDLE_CAPACITY)
         return kiln_refuse(reason, "the bundle claims more than %d entries", KILN_BUNDLE_CAPACITY);
@@ -115,7 +110,7 @@ static bool read_entries(struct kiln_span file, struct kiln_bundle *out_bundle, 
 bool kiln_bundle_read(struct kiln_span file, struct kiln_bundle *out_bundle, struct kiln_reason *reason)
 {
     *out_bundle = (struct kiln_bundle){.entries = {{.code = file}}, .count = !kiln_bundle_is(file)};
-    if (begins_with(file, COMPRESSED_MAGIC) && !unpack(&file, out_bundle, reason))
+    if (kiln_span_begins(file, COMPRESSED_MAGIC) && !unpack(&file, out_bundle, reason))
         return false;
     return out_bundle->count || read_entries(file, out_bundle, reason);
 }

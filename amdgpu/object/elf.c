@@ -31,7 +31,7 @@ static const char *string_at(struct kiln_span table, uint32_t offset)
 
 bool kiln_elf_is(struct kiln_span file)
 {
-    return file.size >= 4 && memcmp(file.data, "\177ELF", 4) == 0;
+    return kiln_span_begins(file, "\177ELF");
 }
 
 static bool cut_short(const struct kiln_elf *elf, const char *part, struct kiln_reason *reason)

@@ -89,8 +89,7 @@ static struct kiln_span stored_form(const struct header_state *state)
 
 static bool next_bytes_are(struct kiln_record_reader *reader, struct kiln_span expected)
 {
-    struct kiln_span bytes = kiln_record_get_bytes(reader);
-    return !reader->failed && bytes.size == expected.size && memcmp(bytes.data, expected.data, bytes.size) == 0;
+    return kiln_spans_equal(kiln_record_get_bytes(reader), expected) && !reader->failed;
 }
 
 static bool headers_are_unchanged(const struct kiln_build *build, struct kiln_record_reader *reader)

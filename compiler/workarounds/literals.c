@@ -19,11 +19,6 @@ struct trace {
     size_t count;
 };
 
-static bool same(struct kiln_span a, struct kiln_span b)
-{
-    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
-}
-
 bool kiln_literal_text(const struct kiln_module *module, struct kiln_span name, struct kiln_text *text)
 {
     const struct kiln_global *variable = kiln_module_find(module, name);
@@ -64,7 +59,7 @@ static void add_operand(struct trace *trace, const struct kiln_global *function,
         return;
     }
     for (size_t i = 0; i < trace->count; i++)
-        if (trace->values[i].function == function && same(trace->values[i].name, name))
+        if (trace->values[i].function == function && kiln_spans_equal(trace->values[i].name, name))
             return;
     if (trace->count < MOST_VALUES)
         trace->values[trace->count++] = (struct value){function, name};
@@ -95,7 +90,8 @@ static const char *instruction_of(const struct kiln_module *module, struct value
 {
     for (*out_line = value.function->line + 1; *out_line < value.function->end; ++*out_line) {
         const char *at = module->lines.items[*out_line];
-        if (mentions(at, value.name) && same(kiln_ir_token(&at), value.name) && kiln_ir_is(kiln_ir_token(&at), "="))
+        if (mentions(at, value.name) && kiln_spans_equal(kiln_ir_token(&at), value.name) &&
+            kiln_ir_is(kiln_ir_token(&at), "="))
             return at;
     }
     return NULL;
@@ -106,7 +102,8 @@ static void follow_parameter(struct trace *trace, struct value value)
     const struct kiln_module *module = trace->module;
     const char *parameters = kiln_module_arguments(module, value.function->line);
     size_t index = 0;
-    for (struct kiln_span item; kiln_ir_item(&parameters, &item) && !same(kiln_ir_last_token(item), value.name);)
+    for (struct kiln_span item;
+         kiln_ir_item(&parameters, &item) && !kiln_spans_equal(kiln_ir_last_token(item), value.name);)
         index++;
     if (value.function->is_kernel)
         weaken(trace, KILN_LITERALS_OTHER);
@@ -146,12 +143,12 @@ static void follow_load(struct trace *trace, struct value address)
         if (!mentions(text, address.name))
             continue;
         struct kiln_span token = kiln_ir_token(&at);
-        if (kiln_ir_is(token, "store") && same(kiln_ir_last_token(item_at(at, 1)), address.name)) {
+        if (kiln_ir_is(token, "store") && kiln_spans_equal(kiln_ir_last_token(item_at(at, 1)), address.name)) {
             add_operand(trace, address.function, item_at(at, 0));
             continue;
         }
         bool is_harmless = false;
-        for (; token.size && !same(token, address.name); token = kiln_ir_token(&at))
+        for (; token.size && !kiln_spans_equal(token, address.name); token = kiln_ir_token(&at))
             is_harmless |= kiln_ir_is(token, "load") || kiln_starts_with(token.data, "@llvm.") ||
                            kiln_starts_with(token.data, "#dbg_");
         if (token.size && !is_harmless)

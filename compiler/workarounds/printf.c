@@ -9,7 +9,6 @@
 #include "amdgpu/printf.h"
 #include "base/reason.h"
 
-#define SPAN(span) (int)(span).size, (const char *)(span).data
 #define RECORD "ptr addrspace(1)"
 
 extern const char kiln_printf_helpers[]; /* printf.ll */
@@ -144,7 +143,7 @@ static unsigned add_number(struct lowering *lowering, struct record *record, siz
     struct type_name as_shown = type_of(lanes, is_real, shown), as_stored = type_of(lanes, is_real, stored);
     unsigned value = emit(lowering, &record->stores, "%s %.*s %%a%zu to %s",
                           argument->kind == POINTER ? "ptrtoint" : resize(argument->bits, shown, extension),
-                          SPAN(argument->type), index, as_shown.text);
+                          KILN_SPAN(argument->type), index, as_shown.text);
     value = emit(lowering, &record->stores, "%s %s %%v%u to %s", resize(shown, stored, extension), as_shown.text, value,
                  as_stored.text);
     store(lowering, record, value, as_stored.text, (lanes == 3 ? 4 : lanes) * stored / 8);
@@ -176,7 +175,7 @@ static void add_string(struct lowering *lowering, struct record *record, size_t 
     struct kiln_text *before = &record->before;
     unsigned string =
         emit(lowering, before, "%s %.*s %%a%zu to ptr", kiln_ir_is(argument->type, "ptr") ? "bitcast" : "addrspacecast",
-             SPAN(argument->type), index);
+             KILN_SPAN(argument->type), index);
     if (longest < 0)
         string = emit(lowering, before, "call ptr @__kiln_printf_or_null(ptr %%v%u)", string);
     /* A string that passes the last class asks for more room than any buffer has. */
@@ -291,7 +290,7 @@ static bool add_format(struct lowering *lowering, const char *name, const char *
 
     struct kiln_text *block = &lowering->functions;
     if (printable && name) {
-        unsigned is_it = emit(lowering, block, "icmp eq %.*s %%a0, %s", SPAN(lowering->arguments[0].type), name);
+        unsigned is_it = emit(lowering, block, "icmp eq %.*s %%a0, %s", KILN_SPAN(lowering->arguments[0].type), name);
         kiln_text_printf(block, "  br i1 %%v%u, label %%is%u, label %%not%u\nis%u:\n", is_it, start, start, start);
     }
     if (printable)
@@ -344,7 +343,8 @@ static void report(const struct lowering *lowering, const char *problem, struct 
     const char *scope = kiln_module_node(module, field_of(location, "scope"));
     if (*location) {
         kiln_ir_unquote(field_of(kiln_module_node(module, field_of(scope, "file")), "filename"), log);
-        kiln_text_printf(log, ":%.*s:%.*s: ", SPAN(field_of(location, "line")), SPAN(field_of(location, "column")));
+        kiln_text_printf(log, ":%.*s:%.*s: ", KILN_SPAN(field_of(location, "line")),
+                         KILN_SPAN(field_of(location, "column")));
     } else {
         kiln_text_printf(log, "in %s: ", lowering->call->caller->name + 1);
     }
@@ -373,8 +373,8 @@ static bool lower_call(struct lowering *lowering, bool only_literal, struct kiln
         const struct argument *argument = &lowering->arguments[index];
         lowering->arguments[index] = read_argument(item);
         if (argument->kind != OTHER) {
-            kiln_text_printf(functions, "%s%.*s %%a%zu", index ? ", " : "", SPAN(argument->type), index);
-            kiln_text_printf(new_call, "%s%.*s", index ? ", " : "", SPAN(item));
+            kiln_text_printf(functions, "%s%.*s %%a%zu", index ? ", " : "", KILN_SPAN(argument->type), index);
+            kiln_text_printf(new_call, "%s%.*s", index ? ", " : "", KILN_SPAN(item));
         }
     }
     kiln_text_add(functions, ") alwaysinline nounwind {\n");

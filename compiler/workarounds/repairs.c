@@ -33,14 +33,11 @@ void kiln_add_switches(const struct kiln_clang *clang, struct kiln_strings *argu
 /* The word after "define", if it is a linkage; otherwise the empty place where one would stand. */
 static struct kiln_span linkage_of(const struct kiln_module *module, const struct kiln_global *function)
 {
-    static const char *const linkages[] = {"private",  "internal", "available_externally", "linkonce", "linkonce_odr",
-                                           "weak_odr", "weak"};
     const char *at = module->lines.items[function->line] + strlen("define ");
     struct kiln_span word = kiln_ir_token(&at);
-    for (size_t i = 0; i < KILN_COUNT(linkages); i++)
-        if (kiln_ir_is(word, linkages[i]))
-            return word;
-    return (struct kiln_span){word.data, 0};
+    bool is_linkage =
+        kiln_ir_is_among(word, "private internal available_externally linkonce linkonce_odr weak_odr weak");
+    return is_linkage ? word : (struct kiln_span){word.data, 0};
 }
 
 bool kiln_is_shared_definition(const struct kiln_module *module, const struct kiln_global *global)

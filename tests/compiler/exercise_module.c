@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/cache/cached_build.h"
+#include "compiler/workarounds/late/late.h"
 #include "compiler/workarounds/workarounds.h"
 
 bool exercise_module(struct kiln_span text)
@@ -13,6 +14,13 @@ bool exercise_module(struct kiln_span text)
     kiln_module_read(&module, text);
     kiln_module_write(&module, &written);
     bool is_same = written.size - text.size <= 1 && memcmp(kiln_text_string(&written), text.data, text.size) == 0;
+
+    /* No repair for this release writes a line for each lane, of which made-up text may claim billions. */
+    struct kiln_late_build late = {.release = 17};
+    struct kiln_text repaired = {0};
+    kiln_late_repairs_needed(late, &module);
+    kiln_late_repair(late, kiln_text_span(&written), &repaired);
+    kiln_text_finish(&repaired);
 
     struct kiln_toolchain toolchain = {.clang = &(struct kiln_clang){.major = 21},
                                        .libs = &(struct kiln_device_libs){.llvm_major = 15}};

@@ -5,72 +5,6 @@
 
 static const char flags[] = "nuw nsw exact disjoint nneg samesign fast nnan ninf nsz arcp contract afn reassoc";
 
-static struct kiln_span after(struct kiln_span span, size_t skipped)
-{
-    skipped = KILN_MIN(skipped, span.size);
-    return (struct kiln_span){(const char *)span.data + skipped, span.size - skipped};
-}
-
-static bool is_among(char character, const char *set)
-{
-    return character && strchr(set, character);
-}
-
-static bool is_listed(struct kiln_span word, const char *list)
-{
-    for (struct kiln_span item; kiln_next_item(&list, " ", &item);) {
-        if (item.size == word.size && !memcmp(item.data, word.data, word.size))
-            return true;
-    }
-    return false;
-}
-
-bool kiln_span_begins(struct kiln_span span, const char *prefix)
-{
-    return span.size >= strlen(prefix) && !memcmp(span.data, prefix, strlen(prefix));
-}
-
-bool kiln_take_line(struct kiln_span *rest, struct kiln_span *out_line)
-{
-    if (!rest->size)
-        return false;
-    const char *start = rest->data, *end = memchr(start, '\n', rest->size);
-    *out_line = (struct kiln_span){start, end ? (size_t)(end - start) : rest->size};
-    *rest = after(*rest, out_line->size + 1);
-    return true;
-}
-
-bool kiln_take_part(struct kiln_span *rest, char separator, struct kiln_span *out_part)
-{
-    *rest = kiln_span_trim(*rest);
-    const char *text = rest->data;
-    size_t size = 0;
-    int depth = 0;
-    for (bool quoted = false; size < rest->size && (quoted || depth || text[size] != separator); size++) {
-        quoted ^= text[size] == '"';
-        if (!quoted)
-            depth += is_among(text[size], "<([{") - is_among(text[size], ">)]}");
-    }
-    *out_part = (struct kiln_span){text, size};
-    *rest = after(*rest, size + 1);
-    return size > 0;
-}
-
-bool kiln_take_word(struct kiln_span *rest, struct kiln_span *out_word)
-{
-    static const char separators[] = " ,<([{>)]}";
-    const char *text = rest->data;
-    size_t start = 0;
-    while (start < rest->size && is_among(text[start], separators))
-        start++;
-    size_t end = start;
-    for (bool quoted = false; end < rest->size && (quoted || !is_among(text[end], separators)); end++)
-        quoted ^= text[end] == '"';
-    *out_word = (struct kiln_span){text + start, end - start};
-    *rest = after(*rest, end);
-    return end > start;
-}
-
 bool kiln_literal_read(struct kiln_span word, unsigned long long *out_value)
 {
     const char *text = word.data;
@@ -90,14 +24,14 @@ struct kiln_instruction kiln_instruction_read(struct kiln_span line)
     struct kiln_instruction instruction = {.line = kiln_span_trim(line)};
     struct kiln_span rest = instruction.line, word;
     if (kiln_span_begins(rest, "%")) {
-        kiln_take_part(&rest, ' ', &instruction.result);
-        kiln_take_part(&rest, ' ', &word);
+        kiln_ir_take_part(&rest, ' ', &instruction.result);
+        kiln_ir_take_part(&rest, ' ', &word);
     }
-    kiln_take_part(&rest, ' ', &instruction.opcode);
+    kiln_ir_take_part(&rest, ' ', &instruction.opcode);
     if (kiln_instruction_is(&instruction, "tail notail musttail"))
-        kiln_take_part(&rest, ' ', &instruction.opcode);
-    for (instruction.operands = rest; kiln_take_part(&rest, ' ', &word) && is_listed(word, flags);) {
-        instruction.ignores_zero_signs |= is_listed(word, "fast nsz");
+        kiln_ir_take_part(&rest, ' ', &instruction.opcode);
+    for (instruction.operands = rest; kiln_ir_take_part(&rest, ' ', &word) && kiln_ir_is_among(word, flags);) {
+        instruction.ignores_zero_signs |= kiln_ir_is_among(word, "fast nsz");
         instruction.operands = rest;
     }
     instruction.operands = kiln_span_trim(instruction.operands);
@@ -106,7 +40,7 @@ struct kiln_instruction kiln_instruction_read(struct kiln_span line)
 
 bool kiln_instruction_is(const struct kiln_instruction *instruction, const char *opcodes)
 {
-    return is_listed(instruction->opcode, opcodes);
+    return kiln_ir_is_among(instruction->opcode, opcodes);
 }
 
 static struct kiln_type read_type(struct kiln_span text)
@@ -114,15 +48,18 @@ static struct kiln_type read_type(struct kiln_span text)
     struct kiln_type type = {.text = text, .element = text};
     struct kiln_span word;
     unsigned long long number;
-    if (kiln_take_word(&text, &word) && kiln_literal_read(word, &number)) {
+    if (kiln_ir_take_word(&text, &word) && kiln_literal_read(word, &number)) {
         type.lanes = (unsigned)number;
-        kiln_take_word(&text, &word);
+        kiln_ir_take_word(&text, &word);
         type.element = kiln_span_trim((struct kiln_span){text.data, text.size - 1});
-        kiln_take_word(&text, &word);
+        kiln_ir_take_word(&text, &word);
     }
-    type.bits = is_listed(word, "half") ? 16 : is_listed(word, "float") ? 32 : is_listed(word, "double") ? 64 : 0;
+    type.bits = kiln_ir_is_among(word, "half")     ? 16
+                : kiln_ir_is_among(word, "float")  ? 32
+                : kiln_ir_is_among(word, "double") ? 64
+                                                   : 0;
     type.is_float = type.bits;
-    if (kiln_span_begins(word, "i") && kiln_literal_read(after(word, 1), &number))
+    if (kiln_span_begins(word, "i") && kiln_literal_read(kiln_span_after(word, 1), &number))
         type.bits = (unsigned)number;
     return type;
 }
@@ -132,11 +69,11 @@ struct kiln_operand kiln_instruction_operand(const struct kiln_instruction *inst
     bool each_has_a_type = kiln_instruction_is(instruction, "insertelement extractelement shufflevector select");
     struct kiln_span rest = instruction->operands, type = {"", 0}, value;
     if (kiln_instruction_is(instruction, "icmp"))
-        kiln_take_part(&rest, ' ', &value);
+        kiln_ir_take_part(&rest, ' ', &value);
     for (unsigned i = 0; i <= index; i++) {
         if (i == 0 || each_has_a_type)
-            kiln_take_part(&rest, ' ', &type);
-        kiln_take_part(&rest, ',', &value);
+            kiln_ir_take_part(&rest, ' ', &type);
+        kiln_ir_take_part(&rest, ',', &value);
     }
     return (struct kiln_operand){.type = read_type(type), .value = value};
 }
@@ -147,11 +84,11 @@ bool kiln_instruction_calls(const struct kiln_instruction *instruction, const ch
     if (!kiln_instruction_is(instruction, "call"))
         return false;
     struct kiln_span rest = instruction->operands, callee = {"", 0}, name;
-    while (kiln_take_part(&rest, ' ', &callee) && !kiln_span_begins(callee, "@"))
+    while (kiln_ir_take_part(&rest, ' ', &callee) && !kiln_span_begins(callee, "@"))
         continue;
     if (!kiln_span_begins(callee, prefix))
         return false;
-    kiln_take_word(&callee, &name);
+    kiln_ir_take_word(&callee, &name);
     *out_arguments = (struct kiln_span){(const char *)callee.data + 1, callee.size - 2};
     return true;
 }
@@ -159,10 +96,10 @@ bool kiln_instruction_calls(const struct kiln_instruction *instruction, const ch
 struct kiln_operand kiln_take_argument(struct kiln_span *rest)
 {
     struct kiln_span argument, type, attribute;
-    kiln_take_part(rest, ',', &argument);
-    kiln_take_part(&argument, ' ', &type);
+    kiln_ir_take_part(rest, ',', &argument);
+    kiln_ir_take_part(&argument, ' ', &type);
     while (kiln_span_begins(argument, "noundef ") || kiln_span_begins(argument, "range("))
-        kiln_take_part(&argument, ' ', &attribute);
+        kiln_ir_take_part(&argument, ' ', &attribute);
     return (struct kiln_operand){.type = read_type(type), .value = argument};
 }
 

@@ -1,10 +1,7 @@
 /* The instructions of one function, read from IR text as LLVM prints it. All spans point into that text. */
 #pragma once
 
-#include "base/text.h"
-
-/* A span as the arguments of "%.*s". */
-#define KILN_SPAN(span) (int)(span).size, (const char *)(span).data
+#include "compiler/ir.h"
 
 struct kiln_instruction {
     struct kiln_span line;     /* without its indentation and end */
@@ -55,13 +52,5 @@ void kiln_function_finish(struct kiln_function *function);
 /* NULL for an argument or a constant. */
 struct kiln_instruction *kiln_function_definition(const struct kiln_function *function, struct kiln_span value);
 
-/* These take their result from the front of `*rest`, and are false at its end. */
-bool kiln_take_line(struct kiln_span *rest, struct kiln_span *out_line);
-/* Up to a separator that is in no brackets or quotes. */
-bool kiln_take_part(struct kiln_span *rest, char separator, struct kiln_span *out_part);
-/* The next name, number or keyword, in whatever brackets. */
-bool kiln_take_word(struct kiln_span *rest, struct kiln_span *out_word);
-
-bool kiln_span_begins(struct kiln_span span, const char *prefix);
 /* False unless it is a decimal integer. A negative one wraps. */
 bool kiln_literal_read(struct kiln_span word, unsigned long long *out_value);

@@ -5,7 +5,7 @@ enum { FIRST_TO_MIX_PRODUCTS = 17 };
 
 static bool contains(struct kiln_span text, const char *part)
 {
-    for (; text.size; text = (struct kiln_span){(const char *)text.data + 1, text.size - 1}) {
+    for (; text.size; text = kiln_span_after(text, 1)) {
         if (*(const char *)text.data == *part && kiln_span_begins(text, part))
             return true;
     }
@@ -34,7 +34,7 @@ static bool hide_product(struct kiln_rewriter *rewriter, const struct kiln_instr
 {
     struct kiln_operand source = kiln_instruction_operand(instruction, 0);
     struct kiln_span rest = source.value;
-    kiln_take_part(&rest, ' ', &source.value);
+    kiln_ir_take_part(&rest, ' ', &source.value);
     const struct kiln_instruction *definition = kiln_function_definition(rewriter->function, source.value);
     if (source.type.bits != 32 || !definition || !may_be_product(definition) || definition->ignores_zero_signs)
         return false;

@@ -9,10 +9,10 @@
 static void note_type_of_each_value(const struct kiln_function *function, const struct kiln_instruction *phi)
 {
     struct kiln_span rest = phi->operands, type, part;
-    kiln_take_part(&rest, ' ', &type);
-    if (kiln_span_begins(rest, "addrspace(") && kiln_take_part(&rest, ' ', &part))
+    kiln_ir_take_part(&rest, ' ', &type);
+    if (kiln_span_begins(rest, "addrspace(") && kiln_ir_take_part(&rest, ' ', &part))
         type.size += 1 + part.size;
-    for (struct kiln_span value; kiln_take_part(&rest, ',', &part) && kiln_take_word(&part, &value);) {
+    for (struct kiln_span value; kiln_ir_take_part(&rest, ',', &part) && kiln_ir_take_word(&part, &value);) {
         struct kiln_instruction *definition = kiln_function_definition(function, value);
         if (definition)
             definition->note = type;
@@ -33,8 +33,7 @@ static bool copy_value(struct kiln_rewriter *rewriter, const struct kiln_instruc
     if (!type.size || kiln_instruction_is(instruction, "phi alloca"))
         return false;
     unsigned n = ++rewriter->serial;
-    kiln_text_printf(rewriter->out, "%%kiln.%u%.*s\n", n, (int)(line.size - result.size),
-                     (const char *)line.data + result.size);
+    kiln_text_printf(rewriter->out, "%%kiln.%u%.*s\n", n, KILN_SPAN(kiln_span_after(line, result.size)));
     kiln_text_printf(rewriter->out, "%.*s = select i1 true, %.*s %%kiln.%u, %.*s poison\n", KILN_SPAN(result),
                      KILN_SPAN(type), n, KILN_SPAN(type));
     return true;

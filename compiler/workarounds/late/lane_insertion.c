@@ -15,7 +15,7 @@ static bool may_insert(const struct kiln_instruction *instruction, struct kiln_l
 static void count_uses(const struct kiln_function *function)
 {
     for (size_t i = 0; i < function->count; i++) {
-        for (struct kiln_span rest = function->instructions[i].operands, word; kiln_take_word(&rest, &word);) {
+        for (struct kiln_span rest = function->instructions[i].operands, word; kiln_ir_take_word(&rest, &word);) {
             struct kiln_instruction *definition = kiln_function_definition(function, word);
             if (definition)
                 definition->uses++;

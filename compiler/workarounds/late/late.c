@@ -65,23 +65,20 @@ void kiln_late_add_resumption(struct kiln_late_build build, struct kiln_strings 
         add_llvm_option(arguments, "-disable-promote-alloca-to-vector");
 }
 
+static void add_line(struct kiln_text *text, struct kiln_span line)
+{
+    kiln_text_append(text, line.data, line.size);
+    kiln_text_add(text, "\n");
+}
+
 /* A stopped back end writes YAML, whose first document is the module, indented. */
 static void unwrap(struct kiln_span yaml, struct kiln_text *out_module)
 {
     struct kiln_span line;
     while (kiln_take_line(&yaml, &line) && !kiln_span_begins(line, "--- |"))
         continue;
-    while (kiln_take_line(&yaml, &line) && !kiln_span_begins(line, "...")) {
-        if (line.size > 2)
-            kiln_text_append(out_module, (const char *)line.data + 2, line.size - 2);
-        kiln_text_add(out_module, "\n");
-    }
-}
-
-static void add_line(struct kiln_text *text, struct kiln_span line)
-{
-    kiln_text_append(text, line.data, line.size);
-    kiln_text_add(text, "\n");
+    while (kiln_take_line(&yaml, &line) && !kiln_span_begins(line, "..."))
+        add_line(out_module, kiln_span_after(line, 2));
 }
 
 static void repair_function(const struct kiln_late_repair *repair, struct kiln_rewriter *rewriter,

@@ -8,8 +8,8 @@
 
 static bool has_several_words(struct kiln_span text)
 {
-    for (struct kiln_span word; kiln_take_word(&text, &word);) {
-        if (kiln_span_is(word, "x") || kiln_span_is(word, "i64"))
+    for (struct kiln_span word; kiln_ir_take_word(&text, &word);) {
+        if (kiln_ir_is_among(word, "x i64"))
             return true;
     }
     return false;
@@ -19,7 +19,7 @@ static bool has_several_words(struct kiln_span text)
 static bool brings_ones(const struct kiln_function *function, struct kiln_span text, bool literals_count)
 {
     unsigned long long literal;
-    for (struct kiln_span word; kiln_take_word(&text, &word);) {
+    for (struct kiln_span word; kiln_ir_take_word(&text, &word);) {
         const struct kiln_instruction *definition = kiln_function_definition(function, word);
         if (definition ? definition->marked
                        : literals_count && kiln_literal_read(word, &literal) && literal >= INT32_MAX)

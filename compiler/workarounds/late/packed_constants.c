@@ -15,7 +15,7 @@ static unsigned lanes_if_affected(struct kiln_span literal)
     bool has_zero = false, has_minus_one = false, has_other_negative = false;
     unsigned lanes = 0;
     unsigned long long value;
-    for (struct kiln_span word; kiln_take_word(&literal, &word) && kiln_take_word(&literal, &word); lanes++) {
+    for (struct kiln_span word; kiln_ir_take_word(&literal, &word) && kiln_ir_take_word(&literal, &word); lanes++) {
         if (kiln_literal_read(word, &value)) {
             has_zero |= value == 0;
             has_minus_one |= value == 0ULL - 1;
@@ -33,8 +33,8 @@ static bool hide_pairs(struct kiln_rewriter *rewriter, const struct kiln_instruc
     char types[MOST_OPERANDS][32];
     size_t count = 0;
     struct kiln_span rest = instruction->operands;
-    for (struct kiln_span word; count < MOST_OPERANDS && kiln_take_word(&rest, &word);) {
-        unsigned bits = kiln_span_is(word, "i16") ? 16 : kiln_span_is(word, "i8") ? 8 : 0;
+    for (struct kiln_span word; count < MOST_OPERANDS && kiln_ir_take_word(&rest, &word);) {
+        unsigned bits = kiln_ir_is(word, "i16") ? 16 : kiln_ir_is(word, "i8") ? 8 : 0;
         const char *start = (const char *)word.data - 1, *end;
         if (!bits || *start != '<' || !(end = memchr(rest.data, '>', rest.size)))
             continue;

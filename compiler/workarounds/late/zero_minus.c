@@ -3,9 +3,8 @@
 
 static bool has_positive_zero(struct kiln_span text)
 {
-    for (struct kiln_span word; kiln_take_word(&text, &word);) {
-        if (kiln_span_is(word, "0.000000e+00") || kiln_span_is(word, "0xH0000") ||
-            kiln_span_is(word, "zeroinitializer"))
+    for (struct kiln_span word; kiln_ir_take_word(&text, &word);) {
+        if (kiln_ir_is_among(word, "0.000000e+00 0xH0000 zeroinitializer"))
             return true;
     }
     return false;
