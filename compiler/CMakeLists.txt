@@ -8,13 +8,17 @@ add_library(kiln_compiler STATIC
     toolchain/search_libs.c toolchain/toolchain.c
     workarounds/blocks.c workarounds/builtins.c workarounds/cxx.c workarounds/literals.c workarounds/pieces.c
     workarounds/prelude.c workarounds/printf.c workarounds/repairs.c)
-kiln_embed_text(kiln_compiler kiln_builtins workarounds/builtins.cl ../amdgpu/descriptors/aql.h ../amdgpu/queues.h
+set(shared_with_kernels ../amdgpu/descriptors/aql.h ../amdgpu/queues.h)
+kiln_embed_text(kiln_compiler kiln_builtins workarounds/builtins.cl ${shared_with_kernels}
                 workarounds/pipes.cl workarounds/enqueue.cl)
 kiln_embed_text(kiln_compiler kiln_piece_helpers workarounds/pieces.ll)
 kiln_embed_text(kiln_compiler kiln_prelude workarounds/prelude.cl)
 kiln_embed_text(kiln_compiler kiln_printf_helpers workarounds/printf.ll)
 
-file(GLOB_RECURSE deciding_sources CONFIGURE_DEPENDS routes.c steps.c workarounds/*)
+# All that may shape a binary without showing in a build's first steps. Its digest is in every key of the cache.
+file(GLOB_RECURSE deciding_sources CONFIGURE_DEPENDS workarounds/* worker/*.cpp)
+file(GLOB other_sources CONFIGURE_DEPENDS *.c ../amdgpu/*.def ../amdgpu/printf.? ${shared_with_kernels})
+list(APPEND deciding_sources ${other_sources})
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${deciding_sources})
 set(digest "")
 foreach(source IN LISTS deciding_sources)
