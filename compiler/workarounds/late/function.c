@@ -43,6 +43,11 @@ bool kiln_instruction_is(const struct kiln_instruction *instruction, const char 
     return kiln_ir_is_among(instruction->opcode, opcodes);
 }
 
+static struct kiln_span without_closer(struct kiln_span text)
+{
+    return (struct kiln_span){text.data, text.size - (text.size > 0)};
+}
+
 static struct kiln_type read_type(struct kiln_span text)
 {
     struct kiln_type type = {.text = text, .element = text};
@@ -51,7 +56,7 @@ static struct kiln_type read_type(struct kiln_span text)
     if (kiln_ir_take_word(&text, &word) && kiln_literal_read(word, &number)) {
         type.lanes = (unsigned)number;
         kiln_ir_take_word(&text, &word);
-        type.element = kiln_span_trim((struct kiln_span){text.data, text.size - 1});
+        type.element = kiln_span_trim(without_closer(text));
         kiln_ir_take_word(&text, &word);
     }
     type.bits = kiln_ir_is_among(word, "half")     ? 16
@@ -89,7 +94,7 @@ bool kiln_instruction_calls(const struct kiln_instruction *instruction, const ch
     if (!kiln_span_begins(callee, prefix))
         return false;
     kiln_ir_take_word(&callee, &name);
-    *out_arguments = (struct kiln_span){(const char *)callee.data + 1, callee.size - 2};
+    *out_arguments = kiln_span_after(without_closer(callee), 1);
     return true;
 }
 
