@@ -193,7 +193,8 @@ START_TEST(samplers_have_rocrs_bits)
         uint32_t ours[KILN_SAMPLER_DESCRIPTOR_WORDS];
         OK(hsa_ext_sampler_create(agent, &wanted, &sampler));
         kiln_sampler_describe(layout, sampling, ours);
-        ck_assert_mem_eq(ours, (void *)(uintptr_t)sampler.handle, sizeof ours);
+        const uint32_t *theirs = (const uint32_t *)(uintptr_t)sampler.handle;
+        ck_assert_mem_eq(ours, theirs, sizeof ours);
         OK(hsa_ext_sampler_destroy(agent, sampler));
     }
 }
