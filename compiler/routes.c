@@ -103,11 +103,7 @@ static void repair_program(struct route *route)
     kiln_choose_builtins(&route->module, build->toolchain.libs, &route->builtins);
     kiln_repair_program(&route->module, &build->toolchain, build->target.target, &build->options.code,
                         &route->complaint);
-    /* The program's own functions stay as they are, since the front end has marked them so. */
-    if (build->options.code.level == '0' && kiln_needs_optimiser(&route->module)) {
-        build->options.code.level = '1';
-        route->module.is_changed = true;
-    }
+    kiln_suit_options_to_waves(&route->module, build->toolchain.clang, &build->options);
     route->needs_late_repairs =
         route->builtins.count || kiln_late_repairs_needed(kiln_late_build_of(build), &route->module);
     route->is_repaired = true;

@@ -148,12 +148,6 @@ static void number_partial_groups(struct kiln_module *module)
                                "}");
 }
 
-bool kiln_needs_optimiser(const struct kiln_module *module)
-{
-    return kiln_module_uses(
-        module, "sub_group_reduce sub_group_scan sub_group_a work_group_reduce work_group_scan work_group_a");
-}
-
 /* The length of the next part of an Itanium-mangled name that has `left` characters to go. */
 static size_t mangled_part(const char *at, size_t left)
 {

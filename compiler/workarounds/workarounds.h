@@ -46,13 +46,17 @@ bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain
                          struct kiln_text *log);
 /* Whether the back end, given the module unrepaired, would fail only for faults of the program. */
 bool kiln_back_end_takes(const struct kiln_module *module);
-/* All releases: the libraries' reductions and scans have code for every generation, which only the optimiser drops. */
-bool kiln_needs_optimiser(const struct kiln_module *module);
 bool kiln_mangles_differently(const struct kiln_toolchain *toolchain);
 
 /* blocks.c */
 
 void kiln_tie_blocks(struct kiln_module *module);
+
+/* waves.c */
+
+/* Changes what the steps after the front end are given, and with that takes the module off the direct route. */
+void kiln_suit_options_to_waves(struct kiln_module *module, const struct kiln_clang *clang,
+                                struct kiln_options *options);
 
 /* cxx.c */
 

@@ -11,7 +11,7 @@ endif()
 # promises, such as carrying on after a fault. Those tagged `language` run with every clang.
 kiln_add_test_program(test_execution LIBRARIES OpenCL kiln_amdgpu m
     SOURCES suite.c fixture.c binaries.c buffers.c children.c cxx.c damage.c devices.c faults.c host_memory.c images.c
-            launches.c pipes.c printing.c queues.c svm.c)
+            launches.c pipes.c printing.c queues.c svm.c waves.c)
 add_dependencies(test_execution kiln kiln_platform)
 target_compile_definitions(test_execution PRIVATE KILN_COMMAND="$<TARGET_FILE:kiln>"
                            DEVICE_LIBS="${KILN_FETCHED_DEVICE_LIBS}")
@@ -28,6 +28,8 @@ if(KILN_ENABLE_EMU)
     endforeach()
     kiln_add_test(large_grids_gfx1201 COMMAND test_execution
                   ENVIRONMENT ${emulated} KILN_TARGETS=gfx1201 CK_INCLUDE_TAGS=large-grids)
+    kiln_add_test(language_gfx1100 COMMAND test_execution
+                  ENVIRONMENT ${emulated} KILN_TARGETS=gfx1100 CK_INCLUDE_TAGS=language LABELS release-only)
     kiln_add_test(execution_concurrent COMMAND test_execution LABELS concurrent
                   ENVIRONMENT ${emulated} KILN_TARGETS=gfx900,gfx906 CK_INCLUDE_TAGS=concurrent)
     kiln_add_test_program(test_emulator_settings LIBRARIES OpenCL kiln_amdgpu SOURCES emulator_settings.c fixture.c)

@@ -83,3 +83,4 @@ void add_pipe_tests(Suite *suite);
 void add_printing_tests(Suite *suite);
 void add_queue_tests(Suite *suite);
 void add_svm_tests(Suite *suite);
+void add_wave_tests(Suite *suite);

@@ -13,6 +13,7 @@ Suite *test_suite(void)
     add_pipe_tests(suite);
     add_children_tests(suite);
     add_cxx_tests(suite);
+    add_wave_tests(suite);
     add_damage_tests(suite);
     add_binary_tests(suite);
     add_device_tests(suite);
