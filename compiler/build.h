@@ -43,6 +43,8 @@ struct kiln_build {
 enum kiln_build_status kiln_source_take(struct kiln_build *build);
 /* Fills in `read` and the result's includes from clang's dependency file. */
 void kiln_source_note_includes(struct kiln_build *build, const char *rule);
-/* As kiln_file_read, for a header that clang named: a relative name starts from the build's working folder. */
+/* Where a header that clang named lies: a relative name starts from the build's working folder. The caller frees it. */
+char *kiln_source_header_path(const struct kiln_build *build, const char *name);
+/* As kiln_file_read, for such a header. */
 int kiln_source_read_header(const struct kiln_build *build, const char *name, struct kiln_text *out_text,
                             struct kiln_file_info *out_info);

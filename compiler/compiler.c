@@ -1,16 +1,16 @@
 /* One build, from request to result: read the options, choose a toolchain, ask the cache, and follow a route. */
 #include "compiler/compiler.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/log.h"
+#include "base/settings.h"
 #include "compiler/bitcode.h"
 #include "compiler/cache/cached_build.h"
 #include "compiler/options/driver.h"
+#include "compiler/prebuilt/prebuilt.h"
 #include "compiler/routes.h"
-#include "os/thread.h"
 
 static bool fail(struct kiln_build *build, enum kiln_build_status status, const char *cause)
 {
@@ -80,9 +80,8 @@ static void recall_or_produce(struct kiln_build *build)
 static void save_temp(const struct kiln_build *build, const char *suffix, const struct kiln_text *content)
 {
     const char *prefix = *build->options.temps_prefix ? build->options.temps_prefix : "_temp";
-    struct kiln_digest digest = kiln_digest_of(kiln_text_span(&build->source));
-    char *path = kiln_format("%s_%02x%02x%02x%02x_%s.%s", prefix, digest.bytes[0], digest.bytes[1], digest.bytes[2],
-                             digest.bytes[3], build->target.target->name, suffix);
+    struct kiln_digest_text digest = kiln_digest_text(kiln_digest_of(kiln_text_span(&build->source)));
+    char *path = kiln_format("%s_%.8s_%s.%s", prefix, digest.text, build->target.target->name, suffix);
     int error = path ? kiln_file_write(path, kiln_text_string(content), content->size) : 0;
     if (error)
         kiln_text_printf(&build->result->log, "note: -save-temps cannot write %s: %s\n", path, strerror(error));
@@ -147,6 +146,40 @@ static bool choose_toolchain(struct kiln_build *build, struct kiln_toolchain_nee
     return found;
 }
 
+static void compile(struct kiln_build *build)
+{
+    struct kiln_toolchain_needs needs = {0};
+    if (build->request->action == KILN_ACTION_LINK && !take_inputs(build, &needs))
+        return;
+    if (build->options.create_library) {
+        kiln_linkable_write(&build->inputs, &build->result->binary);
+    } else if (choose_toolchain(build, needs)) {
+        if (build->options.for_driver.count)
+            ask_driver(build);
+        recall_or_produce(build);
+        if (build->options.temps_prefix)
+            save_temps(build);
+    }
+}
+
+static void take_prebuilt_or_compile(struct kiln_build *build, const char *folder)
+{
+    struct kiln_reason reason;
+    bool is_taken = kiln_prebuilt_take(build, folder, &reason);
+    kiln_log(KILN_LOG_COMPILER, "%s: %s %s%s%s", kiln_target_id_name(build->target).text,
+             is_taken ? "taken from" : "not in", folder, is_taken ? "" : ": ", is_taken ? "" : reason.text);
+    if (is_taken)
+        return;
+    compile(build);
+    if (build->result->status == KILN_BUILD_OK)
+        return;
+    kiln_text_printf(&build->result->log, "note: KILN_PREBUILT (%s) does not have this build: %s\n", folder,
+                     reason.text);
+    /* With that folder, a device says that it has a compiler. */
+    if (build->result->status == KILN_BUILD_NO_COMPILER)
+        build->result->status = KILN_BUILD_FAILED;
+}
+
 static void carry_out(struct kiln_build *build)
 {
     const struct kiln_build_request *request = build->request;
@@ -156,21 +189,21 @@ static void carry_out(struct kiln_build *build)
         result->status = KILN_BUILD_BAD_OPTIONS;
     if (result->status == KILN_BUILD_OK)
         result->status = kiln_source_take(build);
-    struct kiln_toolchain_needs needs = {0};
-    if (result->status != KILN_BUILD_OK || (request->action == KILN_ACTION_LINK && !take_inputs(build, &needs)))
+    if (result->status != KILN_BUILD_OK)
         return;
 
-    if (build->options.create_library) {
-        result->type = KILN_BINARY_LIBRARY;
-        kiln_linkable_write(&build->inputs, &result->binary);
-    } else if (choose_toolchain(build, needs)) {
-        result->type = request->action == KILN_ACTION_COMPILE ? KILN_BINARY_OBJECT : KILN_BINARY_EXECUTABLE;
-        if (build->options.for_driver.count)
-            ask_driver(build);
-        recall_or_produce(build);
-        if (build->options.temps_prefix)
-            save_temps(build);
-    }
+    result->type = build->options.create_library            ? KILN_BINARY_LIBRARY
+                   : request->action == KILN_ACTION_COMPILE ? KILN_BINARY_OBJECT
+                                                            : KILN_BINARY_EXECUTABLE;
+    /* Only a real build tells which headers there are to capture. */
+    bool captures = request->is_an_applications && kiln_setting_text(KILN_SETTING_CAPTURE);
+    const char *prebuilt = request->is_an_applications && !captures ? kiln_setting_text(KILN_SETTING_PREBUILT) : NULL;
+    if (prebuilt)
+        take_prebuilt_or_compile(build, prebuilt);
+    else
+        compile(build);
+    if (captures && result->status == KILN_BUILD_OK && !ran_out_of_memory(result))
+        kiln_capture(build, kiln_setting_text(KILN_SETTING_CAPTURE));
 }
 
 void kiln_build(const struct kiln_build_request *request, unsigned jobs, struct kiln_build_result *out_result)
@@ -196,42 +229,6 @@ void kiln_build(const struct kiln_build_request *request, unsigned jobs, struct 
     kiln_text_finish(&build.source);
     kiln_strings_finish(&build.own_media_ops);
     kiln_strings_finish(&build.read);
-}
-
-struct shared_batch {
-    const struct kiln_build_batch *batch;
-    atomic_size_t next;
-    struct kiln_mutex reporting; /* held around on_result */
-};
-
-static void build_until_none_is_left(void *argument)
-{
-    struct shared_batch *shared = argument;
-    const struct kiln_build_batch *batch = shared->batch;
-    for (size_t index; (index = atomic_fetch_add(&shared->next, 1)) < batch->count;) {
-        kiln_build(&batch->requests[index], batch->jobs, &batch->results[index]);
-        if (batch->on_result) {
-            kiln_mutex_lock(&shared->reporting);
-            batch->on_result(batch->context, index);
-            kiln_mutex_unlock(&shared->reporting);
-        }
-    }
-}
-
-void kiln_build_all(const struct kiln_build_batch *batch)
-{
-    struct shared_batch shared = {.batch = batch};
-    size_t at_once = KILN_MIN(batch->count, kiln_job_allowance(batch->jobs));
-
-    /* The calling thread builds too, so a thread that cannot be had only costs time. */
-    struct kiln_thread *threads = at_once > 1 ? calloc(at_once - 1, sizeof(*threads)) : NULL;
-    size_t started = 0;
-    while (threads && started < at_once - 1 && kiln_thread_start(&threads[started], build_until_none_is_left, &shared))
-        started++;
-    build_until_none_is_left(&shared);
-    for (size_t i = 0; i < started; i++)
-        kiln_thread_join(&threads[i]);
-    free(threads);
 }
 
 void kiln_build_check_options(const char *options, struct kiln_build_result *out_result)

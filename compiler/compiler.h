@@ -23,6 +23,7 @@ enum kiln_binary_type { KILN_BINARY_EXECUTABLE, KILN_BINARY_OBJECT, KILN_BINARY_
 struct kiln_header {
     const char *name; /* as #include writes it */
     struct kiln_span text;
+    bool is_file; /* the name is a path instead, and the text hides whatever is there */
 };
 
 /* Everything in it is borrowed until the build returns. */
@@ -38,6 +39,7 @@ struct kiln_build_request {
     size_t header_count;
     const struct kiln_span *inputs; /* what KILN_ACTION_LINK links */
     size_t input_count;
+    bool is_an_applications; /* so that KILN_CAPTURE and KILN_PREBUILT apply */
 };
 
 enum kiln_build_status {
@@ -71,6 +73,7 @@ struct kiln_build_batch {
     /* Optional: called on any thread, one call at a time, as each result is ready. */
     void (*on_result)(void *context, size_t index);
     void *context;
+    const struct kiln_job_server *server; /* optional: each build beyond the first needs a token from it */
 };
 
 /* Builds in parallel, and returns when every result is ready. */

@@ -1,5 +1,6 @@
 #include "compiler/record.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define XXH_INLINE_ALL
@@ -14,6 +15,14 @@ struct kiln_digest kiln_digest_of(struct kiln_span bytes)
     struct kiln_digest digest;
     memcpy(digest.bytes, canonical.digest, sizeof(digest.bytes));
     return digest;
+}
+
+struct kiln_digest_text kiln_digest_text(struct kiln_digest digest)
+{
+    struct kiln_digest_text hex;
+    for (size_t i = 0; i < sizeof(digest.bytes); i++)
+        snprintf(hex.text + 2 * i, 3, "%02x", digest.bytes[i]);
+    return hex;
 }
 
 void kiln_record_put_stamp(struct kiln_text *record, const char *path)

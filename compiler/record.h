@@ -8,7 +8,12 @@ struct kiln_digest {
     unsigned char bytes[16];
 };
 
+struct kiln_digest_text {
+    char text[2 * sizeof(struct kiln_digest) + 1];
+};
+
 struct kiln_digest kiln_digest_of(struct kiln_span bytes);
+struct kiln_digest_text kiln_digest_text(struct kiln_digest digest);
 
 /* A path, which may be NULL, with its file's size and time: for programs and libraries, which are too large to read. */
 void kiln_record_put_stamp(struct kiln_text *record, const char *path);

@@ -116,12 +116,17 @@ void kiln_source_note_includes(struct kiln_build *build, const char *rule)
     kiln_strings_finish(&files);
 }
 
+char *kiln_source_header_path(const struct kiln_build *build, const char *name)
+{
+    return build->folder && !kiln_path_is_absolute(name) ? kiln_path_join(build->folder, name)
+                                                         : kiln_format("%s", name);
+}
+
 int kiln_source_read_header(const struct kiln_build *build, const char *name, struct kiln_text *out_text,
                             struct kiln_file_info *out_info)
 {
     *out_text = (struct kiln_text){0};
-    bool joined = build->folder && !kiln_path_is_absolute(name);
-    char *path = joined ? kiln_path_join(build->folder, name) : kiln_format("%s", name);
+    char *path = kiln_source_header_path(build, name);
     int error = path ? kiln_file_read(path, KILN_LARGEST_SOURCE, &out_text->data, &out_text->size) : ENOMEM;
     if (!error)
         error = kiln_file_inspect(path, out_info);

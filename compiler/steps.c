@@ -231,7 +231,8 @@ static void add_source_inputs(struct kiln_steps *steps, const struct kiln_build 
     for (size_t i = 0; i < build->request->header_count; i++) {
         const struct kiln_header *header = &build->request->headers[i];
         char *name =
-            kiln_format("%s%s", kiln_path_is_absolute(header->name) ? "" : KILN_PROGRAM_FOLDER "/", header->name);
+            kiln_format("%s%s", header->is_file || kiln_path_is_absolute(header->name) ? "" : KILN_PROGRAM_FOLDER "/",
+                        header->name);
         /* Of several headers with one name, the specification takes the first. */
         if (name && kiln_strings_contain(&steps->input_names, name))
             free(name);

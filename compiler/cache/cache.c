@@ -22,12 +22,8 @@
 #define MAX_ENTRY_SIZE ((size_t)1 << 30)
 #define ABANDONED_AFTER (600 * KILN_NS_PER_SECOND)
 
-struct entry_name {
-    char text[2 * sizeof(struct kiln_digest) + 1];
-};
-
 struct stored_file {
-    struct entry_name name;
+    struct kiln_digest_text name;
     uint64_t size, used;
 };
 
@@ -81,10 +77,7 @@ static bool open_entries(bool create, char **out_folder, struct kiln_reason *rea
 
 static char *entry_path(const char *folder, struct kiln_digest key)
 {
-    struct entry_name name;
-    for (size_t i = 0; i < sizeof(key.bytes); i++)
-        snprintf(name.text + 2 * i, 3, "%02x", key.bytes[i]);
-    return kiln_path_join(folder, name.text);
+    return kiln_path_join(folder, kiln_digest_text(key).text);
 }
 
 static int remove_in(const char *folder, const char *name)

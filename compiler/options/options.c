@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/record.h"
 #include "base/settings.h"
 #include "compiler/features.h"
 #include "compiler/options/obsolete_options.h"
@@ -370,7 +371,8 @@ static bool take_line(struct parser *parser, enum calls call, const char *line, 
 
     struct kiln_strings words = {0};
     bool closed = kiln_split_words(line, &words), valid = closed;
-    parser->out_of_memory |= words.failed;
+    kiln_strings_extend(&parser->options->words, &words);
+    parser->out_of_memory |= words.failed || parser->options->words.failed;
     if (!closed && !words.failed)
         kiln_text_printf(log, "error: a quote is never closed in the option '%.200s'%s%s\n",
                          words.items[words.count - 1], in, origin);
@@ -453,8 +455,21 @@ bool kiln_options_settle(struct kiln_options *options, struct kiln_target_id *id
            settle_mode("sramecc", target->flags & KILN_TARGET_SRAMECC, options->sramecc, &id->sramecc, log);
 }
 
+void kiln_options_put_without_folders(const struct kiln_options *options, struct kiln_text *record)
+{
+    for (char **cursor = options->words.items; cursor && *cursor;) {
+        const char *word = *cursor++;
+        const char *value = kiln_option_takes_value(word) && *cursor ? *cursor++ : "";
+        const struct option *option = find_option(word);
+        bool is_folder = option && option->handle == add_include_folder;
+        kiln_record_put_string(record, is_folder ? option->name : word);
+        kiln_record_put_string(record, is_folder ? "" : value);
+    }
+}
+
 void kiln_options_finish(struct kiln_options *options)
 {
+    kiln_strings_finish(&options->words);
     kiln_strings_finish(&options->include_folders);
     kiln_strings_finish(&options->front_end);
     kiln_strings_finish(&options->back_end);

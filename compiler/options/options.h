@@ -35,6 +35,7 @@ struct kiln_code_settings {
 struct kiln_options {
     struct kiln_code_settings code;
     enum kiln_mode sramecc, xnack;
+    struct kiln_strings words;           /* as they were given, with those of AMD's variables */
     struct kiln_strings include_folders; /* of every kind */
     struct kiln_strings front_end;       /* cc1 arguments for the step that reads the source */
     struct kiln_strings back_end;        /* for the step that makes instructions */
@@ -52,4 +53,6 @@ enum kiln_build_status kiln_options_parse(enum kiln_build_action action, const c
                                           struct kiln_options *out_options, struct kiln_text *log);
 /* Fits the options to a GPU, and gives `id` the modes that they ask for. */
 bool kiln_options_settle(struct kiln_options *options, struct kiln_target_id *id, struct kiln_text *log);
+/* Adds the words to a record, but not the folders that are searched, which differ from machine to machine. */
+void kiln_options_put_without_folders(const struct kiln_options *options, struct kiln_text *record);
 void kiln_options_finish(struct kiln_options *options);

@@ -57,7 +57,7 @@ static cl_int read_header(const struct kiln_context *context, cl_program handle,
         return kiln_fail_in(context, CL_INVALID_CONTEXT, "header \"%s\" belongs to another context", name);
     if (header->origin != KILN_FROM_SOURCE)
         return kiln_fail_in(context, CL_INVALID_OPERATION, "header \"%s\" has no source", name);
-    *out_header = (struct kiln_header){name, kiln_text_span(&header->source)};
+    *out_header = (struct kiln_header){name, .text = kiln_text_span(&header->source)};
     return CL_SUCCESS;
 }
 

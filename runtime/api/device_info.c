@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "amdgpu/object/occupancy.h"
+#include "base/settings.h"
 #include "compiler/compiler.h"
 #include "compiler/features.h"
 #include "runtime/api/versions.h"
@@ -65,7 +66,7 @@ static cl_int reply_identity(const struct kiln_device *device, cl_device_info na
 static cl_int reply_compiler(const struct kiln_target *target, bool with_reason, struct kiln_query query)
 {
     struct kiln_text why_not = {0};
-    bool available = kiln_compiler_available(target, &why_not);
+    bool available = kiln_setting_text(KILN_SETTING_PREBUILT) || kiln_compiler_available(target, &why_not);
     if (!available && !with_reason)
         kiln_report(NULL, CL_COMPILER_NOT_AVAILABLE, "%s: %s", target->name, kiln_text_string(&why_not));
     cl_int code =

@@ -27,4 +27,5 @@ endforeach()
 
 kiln_add_fuzzer(options SOURCES fuzz_options.c LIBRARIES kiln_compiler)
 kiln_add_fuzzer(module SOURCES fuzz_module.c exercise_module.c LIBRARIES kiln_compiler)
+kiln_add_fuzzer(prebuilt SOURCES fuzz_prebuilt.c LIBRARIES kiln_compiler)
 kiln_add_fuzzer(linkable SOURCES fuzz_linkable.c LIBRARIES kiln_compiler)

@@ -94,10 +94,10 @@ START_TEST(embedded_headers_come_before_folders)
     test_write("name.h", "#error the working folder\n");
     test_write("inc/name.h", "#error -I\n");
     const struct kiln_header headers[] = {
-        {"name.h", kiln_span_of("#include <deep/er.h>\n")},
-        {"name.h", kiln_span_of("#error the second of that name\n")},
-        {"deep/er.h", kiln_span_of("#include \"../up.h\"\n#warning here\n")},
-        {"./up.h", kiln_span_of("#define NAME found\n")},
+        {"name.h", .text = kiln_span_of("#include <deep/er.h>\n")},
+        {"name.h", .text = kiln_span_of("#error the second of that name\n")},
+        {"deep/er.h", .text = kiln_span_of("#include \"../up.h\"\n#warning here\n")},
+        {"./up.h", .text = kiln_span_of("#define NAME found\n")},
     };
     const struct kiln_build_result *object = submit((struct kiln_build_request){
         .action = KILN_ACTION_COMPILE,
@@ -118,7 +118,7 @@ START_TEST(more_headers_than_descriptors_can_be_embedded)
     static struct kiln_header headers[COUNT];
     struct kiln_text source = {0};
     for (int i = 0; i < COUNT; i++) {
-        headers[i] = (struct kiln_header){test_keep(kiln_format("h%d.h", i)), kiln_span_of("+ 1")};
+        headers[i] = (struct kiln_header){test_keep(kiln_format("h%d.h", i)), .text = kiln_span_of("+ 1")};
         kiln_text_printf(&source, "%s\n#include \"h%d.h\"\n", i ? "" : "constant int sum = 0", i);
     }
     kiln_text_add(&source, ";");

@@ -282,7 +282,8 @@ START_TEST(a_batch_gives_each_request_its_own_result)
         requests[i] = (struct kiln_build_request){
             .target = target_id(targets[i]), .source = kiln_span_of("#ifdef __gfx1030__\n#error\n#endif\n" ONE_LINE)};
     unsigned seen = 0;
-    kiln_build_all(&(struct kiln_build_batch){requests, results, KILN_COUNT(targets), 3, note_result, &seen});
+    kiln_build_all(
+        &(struct kiln_build_batch){requests, results, KILN_COUNT(targets), 3, note_result, .context = &seen});
 
     ck_assert_uint_eq(seen, 0x1f);
     for (size_t i = 0; i < KILN_COUNT(targets); i++) {

@@ -5,6 +5,7 @@
 
 void add_compile_cases(Suite *suite);
 void add_embed_cases(Suite *suite);
+void add_prebuilt_cases(Suite *suite);
 void add_report_cases(Suite *suite);
 void enter_scratch_folder(void);
 

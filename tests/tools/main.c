@@ -55,6 +55,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("kiln");
     add_compile_cases(suite);
     add_embed_cases(suite);
+    add_prebuilt_cases(suite);
     add_report_cases(suite);
     return suite;
 }

@@ -54,6 +54,20 @@ START_TEST(a_bundle_labels_an_entry_with_the_modes_it_really_has)
 }
 END_TEST
 
+/* Each clang notes how many are running, and the one token of `make -j2` must come back. */
+START_TEST(builds_share_the_jobs_of_make)
+{
+    test_write("clang", "#!/bin/sh\ntouch running/$$; clang-19 \"$@\"; status=$?\n"
+                        "ls running | wc -l >> counts; rm running/$$; exit $status\n");
+    test_write("Makefile",
+               test_format("all:\n\t%s$(KILN) compile -t gfx900,gfx906,gfx908,gfx1030 saxpy.cl\n", _i ? "+" : ""));
+    expect_silence(shell("chmod +x clang; mkdir running; ln -s \"$(command -v ld.lld-19)\" ld.lld;"
+                         "KILN_CLANG=$PWD/clang KILN_CACHE=0 KILN_JOBS=4 MAKEFLAGS= make -s -j2 KILN=\"$0\""));
+    ck_assert_int_le(strtol(shell("sort -n counts | tail -n 1")->output, NULL, 10), _i ? 2 : 1);
+    expect_silence(shell("test -s counts -a -s saxpy.gfx1030.co"));
+}
+END_TEST
+
 START_TEST(clangs_bundler_opens_a_bundle)
 {
     expect_silence(kiln("compile", "-t", "gfx906:xnack-,gfx1030", "--bundle", "-o", "all.bin", "saxpy.cl"));
@@ -265,5 +279,6 @@ void add_compile_cases(Suite *suite)
         budgets_fail_a_build_and_keep_its_output_back, json_reports_every_build,
         a_binary_that_would_not_load_is_not_written);
     tcase_add_loop_test(compile, no_output_replaces_a_response_file, 0, 5);
+    tcase_add_loop_test(compile, builds_share_the_jobs_of_make, 0, 2);
     tcase_add_checked_fixture(compile, enter_scratch_folder, NULL);
 }

@@ -9,9 +9,11 @@ add_library(kiln_commands STATIC
     cache.c
     check.c
     compile/budget.c
+    compile/captured.c
     compile/clashes.c
     compile/depfile.c
     compile/embed.c
+    compile/jobs.c
     compile/names.c
     compile/outputs.c
     compile/report.c

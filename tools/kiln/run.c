@@ -15,11 +15,13 @@
 #include "os/process.h"
 #include "tools/kiln/cli.h"
 
-enum { TRACE, EMULATE };
+enum { TRACE, EMULATE, CAPTURE };
 static const struct cli_option options[] = {
     [TRACE] = {"--trace", NULL, "Print each OpenCL call on standard error, with its arguments, result and time."},
     [EMULATE] = {"--emulate", "TARGET",
                  "Show the program Kiln's platform alone, with this GPU emulated, and print its faults."},
+    [CAPTURE] = {"--capture", "DIR",
+                 "Record each build that the program makes on Kiln's platform, for `kiln compile --captured`."},
 };
 
 /* As shells have them, because any lower status may be the program's own. */
@@ -137,6 +139,18 @@ static bool ended_without_fault(void)
     return !has_faulted;
 }
 
+static int capture_in(const char *folder)
+{
+    int error = kiln_folder_create(folder);
+    if (error)
+        return cli_error(CLI_EXIT_FILE_ERROR, "cannot create the folder %s: %s", folder, strerror(error));
+    char *whole = cli_need(kiln_path_resolve(folder)); /* the program may change its working folder */
+    set(kiln_settings[KILN_SETTING_CAPTURE].name, whole);
+    free(whole);
+    show_faults();
+    return CLI_EXIT_OK;
+}
+
 static void check_targets(const struct cli_arguments *arguments, const char *targets)
 {
     struct kiln_selection selection = {0};
@@ -178,16 +192,20 @@ static int prepare(bool trace, const char *targets)
 static int run(struct cli_arguments *arguments)
 {
     bool trace = false;
-    const char *value, *targets = NULL;
+    const char *value, *targets = NULL, *capture = NULL;
     for (int option; (option = cli_next(arguments, &value)) != CLI_OPERAND;) {
         if (option == CLI_END)
             cli_usage_error(arguments, "no program to run");
         if (option == TRACE)
             trace = true;
+        else if (option == CAPTURE)
+            capture = value;
         else
             check_targets(arguments, targets = value);
     }
     int code = prepare(trace, targets);
+    if (code == CLI_EXIT_OK && capture)
+        code = capture_in(capture);
     if (code == CLI_EXIT_OK && targets)
         code = watch_faults();
     if (code != CLI_EXIT_OK)

@@ -72,7 +72,8 @@ void compile_print_logs(const struct compile_request *request, const struct comp
                                  kiln_target_id_name(request->targets.items[i].id).text);
             }
         erase_progress();
-        if (agreeing < request->targets.count)
+        /* A captured build's log names its source as the application saw it. */
+        if (agreeing < request->targets.count || request->captured)
             fprintf(stderr, "%s%s, for %s:%s\n", cli_style(stderr, CLI_BOLD), cli_input_name(unit->path),
                     kiln_text_string(&names), cli_style(stderr, CLI_PLAIN));
         print_log(unit->results[first].log.data);

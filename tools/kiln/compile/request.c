@@ -11,7 +11,24 @@
 
 enum { DEEPEST_RESPONSE_FILE = 16, MOST_RESPONSE_FILES = 1000, LARGEST_RESPONSE_FILE = 16 << 20 };
 
-enum { TARGETS, FOLDER, OUTPUT, JOBS, ASSEMBLY, BUNDLE, EMBED, MD, MF, MT, MP, VGPRS, OCCUPANCY, NO_SPILLS, JSON };
+enum {
+    TARGETS,
+    FOLDER,
+    OUTPUT,
+    JOBS,
+    ASSEMBLY,
+    BUNDLE,
+    EMBED,
+    CAPTURED,
+    MD,
+    MF,
+    MT,
+    MP,
+    VGPRS,
+    OCCUPANCY,
+    NO_SPILLS,
+    JSON
+};
 static const struct cli_option options[] = {
     [TARGETS] = {"-t --targets --target", "LIST",
                  "The GPUs, separated by commas: gfx906, gfx906:xnack-, a family (gfx9, rdna3), a code name, a "
@@ -26,6 +43,9 @@ static const struct cli_option options[] = {
     [EMBED] = {"--embed", NULL,
                "Write STEM_cl.c and STEM_cl.h, which hold the binaries and the function STEM_cl_build. -o NAME.c "
                "gives NAME.h and NAME_build."},
+    [CAPTURED] = {"--captured", "DIR",
+                  "In place of files, build what `kiln run --capture DIR` recorded, and add it to --out-dir for "
+                  "KILN_PREBUILT."},
     [MD] = {"-MD -MMD", NULL, "Write a depfile beside each output, ending in .d."},
     [MF] = {"-MF", "FILE", "Write one depfile for all outputs."},
     [MT] = {"-MT", "NAME", "Name the depfile's rule this, instead of after the outputs."},
@@ -125,6 +145,9 @@ static void take(struct cli_arguments *arguments, struct compile_request *reques
     case EMBED:
         set_form(arguments, request, FORM_EMBEDDED);
         break;
+    case CAPTURED:
+        request->captured = value;
+        break;
     case MF:
         request->depfile.path = value;
         /* fall through */
@@ -176,7 +199,13 @@ static void check_output(const struct cli_arguments *arguments, const struct com
 
 static void check(const struct cli_arguments *arguments, const struct compile_request *request)
 {
-    if (!request->sources.count)
+    if (request->captured && (request->sources.count || request->output || request->form != FORM_CODE_OBJECTS ||
+                              request->depfile.wanted || request->json))
+        cli_usage_error(arguments,
+                        "--captured does not go with a source file, -o, -S, --bundle, --embed, -MD or --json");
+    if (request->captured && !request->folder)
+        cli_usage_error(arguments, "--captured needs --out-dir");
+    if (!request->sources.count && !request->captured)
         cli_usage_error(arguments, "no source file");
     if (!request->targets.count)
         cli_usage_error(arguments, "no target; name one, as in -t gfx906");

@@ -24,7 +24,7 @@ struct compile_request {
     struct kiln_selection targets;
     struct kiln_text build_options;
     enum compile_form form;
-    const char *output, *folder; /* each may be NULL */
+    const char *output, *folder, *captured; /* each may be NULL */
     struct {
         bool wanted, phony_headers;
         const char *path, *rule_target; /* each may be NULL */

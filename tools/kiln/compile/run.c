@@ -38,6 +38,14 @@ static enum cli_exit keep_buildable(struct kiln_selection *targets)
     return status;
 }
 
+enum cli_exit compile_create_folder(const struct compile_request *request)
+{
+    int error = request->folder ? kiln_folder_create(request->folder) : 0;
+    if (error)
+        cli_error(CLI_EXIT_FILE_ERROR, "cannot create the folder %s: %s", request->folder, strerror(error));
+    return error ? CLI_EXIT_FILE_ERROR : CLI_EXIT_OK;
+}
+
 static enum cli_exit prepare(struct session *session)
 {
     struct compile_request *request = &session->request;
@@ -53,12 +61,7 @@ static enum cli_exit prepare(struct session *session)
     for (size_t i = 0; i < request->sources.count; i++)
         compile_name_outputs(request, &session->units[i]);
     status = compile_check_clashes(request, session->units);
-    int error = !status && request->folder ? kiln_folder_create(request->folder) : 0;
-    if (error) {
-        cli_error(CLI_EXIT_FILE_ERROR, "cannot create the folder %s: %s", request->folder, strerror(error));
-        return CLI_EXIT_FILE_ERROR;
-    }
-    return status;
+    return status ? status : compile_create_folder(request);
 }
 
 /* Nothing is written that Kiln's own platform would refuse. */
@@ -78,13 +81,14 @@ static enum cli_exit check_output(const struct compile_request *request, const c
     return status;
 }
 
-static enum cli_exit status_of(const struct compile_request *request, const char *path, struct kiln_target_id target,
-                               struct kiln_build_result *result)
+enum cli_exit compile_status_of(const struct compile_request *request, const char *path, struct kiln_target_id target,
+                                struct kiln_build_result *result)
 {
     switch (result->status) {
     case KILN_BUILD_OK:
-        return request->form == FORM_ASSEMBLY ? CLI_EXIT_OK
-                                              : check_output(request, cli_input_name(path), target, result);
+        return request->form == FORM_ASSEMBLY || result->type != KILN_BINARY_EXECUTABLE
+                   ? CLI_EXIT_OK
+                   : check_output(request, cli_input_name(path), target, result);
     case KILN_BUILD_BAD_OPTIONS:
         return CLI_EXIT_USAGE;
     case KILN_BUILD_NO_COMPILER:
@@ -101,7 +105,8 @@ static void on_result(void *context, size_t index)
     const struct compile_request *request = &session->request;
     struct compile_unit *unit = &session->units[index / request->targets.count];
     size_t target = index % request->targets.count;
-    unit->statuses[target] = status_of(request, unit->path, request->targets.items[target].id, &unit->results[target]);
+    unit->statuses[target] =
+        compile_status_of(request, unit->path, request->targets.items[target].id, &unit->results[target]);
     unit->pending--;
 
     for (; session->units_reported < request->sources.count; session->units_reported++) {
@@ -133,8 +138,8 @@ static void build(struct session *session, struct kiln_build_result *results)
         };
     }
     compile_print_progress(0, session->build_count);
-    kiln_build_all(
-        &(struct kiln_build_batch){builds, results, session->build_count, request->jobs, on_result, session});
+    compile_build_all(request, (struct kiln_build_batch){builds, results, session->build_count, .on_result = on_result,
+                                                         .context = session});
     free(cxx_options);
     free(builds);
 }
@@ -160,21 +165,28 @@ static enum cli_exit build_and_write(struct session *session)
     return status;
 }
 
+static int compile_files(struct session *session)
+{
+    size_t count = session->request.sources.count;
+    session->units = cli_need(calloc(count, sizeof *session->units));
+    enum cli_exit status = prepare(session);
+    if (!status)
+        status = build_and_write(session);
+    for (size_t i = 0; i < count; i++) {
+        kiln_text_finish(&session->units[i].source);
+        kiln_strings_finish(&session->units[i].outputs);
+    }
+    free(session->units);
+    return (int)status;
+}
+
 int compile_run(struct cli_arguments *arguments)
 {
     struct session session = {0};
     compile_request_read(arguments, &session.request);
-    session.units = cli_need(calloc(session.request.sources.count, sizeof *session.units));
-
-    enum cli_exit status = prepare(&session);
-    if (!status)
-        status = build_and_write(&session);
-
-    for (size_t i = 0; i < session.request.sources.count; i++) {
-        kiln_text_finish(&session.units[i].source);
-        kiln_strings_finish(&session.units[i].outputs);
-    }
-    free(session.units);
+    int status = session.request.captured ? (int)keep_buildable(&session.request.targets) : compile_files(&session);
+    if (session.request.captured && !status)
+        status = compile_captured(&session.request);
     compile_request_finish(&session.request);
-    return (int)status;
+    return status;
 }

@@ -15,6 +15,17 @@ struct compile_unit {
     size_t pending;
 };
 
+/* run.c. The first reports its own failure, and the second adds the cause of its own to the log. */
+enum cli_exit compile_create_folder(const struct compile_request *request);
+enum cli_exit compile_status_of(const struct compile_request *request, const char *path, struct kiln_target_id target,
+                                struct kiln_build_result *result);
+
+/* jobs.c */
+void compile_build_all(const struct compile_request *request, struct kiln_build_batch batch);
+
+/* captured.c */
+int compile_captured(const struct compile_request *request);
+
 /* names.c */
 void compile_name_outputs(const struct compile_request *request, struct compile_unit *unit);
 /* The output that holds that target's build; NULL if a failure keeps it from being written. */

@@ -1,0 +1,218 @@
+/* `kiln compile --captured`: repeats an application's builds for each target, and writes a folder for KILN_PREBUILT. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "compiler/prebuilt/prebuilt.h"
+#include "os/path.h"
+#include "tools/kiln/compile/unit.h"
+#include "tools/kiln/files.h"
+
+/* A captured build has one item of `builds` and of `results` for each target, in the order of building. */
+struct replay {
+    const struct compile_request *request;
+    struct kiln_strings names, options; /* of each captured build; the names are sorted */
+    struct kiln_captured *captured;
+    struct compile_unit *units; /* one that has `results` has been built */
+    struct kiln_build_request *builds;
+    struct kiln_build_result *results;
+    size_t done;
+};
+
+static void add_if_captured(void *context, const char *name)
+{
+    struct replay *replay = context;
+    char *manifest = cli_need(kiln_format("%s/%s/" KILN_CAPTURE_MANIFEST, replay->request->captured, name));
+    if (kiln_file_exists(manifest))
+        kiln_strings_add(&replay->names, name);
+    free(manifest);
+}
+
+static int read_all(struct replay *replay)
+{
+    const struct compile_request *request = replay->request;
+    int error = kiln_folder_list(request->captured, add_if_captured, replay);
+    if (error || replay->names.failed)
+        return cli_error(CLI_EXIT_FILE_ERROR, "cannot read %s: %s", request->captured,
+                         strerror(error ? error : ENOMEM));
+    size_t count = replay->names.count;
+    if (!count)
+        return cli_error(CLI_EXIT_FILE_ERROR,
+                         "%s holds no builds; the program must build from source, on a device of Kiln's platform",
+                         request->captured);
+    replay->captured = cli_need(calloc(count, sizeof *replay->captured));
+    replay->units = cli_need(calloc(count, sizeof *replay->units));
+    replay->builds = cli_need(calloc(count * request->targets.count, sizeof *replay->builds));
+    replay->results = cli_need(calloc(count * request->targets.count, sizeof *replay->results));
+    for (size_t i = 0; i < count; i++) {
+        struct kiln_captured *captured = &replay->captured[i];
+        struct kiln_reason reason;
+        if (!kiln_captured_read(request->captured, replay->names.items[i], captured, &reason))
+            return cli_error(CLI_EXIT_FILE_ERROR, "%s", reason.text);
+        /* What AMD's variables added is among the captured options. */
+        kiln_strings_printf(&replay->options, "%s -ignore-env %s", captured->options,
+                            captured->action == KILN_ACTION_LINK ? "" : kiln_text_string(&request->build_options));
+        replay->units[i].path = cli_need(kiln_format("%s/%s/source.cl", request->captured, captured->name));
+    }
+    cli_need(replay->options.failed ? NULL : replay);
+    return CLI_EXIT_OK;
+}
+
+/* NULL unless that build has been repeated. */
+static const struct kiln_build_result *results_of(const struct replay *replay, const char *name)
+{
+    for (size_t i = 0; i < replay->names.count; i++)
+        if (strcmp(replay->names.items[i], name) == 0)
+            return replay->units[i].results;
+    return NULL;
+}
+
+static bool is_ready(const struct replay *replay, size_t index)
+{
+    const struct kiln_strings *inputs = &replay->captured[index].inputs;
+    for (size_t i = 0; i < inputs->count; i++)
+        if (!results_of(replay, inputs->items[i]))
+            return false;
+    return !replay->units[index].results;
+}
+
+static struct kiln_build_request request_for(const struct replay *replay, size_t index, size_t target)
+{
+    const struct kiln_captured *captured = &replay->captured[index];
+    struct kiln_span *inputs = cli_need(calloc(captured->inputs.count + 1, sizeof *inputs));
+    for (size_t i = 0; i < captured->inputs.count; i++)
+        inputs[i] = kiln_text_span(&results_of(replay, captured->inputs.items[i])[target].binary);
+    return (struct kiln_build_request){.action = captured->action,
+                                       .target = replay->request->targets.items[target].id,
+                                       .options = replay->options.items[index],
+                                       .source = captured->source,
+                                       .headers = captured->headers,
+                                       .header_count = captured->header_count,
+                                       .inputs = inputs,
+                                       .input_count = captured->inputs.count};
+}
+
+static void on_result(void *context, size_t index)
+{
+    (void)index;
+    struct replay *replay = context;
+    compile_print_progress(++replay->done, replay->names.count * replay->request->targets.count);
+}
+
+/* Builds all that waits for no other build. False if there is no such thing. */
+static bool build_round(struct replay *replay)
+{
+    size_t targets = replay->request->targets.count, first = replay->done, end = first, ready_count = 0;
+    size_t *ready = cli_need(calloc(replay->names.count, sizeof *ready));
+    for (size_t i = 0; i < replay->names.count; i++)
+        if (is_ready(replay, i))
+            ready[ready_count++] = i;
+    for (size_t i = 0; i < ready_count * targets; i++)
+        replay->builds[end++] = request_for(replay, ready[i / targets], i % targets);
+    compile_build_all(replay->request, (struct kiln_build_batch){.requests = &replay->builds[first],
+                                                                 .results = &replay->results[first],
+                                                                 .count = end - first,
+                                                                 .on_result = on_result,
+                                                                 .context = replay});
+    for (size_t i = 0; i < ready_count; i++)
+        replay->units[ready[i]].results = &replay->results[first + i * targets];
+    free(ready);
+    return ready_count;
+}
+
+/* Adds the binary's file to `written`, and its row to `index`. */
+static bool write_binary(const struct replay *replay, size_t index_of_build, const struct kiln_build_result *result,
+                         struct kiln_strings *written, struct kiln_text *index)
+{
+    static const char *const suffixes[] = {
+        [KILN_BINARY_EXECUTABLE] = "co", [KILN_BINARY_OBJECT] = "object", [KILN_BINARY_LIBRARY] = "library"};
+    const struct kiln_captured *captured = &replay->captured[index_of_build];
+    const struct kiln_build_request *build = &replay->builds[result - replay->results];
+    struct kiln_text file = {0};
+    kiln_text_printf(&file, "%s.%s.%s", captured->name, kiln_target_id_name(build->target).text,
+                     suffixes[result->type]);
+    kiln_text_replace(&file, ":", "_"); /* the folder may be shipped to Windows */
+    char *path = cli_need(kiln_path_join(replay->request->folder, cli_need(file.failed ? NULL : file.data)));
+    bool is_written = cli_write(path, kiln_text_span(&result->binary));
+    kiln_prebuilt_add_row(index, file.data, kiln_text_span(&result->binary), captured, build);
+    kiln_strings_adopt(written, kiln_text_take(&file));
+    free(path);
+    return is_written;
+}
+
+/* What failed is left out, and what the folder had for other builds and targets stays. */
+static int write_all(const struct replay *replay, const char *old_rows)
+{
+    const struct compile_request *request = replay->request;
+    struct kiln_strings written = {0};
+    struct kiln_text index = {0};
+    kiln_text_add(&index, KILN_PREBUILT_HEAD);
+    int status = CLI_EXIT_OK;
+    bool can_write = true;
+    for (size_t i = 0; i < replay->names.count; i++) {
+        struct compile_unit *unit = &replay->units[i];
+        if (!unit->results) {
+            status = cli_error(CLI_EXIT_FILE_ERROR, "%s links a build that is not in %s", replay->names.items[i],
+                               request->captured);
+            continue;
+        }
+        for (size_t target = 0; target < request->targets.count; target++) {
+            struct kiln_build_result *result = &unit->results[target];
+            enum cli_exit own = compile_status_of(request, unit->path, request->targets.items[target].id, result);
+            status = status ? status : (int)own;
+            can_write = can_write && (own || write_binary(replay, i, result, &written, &index));
+        }
+        compile_print_logs(request, unit);
+    }
+
+    kiln_strings_make_set(&written);
+    for (struct kiln_prebuilt_row row; kiln_prebuilt_next_row(&old_rows, &row);) {
+        char *file = cli_need(kiln_span_copy(row.file));
+        if (!kiln_set_contains(&written, file))
+            kiln_text_printf(&index, "%.*s\n", (int)row.line.size, (const char *)row.line.data);
+        free(file);
+    }
+    char *path = cli_need(index.failed || written.failed ? NULL : kiln_path_join(request->folder, KILN_PREBUILT_INDEX));
+    can_write = can_write && cli_write(path, kiln_text_span(&index));
+    free(path);
+    kiln_text_finish(&index);
+    kiln_strings_finish(&written);
+    return can_write ? status : CLI_EXIT_FILE_ERROR;
+}
+
+static void replay_finish(struct replay *replay)
+{
+    for (size_t i = 0; i < replay->done; i++) {
+        free((void *)replay->builds[i].inputs);
+        kiln_build_result_finish(&replay->results[i]);
+    }
+    for (size_t i = 0; replay->captured && i < replay->names.count; i++) {
+        kiln_captured_finish(&replay->captured[i]);
+        free((void *)replay->units[i].path);
+    }
+    free(replay->captured);
+    free(replay->units);
+    free(replay->builds);
+    free(replay->results);
+    kiln_strings_finish(&replay->names);
+    kiln_strings_finish(&replay->options);
+}
+
+int compile_captured(const struct compile_request *request)
+{
+    struct replay replay = {.request = request};
+    struct kiln_text old_index;
+    struct kiln_reason reason;
+    const char *old_rows;
+    int error = kiln_prebuilt_open(request->folder, &old_index, &old_rows, &reason);
+    int status = error && error != ENOENT ? cli_error(CLI_EXIT_FILE_ERROR, "%s", reason.text) : read_all(&replay);
+    if (!status)
+        status = compile_create_folder(request);
+    while (!status && build_round(&replay))
+        continue;
+    if (!status)
+        status = write_all(&replay, old_rows);
+    kiln_text_finish(&old_index);
+    replay_finish(&replay);
+    return status;
+}
