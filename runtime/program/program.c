@@ -122,6 +122,8 @@ void kiln_variant_drop_binary(struct kiln_variant *variant)
     if (variant->module)
         gpu->backend->unload(gpu, variant->module);
     variant->module = NULL;
+    kiln_marks_finish(&variant->variable_marks);
+    variant->variable_marks = (struct kiln_marks){0};
     variant->startup = KILN_STARTUP_DUE;
     kiln_code_object_free(variant->code);
     variant->code = NULL;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "os/thread.h"
 #include "runtime/context.h"
+#include "runtime/fault.h"
 
 enum kiln_startup { KILN_STARTUP_DUE, KILN_STARTUP_DONE, KILN_STARTUP_FAILED };
 
@@ -17,6 +18,7 @@ struct kiln_variant {
     struct kiln_code_object *code;     /* the binary, if it is an executable */
     bool uniform_groups;               /* whether this build's options forbid partial work-groups */
     struct kiln_module *module;        /* `code` on the GPU, from its first launch on */
+    struct kiln_marks variable_marks;  /* on its variables, as one byte; the scheduler's lock guards them */
     _Atomic enum kiln_startup startup; /* of `module`; it changes under the next lock */
     struct kiln_mutex startup_lock;
 };

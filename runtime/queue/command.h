@@ -40,8 +40,9 @@ struct kiln_command {
     struct kiln_dependency *dependencies;
     size_t dependency_count, blocker_count;
     size_t touch_count;
-    bool reaches_host;      /* what it reads goes to the application */
-    bool has_hidden_output; /* it may write program-scope variables, or SVM that it does not name */
+    struct kiln_marks *variables; /* of a program that has some, which the command may read and write */
+    bool reaches_host;            /* what it reads goes to the application */
+    bool has_hidden_output;       /* it may write SVM that it does not name */
     bool is_blocking;
     bool follows_all; /* a marker or barrier that waits for all before it */
     bool is_doomed;   /* an event in its wait list has failed */

@@ -43,6 +43,8 @@ static bool reaches_host(const struct kiln_command *command)
 static bool spread(const struct kiln_command *command, bool has_run, struct kiln_faults *met, bool *out_has_output)
 {
     bool is_whole = true;
+    if (command->variables && command->variables->count > 0 && has_run)
+        is_whole = kiln_marks_find(command->variables, 0, 1, met);
     for (size_t i = 0; i < command->touch_count && has_run; i++) {
         struct kiln_touch touch = command->kind->touch(command, i);
         if (touch.mem && touch.use != KILN_USE_REPLACE)
@@ -57,6 +59,9 @@ static bool spread(const struct kiln_command *command, bool has_run, struct kiln
             is_whole &= apply(ERASE, &touch, met);
         is_whole &= apply(MARK, &touch, met);
     }
+    *out_has_output |= command->variables != NULL;
+    if (command->variables && met->count > 0)
+        is_whole &= kiln_marks_add(command->variables, 0, 1, met);
     return is_whole;
 }
 

@@ -254,7 +254,8 @@ static cl_int prepare(struct kiln_queue *queue, struct kiln_launch_command *laun
     if (!error)
         error = bind_listed_svm(queue, launch);
     launch->command.touch_count = launch->operand_count;
-    launch->command.has_hidden_output = variant->code->variable_bytes > 0 || queue->context->svm.count > 0;
+    launch->command.variables = variant->code->variable_bytes > 0 ? &variant->variable_marks : NULL;
+    launch->command.has_hidden_output = queue->context->svm.count > 0;
     return error ? error : kiln_program_load(launch->kernel->program, variant, &launch->launch.module);
 }
 

@@ -214,12 +214,19 @@ START_TEST(a_fault_may_hide_in_a_programs_variables)
     cl_mem first = make_clean(), second = make_clean();
     SET_ARGUMENT(kernel, 0, cl_mem, first);
     SET_ARGUMENT(kernel, 1, cl_int, BYTES);
-    launch(queue, kernel, 1, NULL);
+    cl_event event;
+    launch(queue, kernel, 1, &event);
     SET_ARGUMENT(kernel, 0, cl_mem, second);
     SET_ARGUMENT(kernel, 1, cl_int, 0);
     launch(queue, kernel, 1, NULL);
-    EXPECT(OWED, read_all(second));
     replace(first, 0, BYTES);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        EXPECT(FAULT, read_all(second));
+        EXPECT(FAULT, clFinish(queue));
+    }
+    EXPECT(FAULT, status_of(event));
+    OK(read_all(second));
+    OK(clFinish(queue));
 }
 END_TEST
 
