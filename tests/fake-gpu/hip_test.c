@@ -16,18 +16,16 @@ static const char source[] = "kernel void shuffle(global int *to, global const i
                              "}\n";
 
 /* The package has no headers. Every function returns a hipError_t, and its handles are pointers. */
-static struct {
-    int (*hipModuleLoad)(void **module, const char *path);
-    int (*hipModuleGetFunction)(void **function, void *module, const char *name);
-    int (*hipModuleLaunchKernel)(void *function, unsigned groups_x, unsigned groups_y, unsigned groups_z,
-                                 unsigned size_x, unsigned size_y, unsigned size_z, unsigned local_bytes, void *stream,
-                                 void **arguments, void **extra);
-    int (*hipMalloc)(void **memory, size_t size);
-    int (*hipMemcpy)(void *to, const void *from, size_t size, int direction);
-    int (*hipEventCreate)(void **event);
-    int (*hipEventRecord)(void *event, void *stream);
-    int (*hipEventSynchronize)(void *event);
-} hip;
+int hipModuleLoad(void **module, const char *path);
+int hipModuleGetFunction(void **function, void *module, const char *name);
+int hipModuleLaunchKernel(void *function, unsigned groups_x, unsigned groups_y, unsigned groups_z, unsigned size_x,
+                          unsigned size_y, unsigned size_z, unsigned local_bytes, void *stream, void **arguments,
+                          void **extra);
+int hipMalloc(void **memory, size_t size);
+int hipMemcpy(void *to, const void *from, size_t size, int direction);
+int hipEventCreate(void **event);
+int hipEventRecord(void *event, void *stream);
+int hipEventSynchronize(void *event);
 
 static void *find(const char *name)
 {
@@ -37,7 +35,7 @@ static void *find(const char *name)
     return function;
 }
 
-#define HIP(name, ...) ck_assert_int_eq(((__typeof__(hip.name))find(#name))(__VA_ARGS__), 0)
+#define HIP(name, ...) ck_assert_int_eq(((__typeof__(name) *)find(#name))(__VA_ARGS__), 0)
 
 static const char *const targets[] = {"gfx906", "gfx942", "gfx1030", "gfx1100"};
 
