@@ -82,7 +82,7 @@ static void decode_mfma(struct kiln_decoder *decoder)
     decode_sums(decoder, decoder->layout->matrix_unit == KILN_UNIT_CDNA1 || field(decoder, 15, 1));
 
     if (shape->is_sparse) {
-        fields->index_set = fields->cbsz % 4 ? 0 : (uint8_t)(fields->abid % index_set_count(instruction));
+        fields->index_set = (uint8_t)(fields->cbsz % 4 ? 0 : fields->abid % index_set_count(instruction));
     } else if (shape->bits == 64) {
         for (unsigned i = 0; i < 3 && decoder->layout->matrix_unit == KILN_UNIT_CDNA3; i++)
             instruction->sources[i].negate = instruction->sources[i].negate_hi = fields->blgp >> i & 1;
