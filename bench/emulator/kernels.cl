@@ -85,3 +85,28 @@ kernel void buffer_blur(global const float *in, global float *out)
     }
     out[place.y * WIDTH + place.x] = sum / 25;
 }
+
+/* Arithmetic alone: the same products, sums and FMAs in each type. */
+#define ARITHMETIC(name, T, S, first)                                                                                  \
+    kernel void name(global const float *in, global float *out)                                                        \
+    {                                                                                                                  \
+        T x = (S)(in[get_global_id(0)] / 17), y = x, z = (T)(S)0.25f;                                                  \
+        first += (S)0.03f;                                                                                             \
+        _Pragma("unroll") for (int i = 0; i < 64; i++)                                                                 \
+        {                                                                                                              \
+            y = fma(y, x, z);                                                                                          \
+            z = fma(z, x, x);                                                                                          \
+            T mean = (y + z) * (S)0.01f;                                                                               \
+            z = z * x;                                                                                                 \
+            y = fma(y, x, mean);                                                                                       \
+        }                                                                                                              \
+        x = y + z;                                                                                                     \
+        out[get_global_id(0)] = dot(x, (T)1);                                                                          \
+    }
+
+ARITHMETIC(floats, float, float, x)
+#ifdef __AMDGCN__
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+ARITHMETIC(halves, half, half, x)
+ARITHMETIC(half_pairs, half2, half, x.x)
+#endif

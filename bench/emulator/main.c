@@ -1,5 +1,5 @@
 /*
- * Times the same kernels on Kiln's emulated GPU, PoCL and Oclgrind. Each platform gets a process of its own, since two
+ * Times the same kernels on three of Kiln's emulated GPUs, PoCL and Oclgrind. Each gets a process of its own, since two
  * of them bring their own LLVM. Oclgrind is given only the first rows of each problem, so times are per work-item.
  */
 #include <CL/cl.h>
@@ -21,25 +21,30 @@ enum { INPUT_ROWS = 8200, SMALL_ROWS = 16, REPEATS = 5 };
 
 static const struct workload {
     const char *title, *kernel;
-    size_t rows, group[2]; /* a group with no height is one-dimensional */
-    bool reads_image;
+    size_t rows, group[2];                         /* a group with no height is one-dimensional */
+    enum { PLAIN, READS_IMAGE, USES_HALVES } kind; /* the peers lack halves */
 } workloads[] = {
-    {"matrix product", "product", 512, {16, 16}, false},
-    {"tiled matrix product", "tiled_product", 512, {16, 16}, false},
-    {"reduction with barriers", "reduction", 8192, {256, 0}, false},
-    {"hash", "hash", 1024, {256, 0}, false},
-    {"3x3 image filter", "image_blur", 1024, {16, 16}, true},
-    {"5x5 buffer filter", "buffer_blur", 4096, {16, 16}, false},
+    {"matrix product", "product", 512, {16, 16}, PLAIN},
+    {"tiled matrix product", "tiled_product", 512, {16, 16}, PLAIN},
+    {"reduction with barriers", "reduction", 8192, {256, 0}, PLAIN},
+    {"hash", "hash", 1024, {256, 0}, PLAIN},
+    {"3x3 image filter", "image_blur", 1024, {16, 16}, READS_IMAGE},
+    {"5x5 buffer filter", "buffer_blur", 4096, {16, 16}, PLAIN},
+    {"arithmetic in float", "floats", 1024, {256, 0}, PLAIN},
+    {"the same in half", "halves", 1024, {256, 0}, USES_HALVES},
+    {"the same in half2", "half_pairs", 1024, {256, 0}, USES_HALVES},
 };
 
-enum { KILN, POCL, OCLGRIND, PLATFORM_COUNT };
+enum { GFX906, GFX1100, GFX1201, POCL, OCLGRIND, PLATFORM_COUNT };
 
 static const struct {
-    const char *name, *vendor_setting;
+    const char *name, *vendor_setting, *gpu_setting;
 } platforms[PLATFORM_COUNT] = {
-    {"Kiln", "OCL_ICD_VENDORS=" KILN_LIBRARY},
-    {"PoCL", "OCL_ICD_VENDORS=" POCL_LIBRARY},
-    {"Oclgrind", "OCL_ICD_VENDORS=" OCLGRIND_LIBRARY},
+    {"gfx906", "OCL_ICD_VENDORS=" KILN_LIBRARY, "KILN_TARGETS=gfx906"},
+    {"gfx1100", "OCL_ICD_VENDORS=" KILN_LIBRARY, "KILN_TARGETS=gfx1100"},
+    {"gfx1201", "OCL_ICD_VENDORS=" KILN_LIBRARY, "KILN_TARGETS=gfx1201"},
+    {"PoCL", "OCL_ICD_VENDORS=" POCL_LIBRARY, NULL},
+    {"Oclgrind", "OCL_ICD_VENDORS=" OCLGRIND_LIBRARY, NULL},
 };
 
 struct result {
@@ -97,7 +102,7 @@ static struct result measure(const struct device *device, const struct workload 
 {
     cl_kernel kernel;
     CREATE(kernel, clCreateKernel, device->program, workload->kernel);
-    CALL(clSetKernelArg, kernel, 0, sizeof(cl_mem), workload->reads_image ? &device->image : &device->buffer);
+    CALL(clSetKernelArg, kernel, 0, sizeof(cl_mem), workload->kind == READS_IMAGE ? &device->image : &device->buffer);
     CALL(clSetKernelArg, kernel, 1, sizeof(cl_mem), &device->output);
 
     size_t rows = is_slow ? SMALL_ROWS : workload->rows;
@@ -123,7 +128,10 @@ static int run_as_contender(const char *name)
 {
     struct device device = open_device();
     for (size_t i = 0; i < KILN_COUNT(workloads); i++) {
-        struct result result = measure(&device, &workloads[i], strcmp(name, platforms[OCLGRIND].name) == 0);
+        bool is_slow = strcmp(name, platforms[OCLGRIND].name) == 0;
+        struct result result = {NAN, NAN};
+        if (workloads[i].kind != USES_HALVES || !(is_slow || strcmp(name, platforms[POCL].name) == 0))
+            result = measure(&device, &workloads[i], is_slow);
         printf("%g %.9g\n", result.ns_per_item, result.checksum);
     }
     return EXIT_SUCCESS;
@@ -131,9 +139,10 @@ static int run_as_contender(const char *name)
 
 static bool run_contender(const char *self, int platform, struct result *out_results)
 {
-    const struct kiln_process process = {
-        .argv = (const char *const[]){self, platforms[platform].name, NULL},
-        .environment = (const char *const[]){platforms[platform].vendor_setting, "KILN_BACKEND=emu", NULL}};
+    const struct kiln_process process = {.argv = (const char *const[]){self, platforms[platform].name, NULL},
+                                         .environment = (const char *const[]){platforms[platform].vendor_setting,
+                                                                              "KILN_BACKEND=emu",
+                                                                              platforms[platform].gpu_setting, NULL}};
     struct kiln_process_result child;
     check(kiln_process_run(&process, &child), "starting a contender");
     bool succeeded = child.exit_code == 0;
@@ -159,16 +168,22 @@ int main(int argc, char **argv)
     }
 
     bool all_agree = true;
-    printf("%-24s %9s %9s %10s %12s %16s\n", "ns per work-item", "Kiln", "PoCL", "Oclgrind", "Kiln / PoCL",
-           "Oclgrind / Kiln");
+    printf("%-24s", "ns per work-item");
+    for (int platform = 0; platform < PLATFORM_COUNT; platform++)
+        printf(" %10s", platforms[platform].name);
+    printf(" %14s\n", "gfx906 / PoCL");
     for (size_t i = 0; i < KILN_COUNT(workloads); i++) {
-        struct result kiln = results[KILN][i], pocl = results[POCL][i], oclgrind = results[OCLGRIND][i];
-        bool agree =
-            fabs(pocl.checksum / kiln.checksum - 1) < 1e-5 && fabs(oclgrind.checksum / kiln.checksum - 1) < 1e-5;
-        printf("%-24s %9.2f %9.2f %10.0f %12.1f %16.0f%s\n", workloads[i].title, kiln.ns_per_item, pocl.ns_per_item,
-               oclgrind.ns_per_item, kiln.ns_per_item / pocl.ns_per_item, oclgrind.ns_per_item / kiln.ns_per_item,
-               agree ? "" : "  (the answers differ)");
-        all_agree &= agree;
+        bool differ = false;
+        printf("%-24s", workloads[i].title);
+        for (int platform = 0; platform < PLATFORM_COUNT; platform++) {
+            struct result result = results[platform][i];
+            printf(isnan(result.ns_per_item) ? "          -" : " %10.1f", result.ns_per_item);
+            differ |= !isnan(result.ns_per_item) && !(fabs(result.checksum / results[GFX906][i].checksum - 1) < 1e-5);
+        }
+        double ratio = results[GFX906][i].ns_per_item / results[POCL][i].ns_per_item;
+        printf(isnan(ratio) ? "              -" : " %14.1f", ratio);
+        puts(differ ? "  (the answers differ)" : "");
+        all_agree &= !differ;
     }
     return all_agree ? EXIT_SUCCESS : EXIT_FAILURE;
 }
