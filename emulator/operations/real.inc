@@ -91,27 +91,23 @@ KILN_INLINE uint32_t OF_REAL(class)(REAL value, REAL smallest_normal)
 
 /*
  * V_DIV_SCALE, for a `value` that is the numerator or the denominator. The flag says that only one of the two is
- * scaled. Where both the reciprocal and the quotient are denormal the manual scales the denominator up, which would
- * overflow; it has to go down. The flags for zero and NaN denominators are those that a gfx1200 was seen to give.
+ * scaled. The manual asks whether quotients are denormal, but gfx11 and gfx12 were seen to look only at the exponents.
  */
 KILN_INLINE REAL OF_REAL(scale_for_division)(REAL value, REAL denominator, REAL numerator, uint32_t *flag)
 {
     const REAL up = DIVISION_SCALE, down = 1 / DIVISION_SCALE;
-    denominator = KILN_IS_NAN(denominator) ? INFINITY : denominator;
-    int32_t numerator_exponent = OF_REAL(biased_exponent)(numerator);
-    bool huge_quotient = numerator_exponent - OF_REAL(biased_exponent)(denominator) >= PICK(96, 768);
-    bool tiny_quotient = MAGNITUDE(numerator / denominator) < SMALLEST_NORMAL;
-    bool tiny_denominator = MAGNITUDE(denominator) < SMALLEST_NORMAL;
-    bool huge_denominator = MAGNITUDE(denominator) > 1 / SMALLEST_NORMAL;
+    int32_t above = OF_REAL(biased_exponent)(numerator), below = OF_REAL(biased_exponent)(denominator);
+    bool huge_quotient = above - below >= PICK(96, 768), tiny_quotient = below - above >= PICK(96, 768);
+    bool tiny_denominator = below == 0, huge_denominator = below >= PICK(253, 2045);
     bool has_zero = (numerator == 0) | (denominator == 0), is_denominator = value == denominator;
 
     /* From the weakest rule to the strongest. */
-    REAL factor = numerator_exponent <= PICK(23, 53) ? up : 1;
+    REAL factor = above <= PICK(24, 53) ? up : 1;
     factor = tiny_quotient ? (is_denominator ? 1 : up) : factor;
     factor = huge_denominator ? ((tiny_quotient & !is_denominator) ? 1 : down) : factor;
     factor = tiny_denominator ? up : factor;
     factor = huge_quotient ? (is_denominator ? up : 1) : factor;
-    *flag = (huge_quotient | tiny_quotient) & (numerator != 0);
+    *flag = huge_quotient | tiny_quotient;
     return (has_zero | KILN_IS_NAN(value)) ? OF_REAL(nan_from)(value, 0, 0) : value * factor;
 }
 
@@ -130,7 +126,7 @@ KILN_INLINE REAL OF_REAL(finish_division)(REAL a, REAL b, REAL quotient, bool wa
 {
     REAL result = FMA(a, b, quotient);
     if (was_scaled)
-        result = MAGNITUDE(quotient) >= 1 ? result * DIVISION_SCALE : OF_REAL(scaled_down_sum)(a, b, quotient);
+        result = MAGNITUDE(quotient) >= 2 ? result * DIVISION_SCALE : OF_REAL(scaled_down_sum)(a, b, quotient);
     return KILN_IS_NAN(result) ? OF_REAL(nan_from)(a, b, quotient) : result;
 }
 
