@@ -14,8 +14,8 @@ endif()
 # which is why every variant gives the same bits.
 function(kiln_add_vector_steps variant)
     set(target kiln_emulator_${variant})
-    add_library(${target} OBJECT operations/float.c operations/image.c operations/integer.c operations/memory.c
-                                 operations/texel.c operations/transfer.c operations/vector.c)
+    add_library(${target} OBJECT operations/float.c operations/half.c operations/image.c operations/integer.c
+                                 operations/memory.c operations/texel.c operations/transfer.c operations/vector.c)
     target_compile_definitions(${target} PRIVATE KILN_VARIANT=${variant})
     target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
                                              $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed> ${ARGN})
@@ -25,7 +25,13 @@ endfunction()
 kiln_add_vector_steps(portable $<$<CONFIG:Release>:-ftree-vectorize>)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     # On Windows gcc spills AVX registers to a stack that it has not aligned for them.
-    kiln_add_vector_steps(avx2 -mavx2 -mfma $<$<CONFIG:Release>:-O3>
+    kiln_add_vector_steps(avx2 -mavx2 -mfma -mf16c $<$<CONFIG:Release>:-O3>
                           $<$<BOOL:${MINGW}>:-Wa,-muse-unaligned-vector-move>)
-    target_compile_definitions(kiln_emulator PUBLIC KILN_HAS_AVX2_STEPS)
+    target_compile_definitions(kiln_emulator PRIVATE KILN_HAS_AVX2_STEPS)
+    # Builds with sanitizers are spared a third copy, and so they test the second on any host.
+    if(NOT MINGW AND NOT KILN_SANITIZE)
+        kiln_add_vector_steps(avx512 -mavx512vl -mavx512bw -mavx512dq -mfma -mf16c -mprefer-vector-width=512
+                              $<$<CONFIG:Release>:-O3>)
+        target_compile_definitions(kiln_emulator PRIVATE KILN_HAS_AVX512_STEPS)
+    endif()
 endif()

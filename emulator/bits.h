@@ -88,6 +88,13 @@ KILN_INLINE uint32_t kiln_f16_from_f32(float value)
     return sign >> 16 | (KILN_IS_NAN(value) ? 0x7e00 | (bits >> 13 & 0x3ff) : finite);
 }
 
+/* An inexact value gets its last bit set, so that rounding it again, to a half, gives what rounding once would. */
+KILN_INLINE float kiln_rounded_to_odd(double value)
+{
+    const uint64_t dropped = (UINT64_C(1) << 29) - 1, bits = kiln_f64_bits(value);
+    return (float)kiln_f64((bits | ((bits & dropped) + dropped)) & ~dropped);
+}
+
 /* To nearest, in every mode. */
 KILN_INLINE uint32_t kiln_bf16_from_f32(float value)
 {

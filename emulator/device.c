@@ -41,12 +41,20 @@ static void watch_for_forks(void)
     kiln_at_fork(before_fork, after_fork, after_fork_in_child);
 }
 
-static kiln_step_finder *best_vector_steps(void)
+kiln_step_finder *kiln_vector_steps_within(unsigned bits)
 {
+#ifdef KILN_HAS_AVX512_STEPS
+    /* VBMI2 leaves out the first processors with AVX-512, whose clocks it slows. */
+    if (bits >= 512 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vbmi2"))
+        return kiln_vector_step_avx512;
+#endif
 #ifdef KILN_HAS_AVX2_STEPS
-    if (kiln_host_has_avx2())
+    /* Every processor with these has F16C too, which older compilers cannot ask about. */
+    if (bits >= 256 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return kiln_vector_step_avx2;
 #endif
+    (void)bits;
     return kiln_vector_step_portable;
 }
 
@@ -57,7 +65,7 @@ struct kiln_emu *kiln_emu_create(const struct kiln_target *target)
     if (!emu)
         return NULL;
     emu->target = target;
-    emu->find_vector_step = best_vector_steps();
+    emu->find_vector_step = kiln_vector_steps_within(512);
     emu->pool.space = &emu->space;
     emu->pool.thread_limit = kiln_processor_count() - 1;
 

@@ -251,6 +251,7 @@ struct kiln_matrix_fields {
 };
 
 enum __attribute__((packed)) kiln_dimension { KILN_1D, KILN_2D, KILN_3D, KILN_1D_ARRAY = 4, KILN_2D_ARRAY };
+enum { KILN_SCOPE_DEVICE = 2, KILN_SCOPE_SYSTEM };
 enum { KILN_HINT_RETURN = 1 }; /* of an atomic operation */
 
 struct kiln_instruction {

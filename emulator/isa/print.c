@@ -269,13 +269,14 @@ static void put_hint(struct printer *printer)
     static const char *const stores[8] = {"", "NT", "HT", "WB", "NT_RT", "RT_NT", "NT_HT", "NT_WB"};
     static const char *const atomics[8] = {"",           "RETURN",     "NT",         "NT_RETURN",
                                            "CASCADE_RT", "CASCADE_RT", "CASCADE_NT", "CASCADE_NT"};
-    enum { SCOPE_DEVICE = 2, SCOPE_SYSTEM, LAST_USE = 3, CASCADE = 4 };
+    enum { LAST_USE = 3, CASCADE = 4 };
     const struct kiln_instruction *instruction = printer->instruction;
     const struct kiln_opcode *opcode = instruction->opcode;
     unsigned hint = instruction->hint;
-    const char *name =
-        hint == LAST_USE && instruction->scope == SCOPE_SYSTEM ? "BYPASS" : (opcode->sources[1] ? stores : loads)[hint];
-    if (opcode->result && opcode->sources[1] && hint >= CASCADE && instruction->scope < SCOPE_DEVICE)
+    const char *name = hint == LAST_USE && instruction->scope == KILN_SCOPE_SYSTEM
+                           ? "BYPASS"
+                           : (opcode->sources[1] ? stores : loads)[hint];
+    if (opcode->result && opcode->sources[1] && hint >= CASCADE && instruction->scope < KILN_SCOPE_DEVICE)
         put(printer, " th:TH_ATOMIC_0x%x", hint);
     else if (opcode->result && opcode->sources[1])
         put(printer, " th:TH_ATOMIC_%s", atomics[hint]);

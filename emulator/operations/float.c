@@ -100,13 +100,6 @@ static double two_over_pi(double argument, uint32_t segment)
     return scalbn((double)(bits >> excess), power + excess);
 }
 
-/* An inexact value gets its last bit set, so that rounding it again, to a half, gives what rounding once would. */
-KILN_INLINE float rounded_to_odd(double value)
-{
-    const uint64_t dropped = (UINT64_C(1) << 29) - 1, bits = kiln_f64_bits(value);
-    return (float)kiln_f64((bits | ((bits & dropped) + dropped)) & ~dropped);
-}
-
 KILN_INLINE float f32_from_bf16(uint32_t bits)
 {
     return kiln_f32(bits << 16);

@@ -16,7 +16,7 @@ struct image {
 
 /* For each lane, a texel's number and a mask that is all ones if it is inside the image. */
 struct places {
-    alignas(32) uint64_t numbers[KILN_LANES];
+    alignas(64) uint64_t numbers[KILN_LANES];
     kiln_row inside;
 };
 
@@ -223,7 +223,7 @@ static void store(struct kiln_wave *wave, const struct kiln_step *step)
 
 /* Along one axis: the texel below each lane's coordinate, the one above it, and the weight of the second. */
 struct taps {
-    alignas(32) kiln_row texels[2];
+    alignas(64) kiln_row texels[2];
     float weights[KILN_LANES];
 };
 
@@ -340,7 +340,7 @@ static void sample(struct kiln_wave *wave, const struct kiln_step *step)
         const uint32_t *coordinates = wave->rows[step->sources[0] + axis];
         uint32_t scale = is_normalised && !is_layer ? image.sizes[axis] : 1;
         if (is_linear && scale != 1) {
-            alignas(32) kiln_row scaled;
+            alignas(64) kiln_row scaled;
             scale_for_filter(wave, coordinates, mode, scale, scaled);
             find_taps(wave, scaled, 1, bias, &taps[axis]);
         } else {

@@ -118,8 +118,8 @@ KILN_INLINE uint32_t saturate_i8(int32_t value)
     return (uint8_t)KILN_MAX(KILN_MIN(value, INT8_MAX), INT8_MIN);
 }
 
-#define LOOP_TABLE(...)                                                                                                \
-    const uint32_t table = (uint32_t)step->offset;                                                                     \
+#define LOOP_FIXED(...)                                                                                                \
+    const uint32_t fixed = (uint32_t)step->offset;                                                                     \
     LOOP_PLAIN(__VA_ARGS__)
 
 /* For each bit, the one of the table's lowest four that b:c numbers. */

@@ -8,7 +8,7 @@
  *   FLAGGING    as CARRYING, without a mask source
  *   TEST        the value goes to the mask result, and there is no other
  *   HALVES      as PLAIN, with a 64-bit `a` as `a_low` and `a_high` (integer.c)
- *   TABLE       as PLAIN, with the step's offset as `table` (integer.c)
+ *   FIXED       as PLAIN, with the step's offset as `fixed` (integer.c)
  *   ARITHMETIC  as PLAIN, and a NaN result is replaced by the one that the hardware gives (float.c)
  */
 #pragma once

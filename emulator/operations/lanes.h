@@ -11,9 +11,10 @@
 
 #define kiln_integer_step KILN_OF_VARIANT(kiln_integer_step)
 #define kiln_float_step KILN_OF_VARIANT(kiln_float_step)
+#define kiln_half_step KILN_OF_VARIANT(kiln_half_step)
 #define kiln_memory_step KILN_OF_VARIANT(kiln_memory_step)
 #define kiln_image_step KILN_OF_VARIANT(kiln_image_step)
-kiln_step_finder kiln_integer_step, kiln_float_step, kiln_memory_step, kiln_image_step;
+kiln_step_finder kiln_integer_step, kiln_float_step, kiln_half_step, kiln_memory_step, kiln_image_step;
 
 /* A result may share its row with a source, but no lane depends on another. */
 #ifdef __clang__
@@ -27,7 +28,7 @@ kiln_step_finder kiln_integer_step, kiln_float_step, kiln_memory_step, kiln_imag
 
 /* Only the wave's lanes. They go 32 at a time, so that the inner loop has a length that the compiler knows. */
 #define KILN_EACH_HALF(wave, start)                                                                                    \
-    for (size_t start = 0, last = (wave)->width & 64 ? 32 : 0; start <= last; start += 32)
+    for (size_t start = 0, is_wide = (wave)->width & 64; start < KILN_LANES && (!start || is_wide); start += 32)
 #define KILN_EACH_OF(wave, lane)                                                                                       \
     KILN_EACH_HALF (wave, start)                                                                                       \
     KILN_INDEPENDENT for (size_t lane = start, left = 32; left; left--, lane++)

@@ -59,7 +59,7 @@ static void access_mapped(struct kiln_wave *wave, const struct kiln_step *step, 
         uint64_t origin = mapping->address + skipped - displacement;
         uint32_t origin_low = (uint32_t)origin, origin_high = (uint32_t)(origin >> 32);
 
-        alignas(32) kiln_row offsets;
+        alignas(64) kiln_row offsets;
         uint64_t inside = 0;
         KILN_EACH_FLAGGED_LANE(inside, {
             offsets[lane] = low[lane] - origin_low;
@@ -106,7 +106,7 @@ KILN_INLINE bool bounded_offsets(struct kiln_wave *wave, const struct kiln_step 
 
 static void access_local(struct kiln_wave *wave, const struct kiln_step *step, uint32_t limit, uint64_t lanes)
 {
-    alignas(32) kiln_row offsets;
+    alignas(64) kiln_row offsets;
     if (bounded_offsets(wave, step, kiln_source_row(wave, step, 0), 0, limit, KILN_EMU_BAD_LDS_ADDRESS, lanes, offsets))
         kiln_transfer(wave, step, wave->lds, offsets, lanes);
 }
@@ -168,7 +168,7 @@ static uint64_t flat_scratch(const struct kiln_wave *wave)
 static void access_private(struct kiln_wave *wave, const struct kiln_step *step, uint64_t slot_address,
                            uint32_t displacement, uint64_t lanes)
 {
-    alignas(32) kiln_row offsets, places;
+    alignas(64) kiln_row offsets, places;
     uint32_t width = wave->width,
              lane_bytes = per_lane(wave, wave->environment->scratch_wave_bytes) & ~(SCRATCH_WORD - 1U);
     if (!lanes || !bounded_offsets(wave, step, kiln_source_row(wave, step, 0), displacement, lane_bytes,
@@ -248,7 +248,7 @@ static void access_records(struct kiln_wave *wave, const struct kiln_step *step,
     uint64_t record_limit = check == KILN_CHECK_INDEX_AND_STRIDE ? buffer.stride : UINT64_MAX;
     uint64_t buffer_limit = check == KILN_CHECK_BYTES || !buffer.records ? buffer.records : UINT64_MAX;
 
-    alignas(32) kiln_row low, high;
+    alignas(64) kiln_row low, high;
     uint64_t in_range = 0, lanes = active_lanes(wave);
     KILN_EACH_FLAGGED_LANE(in_range, {
         uint32_t index = indices[lane] + (buffer.adds_lane ? (uint32_t)lane : 0);

@@ -6,6 +6,8 @@
     X(SWAP) X(COMPARE_SWAP) X(COMPARE_SWAP_FLOAT) X(ADD) X(SUB) X(SUB_FROM) X(MIN) X(MAX) X(MIN_SIGNED)                \
     X(MAX_SIGNED) X(MIN_FLOAT) X(MAX_FLOAT) X(ADD_FLOAT) X(AND) X(OR) X(XOR) X(MASK_OR) X(INCREMENT) X(DECREMENT)     \
     X(ADD_F16X2) X(ADD_BF16X2) X(SUB_SATURATING) X(SUB_IF_ENOUGH)
+/* Those that also have steps from halves to halves. */
+#define KILN_HALF_OPERATIONS(X) X(ADD_F32) X(SUB_F32) X(MUL_F32) X(FMA_F16)
 /* clang-format on */
 
 enum __attribute__((packed)) kiln_operation {
@@ -16,6 +18,9 @@ enum __attribute__((packed)) kiln_operation {
 #include "emulator/operations/integer.def"
 #include "emulator/operations/scalar.def"
 #undef OPERATION
+#define ENUMERATORS(name) KILN_OP_##name##_OF_HALVES, KILN_OP_##name##_OF_PAIRS,
+    KILN_HALF_OPERATIONS(ENUMERATORS)
+#undef ENUMERATORS
 
     KILN_OP_WIDE_MASKED_QUAD_SAD,
     KILN_OP_CONVERT,

@@ -10,15 +10,11 @@ typedef kiln_step_function *kiln_step_finder(enum kiln_operation operation);
 kiln_step_finder kiln_scalar_step, kiln_scalar_memory_step, kiln_cross_lane_step, kiln_small_float_step;
 kiln_step_finder kiln_dot_step, kiln_matrix_step;
 
-/* Whatever loops over lanes is built twice from one source, and gives the same bits either way. */
-kiln_step_finder kiln_vector_step_portable, kiln_vector_step_avx2;
+/* Whatever loops over lanes is built from one source for several kinds of host, and gives the same bits on each. */
+kiln_step_finder kiln_vector_step_portable, kiln_vector_step_avx2, kiln_vector_step_avx512;
 
-#ifdef KILN_HAS_AVX2_STEPS
-static inline bool kiln_host_has_avx2(void)
-{
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-}
-#endif
+/* The best that this host can run, with vectors of no more than `bits`. */
+kiln_step_finder *kiln_vector_steps_within(unsigned bits);
 
 KILN_INLINE struct kiln_buffer_descriptor kiln_buffer_of(const struct kiln_wave *wave,
                                                          const struct kiln_instruction *instruction)

@@ -137,7 +137,7 @@ static const uint32_t *selected(const struct kiln_wave *wave, const struct kiln_
 void kiln_texels_return(struct kiln_wave *wave, const struct kiln_step *step, const struct kiln_texel_format *format,
                         const struct kiln_texels *channels)
 {
-    alignas(32) kiln_row spare, halves;
+    alignas(64) kiln_row spare, halves;
     bool integers = kiln_texels_are_integers(format);
     for (unsigned i = 0, count = 0; i < KILN_CHANNELS; i++) {
         if (!(step->instruction->dmask >> i & 1))
@@ -179,7 +179,7 @@ static const uint32_t *data_for(const struct kiln_wave *wave, const struct kiln_
 void kiln_texels_pack(const struct kiln_wave *wave, const struct kiln_step *step,
                       const struct kiln_texel_format *format, struct kiln_texels *out_words)
 {
-    alignas(32) kiln_row spare, fields;
+    alignas(64) kiln_row spare, fields;
     for (unsigned i = 0, at = 0; i < KILN_CHANNELS && format->widths[i]; at += format->widths[i++]) {
         uint32_t mask = UINT32_MAX >> (32 - format->widths[i]), *words = out_words->rows[at / 32];
         pack_channel(wave, number_of(format, i), data_for(wave, step, format, i, spare), format->widths[i], fields);

@@ -1,6 +1,6 @@
 #include "emulator/operations/transfer.h"
 
-enum { HALF = KILN_LANES / 2 };
+enum { HALF = KILN_LANES / 2, QUARTER = KILN_LANES / 4 };
 
 /* A signed type is named by a negative `size`. */
 KILN_INLINE void load_lane(uint32_t *row, const char *place, int size)
@@ -23,15 +23,31 @@ KILN_INLINE void store_lane(const uint32_t *row, char *place, int size)
         memcpy(place + at, row + at / 4 * KILN_LANES, (size_t)KILN_MIN(size, 4));
 }
 
-/* Whether 32 lanes touch one word after another. */
-KILN_INLINE bool are_consecutive(const uint32_t *offsets)
+KILN_INLINE bool have_stride(const uint32_t *offsets, uint32_t count, uint32_t stride)
 {
-    if (offsets[HALF - 1] - offsets[0] != 4 * (HALF - 1))
+    if (offsets[count - 1] - offsets[0] != stride * (count - 1))
         return false;
     uint32_t differences = 0;
-    for (uint32_t i = 0; i < HALF; i++)
-        differences |= offsets[i] ^ (offsets[0] + 4 * i);
+#pragma GCC unroll 1 /* gcc would unroll it first, and then not vectorise it */
+    for (uint32_t i = 0; i < count; i++)
+        differences |= offsets[i] ^ (offsets[0] + stride * i);
     return !differences;
+}
+
+/* Sixteen lanes are often a row of a work-group, and then tend to read one place, or one word after another. */
+KILN_INLINE void load_quarter(uint32_t *restrict out, const char *base, const uint32_t *offsets, int size)
+{
+    if (size == 4 && have_stride(offsets, QUARTER, 4)) {
+        memcpy(out, base + offsets[0], QUARTER * sizeof *out);
+    } else if (have_stride(offsets, QUARTER, 0)) {
+        char bytes[16];
+        memcpy(bytes, base + offsets[0], (size_t)(size < 0 ? -size : size));
+        for (size_t lane = 0; lane < QUARTER; lane++)
+            load_lane(out + lane, bytes, size);
+    } else {
+        for (size_t lane = 0; lane < QUARTER; lane++)
+            load_lane(out + lane, base + offsets[lane], size);
+    }
 }
 
 /* These two are for half a row. */
@@ -40,11 +56,9 @@ KILN_INLINE void load(uint32_t *restrict out, const char *base, const uint32_t *
     if (lanes != UINT32_MAX) {
         for (; lanes; lanes &= lanes - 1)
             load_lane(out + kiln_first_lane(lanes), base + offsets[kiln_first_lane(lanes)], size);
-    } else if (size == 4 && are_consecutive(offsets)) {
-        memcpy(out, base + offsets[0], HALF * sizeof *out);
     } else {
-        for (size_t lane = 0; lane < HALF; lane++)
-            load_lane(out + lane, base + offsets[lane], size);
+        load_quarter(out, base, offsets, size);
+        load_quarter(out + QUARTER, base, offsets + QUARTER, size);
     }
 }
 
@@ -53,7 +67,7 @@ KILN_INLINE void store(const uint32_t *in, char *restrict base, const uint32_t *
     if (lanes != UINT32_MAX) {
         for (; lanes; lanes &= lanes - 1)
             store_lane(in + kiln_first_lane(lanes), base + offsets[kiln_first_lane(lanes)], size);
-    } else if (size == 4 && are_consecutive(offsets)) {
+    } else if (size == 4 && have_stride(offsets, HALF, 4)) {
         memcpy(base + offsets[0], in, HALF * sizeof *in);
     } else {
         for (size_t lane = 0; lane < HALF; lane++)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "emulator/isa/layout.h"
+
 void kiln_builder_init(struct kiln_builder *builder, struct kiln_code *code, uint32_t state)
 {
     builder->code = code;
@@ -169,6 +171,13 @@ static void translate_scalar(struct kiln_builder *builder, const struct kiln_ins
                   (struct kiln_value[3]){result});
 }
 
+/* One thread runs a whole work-group. */
+static bool is_fence_within_group(const struct kiln_instruction *instruction)
+{
+    return instruction->opcode->operation == KILN_OP_FENCE && instruction->layout->flat.policy.scope.width &&
+           instruction->scope < KILN_SCOPE_DEVICE;
+}
+
 void kiln_translate(struct kiln_builder *builder, const struct kiln_instruction *instruction)
 {
     const struct kiln_opcode *opcode = instruction->opcode;
@@ -176,7 +185,7 @@ void kiln_translate(struct kiln_builder *builder, const struct kiln_instruction 
     builder->next_row = KILN_VGPR_COUNT;
     builder->next_sgpr = KILN_SGPR_COUNT;
     builder->producer = NULL;
-    if (opcode->operation == KILN_OP_NOTHING)
+    if (opcode->operation == KILN_OP_NOTHING || is_fence_within_group(instruction))
         return;
     if (opcode->encoding == KILN_VALU || opcode->in_one_lane)
         kiln_translate_vector(builder, instruction);

@@ -75,6 +75,26 @@ struct kiln_value kiln_widen(struct kiln_builder *builder, struct kiln_value val
     return value;
 }
 
+enum kiln_operation kiln_half_operation(const struct kiln_builder *builder, const struct kiln_instruction *instruction)
+{
+    const struct kiln_opcode *opcode = instruction->opcode;
+    bool can = (opcode->result == KILN_F16 || opcode->result == KILN_F16X2) && !opcode->mixed && !instruction->clamp &&
+               !instruction->output_scale && !instruction->has_dpp && !opcode->in_one_lane &&
+               !(builder->state >> KILN_MODE_ROUND_16_64 & 3) && !flushes(builder, KILN_F16, KEEP_INPUTS) &&
+               !flushes(builder, KILN_F16, KEEP_OUTPUTS);
+    for (unsigned i = 0; i < 3; i++)
+        can &= !instruction->sources[i].kind || instruction->sources[i].part >= KILN_WORD_0;
+    switch (can ? opcode->operation : KILN_OP_NOTHING) {
+#define CASE(name)                                                                                                     \
+    case KILN_OP_##name:                                                                                               \
+        return opcode->result == KILN_F16 ? KILN_OP_##name##_OF_HALVES : KILN_OP_##name##_OF_PAIRS;
+        KILN_HALF_OPERATIONS(CASE)
+#undef CASE
+    default:
+        return KILN_OP_NOTHING;
+    }
+}
+
 static bool obeys_rounding_mode(enum kiln_operation operation)
 {
     switch (operation) {
@@ -183,6 +203,13 @@ struct kiln_value kiln_operate(struct kiln_builder *builder, const struct kiln_i
     }
     if (operation == KILN_OP_MOVE)
         return sources[0];
+    if (operation == KILN_OP_ALIGN_BITS && sources[2].constant && *sources[2].constant % 32) {
+        bool rotates = !sources[0].constant && !sources[1].constant && sources[0].number == sources[1].number;
+        struct kiln_value aligned =
+            kiln_compute(builder, rotates ? KILN_OP_ROTATE_FIXED : KILN_OP_ALIGN_FIXED, 1, sources);
+        builder->producer->offset = (int32_t)(*sources[2].constant % 32);
+        return aligned;
+    }
     if (opcode->then) {
         struct kiln_value first = kiln_compute(builder, operation, 1, sources);
         return kiln_compute(builder, opcode->then, 1, (struct kiln_value[3]){first, sources[2]});
@@ -202,6 +229,11 @@ struct kiln_value kiln_operate(struct kiln_builder *builder, const struct kiln_i
         builder->producer->mask_result = (uint8_t)instruction->mask_result.number;
         builder->producer->offset = instruction->offset;
         builder->producer->instruction = opcode->conversion.count ? kiln_keep_instruction(builder) : NULL;
+    }
+    if (instruction->clamp && (operation == KILN_OP_ADD_CARRY || operation == KILN_OP_SUB_BORROW)) {
+        result = KILN_COMPUTE(builder, SELECT, result,
+                              kiln_row_constant(builder, operation == KILN_OP_ADD_CARRY ? UINT32_MAX : 0));
+        builder->producer->mask_source = (uint8_t)instruction->mask_result.number;
     }
     return saturated ? kiln_compute(builder, saturated, 1, sources) : result;
 }

@@ -7,7 +7,7 @@ static enum kiln_type half_of(enum kiln_type packed)
     return packed == KILN_U16X2 ? KILN_U16 : packed == KILN_I16X2 ? KILN_I16 : KILN_F16;
 }
 
-/* For a dot product, which takes both halves of a packed source at once. */
+/* For a step that takes both halves of a packed source at once. */
 static struct kiln_value arrange_halves(struct kiln_builder *builder, struct kiln_value value,
                                         const struct kiln_operand *operand)
 {
@@ -85,6 +85,35 @@ static void translate_packed(struct kiln_builder *builder, const struct kiln_ins
     } else {
         kiln_commit(builder, result, 1, kiln_insert(builder, high, KILN_WORD_1, low), KILN_EXEC);
     }
+}
+
+/* Leaves the half that the operand names in the low bits, or else both of a pair in their places. */
+static struct kiln_value read_halves(struct kiln_builder *builder, const struct kiln_operand *operand)
+{
+    struct kiln_value value = kiln_row_operand(builder, operand);
+    if (kiln_type_is_pair(operand->type))
+        return arrange_halves(builder, value, operand);
+    if (operand->kind && (operand->op_sel || operand->part == KILN_WORD_1))
+        value = kiln_extract(builder, value, KILN_WORD_1, false);
+    if (operand->absolute)
+        value = KILN_COMPUTE(builder, AND, value, kiln_row_constant(builder, 0x7fff));
+    return operand->negate ? KILN_COMPUTE(builder, XOR, value, kiln_row_constant(builder, 0x8000)) : value;
+}
+
+static void translate_halves(struct kiln_builder *builder, const struct kiln_instruction *instruction)
+{
+    const struct kiln_opcode *opcode = instruction->opcode;
+    struct kiln_value sources[3];
+    for (unsigned i = 0; i < 3; i++)
+        sources[i] = read_halves(builder, &instruction->sources[i < 2 && opcode->reversed ? !i : i]);
+    enum kiln_operation operation = kiln_half_operation(builder, instruction);
+    if (opcode->result == KILN_F16 && instruction->keeps_half && !instruction->result.op_sel &&
+        builder->state & KILN_STATE_ALL_LANES) {
+        kiln_emit(builder, operation, kiln_register(instruction->result.number), sources)->offset = ~0xffff;
+        return;
+    }
+    struct kiln_value value = place(builder, instruction, kiln_compute(builder, operation, 1, sources));
+    kiln_commit(builder, instruction->result.number, 1, value, KILN_EXEC);
 }
 
 /* Steps name a mask by its SGPR, so a constant one is given a temporary. */
@@ -314,6 +343,8 @@ static void translate_single(struct kiln_builder *builder, struct kiln_instructi
     default:
         if (instruction->opcode->in_one_lane)
             translate_in_one_lane(builder, instruction);
+        else if (kiln_half_operation(builder, instruction))
+            translate_halves(builder, instruction);
         else if (kiln_type_is_pair(instruction->result.type) || instruction->result.type == KILN_F32X2)
             translate_packed(builder, instruction);
         else

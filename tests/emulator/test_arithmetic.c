@@ -143,7 +143,6 @@ START_TEST(half_fma_rounds_once_in_every_rounding_mode)
 }
 END_TEST
 
-#ifdef KILN_HAS_AVX2_STEPS
 static void fill_registers(struct kiln_wave *wave, uint64_t seed, int kind)
 {
     for (unsigned row = 0; row < 8; row += 2) {
@@ -162,19 +161,20 @@ static void fill_registers(struct kiln_wave *wave, uint64_t seed, int kind)
     wave->mode = (uint32_t)test_random(&seed);
 }
 
-START_TEST(avx2_gives_the_portable_bits)
+START_TEST(wider_vectors_give_the_portable_bits)
 {
     struct kiln_wave *waves = kiln_pages_alloc(2 * sizeof *waves);
     unsigned compared = 0;
     for (int number = 0; number < KILN_OP_ACCESS_GLOBAL; number++) {
         enum kiln_operation operation = (enum kiln_operation)number;
-        kiln_step_function *const variants[] = {kiln_vector_step_portable(operation), kiln_vector_step_avx2(operation)};
+        kiln_step_function *const variants[] = {kiln_vector_step_portable(operation), kiln_vector_steps_within(256U << _i)(operation)};
         for (uint8_t round = 0; round < 128 && variants[0]; round++, compared++) {
             const struct kiln_step step = {.result = round % 8 / 2 * 2,
                                            .sources = {0, 2, 4},
                                            .mask_source = KILN_VCC,
                                            .mask_result = KILN_VCC,
-                                           .condition = round % 16};
+                                           .condition = round % 16,
+ .offset = round % 31 + 1};
             for (int i = 0; i < 2; i++) {
                 fill_registers(&waves[i], round, round / 32);
                 variants[i](&waves[i], &step);
@@ -188,7 +188,6 @@ START_TEST(avx2_gives_the_portable_bits)
     kiln_pages_free(waves, 2 * sizeof *waves);
 }
 END_TEST
-#endif
 
 TCase *arithmetic_tests(void)
 {
@@ -197,9 +196,8 @@ TCase *arithmetic_tests(void)
     tcase_add_test(tests, double_division_is_correctly_rounded);
     tcase_add_loop_test(tests, floats_narrow_to_halves_in_every_rounding_mode, 0, KILN_COUNT(roundings));
     tcase_add_loop_test(tests, half_fma_rounds_once_in_every_rounding_mode, 0, KILN_COUNT(roundings));
-#ifdef KILN_HAS_AVX2_STEPS
-    if (kiln_host_has_avx2())
-        tcase_add_test(tests, avx2_gives_the_portable_bits);
-#endif
+    int wider = (kiln_vector_steps_within(256) != kiln_vector_step_portable) +
+                (kiln_vector_steps_within(512) != kiln_vector_steps_within(256));
+    tcase_add_loop_test(tests, wider_vectors_give_the_portable_bits, 0, wider);
     return tests;
 }

@@ -1,0 +1,135 @@
+/*
+ * Arithmetic straight from halves to halves, alone or in pairs. It rounds to nearest and keeps denormals. In other
+ * modes halves are widened, and take the steps of floats. A step's offset has the bits of the result that it keeps.
+ */
+#include "emulator/operations/lanes.h"
+
+#define COMPUTE(operation, a, b, c)                                                                                    \
+    ((operation) == KILN_OP_ADD_F32   ? (a) + (b)                                                                      \
+     : (operation) == KILN_OP_SUB_F32 ? (a) - (b)                                                                      \
+     : (operation) == KILN_OP_MUL_F32 ? (a) * (b)                                                                      \
+                                      : (a) * (b) + (c))
+
+KILN_INLINE bool is_nan(uint32_t half)
+{
+    return (half & 0x7fff) > 0x7c00;
+}
+
+/* Ignores the high halves of its sources. A NaN is chosen as in float.c. */
+KILN_INLINE uint32_t compute(enum kiln_operation operation, uint32_t a, uint32_t b, uint32_t c)
+{
+    double exact = COMPUTE(operation, (double)kiln_f32_from_f16(a), kiln_f32_from_f16(b), kiln_f32_from_f16(c));
+    uint32_t nan = is_nan(a) ? a : is_nan(b) ? b : operation == KILN_OP_FMA_F16 && is_nan(c) ? c : 0xfc00;
+    return KILN_IS_NAN(exact) ? (nan & 0xffff) | 0x200 : kiln_f16_from_f32(kiln_rounded_to_odd(exact));
+}
+
+/* From the lane `first` to the last. */
+__attribute__((noinline)) static void compute_plainly(struct kiln_wave *wave, const struct kiln_step *step,
+                                                      enum kiln_operation operation, bool in_pairs, size_t first)
+{
+    const uint32_t *a = kiln_source_row(wave, step, 0), *b = kiln_source_row(wave, step, 1),
+                   *c = kiln_source_row(wave, step, 2);
+    uint32_t *out = kiln_result_row(wave, step), kept = in_pairs ? 0 : (uint32_t)step->offset;
+    KILN_INDEPENDENT for (size_t lane = first, width = wave->width; lane < width; lane++)
+    {
+        uint32_t high = in_pairs ? compute(operation, a[lane] >> 16, b[lane] >> 16, c[lane] >> 16) : 0;
+        out[lane] = kiln_pack(compute(operation, a[lane], b[lane], c[lane]), high) | (out[lane] & kept);
+    }
+}
+
+#ifdef __F16C__
+#include <immintrin.h>
+
+#ifdef __AVX512F__
+#define WIDEN(pairs, part) _mm512_cvtph_ps(_mm512_extracti64x4_epi64((__m512i)(pairs), part))
+#define NARROW(floats) _mm512_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
+#define JOIN(first, second) _mm512_inserti64x4(_mm512_castsi256_si512(first), second, 1)
+#define BLEND(low, high) _mm512_mask_blend_epi16(0xaaaaaaaa, (__m512i)(low), (__m512i)(high))
+#define DIFFER(a, b) _mm512_cmp_ps_mask(a, b, _CMP_NEQ_UQ)
+#define ARE_ZEROS(bits) _mm512_testn_epi32_mask((__m512i)(bits), (__m512i)(bits))
+#define ANY(flags) (flags)
+typedef __m512 floats;
+typedef __mmask16 flags;
+#else
+#define WIDEN(pairs, part) _mm256_cvtph_ps(_mm256_extracti128_si256((__m256i)(pairs), part))
+#define NARROW(floats) _mm256_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT)
+#define JOIN(first, second) _mm256_set_m128i(second, first)
+#define BLEND(low, high) _mm256_blend_epi16((__m256i)(low), (__m256i)(high), 0xaa)
+#define DIFFER(a, b) (flags)((a) != (b))
+#define ARE_ZEROS(bits) (flags)((bits) == 0)
+#define ANY(flags) !_mm256_testz_si256(flags, flags)
+typedef __m256 floats;
+typedef __m256i flags;
+#endif
+typedef uint32_t words __attribute__((vector_size(sizeof(floats)), may_alias, aligned(4)));
+enum { WORDS = sizeof(words) / sizeof(uint32_t) };
+
+/*
+ * The lanes that a float may get wrong. It holds a product exactly, and is wide enough for a sum to be rounded twice.
+ * That leaves NaNs, and an FMA that becomes a tie by being rounded. Both end in twelve zeros, and compare as inexact.
+ */
+KILN_INLINE flags doubts(enum kiln_operation operation, floats result, floats product, floats addend)
+{
+    if (operation != KILN_OP_FMA_F16)
+        return DIFFER(result, result);
+    return ARE_ZEROS((words)result << 20) & (DIFFER(result - product, addend) | DIFFER(result - addend, product));
+}
+
+/* Single halves are paired with those of later lanes. */
+KILN_INLINE words pairs_at(const uint32_t *row, bool in_pairs)
+{
+    const words *at = (const words *)row;
+    return in_pairs ? *at : (words)BLEND(at[0], at[1] << 16);
+}
+
+KILN_INLINE void compute_row(struct kiln_wave *wave, const struct kiln_step *step, enum kiln_operation operation,
+                             bool in_pairs)
+{
+    const uint32_t *rows[] = {kiln_source_row(wave, step, 0), kiln_source_row(wave, step, 1),
+                              kiln_source_row(wave, step, 2)};
+    uint32_t *out = kiln_result_row(wave, step), kept = (uint32_t)step->offset;
+    for (size_t lane = 0, width = wave->width; lane < width; lane += in_pairs ? WORDS : 2 * WORDS) {
+        words a = pairs_at(rows[0] + lane, in_pairs), b = pairs_at(rows[1] + lane, in_pairs),
+              c = pairs_at(rows[2] + lane, in_pairs);
+        floats first = COMPUTE(operation, WIDEN(a, 0), WIDEN(b, 0), WIDEN(c, 0));
+        floats second = COMPUTE(operation, WIDEN(a, 1), WIDEN(b, 1), WIDEN(c, 1));
+        flags doubtful = doubts(operation, first, WIDEN(a, 0) * WIDEN(b, 0), WIDEN(c, 0)) |
+                         doubts(operation, second, WIDEN(a, 1) * WIDEN(b, 1), WIDEN(c, 1));
+        if (ANY(doubtful)) {
+            compute_plainly(wave, step, operation, in_pairs, lane);
+            return;
+        }
+        words result = (words)JOIN(NARROW(first), NARROW(second)), *at = (words *)(out + lane);
+        if (in_pairs) {
+            at[0] = result;
+        } else {
+            at[0] = (at[0] & kept) | (result & 0xffff);
+            at[1] = (at[1] & kept) | result >> 16;
+        }
+    }
+}
+#else
+#define compute_row(wave, step, operation, in_pairs) compute_plainly(wave, step, operation, in_pairs, 0)
+#endif
+
+#define STEP(name, kind, in_pairs)                                                                                     \
+    static void run_##name##_OF_##kind(struct kiln_wave *wave, const struct kiln_step *step)                           \
+    {                                                                                                                  \
+        compute_row(wave, step, KILN_OP_##name, in_pairs);                                                             \
+    }
+#define STEPS(name) STEP(name, HALVES, false) STEP(name, PAIRS, true)
+KILN_HALF_OPERATIONS(STEPS)
+
+kiln_step_function *kiln_half_step(enum kiln_operation operation)
+{
+    switch (operation) {
+#define CASES(name)                                                                                                    \
+    case KILN_OP_##name##_OF_HALVES:                                                                                   \
+        return run_##name##_OF_HALVES;                                                                                 \
+    case KILN_OP_##name##_OF_PAIRS:                                                                                    \
+        return run_##name##_OF_PAIRS;
+        KILN_HALF_OPERATIONS(CASES)
+    default:
+        return NULL;
+    }
+}
