@@ -85,7 +85,7 @@ static float add_plainly(const struct kiln_adder *adder, struct products terms, 
 
 static float add_as_cdna3(const struct kiln_adder *adder, struct products terms, float sum)
 {
-    double overflow = isfinite(sum) ? 0 : sum;
+    double overflow = __builtin_isfinite(sum) ? 0 : sum;
     for (unsigned i = 0; i < terms.count; i++)
         overflow += fabs(product(terms, i)) < 0x1p128 ? 0 : product(terms, i) * INFINITY;
     if (overflow != 0)
@@ -147,7 +147,8 @@ static float add_as_rdna3(const struct kiln_adder *adder, struct products terms,
     double total = truncated(start, grid);
     for (unsigned i = 0; i < terms.count; i++) {
         double term = product(terms, i);
-        total += truncated(term, grid) + (!signbit(term) == !signbit(start) ? 0 : copysign(power_of_two(grid), term));
+        total += truncated(term, grid) +
+                 (!__builtin_signbit(term) == !__builtin_signbit(start) ? 0 : copysign(power_of_two(grid), term));
     }
     /* It is flushed if it is still denormal once rounded to 24 bits. */
     return fabs(total) < FLT_MIN * (1 - 0x1p-25) ? 0 : narrowed(adder, total);
@@ -177,7 +178,7 @@ float kiln_add_products(const struct kiln_adder *adder, const double *a, const d
                  [KILN_UNIT_RDNA4] = {add_as_rdna4, 64}};
     for (unsigned i = 0, step = KILN_MIN(units[adder->unit].bits / adder->bits, count); i < count; i += step) {
         struct products terms = {a + i, b + i, step, 1};
-        bool is_unbounded = kiln_unit_is_rdna(adder->unit) && !isfinite(exact_sum(terms) + sum);
+        bool is_unbounded = kiln_unit_is_rdna(adder->unit) && !__builtin_isfinite(exact_sum(terms) + sum);
         sum = (is_unbounded ? unbounded_sum : units[adder->unit].add)(adder, terms, sum);
     }
     return sum;

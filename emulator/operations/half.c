@@ -24,16 +24,16 @@ KILN_INLINE uint32_t compute(enum kiln_operation operation, uint32_t a, uint32_t
 }
 
 /* From the lane `first` to the last. */
-__attribute__((noinline)) static void compute_plainly(struct kiln_wave *wave, const struct kiln_step *step,
-                                                      enum kiln_operation operation, bool in_pairs, size_t first)
+KILN_INLINE void compute_plainly(struct kiln_wave *wave, const struct kiln_step *step, enum kiln_operation operation,
+                                 bool in_pairs, uint32_t first)
 {
     const uint32_t *a = kiln_source_row(wave, step, 0), *b = kiln_source_row(wave, step, 1),
                    *c = kiln_source_row(wave, step, 2);
     uint32_t *out = kiln_result_row(wave, step), kept = in_pairs ? 0 : (uint32_t)step->offset;
-    KILN_INDEPENDENT for (size_t lane = first, width = wave->width; lane < width; lane++)
-    {
+    KILN_EACH_OF (wave, lane) {
         uint32_t high = in_pairs ? compute(operation, a[lane] >> 16, b[lane] >> 16, c[lane] >> 16) : 0;
-        out[lane] = kiln_pack(compute(operation, a[lane], b[lane], c[lane]), high) | (out[lane] & kept);
+        uint32_t result = kiln_pack(compute(operation, a[lane], b[lane], c[lane]), high) | (out[lane] & kept);
+        out[lane] = (uint32_t)lane < first ? out[lane] : result;
     }
 }
 
@@ -75,6 +75,12 @@ KILN_INLINE flags doubts(enum kiln_operation operation, floats result, floats pr
     return ARE_ZEROS((words)result << 20) & (DIFFER(result - product, addend) | DIFFER(result - addend, product));
 }
 
+__attribute__((noinline)) static void finish_plainly(struct kiln_wave *wave, const struct kiln_step *step,
+                                                     enum kiln_operation operation, bool in_pairs, uint32_t first)
+{
+    compute_plainly(wave, step, operation, in_pairs, first);
+}
+
 /* Single halves are paired with those of later lanes. */
 KILN_INLINE words pairs_at(const uint32_t *row, bool in_pairs)
 {
@@ -96,7 +102,7 @@ KILN_INLINE void compute_row(struct kiln_wave *wave, const struct kiln_step *ste
         flags doubtful = doubts(operation, first, WIDEN(a, 0) * WIDEN(b, 0), WIDEN(c, 0)) |
                          doubts(operation, second, WIDEN(a, 1) * WIDEN(b, 1), WIDEN(c, 1));
         if (ANY(doubtful)) {
-            compute_plainly(wave, step, operation, in_pairs, lane);
+            finish_plainly(wave, step, operation, in_pairs, (uint32_t)lane);
             return;
         }
         words result = (words)JOIN(NARROW(first), NARROW(second)), *at = (words *)(out + lane);
@@ -109,7 +115,7 @@ KILN_INLINE void compute_row(struct kiln_wave *wave, const struct kiln_step *ste
     }
 }
 #else
-#define compute_row(wave, step, operation, in_pairs) compute_plainly(wave, step, operation, in_pairs, 0)
+#define compute_row(...) compute_plainly(__VA_ARGS__, 0)
 #endif
 
 #define STEP(name, kind, in_pairs)                                                                                     \
@@ -120,14 +126,15 @@ KILN_INLINE void compute_row(struct kiln_wave *wave, const struct kiln_step *ste
 #define STEPS(name) STEP(name, HALVES, false) STEP(name, PAIRS, true)
 KILN_HALF_OPERATIONS(STEPS)
 
-kiln_step_function *kiln_half_step(enum kiln_operation operation)
-{
-    switch (operation) {
 #define CASES(name)                                                                                                    \
     case KILN_OP_##name##_OF_HALVES:                                                                                   \
         return run_##name##_OF_HALVES;                                                                                 \
     case KILN_OP_##name##_OF_PAIRS:                                                                                    \
         return run_##name##_OF_PAIRS;
+
+kiln_step_function *kiln_half_step(enum kiln_operation operation)
+{
+    switch (operation) {
         KILN_HALF_OPERATIONS(CASES)
     default:
         return NULL;

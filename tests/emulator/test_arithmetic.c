@@ -167,14 +167,15 @@ START_TEST(wider_vectors_give_the_portable_bits)
     unsigned compared = 0;
     for (int number = 0; number < KILN_OP_ACCESS_GLOBAL; number++) {
         enum kiln_operation operation = (enum kiln_operation)number;
-        kiln_step_function *const variants[] = {kiln_vector_step_portable(operation), kiln_vector_steps_within(256U << _i)(operation)};
+        kiln_step_function *const variants[] = {kiln_vector_step_portable(operation),
+                                                kiln_vector_steps_within(256U << _i)(operation)};
         for (uint8_t round = 0; round < 128 && variants[0]; round++, compared++) {
             const struct kiln_step step = {.result = round % 8 / 2 * 2,
                                            .sources = {0, 2, 4},
                                            .mask_source = KILN_VCC,
                                            .mask_result = KILN_VCC,
                                            .condition = round % 16,
- .offset = round % 31 + 1};
+                                           .offset = round % 31 + 1};
             for (int i = 0; i < 2; i++) {
                 fill_registers(&waves[i], round, round / 32);
                 variants[i](&waves[i], &step);
