@@ -8,10 +8,11 @@
 #include "runtime/status.h"
 
 /*
- * A chain of kernels ends when it has filled the queue, but a tree that goes on regardless never would. So a launch
- * fails once this many of its kernels have left the queue full.
+ * A chain of kernels ends when it has used up the queue or the events, but a tree that goes on regardless never would.
+ * So a launch fails once this many of its kernels have left the queue full, or no event to spare. A search through all
+ * the events is slow, so that limit is lower.
  */
-enum { MOST_OVERFLOWS = 16384 };
+enum { MOST_OVERFLOWS = 16384, MOST_SHORTAGES = 1024 };
 
 /* The host's record of the command in a slot. */
 struct child {
@@ -31,7 +32,7 @@ struct family {
     struct child root;      /* the launch */
     uint32_t *known;        /* a mask of the slots that have a record */
     struct child **newborn; /* room to sort the others */
-    uint32_t next_id, taken, overflows;
+    uint32_t next_id, taken, overflows, shortages;
     struct kiln_link untried, blocked;
     struct kiln_reason reason;
 };
@@ -75,6 +76,18 @@ static enum kiln_status note_overflow(struct family *family)
     return KILN_OK;
 }
 
+static enum kiln_status note_shortage(struct family *family)
+{
+    if (++family->shortages == MOST_SHORTAGES)
+        return fault(family, "its kernels keep using up the device's events, and seem to nest without end");
+    if (family->shortages == 1)
+        kiln_report(family->stream->context, CL_OUT_OF_RESOURCES,
+                    "kernel %s: all %d events on the device are in use, and a call that needs one fails until some "
+                    "have completed and been released",
+                    family->launch->launch.kernel->name, KILN_DEVICE_EVENTS);
+    return KILN_OK;
+}
+
 /* Every new command is a child of the kernel that has just run. They go first, in the order of their enqueuing. */
 static enum kiln_status adopt(struct family *family, struct child *parent)
 {
@@ -96,7 +109,9 @@ static enum kiln_status adopt(struct family *family, struct child *parent)
     parent->unfinished += count;
     family->taken += count;
     family->next_id = nursery->header->next_id;
-    return family->taken == nursery->slot_count ? note_overflow(family) : KILN_OK;
+    if (family->taken == nursery->slot_count)
+        return note_overflow(family);
+    return kiln_nursery_has_spare_event(nursery) ? KILN_OK : note_shortage(family);
 }
 
 static bool holds(const struct kiln_alloc *alloc, uint64_t address, size_t size)

@@ -94,6 +94,14 @@ struct kiln_queue_event *kiln_nursery_event(const struct kiln_nursery *nursery, 
     return is_event && kiln_mask_has(nursery->event_mask, (size_t)index) ? &nursery->events[index] : NULL;
 }
 
+bool kiln_nursery_has_spare_event(const struct kiln_nursery *nursery)
+{
+    for (size_t word = 0; word < KILN_DEVICE_EVENTS / 32; word++)
+        if (nursery->event_mask[word] != UINT32_MAX)
+            return true;
+    return false;
+}
+
 void kiln_nursery_release_event(struct kiln_nursery *nursery, struct kiln_queue_event *event)
 {
     if (--event->references == 0)

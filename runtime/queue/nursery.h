@@ -42,6 +42,7 @@ void kiln_nursery_store_arguments(const struct kiln_nursery *nursery, const stru
 
 /* NULL unless the address is that of an event which is in use. */
 struct kiln_queue_event *kiln_nursery_event(const struct kiln_nursery *nursery, uint64_t address);
+bool kiln_nursery_has_spare_event(const struct kiln_nursery *nursery);
 void kiln_nursery_release_event(struct kiln_nursery *nursery, struct kiln_queue_event *event);
 
 static inline bool kiln_mask_has(const uint32_t *mask, size_t index)

@@ -52,6 +52,16 @@ static const char limits[] =
            "    n[1]++;"
            "    for (int i = 0; i < width; i++) n[0] = GO(ONE, ^{ descend(n, width); });"
            "}"
+           "void descend_with_events(global int *n) {"
+           "    for (int i = 0; i < 2; i++) {"
+           "        clk_event_t event;"
+           "        if (GO(ONE, 0, NULL, &event, ^{ descend_with_events(n); }) == CLK_SUCCESS) release_event(event);"
+           "    }"
+           "}"
+           "kernel void eventful(global int *n) {"
+           "    for (int left = 16384; left > 64; left--) create_user_event();"
+           "    descend_with_events(n);"
+           "}"
            "void split(global int *n, int depth) {"
            "    n[1]++;"
            "    for (int i = 0; i < 2 && depth; i++) n[0] |= GO(ONE, ^{ split(n, depth - 1); });"
@@ -258,7 +268,7 @@ END_TEST
 
 START_TEST(nesting_without_end_fails_the_launch)
 {
-    expect_failure("endless", 1, CL_OUT_OF_RESOURCES, "nest without end");
+    expect_failure(_i ? "eventful" : "endless", 1, CL_OUT_OF_RESOURCES, "nest without end");
     expect_recovery();
 }
 END_TEST
@@ -351,6 +361,6 @@ void add_children_tests(Suite *suite)
     tcase_add_test(tests, a_childs_fault_fails_the_launch);
     tcase_add_test(tests, a_kernel_needs_a_queue_and_a_valid_range);
     tcase_add_test(tests, a_device_has_one_default_queue);
-    tcase_add_test(add_case(suite, "endless nesting", "emulated"), nesting_without_end_fails_the_launch);
+    tcase_add_loop_test(add_case(suite, "endless nesting", "emulated"), nesting_without_end_fails_the_launch, 0, 2);
     tcase_add_test(add_case(suite, "children of several queues", "concurrent"), host_queues_share_the_default_queue);
 }
