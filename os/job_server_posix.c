@@ -4,18 +4,20 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define NAMED "fifo:"
 
-/* An inherited pipe is opened anew, because O_NONBLOCK on its descriptor would change it for make too. */
+/*
+ * The address is "fifo:PATH", or "READ,WRITE" for an inherited pipe. That is opened anew, because O_NONBLOCK on its
+ * descriptor would change it for make too.
+ */
 bool kiln_job_server_open(const char *address, struct kiln_job_server *out_server)
 {
     char inherited[48];
-    snprintf(inherited, sizeof inherited, "/proc/self/fd/%ld", strtol(address, NULL, 10));
+    snprintf(inherited, sizeof inherited, "/proc/self/fd/%.*s", (int)strcspn(address, ","), address);
     const char *path = strncmp(address, NAMED, strlen(NAMED)) == 0 ? address + strlen(NAMED) : inherited;
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISFIFO(status.st_mode))

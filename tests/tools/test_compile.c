@@ -68,6 +68,14 @@ START_TEST(builds_share_the_jobs_of_make)
 }
 END_TEST
 
+START_TEST(an_unknown_job_server_is_not_standard_input)
+{
+    const char *script = "echo mine | { MAKEFLAGS=--jobserver-auth=other KILN_CACHE=0 \"$0\" compile -j2 "
+                         "-t gfx900,gfx906,gfx908 saxpy.cl; cat; }";
+    ck_assert_str_eq(shell(script)->output, "mine\n");
+}
+END_TEST
+
 START_TEST(clangs_bundler_opens_a_bundle)
 {
     expect_silence(kiln("compile", "-t", "gfx906:xnack-,gfx1030", "--bundle", "-o", "all.bin", "saxpy.cl"));
@@ -271,12 +279,12 @@ void add_compile_cases(Suite *suite)
     TCase *compile = test_add_case(
         suite, "compile", each_file_and_target_gets_an_output, streams_and_response_files_give_the_same_binary,
         output_is_the_same_from_any_folder_and_job_count, no_folder_is_recorded_by_debug_info_or_file_macros,
-        a_bundle_labels_an_entry_with_the_modes_it_really_has, clangs_bundler_opens_a_bundle, assembly_is_text,
-        a_depfile_escapes_names_as_make_reads_them, diagnostics_come_once_when_targets_agree,
-        a_terminal_gets_progress_and_colour, bad_input_gets_one_line_and_harms_nothing,
-        no_output_replaces_an_input_or_another_output, a_missing_compiler_has_its_own_exit_code,
-        a_family_leaves_out_what_cannot_be_built, ctrl_c_leaves_nothing_behind,
-        budgets_fail_a_build_and_keep_its_output_back, json_reports_every_build,
+        a_bundle_labels_an_entry_with_the_modes_it_really_has, an_unknown_job_server_is_not_standard_input,
+        clangs_bundler_opens_a_bundle, assembly_is_text, a_depfile_escapes_names_as_make_reads_them,
+        diagnostics_come_once_when_targets_agree, a_terminal_gets_progress_and_colour,
+        bad_input_gets_one_line_and_harms_nothing, no_output_replaces_an_input_or_another_output,
+        a_missing_compiler_has_its_own_exit_code, a_family_leaves_out_what_cannot_be_built,
+        ctrl_c_leaves_nothing_behind, budgets_fail_a_build_and_keep_its_output_back, json_reports_every_build,
         a_binary_that_would_not_load_is_not_written);
     tcase_add_loop_test(compile, no_output_replaces_a_response_file, 0, 5);
     tcase_add_loop_test(compile, builds_share_the_jobs_of_make, 0, 2);
