@@ -4,7 +4,7 @@ add_library(kiln_compiler STATIC
     batch.c bitcode.c compiler.c disassemble.c features.c ir.c linkable.c module.c record.c routes.c source.c steps.c
     cache/cache.c cache/cached_build.c cache/includes.c
     options/driver.c options/obsolete_options.c options/options.c options/words.c
-    prebuilt/capture.c prebuilt/prebuilt.c
+    prebuilt/capture.c prebuilt/places.c prebuilt/prebuilt.c
     toolchain/clang_release.c toolchain/search.c toolchain/search_clangs.c
     toolchain/search_libs.c toolchain/toolchain.c
     workarounds/blocks.c workarounds/builtins.c workarounds/cxx.c workarounds/literals.c workarounds/pieces.c

@@ -12,6 +12,8 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "compiler/cache/includes.h"
+#include "compiler/prebuilt/places.h"
 #include "os/path.h"
 
 #define FORMAT "Kiln capture 1"
@@ -81,13 +83,32 @@ static bool add_header(struct kiln_captured *build, struct kiln_header header, s
     return !strpbrk(header.name, "\t\r\n") || kiln_refuse(reason, "a header's name has a tab or a line break");
 }
 
+/* Files that could have hidden a header and did not. Without a record of them, they would pass for new ones. */
+static bool gather_namesakes(const struct kiln_build *build, const char *file, struct kiln_captured *captured,
+                             struct kiln_reason *reason)
+{
+    const struct kiln_strings *folders = &build->options.include_folders;
+    struct kiln_header_place place = kiln_place_of(file, folders);
+    for (place.number = kiln_place_folders_before(place, folders); place.number > 0; place.number--) {
+        char *path = kiln_place_path(place, folders);
+        kiln_strings_adopt(&captured->texts, path);
+        if (captured->texts.failed)
+            return false;
+        struct kiln_header header = {kiln_path_skip_dots(path), .is_file = true};
+        if (read_into(captured, kiln_source_header_path(build, path), &header.text, NULL) &&
+            !kiln_strings_contain(&build->result->includes, header.name) && !add_header(captured, header, reason))
+            return false;
+    }
+    return true;
+}
+
 static bool gather_files(const struct kiln_build *build, struct kiln_captured *captured, struct kiln_reason *reason)
 {
     const struct kiln_strings *files = &build->result->includes;
     for (size_t i = 0; i < files->count; i++) {
         struct kiln_header header = {files->items[i], .is_file = true};
         if (!read_into(captured, kiln_source_header_path(build, header.name), &header.text, reason) ||
-            !add_header(captured, header, reason))
+            !add_header(captured, header, reason) || !gather_namesakes(build, header.name, captured, reason))
             return false;
     }
     return true;

@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/cache/includes.h"
-#include "os/path.h"
+#include "compiler/prebuilt/places.h"
 
 #define LARGEST_FILE ((size_t)1 << 30)
 
@@ -24,21 +23,36 @@ static struct kiln_digest_text key_with_inputs(struct kiln_digest_text key, cons
     return key;
 }
 
-static void add_header(struct kiln_text *index, const struct kiln_header *header, const struct kiln_strings *folders)
+static void add_header(struct kiln_text *index, const char *path, struct kiln_span text,
+                       const struct kiln_strings *folders)
 {
-    const char *name = header->name;
-    size_t number = 0;
-    for (size_t i = 0; i < folders->count && !number; i++) {
-        const char *folder = kiln_path_skip_dots(folders->items[i]), *rest = kiln_path_after(name, folder);
-        if (rest && rest > name && strspn(rest - 1, KILN_PATH_SEPARATORS) + strspn(rest, KILN_PATH_SEPARATORS)) {
-            name = rest + strspn(rest, KILN_PATH_SEPARATORS);
-            number = i + 1;
-        }
-    }
-    kiln_text_printf(index, "\t%zu\t%s\t%s", number, name, digest_of(header->text).text);
+    struct kiln_header_place place = kiln_place_of(path, folders);
+    kiln_text_printf(index, "\t%zu\t%s\t%s", place.number, (const char *)place.name.data, digest_of(text).text);
 }
 
-void kiln_prebuilt_add_row(struct kiln_text *index, const char *file, struct kiln_span binary,
+/* The build for another GPU may include files that the captured one did not. It has found them on this machine. */
+static void add_headers(struct kiln_text *index, const struct kiln_captured *captured,
+                        const struct kiln_strings *included, const struct kiln_strings *folders)
+{
+    struct kiln_strings listed = {0};
+    for (size_t i = 0; i < captured->header_count; i++)
+        if (captured->headers[i].is_file) {
+            add_header(index, captured->headers[i].name, captured->headers[i].text, folders);
+            kiln_strings_add(&listed, captured->headers[i].name);
+        }
+    kiln_strings_make_set(&listed);
+    for (size_t i = 0; i < included->count; i++) {
+        struct kiln_text text = {0};
+        if (!kiln_set_contains(&listed, included->items[i]) &&
+            !kiln_file_read(included->items[i], KILN_LARGEST_SOURCE, &text.data, &text.size))
+            add_header(index, included->items[i], kiln_text_span(&text), folders);
+        kiln_text_finish(&text);
+    }
+    index->failed |= listed.failed;
+    kiln_strings_finish(&listed);
+}
+
+void kiln_prebuilt_add_row(struct kiln_text *index, const char *file, const struct kiln_build_result *result,
                            const struct kiln_captured *captured, const struct kiln_build_request *request)
 {
     struct kiln_digest_text key = {0};
@@ -49,14 +63,12 @@ void kiln_prebuilt_add_row(struct kiln_text *index, const char *file, struct kil
     index->failed |= kiln_options_parse(request->action, request->options, &options, &log) != KILN_BUILD_OK ||
                      !kiln_options_settle(&options, &target, &log);
 
-    kiln_text_printf(index, "%s\t%s\t%s\t%s\t", file, digest_of(binary).text, kiln_target_id_name(target).text,
-                     key_with_inputs(key, request).text);
+    kiln_text_printf(index, "%s\t%s\t%s\t%s\t", file, digest_of(kiln_text_span(&result->binary)).text,
+                     kiln_target_id_name(target).text, key_with_inputs(key, request).text);
     struct kiln_span word;
     for (const char *words = captured->options; kiln_next_item(&words, "\t\r\n", &word);)
         kiln_text_append(index, word.data, word.size);
-    for (size_t i = 0; i < captured->header_count; i++)
-        if (captured->headers[i].is_file)
-            add_header(index, &captured->headers[i], &options.include_folders);
+    add_headers(index, captured, &result->includes, &options.include_folders);
     kiln_text_add(index, "\n");
     kiln_options_finish(&options);
     kiln_text_finish(&log);
@@ -83,6 +95,12 @@ bool kiln_prebuilt_next_row(const char **rows, struct kiln_prebuilt_row *out_row
     return true;
 }
 
+bool kiln_prebuilt_rows_are_rivals(const struct kiln_prebuilt_row *a, const struct kiln_prebuilt_row *b)
+{
+    return kiln_spans_match(a->key, b->key) && !kiln_spans_match(a->headers, b->headers) &&
+           !kiln_spans_match(a->digest, b->digest);
+}
+
 static int read_in(const char *folder, struct kiln_span name, struct kiln_text *out_text, struct kiln_reason *reason)
 {
     *out_text = (struct kiln_text){0};
@@ -107,26 +125,55 @@ int kiln_prebuilt_open(const char *folder, struct kiln_text *out_index, const ch
     return EINVAL;
 }
 
-/* This machine need not have the headers, but one that it has must be the one that was built with. */
+struct listed_header {
+    struct kiln_header_place place;
+    struct kiln_span digest;
+};
+
+static bool next_header(struct kiln_span *headers, struct listed_header *out_header)
+{
+    if (!headers->size)
+        return false;
+    out_header->place.number = strtoul(take_field(headers).data, NULL, 10);
+    out_header->place.name = take_field(headers);
+    out_header->digest = take_field(headers);
+    return true;
+}
+
+/* Whether the row lists the file in that place, or there is none. */
+static bool place_agrees(const struct kiln_build *build, struct kiln_span headers, struct kiln_header_place place,
+                         struct kiln_reason *reason)
+{
+    char *path = kiln_place_path(place, &build->options.include_folders);
+    struct kiln_text text = {0};
+    struct kiln_file_info info;
+    int error = path ? kiln_source_read_header(build, path, &text, &info) : ENOMEM;
+    struct kiln_digest_text digest = digest_of(kiln_text_span(&text));
+    bool agrees = error == ENOENT || error == ENOTDIR || error == EISDIR;
+    for (struct listed_header header; !error && !agrees && next_header(&headers, &header);)
+        agrees = kiln_spans_match(header.place.name, place.name) && kiln_span_is(header.digest, digest.text);
+    if (!agrees)
+        kiln_refuse(reason, "it was built with another %s", path ? path : "header");
+    kiln_text_finish(&text);
+    free(path);
+    return agrees;
+}
+
+/* This machine need not have the headers, but any that the compiler would find must be those that were built with. */
 static bool headers_agree(const struct kiln_build *build, struct kiln_span headers, struct kiln_reason *reason)
 {
-    const struct kiln_strings *folders = &build->options.include_folders;
-    bool agree = true;
-    while (agree && headers.size) {
-        size_t number = strtoul(take_field(&headers).data, NULL, 10);
-        struct kiln_span name = take_field(&headers), digest = take_field(&headers);
-        const char *folder = number && number <= folders->count ? folders->items[number - 1] : "";
-        char *path = kiln_format("%s%s%.*s", folder, *folder ? "/" : "", (int)name.size, (const char *)name.data);
-        struct kiln_text text = {0};
-        struct kiln_file_info info;
-        int error = path ? kiln_source_read_header(build, path, &text, &info) : ENOMEM;
-        agree = error == ENOENT || error == ENOTDIR ||
-                (!error && kiln_span_is(digest, digest_of(kiln_text_span(&text)).text)) ||
-                kiln_refuse(reason, "it was built with another %s", path ? path : "header");
-        kiln_text_finish(&text);
-        free(path);
+    struct kiln_span rest = headers, own = rest;
+    for (struct listed_header header; next_header(&rest, &header); own = rest) {
+        struct kiln_header_place place = header.place;
+        own.size -= rest.size;
+        if (!place_agrees(build, own, place, reason))
+            return false;
+        for (place.number = kiln_place_folders_before(place, &build->options.include_folders); place.number > 0;
+             place.number--)
+            if (!place_agrees(build, headers, place, reason))
+                return false;
     }
-    return agree;
+    return true;
 }
 
 /* 0 if the row's binary does not fit, 1 if it is for a generic target, and 2 if it is for the GPU itself. */
@@ -142,7 +189,7 @@ static unsigned fitness(const struct kiln_prebuilt_row *row, struct kiln_target_
 static bool choose_row(const struct kiln_build *build, const char *rows, const char *key,
                        struct kiln_prebuilt_row *out_row, struct kiln_reason *reason)
 {
-    bool is_known = false;
+    bool is_known = false, has_rival = false;
     unsigned best = 0;
     for (struct kiln_prebuilt_row row; kiln_prebuilt_next_row(&rows, &row);) {
         if (!kiln_span_is(row.key, key))
@@ -151,15 +198,18 @@ static bool choose_row(const struct kiln_build *build, const char *rows, const c
             kiln_refuse(reason, "it was not built for %s", kiln_target_id_name(build->target).text);
         is_known = true;
         unsigned fit = fitness(&row, build->target);
-        if (!fit || !headers_agree(build, row.headers, reason))
+        if (!fit || fit < best || !headers_agree(build, row.headers, reason))
             continue;
-        if (best && !kiln_spans_match(row.headers, out_row->headers))
-            return kiln_refuse(reason, "it was built with several sets of headers, and nothing here tells them apart");
-        if (fit > best) {
+        if (fit == best) {
+            has_rival |= kiln_prebuilt_rows_are_rivals(&row, out_row);
+        } else {
             best = fit;
+            has_rival = false;
             *out_row = row;
         }
     }
+    if (has_rival)
+        return kiln_refuse(reason, "it was built with several sets of headers, and nothing here tells them apart");
     return best || (!is_known && kiln_refuse(reason, "no build there has this source and these options"));
 }
 

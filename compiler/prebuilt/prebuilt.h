@@ -20,6 +20,8 @@ int kiln_prebuilt_open(const char *folder, struct kiln_text *out_index, const ch
                        struct kiln_reason *reason);
 /* The fields that a damaged row lacks are empty. */
 bool kiln_prebuilt_next_row(const char **rows, struct kiln_prebuilt_row *out_row);
-/* `request` repeated `captured`, and `binary` is what it gave. */
-void kiln_prebuilt_add_row(struct kiln_text *index, const char *file, struct kiln_span binary,
+/* Whether only their headers say which of two binaries a build should get. */
+bool kiln_prebuilt_rows_are_rivals(const struct kiln_prebuilt_row *a, const struct kiln_prebuilt_row *b);
+/* `request` repeated `captured`, and `result` is what it gave. */
+void kiln_prebuilt_add_row(struct kiln_text *index, const char *file, const struct kiln_build_result *result,
                            const struct kiln_captured *captured, const struct kiln_build_request *request);

@@ -91,13 +91,55 @@ START_TEST(builds_that_differ_in_a_header_are_told_apart)
     capture("build", "");
     capture("build", "");
     ck_assert_str_eq(shell("ls 'dé jà' | wc -l")->output, "2\n");
-    prebuild("gfx906");
+    ck_assert_contains(test_expect_exit(0, kiln("compile", "-tgfx906", "--captured=dé jà", "--out-dir=pack"))->errors,
+                       "differ only in their headers");
     become_customer("pack");
     ck_assert_str_eq(application("gfx906", "build", ""), "2");
     test_write("value.h", "#define VALUE 1\n");
     ck_assert_str_eq(application("gfx906", "build", ""), "1");
     expect_silence(shell("rm value.h"));
     expect_miss(application("gfx906", "build", ""), "several sets of headers");
+}
+END_TEST
+
+START_TEST(a_header_that_the_compiler_would_now_find_is_noticed)
+{
+    test_write("value.h", "#define VALUE 1\n");
+    test_write("own/value.h", "#define VALUE 2\n");
+    capture("build", "-I first -I .");
+    prebuild("gfx906");
+    become_customer("pack");
+    ck_assert_str_eq(application("gfx906", "build", "-I first -I gone"), "1");
+    expect_miss(application("gfx906", "build", "-I first -I own"), "another own/value.h");
+    expect_miss(application("gfx906", "build", "-I own -I ."), "another own/value.h");
+}
+END_TEST
+
+START_TEST(a_namesake_that_was_passed_over_does_no_harm)
+{
+    test_write("first/inner.h", "#define VALUE 1\n");
+    test_write("second/inner.h", "#define VALUE 2\n");
+    test_write("second/value.h", "#include \"inner.h\"\n");
+    ck_assert_str_eq(capture("build", "-I first -I second"), "2");
+    prebuild("gfx906");
+    become_customer("pack");
+    ck_assert_str_eq(application("gfx906", "build", "-I first -I second"), "2");
+}
+END_TEST
+
+START_TEST(each_gpu_may_have_its_own_headers)
+{
+    test_write("value.h", "#ifdef __gfx906__\n#include \"vega.h\"\n#else\n#include \"navi.h\"\n#endif\n");
+    test_write("vega.h", "#define VALUE 5\n");
+    test_write("navi.h", "#define VALUE 6\n");
+    capture("build", "");
+    test_expect_exit(0, kiln("run", "--emulate=gfx1030", "--capture", "dé jà", APPLICATION, "build", ""));
+    prebuild("gfx906,gfx1030");
+    become_customer("pack");
+    ck_assert_str_eq(application("gfx906", "build", ""), "5");
+    ck_assert_str_eq(application("gfx1030", "build", ""), "6");
+    test_write("navi.h", "#define VALUE 7\n");
+    expect_miss(application("gfx1030", "build", ""), "another navi.h");
 }
 END_TEST
 
@@ -165,7 +207,8 @@ void add_prebuilt_cases(Suite *suite)
     TCase *tests =
         test_add_case(suite, "prebuilt", only_the_same_build_is_taken, builds_that_differ_in_a_header_are_told_apart,
                       a_failing_build_is_named_and_left_out, mistakes_are_refused, folders_of_version_1_still_open,
-                      a_damaged_index_never_gives_a_wrong_result);
+                      a_damaged_index_never_gives_a_wrong_result, a_header_that_the_compiler_would_now_find_is_noticed,
+                      a_namesake_that_was_passed_over_does_no_harm, each_gpu_may_have_its_own_headers);
     tcase_add_loop_test(tests, a_program_runs_without_compiler_or_headers, 0, 2 * KILN_COUNT(ways));
     tcase_add_checked_fixture(tests, enter_scratch_folder, NULL);
     tcase_set_tags(tests, "emulated");

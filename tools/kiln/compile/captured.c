@@ -134,10 +134,43 @@ static bool write_binary(const struct replay *replay, size_t index_of_build, con
     kiln_text_replace(&file, ":", "_"); /* the folder may be shipped to Windows */
     char *path = cli_need(kiln_path_join(replay->request->folder, cli_need(file.failed ? NULL : file.data)));
     bool is_written = cli_write(path, kiln_text_span(&result->binary));
-    kiln_prebuilt_add_row(index, file.data, kiln_text_span(&result->binary), captured, build);
+    kiln_prebuilt_add_row(index, file.data, result, captured, build);
     kiln_strings_adopt(written, kiln_text_take(&file));
     free(path);
     return is_written;
+}
+
+static int compare_spans(struct kiln_span a, struct kiln_span b)
+{
+    return a.size == b.size ? memcmp(a.data, b.data, a.size) : a.size < b.size ? -1 : 1;
+}
+
+static int by_key_and_target(const void *left, const void *right)
+{
+    const struct kiln_prebuilt_row *a = left, *b = right;
+    int order = compare_spans(a->key, b->key);
+    return order ? order : compare_spans(a->target, b->target);
+}
+
+/* It happens when a header was edited between two captures, and would otherwise show only on the customer's machine. */
+static void warn_of_rivals(const char *index)
+{
+    size_t count = 0;
+    struct kiln_prebuilt_row row;
+    for (const char *rest = index; kiln_prebuilt_next_row(&rest, &row);)
+        count++;
+    struct kiln_prebuilt_row *rows = cli_need(calloc(count + 1, sizeof *rows));
+    for (size_t i = 0; i < count; i++)
+        kiln_prebuilt_next_row(&index, &rows[i]);
+    qsort(rows, count, sizeof *rows, by_key_and_target);
+    for (const struct kiln_prebuilt_row *a = rows, *b = a + 1; b < rows + count; a++, b++)
+        if (by_key_and_target(a, b) == 0 && kiln_prebuilt_rows_are_rivals(a, b)) {
+            cli_warning("%.*s and %.*s differ only in their headers, so a machine without those gets neither; if one "
+                        "is out of date, capture and compile into new folders",
+                        (int)a->file.size, (const char *)a->file.data, (int)b->file.size, (const char *)b->file.data);
+            break;
+        }
+    free(rows);
 }
 
 /* What failed is left out, and what the folder had for other builds and targets stays. */
@@ -174,6 +207,8 @@ static int write_all(const struct replay *replay, const char *old_rows)
     }
     char *path = cli_need(index.failed || written.failed ? NULL : kiln_path_join(request->folder, KILN_PREBUILT_INDEX));
     can_write = can_write && cli_write(path, kiln_text_span(&index));
+    if (can_write)
+        warn_of_rivals(kiln_text_string(&index));
     free(path);
     kiln_text_finish(&index);
     kiln_strings_finish(&written);
