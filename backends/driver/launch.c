@@ -36,9 +36,10 @@ void kiln_launch_write_arguments(const struct kiln_launch *launch, struct kiln_a
     }
 }
 
+/* The GPU obeys the descriptor, whatever the metadata says. */
 static uint32_t wave_size(const struct kiln_launch *launch)
 {
-    return launch->kernel->wave_size == 32 ? 32 : 64;
+    return kiln_kernel_wave_size(&launch->kernel->descriptor);
 }
 
 uint32_t kiln_launch_groups_along(const struct kiln_launch *launch, int axis)

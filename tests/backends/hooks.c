@@ -191,6 +191,20 @@ START_TEST(scratch_grows_under_outstanding_launches)
 }
 END_TEST
 
+/* A kernel in assembly states its wave size twice, and nothing makes the two agree. */
+START_TEST(scratch_is_sized_by_the_descriptors_wave)
+{
+    struct arguments arguments = {.number = 64};
+    struct kiln_launch launch = launch_of("spill", &arguments);
+    struct kiln_kernel_info kernel = *launch.kernel;
+    kernel.wave_size = kernel.wave_size == 64 ? 32 : 64;
+    launch.kernel = &kernel;
+    wait_for(submit(launch));
+    for (size_t i = 0; i < ITEMS; i += 33)
+        ck_assert_uint_eq(sum_at(i), i * 64);
+}
+END_TEST
+
 START_TEST(too_much_scratch_is_refused_and_the_ring_goes_on)
 {
     struct arguments arguments = {.number = 1};
@@ -246,11 +260,11 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("hooks");
-    TCase *tests =
-        test_add_case(suite, "hooks", transfers_keep_every_byte_across_staging_pieces,
-                      a_full_ring_wraps_while_tickets_are_passed_over,
-                      timed_launches_follow_each_other_on_the_hosts_clock, scratch_grows_under_outstanding_launches,
-                      too_much_scratch_is_refused_and_the_ring_goes_on, arguments_may_be_larger_than_a_slot);
+    TCase *tests = test_add_case(suite, "hooks", transfers_keep_every_byte_across_staging_pieces,
+                                 a_full_ring_wraps_while_tickets_are_passed_over,
+                                 timed_launches_follow_each_other_on_the_hosts_clock,
+                                 scratch_grows_under_outstanding_launches, scratch_is_sized_by_the_descriptors_wave,
+                                 too_much_scratch_is_refused_and_the_ring_goes_on, arguments_may_be_larger_than_a_slot);
     const char *chosen = getenv("KILN_BACKEND");
     if (chosen && strcmp(chosen, "hsa") == 0)
         tcase_add_test(tests, hsa_gives_the_apertures_to_code_that_asks);
