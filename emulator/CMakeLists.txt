@@ -1,6 +1,7 @@
 add_library(kiln_emulator STATIC
     device.c dispatch.c fault.c group_run.c group_start.c launch.c pool.c space.c worker.c
-    isa/decode.c isa/decode_matrix.c isa/decode_memory.c isa/decode_vector.c isa/layout.c isa/opcodes.c isa/print.c
+    isa/decode.c isa/decode_matrix.c isa/decode_memory.c isa/decode_vector.c isa/layout.c isa/opcodes.c
+    isa/print.c isa/print_memory.c isa/print_scalar.c isa/print_vector.c
     operations/atomic.c operations/cross_lane.c operations/scalar.c operations/scalar_memory.c
     operations/dot.c operations/matrix.c operations/small_floats.c
     translate/builder.c translate/code.c translate/memory.c translate/numbers.c translate/vector.c)
