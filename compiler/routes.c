@@ -282,6 +282,7 @@ static void make_object(struct route *route)
     for (size_t i = 0; i < module->global_count; i++)
         unit.has_kernels |= module->globals[i].is_kernel && module->globals[i].is_defined;
     kiln_allow_partial_groups(module, &unit.code);
+    kiln_respell_constructors(module);
     if (!(unit.code.flags & KILN_CODE_CXX) && read_again(build, KILN_READ_STRICT_INLINE, &strict))
         kiln_repair_inline(module, &strict);
     kiln_module_finish(&strict);

@@ -4,6 +4,8 @@
 
 #include "compiler/workarounds/workarounds.h"
 
+#define LIST "@llvm.global_ctors"
+
 void kiln_allow_partial_groups(struct kiln_module *module, const struct kiln_code_settings *code)
 {
     if (code->flags & KILN_CODE_CXX && !(code->flags & KILN_CODE_UNIFORM_GROUPS))
@@ -39,6 +41,26 @@ static size_t read_constructors(const struct kiln_module *module, const char *at
     return count;
 }
 
+void kiln_respell_constructors(struct kiln_module *module)
+{
+    const struct kiln_global *list = kiln_module_find(module, kiln_span_of(LIST));
+    if (!list)
+        return;
+    struct constructor *constructors = calloc(module->global_count, sizeof *constructors);
+    size_t count = constructors ? read_constructors(module, module->lines.items[list->line], constructors) : 0;
+    struct kiln_text line = {.failed = !constructors};
+    kiln_text_printf(&line, LIST " = appending global [%zu x { i32, ptr, ptr }] [", count);
+    /* An item needs no object: a guard keeps one that several units define from being constructed twice. */
+    for (size_t i = 0; i < count; i++)
+        kiln_text_printf(&line, "%s{ i32, ptr, ptr } { i32 %lu, ptr %s, ptr null }", i ? ", " : "",
+                         constructors[i].priority, constructors[i].function->name);
+    kiln_text_add(&line, "]");
+    kiln_module_replace(module, list->line, kiln_span_of(module->lines.items[list->line]), kiln_text_string(&line));
+    module->lines.failed |= line.failed;
+    kiln_text_finish(&line);
+    free(constructors);
+}
+
 /* Clang makes a unit's list of constructors a kernel of SPIR's, which nothing can call or launch. */
 static void make_callable(struct kiln_module *module, const struct kiln_global *function)
 {
@@ -50,7 +72,7 @@ static void make_callable(struct kiln_module *module, const struct kiln_global *
 
 void kiln_gather_constructors(struct kiln_module *module)
 {
-    const struct kiln_global *list = kiln_module_find(module, kiln_span_of("@llvm.global_ctors"));
+    const struct kiln_global *list = kiln_module_find(module, kiln_span_of(LIST));
     if (!list)
         return;
     struct constructor *constructors = calloc(module->global_count, sizeof *constructors);

@@ -62,6 +62,8 @@ void kiln_suit_options_to_waves(struct kiln_module *module, const struct kiln_cl
 
 /* All releases: clang takes C++ for OpenCL C 1.2 here, and assumes whole work-groups. */
 void kiln_allow_partial_groups(struct kiln_module *module, const struct kiln_code_settings *code);
+/* For a compiled object. Clang lists an inline or a template's object with a pointer that LLVM cannot read back. */
+void kiln_respell_constructors(struct kiln_module *module);
 /* Calls the constructors of program-scope objects from one kernel, of the kind that runtimes run after loading. */
 void kiln_gather_constructors(struct kiln_module *module);
 

@@ -53,6 +53,16 @@ START_TEST(constructors_survive_linking_and_storing)
 }
 END_TEST
 
+START_TEST(an_object_that_two_units_define_is_constructed_once)
+{
+#define TEMPLATE "int bump(); template <class T> struct S { static int s; }; template <class T> int S<T>::s = bump();\n"
+    const char *sources[] = {
+        TEMPLATE "int calls; int bump() { return 10 + ++calls; } int get() { return S<int>::s; }", TEMPLATE
+        "extern int calls; int get(); kernel void k(global int *n) { n[0] = S<int>::s + get(); n[1] = calls; }"};
+    expect_numbers(queue, link_and_store(sources, (const char *[]){"-cl-std=CLC++", "-cl-std=CLC++2021"}), 22, 1);
+}
+END_TEST
+
 START_TEST(a_clcpp_file_needs_no_option)
 {
     const char *binary = test_path("objects.co");
@@ -81,6 +91,7 @@ void add_cxx_tests(Suite *suite)
     TCase *tests = add_case(suite, "c++", "language");
     tcase_add_loop_test(tests, objects_are_constructed_once_and_in_order, 0, 2);
     tcase_add_test(tests, constructors_survive_linking_and_storing);
+    tcase_add_test(tests, an_object_that_two_units_define_is_constructed_once);
     tcase_add_test(tests, a_clcpp_file_needs_no_option);
     tcase_add_test(add_case(suite, "c++ faults", "emulated"), a_constructors_fault_fails_every_launch);
 }
