@@ -242,7 +242,7 @@ int compile_captured(const struct compile_request *request)
     int error = kiln_prebuilt_open(request->folder, &old_index, &old_rows, &reason);
     int status = error && error != ENOENT ? cli_error(CLI_EXIT_FILE_ERROR, "%s", reason.text) : read_all(&replay);
     if (!status)
-        status = compile_create_folder(request);
+        status = (int)compile_create_folder(request);
     while (!status && build_round(&replay))
         continue;
     if (!status)
