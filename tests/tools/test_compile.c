@@ -61,8 +61,8 @@ START_TEST(builds_share_the_jobs_of_make)
                         "ls running | wc -l >> counts; rm running/$$; exit $status\n");
     test_write("Makefile",
                test_format("all:\n\t%s$(KILN) compile -t gfx900,gfx906,gfx908,gfx1030 saxpy.cl\n", _i ? "+" : ""));
-    expect_silence(shell("chmod +x clang; mkdir running; ln -s \"$(command -v ld.lld-19)\" ld.lld;"
-                         "KILN_CLANG=$PWD/clang KILN_CACHE=0 KILN_JOBS=4 MAKEFLAGS= make -s -j2 KILN=\"$0\""));
+    expect_silence(shell(("chmod +x clang; mkdir running; ln -s \"$(command -v ld.lld-19)\" ld.lld;"
+                          "KILN_CLANG=$PWD/clang KILN_CACHE=0 KILN_JOBS=4 MAKEFLAGS= make -s -j2 KILN=\"$0\"")));
     ck_assert_int_le(strtol(shell("sort -n counts | tail -n 1")->output, NULL, 10), _i ? 2 : 1);
     expect_silence(shell("test -s counts -a -s saxpy.gfx1030.co"));
 }

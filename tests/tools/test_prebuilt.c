@@ -188,7 +188,7 @@ START_TEST(a_damaged_index_never_gives_a_wrong_result)
 {
     size_t size;
     const char *index = test_read(SAMPLES "/prebuilt-1/index.txt", &size);
-    expect_silence(shell("cp -r " SAMPLES "/prebuilt-1 pack"));
+    expect_silence(shell(("cp -r " SAMPLES "/prebuilt-1 pack")));
     become_customer("pack");
     uint64_t seed = 1;
     for (int round = 0; round < 30; round++) {
