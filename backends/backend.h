@@ -31,6 +31,7 @@ struct kiln_gpu {
     uint64_t memory_bytes, largest_alloc;
     bool shares_host_memory;
     bool has_host_atomics; /* see KILN_PLACE_ATOMIC_SVM */
+    bool is_watched;       /* by a sanitizer, which wants `note_move` and a launch's `grants` */
     struct {
         uint16_t id, domain;
         uint8_t bus, device, function;
@@ -59,13 +60,21 @@ static inline bool kiln_placement_is_svm(enum kiln_placement placement)
 
 /* A code object in GPU memory, with its own copy of the program's variables. */
 struct kiln_module {
-    uint64_t base;            /* added to an ELF address, gives the GPU address */
-    struct kiln_alloc *image; /* from `base` on, for `write`. Launches need not list it. */
+    uint64_t base;                         /* added to an ELF address, gives the GPU address */
+    struct kiln_alloc *image;              /* from `base` on, for `write`. Launches need not list it. */
+    const struct kiln_code_object *object; /* only where the GPU is emulated */
 };
 
 /* Runs launches in order, each seeing the writes of those before it and the host's writes before its `submit`. */
 struct kiln_ring {
     struct kiln_gpu *gpu;
+};
+
+/* What a pointer or an image among a kernel's arguments lets it do. All zero for any other argument. */
+struct kiln_grant {
+    const struct kiln_alloc *alloc; /* NULL for local memory */
+    size_t offset, size;            /* within that, or within the group's LDS */
+    bool forbids_reads, forbids_writes;
 };
 
 /* Borrowed for the call to `submit`. The module and the allocations stay alive until the launch has finished. */
@@ -80,6 +89,7 @@ struct kiln_launch {
     uint32_t scratch_bytes;           /* for each work-item */
     struct kiln_alloc *const *allocs; /* all that it may reach besides SVM; one may stand twice */
     size_t alloc_count;
+    const struct kiln_grant *grants; /* for each visible argument. NULL unless the GPU is watched, and for blocks. */
     bool timed;
 };
 
@@ -116,6 +126,9 @@ struct kiln_backend {
     /* Optional: the same between disjoint ranges of one GPU's memory. Without it the bytes pass through the host. */
     enum kiln_status (*copy)(struct kiln_gpu *gpu, struct kiln_alloc *to, size_t to_offset, struct kiln_alloc *from,
                              size_t from_offset, size_t size, struct kiln_reason *reason);
+    /* If the GPU is watched: the host is about to move bytes by itself. A NULL allocation is its own memory. */
+    void (*note_move)(struct kiln_alloc *to, size_t to_offset, struct kiln_alloc *from, size_t from_offset,
+                      size_t size);
 
     /* `object` outlives the module. */
     enum kiln_status (*load)(struct kiln_gpu *gpu, const struct kiln_code_object *object,

@@ -14,6 +14,8 @@
 #include "base/reason.h"
 
 struct kiln_emu;
+struct kiln_emu_watcher;
+struct kiln_watched_buffer;
 
 /* NULL if memory ran out. Threads start when a dispatch first needs them. */
 struct kiln_emu *kiln_emu_create(const struct kiln_target *target);
@@ -32,6 +34,7 @@ struct kiln_emu_mapping {
     void *host;             /* borrowed until it is unmapped, and aligned as `address` is, up to 8 */
     bool read_only;         /* for kernels; the host may still write it */
     char label[64];         /* what a fault report calls it: "a buffer" */
+    struct kiln_watched_buffer *watched; /* whatever a watcher keeps with it */
 };
 
 /* False if the range is empty, overlaps a mapping, or memory ran out. */
@@ -63,6 +66,7 @@ struct kiln_emu_environment {
     /* Optional, for a model of the caches. Any thread calls it before an access to mapped memory other than scratch. */
     void (*observe)(void *observer, uint64_t address, uint64_t size, enum kiln_emu_access access);
     void *observer;
+    struct kiln_emu_watcher *watcher; /* optional: see watcher.h */
 };
 
 /* The registers that DISPATCH_DIRECT reads. */

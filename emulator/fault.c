@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "emulator/job.h"
+#include "emulator/watcher.h"
 
 static void record(struct kiln_emu_fault *fault, enum kiln_emu_fault_kind kind, const char *format, va_list arguments)
 {
@@ -59,6 +60,15 @@ void kiln_wave_fault_at(struct kiln_wave *wave, const struct kiln_instruction *i
     wave->fault->is_write = access.is_write;
     if (!is_local && !is_private)
         wave->fault->nearest = kiln_space_nearest(wave->view->space, access.address);
+}
+
+bool kiln_wave_may_stray(struct kiln_wave *wave, const struct kiln_step *step, unsigned lane,
+                         struct kiln_bad_access access)
+{
+    if (wave->watcher && wave->watcher->excuse(wave, step, lane, access))
+        return true;
+    kiln_wave_fault_at(wave, step->instruction, lane, access);
+    return false;
 }
 
 KILN_PRINTF(2) static void append(struct kiln_reason *reason, const char *format, ...)

@@ -5,6 +5,7 @@
 
 struct kiln_group {
     struct kiln_group *next;
+    uint64_t index; /* in the job */
     uint32_t id[3], size[3], wave_count;
     uint32_t seat;        /* which of the job's scratch slots it uses */
     bool has_seat;        /* it keeps one for the whole job */
@@ -14,8 +15,8 @@ struct kiln_group {
     uint64_t progress_seen;
     uint64_t most_barriers_signalled;
 
-    char *scratch;
-    size_t scratch_bytes;
+    void *scratch, *watcher_memory;
+    size_t scratch_bytes, watcher_bytes;
     uint32_t numbered_size[3]; /* the group size that `local_ids` were worked out for */
     alignas(64) uint32_t local_ids[3][KILN_MAX_GROUP_ITEMS];
     char lds[KILN_MAX_LDS_BYTES];

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "emulator/group.h"
+#include "emulator/watcher.h"
 #include "os/memory.h"
 
 /* Megabytes of registers and LDS, of which a kernel touches little. */
@@ -13,17 +14,18 @@ struct kiln_group *kiln_group_create(void)
 void kiln_group_destroy(struct kiln_group *group)
 {
     kiln_pages_free(group->scratch, group->scratch_bytes);
+    kiln_pages_free(group->watcher_memory, group->watcher_bytes);
     kiln_pages_free(group, sizeof *group);
 }
 
-static bool reserve_scratch(struct kiln_group *group, size_t size)
+static bool reserve(void **pages, size_t *capacity, size_t size)
 {
-    if (size <= group->scratch_bytes)
+    if (size <= *capacity)
         return true;
-    kiln_pages_free(group->scratch, group->scratch_bytes);
-    group->scratch = kiln_pages_alloc(size);
-    group->scratch_bytes = group->scratch ? size : 0;
-    return group->scratch;
+    kiln_pages_free(*pages, *capacity);
+    *pages = kiln_pages_alloc(size);
+    *capacity = *pages ? size : 0;
+    return *pages;
 }
 
 static uint32_t item_count(const struct kiln_group *group)
@@ -102,9 +104,12 @@ bool kiln_group_start(struct kiln_group *group, struct kiln_worker *worker, uint
     const struct kiln_emu_job *job = worker->job;
     const struct kiln_emu_dispatch *dispatch = &job->dispatch;
     size_t wave_scratch = job->supplies_scratch ? dispatch->environment.scratch_wave_bytes : 0;
-    if (!reserve_scratch(group, wave_scratch * job->waves_per_group))
+    struct kiln_emu_watcher *watcher = dispatch->environment.watcher;
+    if (!reserve(&group->scratch, &group->scratch_bytes, wave_scratch * job->waves_per_group) ||
+        (watcher && !reserve(&group->watcher_memory, &group->watcher_bytes, watcher->group_bytes)))
         return false;
 
+    group->index = index;
     for (unsigned axis = 0; axis < 3; index /= dispatch->group_count[axis++]) {
         uint32_t place = (uint32_t)(index % dispatch->group_count[axis]);
         bool is_partial = place == dispatch->group_count[axis] - 1 && dispatch->last_size[axis];
@@ -132,13 +137,16 @@ bool kiln_group_start(struct kiln_group *group, struct kiln_worker *worker, uint
         wave->slot = group->seat * job->waves_per_group + i;
         wave->lds = group->lds;
         wave->lds_bytes = dispatch->lds_bytes;
-        wave->own_scratch = wave_scratch ? group->scratch + i * wave_scratch : NULL;
+        wave->own_scratch = wave_scratch ? (char *)group->scratch + i * wave_scratch : NULL;
         wave->generation = job->generation;
         wave->environment = &dispatch->environment;
         wave->view = &worker->view;
         wave->fault = &worker->fault;
+        wave->watcher = watcher;
         set_sgprs(wave, group, job);
         set_item_ids(wave, group, dispatch->rsrc2);
     }
+    if (watcher)
+        watcher->start_group(watcher, group);
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include "emulator/group.h"
 #include "emulator/pool.h"
+#include "emulator/watcher.h"
 
 enum {
     /* About as long as waking a thread takes. */
@@ -102,6 +103,8 @@ static void run_round(struct kiln_worker *worker)
             return;
         }
         if (outcome == KILN_GROUP_DONE) {
+            if (worker->job->dispatch.environment.watcher)
+                worker->job->dispatch.environment.watcher->end_group(*link);
             push(&worker->spare, pop(link));
             continue;
         }

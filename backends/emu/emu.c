@@ -13,6 +13,7 @@
 #include "os/file.h"
 #include "os/memory.h"
 #include "os/thread.h"
+#include "sanitizer/sanitizer.h"
 
 /*
  * Allocations start at slots that are taken in steps of the golden ratio. So they lie far apart, terabytes while they
@@ -35,6 +36,7 @@ struct emu_gpu {
 struct emu_alloc {
     struct kiln_alloc base;
     size_t page_bytes; /* at `host`; 0 if those are pinned */
+    struct kiln_watched_buffer *watched;
 };
 
 struct emu_ring {
@@ -81,10 +83,12 @@ static bool start(struct kiln_gpu *const **out_gpus, size_t *out_count, struct k
     if (!(gpus = calloc(selection.count, sizeof *gpus)))
         return kiln_refuse(reason, "out of memory");
 
+    bool is_watched = kiln_sanitizer_start();
     for (gpu_count = 0; gpu_count < selection.count; gpu_count++) {
         gpu_list[gpu_count] = &gpus[gpu_count].base;
         gpus[gpu_count].is_strict = kiln_setting_value(KILN_SETTING_EMU_STRICT);
         init_gpu(gpu_list[gpu_count], selection.items[gpu_count].id);
+        gpu_list[gpu_count]->is_watched = is_watched;
     }
     *out_gpus = gpu_list;
     *out_count = gpu_count;
@@ -99,6 +103,8 @@ static void stop(void)
         if (emu)
             kiln_emu_destroy(emu);
     }
+    if (gpu_count && gpus[0].base.is_watched)
+        kiln_sanitizer_stop();
 }
 
 static struct kiln_emu *emulator_of(struct emu_gpu *gpu)
@@ -126,6 +132,17 @@ static uint64_t map(struct kiln_emu *emu, struct kiln_emu_mapping mapping, bool 
     return 0;
 }
 
+static struct kiln_watched_buffer *watched_of(struct kiln_alloc *alloc)
+{
+    return alloc ? KILN_CONTAINER_OF(alloc, struct emu_alloc, base)->watched : NULL;
+}
+
+static void note_move(struct kiln_alloc *to, size_t to_offset, struct kiln_alloc *from, size_t from_offset, size_t size)
+{
+    kiln_sanitizer_note_move(
+        &(struct kiln_buffer_move){watched_of(to), watched_of(from), to_offset, from_offset, size});
+}
+
 static void free_alloc(struct kiln_gpu *base, struct kiln_alloc *alloc)
 {
     struct emu_gpu *gpu = emu_gpu(base);
@@ -133,6 +150,8 @@ static void free_alloc(struct kiln_gpu *base, struct kiln_alloc *alloc)
         return;
     if (alloc->address)
         kiln_emu_unmap(gpu->emu, alloc->address, alloc->size);
+    if (watched_of(alloc))
+        kiln_sanitizer_remove_buffer(watched_of(alloc));
     size_t page_bytes = KILN_CONTAINER_OF(alloc, struct emu_alloc, base)->page_bytes;
     if (page_bytes) {
         kiln_pages_free(alloc->host, page_bytes);
@@ -143,11 +162,12 @@ static void free_alloc(struct kiln_gpu *base, struct kiln_alloc *alloc)
 
 /* `mapping` gives the size, the label and the protection; and the host's memory, if that is to be pinned. */
 static enum kiln_status make_alloc(struct kiln_gpu *base, struct kiln_emu_mapping mapping, bool is_svm,
-                                   struct kiln_alloc **out_alloc, struct kiln_reason *reason)
+                                   enum kiln_buffer_role role, struct kiln_alloc **out_alloc,
+                                   struct kiln_reason *reason)
 {
     struct emu_gpu *gpu = emu_gpu(base);
     struct kiln_emu *emu = emulator_of(gpu);
-    struct emu_alloc *made = emu ? malloc(sizeof *made) : NULL;
+    struct emu_alloc *made = emu ? calloc(1, sizeof *made) : NULL;
     if (!made)
         return out_of_host_memory(reason);
     struct kiln_alloc *alloc = &made->base;
@@ -162,7 +182,9 @@ static enum kiln_status make_alloc(struct kiln_gpu *base, struct kiln_emu_mappin
     /* The rest of a page of the application's is never the kernel's to reach. */
     if (!gpu->is_strict && (is_svm || !is_pinned))
         mapping.size = KILN_ROUND_UP(mapping.size, GPU_PAGE_BYTES);
-    if (!alloc->host || !(alloc->address = map(emu, mapping, is_svm))) {
+    if (alloc->host && base->is_watched)
+        mapping.watched = made->watched = kiln_sanitizer_add_buffer(&mapping, role);
+    if (!alloc->host || (base->is_watched && !made->watched) || !(alloc->address = map(emu, mapping, is_svm))) {
         kiln_refuse(reason, "the emulated GPU has no room for %zu bytes, with %llu of %llu in use", alloc->size,
                     (unsigned long long)used, (unsigned long long)gpu->base.memory_bytes);
         free_alloc(base, alloc);
@@ -176,7 +198,8 @@ static enum kiln_status make_buffer(struct kiln_gpu *gpu, struct kiln_emu_mappin
                                     struct kiln_alloc **out_alloc, struct kiln_reason *reason)
 {
     snprintf(mapping.label, sizeof mapping.label, "%s", is_svm ? "shared virtual memory" : "a buffer");
-    return make_alloc(gpu, mapping, is_svm, out_alloc, reason);
+    return make_alloc(gpu, mapping, is_svm, is_svm || mapping.host ? KILN_BUFFER_OPEN : KILN_BUFFER_PLAIN, out_alloc,
+                      reason);
 }
 
 static enum kiln_status alloc_buffer(struct kiln_gpu *gpu, size_t size, enum kiln_placement placement,
@@ -210,8 +233,9 @@ static enum kiln_status load(struct kiln_gpu *gpu, const struct kiln_code_object
     if (!module)
         return out_of_host_memory(reason);
     struct kiln_emu_mapping mapping = {.size = kiln_code_object_image_size(object), .label = "a program"};
-    enum kiln_status status = make_alloc(gpu, mapping, false, &module->image, reason);
+    enum kiln_status status = make_alloc(gpu, mapping, false, KILN_BUFFER_PROGRAM, &module->image, reason);
     if (!status) {
+        module->object = object;
         module->base = module->image->address;
         if (!kiln_code_object_place(object, module->base, module->image->host, reason))
             status = KILN_REFUSED;
@@ -249,7 +273,7 @@ static enum kiln_status write_launch_block(struct emu_ring *ring, const struct k
         free_alloc(gpu, ring->launch_block);
         ring->launch_block = NULL;
         struct kiln_emu_mapping mapping = {.size = size, .read_only = true, .label = "the kernel's arguments"};
-        enum kiln_status status = make_alloc(gpu, mapping, false, &ring->launch_block, reason);
+        enum kiln_status status = make_alloc(gpu, mapping, false, KILN_BUFFER_INTERNAL, &ring->launch_block, reason);
         if (status)
             return status;
     }
@@ -291,7 +315,8 @@ static enum kiln_status submit(struct kiln_ring *base, const struct kiln_launch 
                                       .dispatch_id = *out_ticket,
                                       .environment.strict_barriers = gpu->is_strict};
     struct kiln_emu_fault fault;
-    if (kiln_emu_launch(gpu->emu, &request, &fault))
+    if (gpu->base.is_watched ? kiln_sanitizer_launch(gpu->emu, launch, request, &fault)
+                             : kiln_emu_launch(gpu->emu, &request, &fault))
         return KILN_OK;
     kiln_emu_report(launch, &fault, reason);
     record_fault(reason);
@@ -305,6 +330,7 @@ const struct kiln_backend kiln_backend_emu = {
     .alloc = alloc_buffer,
     .pin = pin,
     .free = free_alloc,
+    .note_move = note_move,
     .load = load,
     .unload = unload,
     .open_ring = open_ring,

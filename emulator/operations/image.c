@@ -3,10 +3,13 @@
  * images are implemented, with one mip level.
  */
 #include "emulator/operations/texel.h"
+#include "emulator/watcher.h"
 
 enum { AXES = 3 };
 
 struct image {
+    const struct kiln_step *step;
+    const struct kiln_emu_mapping *mapping;
     char *texels;
     uint64_t address;
     struct kiln_texel_format format;
@@ -101,6 +104,8 @@ static bool open_image(struct kiln_wave *wave, const struct kiln_step *step, boo
     if (is_mapped && !(is_write && mapping->read_only)) {
         image->texels = (char *)mapping->host + (address - mapping->address);
         image->address = address;
+        image->step = step;
+        image->mapping = mapping;
         return true;
     }
     struct kiln_bad_access access = {is_mapped ? KILN_EMU_READ_ONLY : KILN_EMU_BAD_ADDRESS, address, size, is_write};
@@ -132,6 +137,22 @@ static void locate_sources(const struct kiln_wave *wave, const struct kiln_step 
     locate(wave, image, (const uint32_t *[]){x, x + KILN_LANES, x + 2 * KILN_LANES}, out);
 }
 
+static void announce(const struct kiln_wave *wave, const struct image *image, const struct places *places,
+                     enum kiln_direction direction, uint64_t lanes)
+{
+    alignas(64) kiln_row offsets;
+    KILN_EACH_OF (wave, lane)
+        offsets[lane] = (uint32_t)places->numbers[lane] * image->format.bytes;
+    kiln_announce(wave, &(struct kiln_lane_access){.step = image->step,
+                                                   .direction = direction,
+                                                   .size = image->format.bytes,
+                                                   .lanes = lanes,
+                                                   .mapping = image->mapping,
+                                                   .start = image->address - image->mapping->address,
+                                                   .offsets = offsets,
+                                                   .is_texel = true});
+}
+
 /* Gives the active lanes whose texels exist. */
 static uint64_t observe(const struct kiln_wave *wave, const struct image *image, const struct places *places,
                         enum kiln_emu_access access)
@@ -140,6 +161,8 @@ static uint64_t observe(const struct kiln_wave *wave, const struct image *image,
     KILN_EACH_FLAGGED_LANE(lanes, flag &= places->inside[lane]);
     for (uint64_t rest = wave->environment->observe ? lanes : 0; rest; rest &= rest - 1)
         kiln_observe(wave, image->address + places->numbers[kiln_first_lane(rest)] * bytes, bytes, access);
+    if (wave->watcher)
+        announce(wave, image, places, access == KILN_EMU_STORE ? KILN_WRITES : KILN_READS, lanes);
     return lanes;
 }
 
@@ -159,7 +182,7 @@ static void fetch(const struct kiln_wave *wave, const struct image *image, const
                   enum kiln_border border, struct kiln_texels *out_channels)
 {
     struct kiln_texels words;
-    if (wave->environment->observe)
+    if (wave->environment->observe || wave->watcher)
         observe(wave, image, places, KILN_EMU_LOAD);
     if (image->format.bytes == 1)
         gather(wave, image->texels, places, 1, &words);

@@ -1,5 +1,6 @@
 /* The first half of a memory access: finding where each lane's address lies on the host, or that it lies nowhere. */
 #include "emulator/operations/transfer.h"
+#include "emulator/watcher.h"
 
 /* Scratch interleaves the lanes word by word. */
 enum { SCRATCH_WORD = 4, LARGEST_TRANSFER = 16 };
@@ -11,11 +12,37 @@ KILN_INLINE uint64_t active_lanes(const struct kiln_wave *wave)
     return wave->status == KILN_WAVE_FAULTED ? 0 : kiln_exec(wave);
 }
 
+/* Reads give zero, and writes are dropped. */
+static void access_nothing(struct kiln_wave *wave, const struct kiln_step *step, uint64_t lanes)
+{
+    for (; lanes; lanes &= lanes - 1) {
+        alignas(8) char nothing[LARGEST_TRANSFER] = {0};
+        kiln_transfer(wave, step, nothing, zeros, lanes & -lanes);
+    }
+}
+
 __attribute__((cold)) static void refuse(struct kiln_wave *wave, const struct kiln_step *step, unsigned lane,
                                          enum kiln_emu_fault_kind kind, uint64_t address)
 {
     struct kiln_bad_access access = {kind, address, kiln_type_bytes(step->type), step->transfer != KILN_OP_LOAD};
-    kiln_wave_fault_at(wave, step->instruction, lane, access);
+    if (wave->status != KILN_WAVE_FAULTED && kiln_wave_may_stray(wave, step, lane, access))
+        access_nothing(wave, step, UINT64_C(1) << lane);
+}
+
+static void announce(const struct kiln_wave *wave, const struct kiln_step *step, enum kiln_memory memory,
+                     const struct kiln_emu_mapping *mapping, uint64_t start, const uint32_t *offsets, uint64_t lanes)
+{
+    enum kiln_direction direction = step->transfer == KILN_OP_LOAD    ? KILN_READS
+                                    : step->transfer == KILN_OP_STORE ? KILN_WRITES
+                                                                      : KILN_UPDATES;
+    kiln_announce(wave, &(struct kiln_lane_access){.step = step,
+                                                   .memory = memory,
+                                                   .direction = direction,
+                                                   .size = kiln_type_bytes(step->type),
+                                                   .lanes = lanes,
+                                                   .mapping = mapping,
+                                                   .start = start,
+                                                   .offsets = offsets});
 }
 
 static void observe(const struct kiln_wave *wave, const struct kiln_step *step, uint64_t base, const uint32_t *offsets,
@@ -44,13 +71,11 @@ static void access_mapped(struct kiln_wave *wave, const struct kiln_step *step, 
         uint64_t address = (kiln_join(low[first], high[first]) + displacement) & KILN_EMU_ADDRESS_MASK;
         const struct kiln_emu_mapping *mapping = kiln_view_find(wave->view, address & ~slack);
         uint64_t extent = mapping ? (mapping->size + slack) & ~slack : 0;
-        if (!mapping || address - mapping->address + size > extent) {
-            refuse(wave, step, first, KILN_EMU_BAD_ADDRESS, address);
-            return;
-        }
-        if (mapping->read_only && step->transfer != KILN_OP_LOAD) {
-            refuse(wave, step, first, KILN_EMU_READ_ONLY, address);
-            return;
+        bool is_mapped = mapping && address - mapping->address + size <= extent;
+        if (!is_mapped || (mapping->read_only && step->transfer != KILN_OP_LOAD)) {
+            refuse(wave, step, first, is_mapped ? KILN_EMU_READ_ONLY : KILN_EMU_BAD_ADDRESS, address);
+            lanes &= lanes - 1;
+            continue;
         }
 
         /* Of a huge mapping, the part around this address that 31-bit offsets reach. */
@@ -68,6 +93,8 @@ static void access_mapped(struct kiln_wave *wave, const struct kiln_step *step, 
         });
         if (wave->environment->observe)
             observe(wave, step, mapping->address + skipped, offsets, lanes & inside);
+        if (wave->watcher)
+            announce(wave, step, KILN_MEMORY_GLOBAL, mapping, skipped, offsets, lanes & inside);
         kiln_transfer(wave, step, (char *)mapping->host + skipped, offsets, lanes & inside);
         lanes &= ~inside;
     }
@@ -85,30 +112,32 @@ KILN_INLINE uint32_t displace(const uint32_t *addresses, uint32_t displacement, 
     return highest;
 }
 
-/* Adds the step's offset and `displacement`. False, with a fault, unless every access ends within `limit`. */
-KILN_INLINE bool bounded_offsets(struct kiln_wave *wave, const struct kiln_step *step, const uint32_t *addresses,
-                                 uint32_t displacement, uint32_t limit, enum kiln_emu_fault_kind kind, uint64_t lanes,
-                                 uint32_t *offsets)
+/* Adds the step's offset and `displacement`. Gives the lanes that go on, and refuses those that end past `limit`. */
+KILN_INLINE uint64_t bounded_offsets(struct kiln_wave *wave, const struct kiln_step *step, const uint32_t *addresses,
+                                     uint32_t displacement, uint32_t limit, enum kiln_emu_fault_kind kind,
+                                     uint64_t lanes, uint32_t *offsets)
 {
     uint32_t size = kiln_type_bytes(step->type), starts = limit < size ? 0 : limit - size + 1;
     displacement += (uint32_t)step->offset;
     uint32_t highest = wave->width == 32 ? displace(addresses, displacement, 32, offsets)
                                          : displace(addresses, displacement, 64, offsets);
     if (highest < starts)
-        return true;
+        return lanes;
     uint64_t outside = 0;
     KILN_EACH_FLAGGED_LANE(outside, flag = offsets[lane] >= starts);
-    outside &= lanes;
-    if (outside)
-        refuse(wave, step, kiln_first_lane(outside), kind, offsets[kiln_first_lane(outside)]);
-    return !outside;
+    for (uint64_t rest = outside & lanes; rest; rest &= rest - 1)
+        refuse(wave, step, kiln_first_lane(rest), kind, offsets[kiln_first_lane(rest)]);
+    return wave->status == KILN_WAVE_FAULTED ? 0 : lanes & ~outside;
 }
 
 static void access_local(struct kiln_wave *wave, const struct kiln_step *step, uint32_t limit, uint64_t lanes)
 {
     alignas(64) kiln_row offsets;
-    if (bounded_offsets(wave, step, kiln_source_row(wave, step, 0), 0, limit, KILN_EMU_BAD_LDS_ADDRESS, lanes, offsets))
-        kiln_transfer(wave, step, wave->lds, offsets, lanes);
+    lanes =
+        bounded_offsets(wave, step, kiln_source_row(wave, step, 0), 0, limit, KILN_EMU_BAD_LDS_ADDRESS, lanes, offsets);
+    if (wave->watcher)
+        announce(wave, step, KILN_MEMORY_LOCAL, NULL, 0, offsets, lanes);
+    kiln_transfer(wave, step, wave->lds, offsets, lanes);
 }
 
 KILN_INLINE uint32_t interleaved(uint32_t offset, size_t lane, uint32_t width)
@@ -171,12 +200,14 @@ static void access_private(struct kiln_wave *wave, const struct kiln_step *step,
     alignas(64) kiln_row offsets, places;
     uint32_t width = wave->width,
              lane_bytes = per_lane(wave, wave->environment->scratch_wave_bytes) & ~(SCRATCH_WORD - 1U);
-    if (!lanes || !bounded_offsets(wave, step, kiln_source_row(wave, step, 0), displacement, lane_bytes,
-                                   KILN_EMU_SCRATCH_OVERFLOW, lanes, offsets))
+    if (!lanes || !(lanes = bounded_offsets(wave, step, kiln_source_row(wave, step, 0), displacement, lane_bytes,
+                                            KILN_EMU_SCRATCH_OVERFLOW, lanes, offsets)))
         return;
     char *slot = scratch_slot(wave, step, slot_address, lanes);
     if (!slot)
         return;
+    if (wave->watcher)
+        announce(wave, step, KILN_MEMORY_PRIVATE, NULL, 0, offsets, lanes);
     uint32_t size = kiln_type_bytes(step->type);
     uint64_t spanning = 0;
     KILN_EACH_FLAGGED_LANE(spanning, {
@@ -223,15 +254,6 @@ static void access_flat(struct kiln_wave *wave, const struct kiln_step *step)
     access_mapped(wave, step, low, high, (uint64_t)step->offset, active_lanes(wave) & ~shared & ~private);
 }
 
-/* Past a buffer's last record, reads give zero and writes are dropped. */
-static void access_nothing(struct kiln_wave *wave, const struct kiln_step *step, uint64_t lanes)
-{
-    for (; lanes; lanes &= lanes - 1) {
-        alignas(8) char nothing[LARGEST_TRANSFER] = {0};
-        kiln_transfer(wave, step, nothing, zeros, lanes & -lanes);
-    }
-}
-
 static void access_records(struct kiln_wave *wave, const struct kiln_step *step, struct kiln_buffer_descriptor buffer)
 {
     const struct kiln_instruction *instruction = step->instruction;
@@ -259,7 +281,7 @@ static void access_records(struct kiln_wave *wave, const struct kiln_step *step,
         flag = (index < index_limit) & (within + size <= record_limit) & (offset + size <= buffer_limit);
     });
     access_mapped(wave, step, low, high, buffer.address, lanes & in_range);
-    access_nothing(wave, step, lanes & ~in_range);
+    access_nothing(wave, step, lanes & ~in_range); /* past the buffer's last record */
 }
 
 static void access_buffer(struct kiln_wave *wave, const struct kiln_step *step)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "emulator/operations/steps.h"
+#include "emulator/watcher.h"
 
 /* Compilers widen scalar loads past the end of an object, so only the first byte has to be mapped. */
 static void load_words(struct kiln_wave *wave, const struct kiln_step *step, uint64_t address, size_t size)
@@ -9,16 +10,24 @@ static void load_words(struct kiln_wave *wave, const struct kiln_step *step, uin
     size_t whole_size = kiln_type_bytes(step->type);
     char *out = (char *)&wave->sgprs[step->result];
     address &= KILN_EMU_ADDRESS_MASK & -(uint64_t)KILN_MIN(whole_size, 4);
-    if (size) {
-        const struct kiln_emu_mapping *mapping = kiln_view_find(wave->view, address);
-        if (!mapping) {
-            kiln_wave_fault_at(wave, step->instruction, kiln_first_lane(kiln_exec(wave)),
-                               (struct kiln_bad_access){KILN_EMU_BAD_ADDRESS, address, size, false});
-            return;
-        }
+    const struct kiln_emu_mapping *mapping = size ? kiln_view_find(wave->view, address) : NULL;
+    if (size && !mapping) {
+        kiln_wave_may_stray(wave, step, kiln_first_lane(kiln_exec(wave)),
+                            (struct kiln_bad_access){KILN_EMU_BAD_ADDRESS, address, size, false});
+        size = 0;
+    } else if (size) {
         uint64_t offset = address - mapping->address;
         size = KILN_MIN(size, mapping->size - offset);
         kiln_observe(wave, address, size, KILN_EMU_SCALAR_LOAD);
+        if (wave->watcher)
+            kiln_announce(wave, &(struct kiln_lane_access){.step = step,
+                                                           .direction = KILN_READS,
+                                                           .size = (uint32_t)size,
+                                                           .lanes = 1,
+                                                           .mapping = mapping,
+                                                           .start = offset,
+                                                           .offsets = &(uint32_t){0},
+                                                           .is_scalar = true});
         memcpy(out, (const char *)mapping->host + offset, size);
     }
     if (size < KILN_MAX(whole_size, 4))

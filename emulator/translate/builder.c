@@ -42,6 +42,14 @@ struct kiln_step *kiln_emit(struct kiln_builder *builder, enum kiln_operation op
     return step;
 }
 
+struct kiln_step *kiln_emit_call(struct kiln_builder *builder, kiln_step_function *run)
+{
+    struct kiln_step *step = &builder->steps[builder->count++];
+    *step = (struct kiln_step){.run = run, .instruction = kiln_keep_instruction(builder)};
+    builder->producer = NULL;
+    return step;
+}
+
 struct kiln_value kiln_temporary_rows(struct kiln_builder *builder, unsigned count)
 {
     builder->next_row += count;

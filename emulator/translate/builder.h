@@ -50,6 +50,9 @@ struct kiln_step *kiln_emit(struct kiln_builder *builder, enum kiln_operation op
 #define KILN_EMIT(builder, operation, result, ...)                                                                     \
     kiln_emit(builder, KILN_OP_##operation, result, (struct kiln_value[3]){__VA_ARGS__})
 
+/* For a watcher: adds a step of its own, which has the instruction. The other fields are the caller's to use. */
+struct kiln_step *kiln_emit_call(struct kiln_builder *builder, kiln_step_function *run);
+
 /* A lasting copy of the instruction, for a step to point at. */
 const struct kiln_instruction *kiln_keep_instruction(struct kiln_builder *builder);
 

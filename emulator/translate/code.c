@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "emulator/translate/builder.h"
+#include "emulator/watcher.h"
 
 enum { CHUNK_BYTES = 60 << 10, CACHE_LINE = 64 };
 
@@ -100,19 +101,21 @@ static bool writes_exec(const struct kiln_instruction *instruction)
 }
 
 /* Adds steps until something that they take for granted may have changed. Gives the address after the last. */
-static uint64_t translate_run(struct kiln_builder *builder, struct kiln_view *view, uint64_t pc)
+static uint64_t translate_run(struct kiln_builder *builder, const struct kiln_wave *wave)
 {
+    uint64_t pc = wave->pc;
     bool exec_is_known = true;
-    while (builder->count + KILN_MAX_STEPS_PER_INSTRUCTION <= KILN_MAX_STEPS) {
+    while (builder->count + KILN_MAX_STEPS_PER_INSTRUCTION + (wave->watcher ? KILN_WATCHER_STEPS : 0) <=
+           KILN_MAX_STEPS) {
         uint32_t words[KILN_MAX_INSTRUCTION_WORDS];
         struct kiln_instruction instruction[2];
-        size_t available = fetch(view, pc, words);
+        size_t available = fetch(wave->view, pc, words);
         if (!kiln_decode(&builder->code->isa, kiln_wave_size(builder), words, pc, instruction) ||
             instruction->size > available)
             break;
         if (!exec_is_known && !kiln_encoding_is_scalar(instruction->opcode->encoding))
             break;
-        kiln_translate(builder, instruction);
+        (wave->watcher ? wave->watcher->translate : kiln_translate)(builder, instruction);
         pc += instruction->size;
         exec_is_known &= !writes_exec(instruction);
         bool may_move_index = builder->state >> KILN_STATE_M0_SHIFT && instruction->result.kind == KILN_SGPR;
@@ -126,7 +129,7 @@ static const struct kiln_block *translate_block(struct kiln_code *code, struct k
 {
     struct kiln_builder *builder = code->builder;
     kiln_builder_init(builder, code, state);
-    uint64_t end = translate_run(builder, wave->view, wave->pc);
+    uint64_t end = translate_run(builder, wave);
     if (end == wave->pc) {
         refuse_instruction(wave);
         return NULL;

@@ -8,6 +8,7 @@ enum {
     KILN_STATE_MODE = 0x3ff,
     KILN_STATE_ALL_LANES = 1 << 10,
     KILN_STATE_WAVE32 = 1 << 11,
+    KILN_STATE_WATCHED = 1 << 12,
     KILN_STATE_M0_SHIFT = 16, /* while VGPRs are indexed, the index and the operands that it applies to */
 };
 
@@ -58,7 +59,7 @@ static inline const struct kiln_block *kiln_code_find(struct kiln_code *code, ui
 static inline const struct kiln_block *kiln_code_next(struct kiln_code *code, struct kiln_wave *wave)
 {
     uint32_t state = (wave->mode & KILN_STATE_MODE) | (kiln_exec(wave) == wave->all_lanes ? KILN_STATE_ALL_LANES : 0) |
-                     (wave->width == 32 ? KILN_STATE_WAVE32 : 0);
+                     (wave->width == 32 ? KILN_STATE_WAVE32 : 0) | (wave->watcher ? KILN_STATE_WATCHED : 0);
     if (wave->mode & KILN_MODE_INDEXING)
         state |= wave->sgprs[KILN_M0] << KILN_STATE_M0_SHIFT;
     const struct kiln_block *block = kiln_code_find(code, wave->pc, state);

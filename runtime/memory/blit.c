@@ -68,7 +68,11 @@ static enum kiln_status move(struct kiln_site to, struct kiln_site from, size_t 
 {
     char *target = pointer_to(to), *source = pointer_to(from);
     if (target && source) {
-        memmove(target, source, size); /* an application may read a buffer into that buffer's own mapping */
+        const struct kiln_gpu *gpu = to.alloc ? to.gpu : from.gpu;
+        if (gpu && gpu->is_watched)
+            gpu->backend->note_move(to.alloc, to.window.offset, from.alloc, from.window.offset, size);
+        if (target != source) /* an application may read a buffer into that buffer's own mapping */
+            memmove(target, source, size);
         return KILN_OK;
     }
     if (target)

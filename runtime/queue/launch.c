@@ -28,6 +28,7 @@ static void finish_launch(struct kiln_command *command)
     kiln_kernel_release(launch->kernel);
     free(launch->arguments);
     free(launch->allocs);
+    free(launch->grants);
 }
 
 static struct kiln_touch touch_operand(const struct kiln_command *command, size_t index)
@@ -73,6 +74,26 @@ static struct kiln_launch_operand *add_operand(struct kiln_launch_command *launc
     return operand;
 }
 
+static void grant_mem(struct kiln_queue *queue, struct kiln_launch_command *launch, uint32_t index,
+                      const struct kiln_mem *mem)
+{
+    if (launch->grants)
+        launch->grants[index] = (struct kiln_grant){.alloc = kiln_storage_alloc(mem->storage, queue->device),
+                                                    .offset = mem->layout.offset,
+                                                    .size = kiln_window_span(mem->layout, kiln_mem_extent(mem)),
+                                                    .forbids_reads = mem->settings.flags & CL_MEM_WRITE_ONLY,
+                                                    .forbids_writes = mem->settings.flags & CL_MEM_READ_ONLY};
+}
+
+static void bind_local(struct kiln_launch_command *launch, uint32_t index, size_t size, uint64_t *lds_used)
+{
+    const struct kiln_argument_info *argument = &launch->launch.kernel->arguments[index];
+    uint64_t offset = kiln_lds_place(argument, size, lds_used);
+    kiln_argument_store(argument, offset, launch->arguments);
+    if (launch->grants)
+        launch->grants[index] = (struct kiln_grant){.offset = (size_t)offset, .size = size};
+}
+
 /* Takes the reference. */
 static cl_int add_svm(struct kiln_queue *queue, struct kiln_launch_command *launch,
                       const struct kiln_argument_info *argument, struct kiln_mem *svm)
@@ -94,6 +115,7 @@ static cl_int bind_svm(struct kiln_queue *queue, struct kiln_launch_command *lau
         return kiln_fail_in(queue->context, CL_INVALID_KERNEL_ARGS, "argument %u of %s has been freed", index,
                             launch->launch.kernel->name);
     kiln_argument_store(argument, (uintptr_t)pointer, launch->arguments);
+    grant_mem(queue, launch, index, svm);
     return add_svm(queue, launch, argument, svm);
 }
 
@@ -131,6 +153,7 @@ static cl_int bind_mem(struct kiln_queue *queue, struct kiln_launch_command *lau
     kiln_object_retain(&mem->object);
     operand->mem = mem;
     operand->use = is_only_read ? KILN_USE_READ : KILN_USE_MODIFY;
+    grant_mem(queue, launch, index, mem);
 
     struct kiln_alloc *alloc = kiln_storage_alloc(mem->storage, queue->device);
     if (is_image) {
@@ -173,7 +196,7 @@ static cl_int bind(struct kiln_queue *queue, struct kiln_launch_command *launch,
         add_queue(launch, binding->queue_bytes);
         return CL_SUCCESS;
     case KILN_ARGUMENT_LOCAL_POINTER:
-        kiln_argument_store(argument, kiln_lds_place(argument, binding->local_bytes, lds_used), launch->arguments);
+        bind_local(launch, index, binding->local_bytes, lds_used);
         return CL_SUCCESS;
     default:
         memcpy(launch->arguments + argument->offset, kiln_bindings_values(kernel->bindings) + declared->offset,
@@ -219,6 +242,7 @@ static void aim(struct kiln_launch_command *launch, const struct kiln_kernel_inf
         .lds_bytes = info->lds_bytes,
         .scratch_bytes = info->scratch_bytes + (info->uses_dynamic_stack ? DYNAMIC_STACK_BYTES : 0),
         .allocs = launch->allocs,
+        .grants = launch->grants,
     };
     memcpy(launch->launch.grid, range->grid, sizeof range->grid);
     memcpy(launch->launch.group, range->group, sizeof range->group);
@@ -243,7 +267,9 @@ static cl_int prepare(struct kiln_queue *queue, struct kiln_launch_command *laun
     struct kiln_variant *variant = launch->variant = kiln_program_variant(launch->kernel->program, queue->device);
     launch->arguments = calloc(1, KILN_MAX(info->kernarg_bytes, 1));
     launch->allocs = calloc(operand_limit + KILN_STREAM_ALLOCS, sizeof *launch->allocs);
-    if (!launch->arguments || !launch->allocs)
+    bool is_watched = queue->device->gpu->is_watched;
+    launch->grants = is_watched ? calloc(info->visible_count + 1, sizeof *launch->grants) : NULL;
+    if (!launch->arguments || !launch->allocs || (is_watched && !launch->grants))
         return kiln_fail_memory();
 
     aim(launch, info, range);

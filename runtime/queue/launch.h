@@ -32,6 +32,7 @@ struct kiln_launch_command {
     /* What `launch` points at. The stream adds the addresses, and the allocations, of what it lends. */
     char *arguments;
     struct kiln_alloc **allocs;
+    struct kiln_grant *grants;
     uint64_t position; /* among the launches that its stream has taken, from 1 */
     uint64_t ticket;
     uint64_t first_piece_start; /* on the GPU, if it was timed and had several */

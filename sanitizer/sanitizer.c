@@ -1,0 +1,169 @@
+/* Passes what the backend and the emulator tell on to the detectors that are wanted. */
+#include <stdlib.h>
+
+#include "amdgpu/arguments.h"
+#include "sanitizer/detector.h"
+
+enum { CACHE_LINE = 64 };
+
+/* With no hooks where a detector is not wanted. */
+static struct kiln_detector detectors[KILN_DETECTOR_COUNT];
+
+#define EACH_WITH(hook, detector)                                                                                      \
+    for (const struct kiln_detector *detector = detectors; detector < detectors + KILN_DETECTOR_COUNT; detector++)     \
+        if (detector->hook)
+
+bool kiln_sanitizer_start(void)
+{
+    static const struct kiln_detector *const all[] = {
+#define DETECTOR(id, name) &kiln_detector_##name,
+#include "sanitizer/detectors.def"
+#undef DETECTOR
+    };
+    bool wants_any = false;
+    for (size_t i = 0; i < KILN_DETECTOR_COUNT; i++) {
+        if (all[i]->is_wanted()) {
+            detectors[i] = *all[i];
+            wants_any = true;
+        }
+    }
+    return wants_any;
+}
+
+void kiln_sanitizer_stop(void)
+{
+    EACH_WITH (stop, detector)
+        detector->stop();
+}
+
+struct kiln_watched_buffer *kiln_sanitizer_add_buffer(const struct kiln_emu_mapping *mapping,
+                                                      enum kiln_buffer_role role)
+{
+    struct kiln_watched_buffer *buffer = malloc(sizeof *buffer);
+    if (!buffer)
+        return NULL;
+    *buffer = (struct kiln_watched_buffer){.host = mapping->host, .size = (size_t)mapping->size, .role = role};
+    bool has_memory = true;
+    EACH_WITH (add_buffer, detector)
+        has_memory = has_memory && detector->add_buffer(buffer);
+    if (has_memory)
+        return buffer;
+    kiln_sanitizer_remove_buffer(buffer);
+    return NULL;
+}
+
+void kiln_sanitizer_remove_buffer(struct kiln_watched_buffer *buffer)
+{
+    EACH_WITH (remove_buffer, detector)
+        detector->remove_buffer(buffer);
+    free(buffer);
+}
+
+void kiln_sanitizer_note_move(const struct kiln_buffer_move *move)
+{
+    EACH_WITH (note_move, detector)
+        detector->note_move(move);
+}
+
+static void translate(struct kiln_builder *builder, const struct kiln_instruction *instruction)
+{
+    builder->instruction = instruction;
+    EACH_WITH (before, detector)
+        detector->before(builder, instruction);
+    kiln_translate(builder, instruction);
+    EACH_WITH (after, detector)
+        detector->after(builder, instruction);
+}
+
+static size_t whole_lines(size_t bytes)
+{
+    return KILN_ROUND_UP(bytes, CACHE_LINE);
+}
+
+/* A group's memory holds its struct kiln_watched_waves, and then each detector's states for the group and its waves. */
+static size_t bytes_for_group(const struct kiln_watch *watch)
+{
+    size_t bytes = whole_lines(watch->waves_per_group * sizeof(struct kiln_watched_wave));
+    for (size_t i = 0; i < KILN_DETECTOR_COUNT; i++)
+        bytes += whole_lines(watch->group_bytes[i]) + watch->waves_per_group * whole_lines(watch->wave_bytes[i]);
+    return bytes;
+}
+
+static void start_group(struct kiln_emu_watcher *watcher, struct kiln_group *group)
+{
+    struct kiln_watch *watch = KILN_CONTAINER_OF(watcher, struct kiln_watch, watcher);
+    struct kiln_watched_wave *waves = group->watcher_memory;
+    for (uint32_t index = 0; index < group->wave_count; index++) {
+        struct kiln_watched_wave *wave = group->waves[index].watched = &waves[index];
+        wave->watch = watch;
+        wave->group = group;
+        char *next = (char *)waves + whole_lines(watch->waves_per_group * sizeof *waves);
+        for (size_t i = 0; i < KILN_DETECTOR_COUNT; i++) {
+            wave->group_state[i] = next;
+            next += whole_lines(watch->group_bytes[i]);
+            wave->state[i] = next + index * whole_lines(watch->wave_bytes[i]);
+            next += watch->waves_per_group * whole_lines(watch->wave_bytes[i]);
+        }
+    }
+    EACH_WITH (start_group, detector)
+        detector->start_group(group);
+}
+
+static void end_group(struct kiln_group *group)
+{
+    EACH_WITH (end_group, detector)
+        detector->end_group(group);
+}
+
+static void tell_access(const struct kiln_wave *wave, const struct kiln_lane_access *access)
+{
+    EACH_WITH (access, detector)
+        detector->access(wave, access);
+}
+
+static bool excuse(const struct kiln_wave *wave, const struct kiln_step *step, unsigned lane,
+                   struct kiln_bad_access access)
+{
+    bool is_excused = false;
+    EACH_WITH (excuse, detector)
+        is_excused |= detector->excuse(wave, step, lane, access);
+    return is_excused;
+}
+
+bool kiln_sanitizer_launch(struct kiln_emu *emu, const struct kiln_launch *launch, struct kiln_emu_launch request,
+                           struct kiln_emu_fault *out_fault)
+{
+    static atomic_uint_fast64_t launch_count;
+    uint32_t wave_size = kiln_kernel_wave_size(&launch->kernel->descriptor);
+    uint32_t items = (uint32_t)launch->group[0] * launch->group[1] * launch->group[2];
+    struct kiln_watch watch = {.watcher = {translate, start_group, end_group, tell_access, excuse, 0},
+                               .launch = launch,
+                               .number = ++launch_count,
+                               .wave_size = wave_size,
+                               .waves_per_group = KILN_DIVIDE_UP(items, wave_size),
+                               .environment = &request.environment};
+    kiln_global_offset_load(launch->kernel, launch->arguments, watch.global_offset);
+    request.environment.watcher = &watch.watcher;
+
+    bool has_memory = true;
+    EACH_WITH (start_launch, detector)
+        has_memory = has_memory && detector->start_launch(&watch);
+    watch.watcher.group_bytes = bytes_for_group(&watch);
+    bool succeeded = has_memory
+                         ? kiln_emu_launch(emu, &request, out_fault)
+                         : kiln_fault(out_fault, KILN_EMU_OUT_OF_MEMORY, "ran out of host memory for the sanitizer");
+    EACH_WITH (end_launch, detector)
+        detector->end_launch(&watch);
+    return succeeded;
+}
+
+struct kiln_item kiln_item_of(const struct kiln_wave *wave, unsigned lane)
+{
+    const struct kiln_watch *watch = wave->watched->watch;
+    const struct kiln_group *group = wave->watched->group;
+    struct kiln_item item;
+    for (unsigned axis = 0; axis < 3; axis++)
+        item.id[axis] = watch->global_offset[axis] + (uint64_t)group->id[axis] * watch->launch->group[axis] +
+                        group->local_ids[axis][wave->index * wave->width + lane];
+    return item;
+}
