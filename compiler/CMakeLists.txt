@@ -1,7 +1,8 @@
 find_path(KILN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED DOC "The folder that holds xxhash.h")
 
 add_library(kiln_compiler STATIC
-    batch.c bitcode.c compiler.c disassemble.c features.c ir.c linkable.c module.c record.c routes.c source.c steps.c
+    arguments.c batch.c bitcode.c compiler.c disassemble.c features.c ir.c linkable.c module.c record.c routes.c
+    source.c steps.c
     cache/cache.c cache/cached_build.c cache/includes.c
     options/driver.c options/obsolete_options.c options/options.c options/words.c
     prebuilt/capture.c prebuilt/places.c prebuilt/prebuilt.c

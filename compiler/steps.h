@@ -1,7 +1,7 @@
-/* The runs of clang and lld that make up a build. The flags are those that clang's driver passes, and Kiln's own. */
+/* The runs of clang and lld that make up a build. */
 #pragma once
 
-#include "compiler/build.h"
+#include "compiler/arguments.h"
 #include "compiler/jobs/job.h"
 #include "compiler/workarounds/late/late.h"
 
@@ -35,16 +35,6 @@ void kiln_steps_direct(struct kiln_steps *steps, const struct kiln_build *build)
 
 /* The source to instructions in one run, for its messages: only such a run knows the lines of the back end's. */
 void kiln_steps_diagnose(struct kiln_steps *steps, const struct kiln_build *build);
-
-enum kiln_reading {
-    KILN_READ_MODULE,
-    KILN_READ_ALL_ERRORS,    /* the module, without stopping at the first error */
-    KILN_READ_WITH_LINES,    /* the module, with a line for each instruction */
-    KILN_READ_STRICT_INLINE, /* the module under C99's rules, which define no function that is only `inline` */
-    KILN_READ_WITHOUT_INLINE,
-    KILN_READ_NAMES, /* nothing, but the log has a line for each name that the source declares */
-    KILN_READ_PREPROCESSED,
-};
 
 /* Runs only the front end on the source. */
 void kiln_steps_read(struct kiln_steps *steps, const struct kiln_build *build, enum kiln_reading reading);
