@@ -24,7 +24,7 @@ endif()
 include(Dependencies)
 include(EmbedText)
 
-foreach(part os base amdgpu compiler emulator sanitizer backends runtime icd tools examples)
+foreach(part os base amdgpu compiler lines emulator sanitizer backends runtime icd tools examples)
     add_subdirectory(${part})
 endforeach()
 if(KILN_BUILD_FAKE_GPU AND CMAKE_SYSTEM_NAME STREQUAL Linux)

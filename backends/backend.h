@@ -31,6 +31,7 @@ struct kiln_gpu {
     uint64_t memory_bytes, largest_alloc;
     bool shares_host_memory;
     bool has_host_atomics; /* see KILN_PLACE_ATOMIC_SVM */
+    bool is_emulated;      /* so that a fault can be traced to its line */
     bool is_watched;       /* by a sanitizer, which wants `note_move` and a launch's `grants` */
     struct {
         uint16_t id, domain;
@@ -63,6 +64,7 @@ struct kiln_module {
     uint64_t base;                         /* added to an ELF address, gives the GPU address */
     struct kiln_alloc *image;              /* from `base` on, for `write`. Launches need not list it. */
     const struct kiln_code_object *object; /* only where the GPU is emulated */
+    struct kiln_lines *lines;              /* likewise, and it may be NULL. The runtime sets and owns it. */
 };
 
 /* Runs launches in order, each seeing the writes of those before it and the host's writes before its `submit`. */

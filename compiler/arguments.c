@@ -171,9 +171,14 @@ static void add_prefix_maps(struct kiln_strings *arguments, const struct kiln_bu
 static void add_debug_info(struct kiln_strings *arguments, const struct kiln_build *build)
 {
     const char *name = kiln_path_name(build->source_name);
-    ADD(arguments, "-debug-info-kind=constructor", "-dwarf-version=5", "-debugger-tuning=gdb");
+    bool is_full = build->options.code.flags & KILN_CODE_DEBUG;
+    ADD(arguments, is_full ? "-debug-info-kind=constructor" : "-debug-info-kind=line-tables-only", "-dwarf-version=5",
+        "-debugger-tuning=gdb");
     ADD(arguments, "-main-file-name", *name == '@' ? "<source>" : name);
-    add_prefix_maps(arguments, build, "-fdebug-prefix-map");
+    if (build->request->wants_lines)
+        ADD(arguments, ("-fdebug-prefix-map=" KILN_PROGRAM_FOLDER "/="));
+    else
+        add_prefix_maps(arguments, build, "-fdebug-prefix-map");
 }
 
 void kiln_add_source_arguments(struct kiln_strings *arguments, const struct kiln_build *build,
@@ -183,7 +188,7 @@ void kiln_add_source_arguments(struct kiln_strings *arguments, const struct kiln
     ADD(arguments, "-include", (KILN_PRELUDE_NAME), "-ferror-limit", "19");
     add_macros(arguments, build);
     add_prefix_maps(arguments, build, "-fmacro-prefix-map");
-    if (build->options.code.flags & KILN_CODE_DEBUG)
+    if (build->options.code.flags & KILN_CODE_DEBUG || build->request->wants_lines)
         add_debug_info(arguments, build);
     /* No library has the guards of static variables, and the language does not ask that destructors of globals run. */
     if (build->options.code.flags & KILN_CODE_CXX)

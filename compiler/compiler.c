@@ -157,7 +157,7 @@ static void compile(struct kiln_build *build)
         if (build->options.for_driver.count)
             ask_driver(build);
         recall_or_produce(build);
-        if (build->options.temps_prefix)
+        if (build->options.temps_prefix && !build->request->folder)
             save_temps(build);
     }
 }
@@ -185,6 +185,8 @@ static void carry_out(struct kiln_build *build)
     const struct kiln_build_request *request = build->request;
     struct kiln_build_result *result = build->result;
     result->status = kiln_options_parse(request->action, request->options, &build->options, &result->log);
+    if (request->is_unoptimised)
+        build->options.code.level = '0';
     if (result->status == KILN_BUILD_OK && !kiln_options_settle(&build->options, &build->target, &result->log))
         result->status = KILN_BUILD_BAD_OPTIONS;
     if (result->status == KILN_BUILD_OK)

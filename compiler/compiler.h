@@ -40,6 +40,10 @@ struct kiln_build_request {
     const struct kiln_span *inputs; /* what KILN_ACTION_LINK links */
     size_t input_count;
     bool is_an_applications; /* so that KILN_CAPTURE and KILN_PREBUILT apply */
+    /* For building a program again: the working folder that it had, if not the present one, and what is to differ. */
+    const char *folder;
+    bool wants_lines;    /* the same code, with line tables that give each file's path as it was found */
+    bool is_unoptimised; /* whatever the options say */
 };
 
 enum kiln_build_status {

@@ -73,7 +73,7 @@ enum kiln_build_status kiln_source_take(struct kiln_build *build)
     }
 
     const char *path = request->source_path;
-    build->folder = working_folder();
+    build->folder = request->folder ? strdup(request->folder) : working_folder();
     /* Clang would take a name that begins so for an option, or for a file of options. */
     build->source_name = kiln_format("%s%s", path && strchr("-@", *path) ? "./" : "", path ? path : NAMELESS_SOURCE);
     copy_without_marks(request->source, &build->source);

@@ -91,6 +91,12 @@ struct kiln_emu_launch {
     struct kiln_emu_environment environment;
 };
 
+/* The functions that a wave is in, by where each will return to. It has the outermost, if there are more. */
+struct kiln_emu_calls {
+    uint32_t depth;
+    uint64_t returns[8];
+};
+
 enum kiln_emu_fault_kind {
     KILN_EMU_BAD_ADDRESS,
     KILN_EMU_READ_ONLY,
@@ -113,6 +119,7 @@ struct kiln_emu_fault {
     uint32_t group[3], local_id[3];
     uint64_t global_id[3]; /* without OpenCL's global offset, which the hardware never sees */
     uint64_t pc, entry;
+    struct kiln_emu_calls calls;
     char instruction[192];
     uint64_t address;
     bool is_write;

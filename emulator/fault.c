@@ -32,6 +32,7 @@ void kiln_wave_fault(struct kiln_wave *wave, const struct kiln_instruction *inst
     record(fault, kind, format, arguments);
     va_end(arguments);
     fault->pc = instruction ? instruction->pc : wave->pc;
+    fault->calls = wave->calls;
     if (instruction)
         snprintf(fault->instruction, sizeof fault->instruction, "%.*s", (int)sizeof fault->instruction - 1,
                  kiln_instruction_text(instruction).text);

@@ -129,6 +129,7 @@ bool kiln_group_start(struct kiln_group *group, struct kiln_worker *worker, uint
         wave->pc = dispatch->entry;
         wave->mode = initial_mode(job->generation, dispatch->rsrc1);
         wave->scc = false;
+        wave->calls.depth = 0;
         wave->width = kiln_dispatch_width(dispatch);
         wave->all_lanes = kiln_field(UINT64_MAX, 0, wave->width);
         wave->barriers_signalled = 0;

@@ -59,6 +59,7 @@ struct kiln_wave {
     struct kiln_view *view;
     struct kiln_emu_fault *fault;
     unsigned faulting_lane;
+    struct kiln_emu_calls calls;
     struct kiln_emu_watcher *watcher;  /* the environment's */
     struct kiln_watched_wave *watched; /* whatever that keeps with the wave */
 

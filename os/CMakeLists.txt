@@ -1,4 +1,4 @@
-set(topics clock console environment file folder job_server library memory path process thread)
+set(topics clock console environment file folder job_server library memory path process self thread)
 list(TRANSFORM topics APPEND _${KILN_OS}.c)
 
 add_library(kiln_os STATIC ${topics} file.c library.c path.c process.c)

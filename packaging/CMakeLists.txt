@@ -47,7 +47,7 @@ set(CPACK_DEBIAN_PLATFORM_DESCRIPTION "OpenCL platform and offline compiler for 
 Compiles kernels for any AMD GPU on a machine that has none, says which drivers
 will load them, and runs them on an emulated GPU.")
 set(CPACK_DEBIAN_PLATFORM_PACKAGE_DEPENDS "clang-19, lld-19, rocm-device-libs, ocl-icd-libopencl1 | libopencl1")
-set(CPACK_DEBIAN_PLATFORM_PACKAGE_RECOMMENDS "llvm-19")
+set(CPACK_DEBIAN_PLATFORM_PACKAGE_RECOMMENDS "llvm-19, libdw1")
 set(CPACK_DEBIAN_PLATFORM_PACKAGE_SUGGESTS "libhsa-runtime64-1, libdrm-amdgpu1, opencl-headers")
 set(CPACK_DEBIAN_PLATFORM_PACKAGE_PROVIDES opencl-icd)
 set(CPACK_DEBIAN_PLATFORM_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_SOURCE_DIR}/conffiles")

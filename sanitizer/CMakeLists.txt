@@ -1,11 +1,16 @@
+# What `kiln run` shares with the platform.
+add_library(kiln_findings STATIC kinds.c ledger.c suppressions.c)
+target_link_libraries(kiln_findings PUBLIC kiln_lines)
+
 if(NOT KILN_ENABLE_SANITIZER)
     add_library(kiln_sanitizer STATIC absent.c)
-    target_link_libraries(kiln_sanitizer PUBLIC kiln_emulator)
+    target_link_libraries(kiln_sanitizer PUBLIC kiln_emulator kiln_findings)
     return()
 endif()
 
 add_library(kiln_sanitizer STATIC
     sanitizer.c
+    publish.c records.c report.c site.c
     barrier.c
 )
-target_link_libraries(kiln_sanitizer PUBLIC kiln_emulator)
+target_link_libraries(kiln_sanitizer PUBLIC kiln_emulator kiln_findings)

@@ -4,6 +4,7 @@
 #include "emulator/group.h"
 #include "emulator/translate/builder.h"
 #include "emulator/watcher.h"
+#include "sanitizer/report.h"
 #include "sanitizer/sanitizer.h"
 
 enum kiln_detector_id {
@@ -29,6 +30,7 @@ struct kiln_watch {
     uint64_t global_offset[3];           /* of its work-items' ids */
     uint32_t wave_size, waves_per_group; /* at most */
     struct kiln_emu_environment *environment;
+    struct kiln_reporter reporter;
 
     /* Set by `start_launch`. */
     void *state[KILN_DETECTOR_COUNT];

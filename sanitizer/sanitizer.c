@@ -141,7 +141,8 @@ bool kiln_sanitizer_launch(struct kiln_emu *emu, const struct kiln_launch *launc
                                .number = ++launch_count,
                                .wave_size = wave_size,
                                .waves_per_group = KILN_DIVIDE_UP(items, wave_size),
-                               .environment = &request.environment};
+                               .environment = &request.environment,
+                               .reporter.scene = {launch->module->lines, launch->kernel, launch->module->base}};
     kiln_global_offset_load(launch->kernel, launch->arguments, watch.global_offset);
     request.environment.watcher = &watch.watcher;
 
@@ -154,6 +155,7 @@ bool kiln_sanitizer_launch(struct kiln_emu *emu, const struct kiln_launch *launc
                          : kiln_fault(out_fault, KILN_EMU_OUT_OF_MEMORY, "ran out of host memory for the sanitizer");
     EACH_WITH (end_launch, detector)
         detector->end_launch(&watch);
+    kiln_reporter_finish(&watch.reporter);
     return succeeded;
 }
 

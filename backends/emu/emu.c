@@ -67,7 +67,7 @@ static void init_gpu(struct kiln_gpu *gpu, struct kiln_target_id id)
     *gpu = kiln_board_describe(id);
     gpu->backend = &kiln_backend_emu;
     gpu->compute_units = kiln_processor_count();
-    gpu->has_host_atomics = true;
+    gpu->has_host_atomics = gpu->is_emulated = true;
     gpu->memory_bytes = memory_bytes;
     gpu->largest_alloc = memory_bytes / 4;
     snprintf(gpu->board_name, sizeof gpu->board_name, "%s (emulated)", id.target->board.name);

@@ -126,6 +126,20 @@ static uint64_t jump_if(struct kiln_wave *wave, bool condition, uint64_t target)
     return next;
 }
 
+static uint64_t call(struct kiln_wave *wave, uint64_t target)
+{
+    if (wave->calls.depth < KILN_COUNT(wave->calls.returns))
+        wave->calls.returns[wave->calls.depth++] = wave->pc;
+    return jump_if(wave, true, target);
+}
+
+static uint64_t jump_or_return(struct kiln_wave *wave, uint64_t target)
+{
+    if (wave->calls.depth && wave->calls.returns[wave->calls.depth - 1] == target)
+        wave->calls.depth--;
+    return jump_if(wave, true, target);
+}
+
 static void suspend(struct kiln_wave *wave, enum kiln_wave_status status)
 {
     if (wave->status != KILN_WAVE_FAULTED)

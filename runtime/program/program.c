@@ -5,6 +5,7 @@
 #include "amdgpu/object/bundle.h"
 #include "compiler/compiler.h"
 #include "runtime/error.h"
+#include "runtime/program/recipe.h"
 #include "runtime/status.h"
 
 cl_int kiln_program_create(struct kiln_context *context, enum kiln_program_origin origin,
@@ -119,9 +120,14 @@ cl_int kiln_variant_set_binary(struct kiln_variant *variant, struct kiln_span bi
 void kiln_variant_drop_binary(struct kiln_variant *variant)
 {
     struct kiln_gpu *gpu = variant->device->gpu;
-    if (variant->module)
+    if (variant->module) {
+        struct kiln_lines *lines = gpu->is_emulated ? variant->module->lines : NULL;
         gpu->backend->unload(gpu, variant->module);
+        kiln_lines_destroy(lines);
+    }
     variant->module = NULL;
+    kiln_recipe_release(variant->recipe);
+    variant->recipe = NULL;
     kiln_marks_finish(&variant->variable_marks);
     variant->variable_marks = (struct kiln_marks){0};
     variant->startup = KILN_STARTUP_DUE;
@@ -139,8 +145,11 @@ cl_int kiln_program_load(struct kiln_program *program, struct kiln_variant *vari
 
     kiln_mutex_lock(&program->lock);
     *out_module = variant->module;
-    if (!*out_module && (status = gpu->backend->load(gpu, variant->code, out_module, &reason)) == KILN_OK)
+    if (!*out_module && (status = gpu->backend->load(gpu, variant->code, out_module, &reason)) == KILN_OK) {
         variant->module = *out_module;
+        if (gpu->is_emulated)
+            variant->module->lines = kiln_lines_create(variant->code, kiln_recipe_line_supplier(variant->recipe));
+    }
     kiln_mutex_unlock(&program->lock);
 
     if (status)

@@ -16,6 +16,7 @@ struct kiln_variant {
     cl_program_binary_type type;
     struct kiln_text linkable;         /* the binary, if it is a compiled object or a library */
     struct kiln_code_object *code;     /* the binary, if it is an executable */
+    struct kiln_recipe *recipe;        /* of either binary, if the GPU is emulated and Kiln built it */
     bool uniform_groups;               /* whether this build's options forbid partial work-groups */
     struct kiln_module *module;        /* `code` on the GPU, from its first launch on */
     struct kiln_marks variable_marks;  /* on its variables, as one byte; the scheduler's lock guards them */

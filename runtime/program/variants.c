@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/error.h"
+#include "runtime/program/recipe.h"
 
 static const struct failure_codes {
     cl_int bad_options, no_compiler, failed;
@@ -20,6 +21,7 @@ struct build {
     struct kiln_variant **variants;
     struct kiln_build_request *requests;
     struct kiln_build_result *results;
+    struct kiln_recipe **recipes;
     /* The first failure, which is the call's own. */
     cl_int code;
     struct kiln_reason reason;
@@ -27,8 +29,11 @@ struct build {
 
 static void build_finish(struct build *build)
 {
-    for (size_t i = 0; i < build->count; i++)
+    for (size_t i = 0; i < build->count; i++) {
         kiln_build_result_finish(&build->results[i]);
+        kiln_recipe_release(build->recipes[i]);
+    }
+    free(build->recipes);
     free(build->variants);
     free(build->requests);
     free(build->results);
@@ -41,11 +46,13 @@ static cl_int build_init(struct build *build, struct kiln_program *program, size
         .variants = calloc(capacity, sizeof *build->variants),
         .requests = calloc(capacity, sizeof *build->requests),
         .results = calloc(capacity, sizeof *build->results),
+        .recipes = calloc(capacity, sizeof *build->recipes),
     };
-    return build->variants && build->requests && build->results ? CL_SUCCESS : kiln_fail_memory();
+    return build->variants && build->requests && build->results && build->recipes ? CL_SUCCESS : kiln_fail_memory();
 }
 
-static void add_device(struct build *build, const struct kiln_device *device, struct kiln_build_request request)
+static void add_device(struct build *build, const struct kiln_device *device, struct kiln_build_request request,
+                       struct kiln_recipe *const *input_recipes)
 {
     request.target = kiln_device_build_target(device);
     request.largest_alloc = device->facts.largest_alloc;
@@ -53,6 +60,8 @@ static void add_device(struct build *build, const struct kiln_device *device, st
     request.source = kiln_text_span(&build->program->source);
     request.options = request.options ? request.options : "";
     build->variants[build->count] = kiln_program_variant(build->program, device);
+    if (device->gpu && device->gpu->is_emulated && build->program->origin != KILN_FROM_BINARIES)
+        build->recipes[build->count] = kiln_recipe_create(&request, input_recipes);
     build->requests[build->count++] = request;
 }
 
@@ -128,6 +137,8 @@ static void publish_result(void *context, size_t index)
         kiln_refuse(&build->reason, "%s: %.*s", kiln_device_target(variant->device)->name, (int)log.size,
                     (const char *)log.data);
     }
+    if (!code)
+        variant->recipe = kiln_recipe_retain(build->recipes[index]);
     variant->status = code ? CL_BUILD_ERROR : CL_BUILD_SUCCESS;
     variant->uniform_groups = result->uniform_groups;
     variant->log = result->log;
@@ -163,7 +174,7 @@ cl_int kiln_program_build(struct kiln_program *program, const struct kiln_device
     struct build build;
     cl_int code = build_init(&build, program, devices->count);
     for (cl_uint i = 0; i < devices->count && !code; i++)
-        add_device(&build, devices->items[i], *request);
+        add_device(&build, devices->items[i], *request, NULL);
     if (!code)
         code = claim_variants(&build);
     if (!code) {
@@ -180,7 +191,8 @@ cl_int kiln_program_build(struct kiln_program *program, const struct kiln_device
  * Copies an input's compiled object or library for a device, since the input may be built again while the link runs.
  * `out_copy` stays empty if it has none.
  */
-static cl_int copy_input(struct kiln_program *input, const struct kiln_device *device, struct kiln_span *out_copy)
+static cl_int copy_input(struct kiln_program *input, const struct kiln_device *device, struct kiln_span *out_copy,
+                         struct kiln_recipe **out_recipe)
 {
     cl_int code = CL_SUCCESS;
     kiln_mutex_lock(&input->lock);
@@ -188,6 +200,7 @@ static cl_int copy_input(struct kiln_program *input, const struct kiln_device *d
     if (variant && variant->status == CL_BUILD_IN_PROGRESS) {
         code = CL_INVALID_OPERATION;
     } else if (variant && variant->linkable.size) {
+        *out_recipe = kiln_recipe_retain(variant->recipe);
         void *copy = malloc(variant->linkable.size);
         if (copy)
             *out_copy = (struct kiln_span){memcpy(copy, variant->linkable.data, variant->linkable.size),
@@ -204,18 +217,18 @@ static cl_int copy_input(struct kiln_program *input, const struct kiln_device *d
 
 /* A device is linked for if every input has something for it, and passed over if none has. */
 static cl_int add_link(struct build *build, const struct kiln_device *device, struct kiln_build_request request,
-                       const cl_program *inputs, struct kiln_span *copies)
+                       const cl_program *inputs, struct kiln_span *copies, struct kiln_recipe **recipes)
 {
     size_t input_count = request.input_count, present = 0;
     for (size_t i = 0; i < input_count; i++) {
-        cl_int code = copy_input(kiln_program_from_handle(inputs[i]), device, &copies[i]);
+        cl_int code = copy_input(kiln_program_from_handle(inputs[i]), device, &copies[i], &recipes[i]);
         if (code)
             return code;
         present += copies[i].size > 0;
     }
     if (present == input_count) {
         request.inputs = copies;
-        add_device(build, device, request);
+        add_device(build, device, request, recipes);
     } else if (present) {
         return kiln_fail_in(build->program->context, CL_INVALID_OPERATION,
                             "only %zu of the %zu inputs hold a compiled object or a library for %s", present,
@@ -229,13 +242,17 @@ static cl_int link_into(struct kiln_program *program, const struct kiln_build_re
 {
     size_t copy_count = program->variant_count * request->input_count;
     struct kiln_span *copies = calloc(copy_count, sizeof *copies);
-    if (!copies)
+    struct kiln_recipe **recipes = copies ? calloc(copy_count, sizeof *recipes) : NULL;
+    if (!recipes) {
+        free(copies);
         return kiln_fail_memory();
+    }
 
     struct build build;
     cl_int code = build_init(&build, program, program->variant_count);
     for (cl_uint i = 0; i < program->variant_count && !code; i++)
-        code = add_link(&build, program->variants[i].device, *request, inputs, &copies[i * request->input_count]);
+        code = add_link(&build, program->variants[i].device, *request, inputs, &copies[i * request->input_count],
+                        &recipes[i * request->input_count]);
     if (!code && !build.count)
         code = kiln_fail_in(program->context, CL_INVALID_OPERATION, "no input holds a compiled object or a library");
     if (!code)
@@ -246,8 +263,11 @@ static cl_int link_into(struct kiln_program *program, const struct kiln_build_re
     }
 
     build_finish(&build);
-    for (size_t i = 0; i < copy_count; i++)
+    for (size_t i = 0; i < copy_count; i++) {
         free((void *)copies[i].data);
+        kiln_recipe_release(recipes[i]);
+    }
+    free(recipes);
     free(copies);
     return code;
 }

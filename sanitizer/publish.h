@@ -1,0 +1,8 @@
+/* Where a process's findings go: past the suppressions, to standard error the first time, and to `kiln run`. */
+#pragma once
+
+#include "sanitizer/ledger.h"
+
+/* Both are thread-safe. `why_no_lines` may be NULL, and is said once. */
+void kiln_publish(const struct kiln_entry *entry, const char *why_no_lines);
+void kiln_publish_flush(void);
