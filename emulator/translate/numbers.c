@@ -51,7 +51,8 @@ static struct kiln_value change_sign(struct kiln_builder *builder, struct kiln_v
     return pair;
 }
 
-struct kiln_value kiln_widen(struct kiln_builder *builder, struct kiln_value value, const struct kiln_operand *operand)
+struct kiln_value kiln_widen_source(struct kiln_builder *builder, struct kiln_value value,
+                                    const struct kiln_operand *operand)
 {
     enum kiln_type type = operand->type;
     enum kiln_part part = operand->op_sel ? KILN_WORD_1 : operand->part;
@@ -246,8 +247,8 @@ static struct kiln_value scale_output(struct kiln_builder *builder, struct kiln_
                         (struct kiln_value[3]){value, power});
 }
 
-struct kiln_value kiln_narrow(struct kiln_builder *builder, const struct kiln_instruction *instruction,
-                              enum kiln_type type, struct kiln_value value)
+struct kiln_value kiln_narrow_result(struct kiln_builder *builder, const struct kiln_instruction *instruction,
+                                     enum kiln_type type, struct kiln_value value)
 {
     if (instruction->clamp && type == KILN_U16)
         return KILN_COMPUTE(builder, MIN_U32, value, kiln_row_constant(builder, UINT16_MAX));

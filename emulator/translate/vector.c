@@ -68,10 +68,10 @@ static struct kiln_value compute_element(struct kiln_builder *builder, const str
         struct kiln_operand operand = element_of(instruction->sources[i], high);
         sources[i] = kiln_row_operand(builder, &operand);
         if (operand.kind)
-            sources[i] = kiln_widen(builder, sources[i], &operand);
+            sources[i] = kiln_widen_source(builder, sources[i], &operand);
     }
     enum kiln_type type = element_of(instruction->result, high).type;
-    return kiln_narrow(builder, instruction, type, kiln_operate(builder, instruction, type, sources));
+    return kiln_narrow_result(builder, instruction, type, kiln_operate(builder, instruction, type, sources));
 }
 
 static void translate_packed(struct kiln_builder *builder, const struct kiln_instruction *instruction)
@@ -157,7 +157,7 @@ static unsigned read_sources(struct kiln_builder *builder, const struct kiln_ins
         if (kiln_type_is_pair(operand->type))
             value = arrange_halves(builder, value, operand);
         else if (operand->kind)
-            value = kiln_widen(builder, value, operand);
+            value = kiln_widen_source(builder, value, operand);
         out_sources[i] = value;
     }
     return lanes;
@@ -170,7 +170,7 @@ static void translate_lanewise(struct kiln_builder *builder, const struct kiln_i
     unsigned lanes = read_sources(builder, instruction, sources);
     struct kiln_value value = kiln_operate(builder, instruction, result->type, sources);
     if (result->kind) {
-        value = place(builder, instruction, kiln_narrow(builder, instruction, result->type, value));
+        value = place(builder, instruction, kiln_narrow_result(builder, instruction, result->type, value));
         kiln_commit(builder, result->number, result->dwords, value, lanes);
     }
     if (instruction->opcode->writes_exec && instruction->mask_result.number != KILN_EXEC)
@@ -192,7 +192,7 @@ static void translate_in_one_lane(struct kiln_builder *builder, struct kiln_inst
     read_sources(builder, instruction, sources);
     if (type != KILN_NO) {
         struct kiln_value value =
-            kiln_narrow(builder, instruction, type, kiln_operate(builder, instruction, type, sources));
+            kiln_narrow_result(builder, instruction, type, kiln_operate(builder, instruction, type, sources));
         read_lane_zero(builder, kiln_register(instruction->result.number), value);
         return;
     }
@@ -206,7 +206,7 @@ static void translate_swap(struct kiln_builder *builder, struct kiln_instruction
     const struct kiln_operand pair[] = {instruction->result, instruction->sources[0]};
     struct kiln_value values[2];
     for (unsigned i = 0; i < 2; i++)
-        values[i] = KILN_COMPUTE(builder, MOVE, kiln_widen(builder, kiln_register(pair[i].number), &pair[i]));
+        values[i] = KILN_COMPUTE(builder, MOVE, kiln_widen_source(builder, kiln_register(pair[i].number), &pair[i]));
     builder->producer = NULL;
     for (unsigned i = 0; i < 2; i++) {
         instruction->result = pair[i];
