@@ -1,4 +1,5 @@
 #include "emulator/group.h"
+#include "emulator/watcher.h"
 #include "os/clock.h"
 
 enum {
@@ -19,8 +20,10 @@ KILN_INLINE uint32_t run_block(struct kiln_wave *wave, struct kiln_code *code)
     if (!block)
         return 0;
     wave->pc = block->end;
-    for (const struct kiln_step *step = block->steps, *end = step + block->step_count; step != end; step++)
-        step->run(wave, step);
+    if (wave->watcher)
+        wave->watcher->run_block(wave, block);
+    else
+        kiln_run_steps(wave, block);
     return block->step_count + 1;
 }
 

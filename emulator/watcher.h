@@ -6,6 +6,7 @@
 
 #include "emulator/wave.h"
 
+struct kiln_block;
 struct kiln_builder;
 struct kiln_group;
 
@@ -34,6 +35,10 @@ struct kiln_lane_access {
 struct kiln_emu_watcher {
     /* Calls kiln_translate(), and may add KILN_WATCHER_STEPS around it. They serve every later watcher of the GPU. */
     void (*translate)(struct kiln_builder *builder, const struct kiln_instruction *instruction);
+    /* Gives the notes of a block that has just been translated, in the code's memory; or NULL if there is none. */
+    const void *(*study)(const struct kiln_builder *builder, const struct kiln_block *block);
+    /* Runs each of its steps once. */
+    void (*run_block)(struct kiln_wave *wave, const struct kiln_block *block);
     /* The waves are ready to run, and `group->watcher_memory` has `group_bytes`, with anything in them. */
     void (*start_group)(struct kiln_emu_watcher *watcher, struct kiln_group *group);
     /* All its waves have ended. A dispatch that fails leaves groups without this. */

@@ -82,7 +82,8 @@ struct kiln_step {
     enum kiln_type type; /* this and the next two are a memory access's */
     enum kiln_operation transfer;
     int32_t offset;
-    const struct kiln_instruction *instruction; /* for steps that may fault, or need more of it */
+    enum kiln_operation operation;              /* what `run` does */
+    const struct kiln_instruction *instruction; /* for steps that may fault, need more of it, or are watched */
 };
 
 KILN_INLINE const uint32_t *kiln_source_row(const struct kiln_wave *wave, const struct kiln_step *step, unsigned index)

@@ -69,6 +69,13 @@ struct kiln_detector {
     void (*before)(struct kiln_builder *builder, const struct kiln_instruction *instruction);
     void (*after)(struct kiln_builder *builder, const struct kiln_instruction *instruction);
 
+    /* As in struct kiln_emu_watcher. Each of the three hooks after it needs it, and is given the detector's notes. */
+    const void *(*study)(const struct kiln_builder *builder, const struct kiln_block *block);
+    void (*enter_block)(struct kiln_wave *wave, const void *notes);
+    /* At most one detector has this, and then it is what runs the steps. */
+    void (*run_block)(struct kiln_wave *wave, const struct kiln_block *block, const void *notes);
+    void (*leave_block)(struct kiln_wave *wave, const void *notes);
+
     /* As in struct kiln_emu_watcher. An excuse is for the detector that has made a finding of the access. */
     void (*access)(const struct kiln_wave *wave, const struct kiln_lane_access *access);
     bool (*excuse)(const struct kiln_wave *wave, const struct kiln_step *step, unsigned lane,

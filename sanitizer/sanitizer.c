@@ -8,6 +8,7 @@ enum { CACHE_LINE = 64 };
 
 /* With no hooks where a detector is not wanted. */
 static struct kiln_detector detectors[KILN_DETECTOR_COUNT];
+static const struct kiln_detector *runner; /* the one that has `run_block`, if any */
 
 #define EACH_WITH(hook, detector)                                                                                      \
     for (const struct kiln_detector *detector = detectors; detector < detectors + KILN_DETECTOR_COUNT; detector++)     \
@@ -24,6 +25,7 @@ bool kiln_sanitizer_start(void)
     for (size_t i = 0; i < KILN_DETECTOR_COUNT; i++) {
         if (all[i]->is_wanted()) {
             detectors[i] = *all[i];
+            runner = all[i]->run_block ? &detectors[i] : runner;
             wants_any = true;
         }
     }
@@ -73,6 +75,29 @@ static void translate(struct kiln_builder *builder, const struct kiln_instructio
     kiln_translate(builder, instruction);
     EACH_WITH (after, detector)
         detector->after(builder, instruction);
+}
+
+static const void *study(const struct kiln_builder *builder, const struct kiln_block *block)
+{
+    const void **notes = kiln_code_alloc(builder->code, KILN_DETECTOR_COUNT * sizeof *notes);
+    EACH_WITH (study, detector) {
+        if (!notes || !(notes[detector - detectors] = detector->study(builder, block)))
+            return NULL;
+    }
+    return notes;
+}
+
+static void run_block(struct kiln_wave *wave, const struct kiln_block *block)
+{
+    const void *const *notes = block->notes;
+    EACH_WITH (enter_block, detector)
+        detector->enter_block(wave, notes[detector - detectors]);
+    if (runner)
+        runner->run_block(wave, block, notes[runner - detectors]);
+    else
+        kiln_run_steps(wave, block);
+    EACH_WITH (leave_block, detector)
+        detector->leave_block(wave, notes[detector - detectors]);
 }
 
 static size_t whole_lines(size_t bytes)
@@ -136,7 +161,7 @@ bool kiln_sanitizer_launch(struct kiln_emu *emu, const struct kiln_launch *launc
     static atomic_uint_fast64_t launch_count;
     uint32_t wave_size = kiln_kernel_wave_size(&launch->kernel->descriptor);
     uint32_t items = (uint32_t)launch->group[0] * launch->group[1] * launch->group[2];
-    struct kiln_watch watch = {.watcher = {translate, start_group, end_group, tell_access, excuse, 0},
+    struct kiln_watch watch = {.watcher = {translate, study, run_block, start_group, end_group, tell_access, excuse, 0},
                                .launch = launch,
                                .number = ++launch_count,
                                .wave_size = wave_size,

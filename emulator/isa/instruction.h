@@ -88,6 +88,9 @@ enum kiln_immediate {
     KILN_IMMEDIATE_QUESTION, /* a message with an answer */
 };
 
+/* What a wait instruction with one counter, or a pair of them, waits for. */
+enum { KILN_AWAITS_LOADS = 1, KILN_AWAITS_SAMPLES = 2, KILN_AWAITS_LDS = 4, KILN_AWAITS_SCALARS = 8 };
+
 /* The other messages are for graphics and trap handlers. */
 enum {
     KILN_MESSAGE_INTERRUPT = 1,
@@ -148,6 +151,7 @@ struct kiln_opcode {
     unsigned transposed_bits : 5; /* of the elements of a load that transposes them */
     unsigned condition : 4, channel_mask : 4;
     unsigned immediate : 4;       /* enum kiln_immediate */
+    unsigned awaits : 4;          /* KILN_AWAITS_ flags */
     unsigned true16_operands : 4; /* a bit for each source and the result: those that true16 makes 16 bits wide */
     unsigned literal : 2;         /* the source, 1 or 2, that always follows the instruction */
     unsigned pair_stride : 7;     /* of a DS instruction with two offsets, in elements */

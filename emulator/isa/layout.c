@@ -61,7 +61,7 @@ REGISTERS(gfx12, REGISTER(1, WAVE_MODE, MODE), REGISTER(2, WAVE_STATUS, STATUS),
 
 #define RDNA .sgpr_count = 106, .first_ttmp = 108, .first_vop1 = 384, .first_vop3 = 512, .first_vop3p = 1024,          \
     .dpp_patterns = ROW_DPP | DPP(ROW_SHARE) | DPP(ROW_XOR), .has_dpp8 = true, .has_long_literals = true,              \
-    .keeps_halves = true, .cmpx_writes_exec_only = true, DS(18, 17),                                                   \
+    .keeps_halves = true, .cmpx_writes_exec_only = true, .counts_stores_apart = true, DS(18, 17),                      \
     .policy_names = {"glc", "slc", "dlc"}
 #define RDNA_FORMATS FORMAT(0x33, VOP3P), FORMAT(0x35, VOP3), FORMAT(0x36, DS), FORMAT(0x3d, SMEM)
 #define GFX10                                                                                                          \
@@ -118,6 +118,7 @@ static const struct kiln_layout layouts[] = {
     [KILN_ENCODINGS_GFX12] = {
         GFX11, .registers = gfx12_registers, .memory_bytes = 12, .descriptor_unit = 1, .matrix_unit = KILN_UNIT_RDNA4,
         .always_scales_outputs = true, .spells_every_offset = true, .fences_have_scopes = true,
+        .counts_samples_apart = true,
         .formats = {RDNA_FORMATS, FORMAT(0x31, BUFFER), FORMAT(0x32, VOPD), FORMAT(0x34, IMAGE), FORMAT(0x39, SAMPLE),
                     FORMAT(0x3b, FLAT)},
         .smem = {.opcode = {13, 6}, .offset = {32, 24}, .policy = {.scope = {21, 2}, .hint = {23, 2}}},

@@ -91,15 +91,29 @@ struct kiln_layout {
     } buffer;
     struct kiln_image_fields image, sample;
 
-    /* For the printer. */
     struct {
         struct kiln_bit_field vector, vector_high, exports, scalar;
-    } counters;
+    } counters;                                     /* in S_WAITCNT */
+    bool counts_stores_apart, counts_samples_apart; /* from vector loads */
+
+    /* For the printer. */
     bool spells_no_offset_null, spells_every_offset, fences_have_scopes, counts_holds;
     const char *policy_names[3];
 };
 
 const struct kiln_layout *kiln_layout_of(const struct kiln_generation *generation);
+
+static inline unsigned kiln_part_of(unsigned bits, struct kiln_bit_field field)
+{
+    return bits >> field.first & ((1U << field.width) - 1);
+}
+
+/* The VMCNT in the bits of an S_WAITCNT. */
+static inline unsigned kiln_vector_count(const struct kiln_layout *layout, unsigned bits)
+{
+    return kiln_part_of(bits, layout->counters.vector) | kiln_part_of(bits, layout->counters.vector_high)
+                                                             << layout->counters.vector.width;
+}
 
 /* The bits from one element of a matrix instruction's result to the next. */
 static inline unsigned kiln_matrix_sum_stride(const struct kiln_instruction *instruction)

@@ -3,21 +3,15 @@
 
 #include "emulator/isa/printer.h"
 
-static unsigned part_of(unsigned bits, struct kiln_bit_field field)
-{
-    return bits >> field.first & ((1U << field.width) - 1);
-}
-
 static void put_counters(struct kiln_printer *printer, unsigned bits)
 {
     static const char *const names[] = {"vmcnt", "expcnt", "lgkmcnt"};
     const struct kiln_layout *layout = printer->instruction->layout;
     unsigned counts[2][3];
     for (unsigned i = 0; i < 2; i++, bits = UINT16_MAX) {
-        counts[i][0] = part_of(bits, layout->counters.vector) | part_of(bits, layout->counters.vector_high)
-                                                                    << layout->counters.vector.width;
-        counts[i][1] = part_of(bits, layout->counters.exports);
-        counts[i][2] = part_of(bits, layout->counters.scalar);
+        counts[i][0] = kiln_vector_count(layout, bits);
+        counts[i][1] = kiln_part_of(bits, layout->counters.exports);
+        counts[i][2] = kiln_part_of(bits, layout->counters.scalar);
     }
     for (unsigned i = 0; i < 3; i++) {
         if (counts[0][i] != counts[1][i] || memcmp(counts[0], counts[1], sizeof counts[0]) == 0)
@@ -61,8 +55,8 @@ static void put_dependencies(struct kiln_printer *printer, unsigned bits)
     if (bits & ~used)
         kiln_put(printer, " 0x%x", bits);
     for (size_t i = !counts_holds; i < KILN_COUNT(counters) && !(bits & ~used); i++) {
-        if (bits == used || part_of(~bits, counters[i].field))
-            kiln_put(printer, " depctr_%s(%u)", counters[i].name, part_of(bits, counters[i].field));
+        if (bits == used || kiln_part_of(~bits, counters[i].field))
+            kiln_put(printer, " depctr_%s(%u)", counters[i].name, kiln_part_of(bits, counters[i].field));
     }
 }
 

@@ -8,7 +8,7 @@ void kiln_builder_init(struct kiln_builder *builder, struct kiln_code *code, uin
 {
     builder->code = code;
     builder->state = state;
-    builder->count = 0;
+    builder->count = builder->instruction_count = 0;
     builder->failed = false;
 }
 
@@ -31,7 +31,9 @@ struct kiln_step *kiln_emit(struct kiln_builder *builder, enum kiln_operation op
                                          kiln_cross_lane_step, kiln_small_float_step,           kiln_dot_step,
                                          kiln_matrix_step};
     struct kiln_step *step = &builder->steps[builder->count++];
-    *step = (struct kiln_step){.result = (uint16_t)result.number, .condition = builder->instruction->opcode->condition};
+    *step = (struct kiln_step){.result = (uint16_t)result.number,
+                               .condition = builder->instruction->opcode->condition,
+                               .operation = operation};
     for (size_t i = 0; i < KILN_COUNT(finders) && !step->run; i++)
         step->run = finders[i](operation);
     for (unsigned i = 0; i < 3; i++) {

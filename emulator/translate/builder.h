@@ -19,6 +19,9 @@ struct kiln_builder {
     struct kiln_step *producer; /* the last step, if its result could go straight to a register */
 
     struct kiln_step steps[KILN_MAX_STEPS];
+    /* Of watched code only. They last as long as it does. */
+    const struct kiln_instruction *instructions[KILN_MAX_STEPS];
+    uint32_t instruction_count;
 };
 
 /* A row or an SGPR, with the one after it if it is 64 bits wide; or else a constant in that shape. */

@@ -100,13 +100,29 @@ static bool writes_exec(const struct kiln_instruction *instruction)
            overlaps_exec(&instruction->result);
 }
 
+static void translate_watched(struct kiln_builder *builder, const struct kiln_emu_watcher *watcher,
+                              const struct kiln_instruction *instruction)
+{
+    builder->instruction = instruction;
+    const struct kiln_instruction *kept = kiln_keep_instruction(builder);
+    builder->instructions[builder->instruction_count++] = kept;
+    struct kiln_step *step = builder->steps + builder->count;
+    for (watcher->translate(builder, instruction); step < builder->steps + builder->count; step++)
+        step->instruction = step->instruction ? step->instruction : kept;
+}
+
+static bool has_room(const struct kiln_builder *builder, bool is_watched)
+{
+    return builder->count + KILN_MAX_STEPS_PER_INSTRUCTION + (is_watched ? KILN_WATCHER_STEPS : 0) <= KILN_MAX_STEPS &&
+           builder->instruction_count < KILN_COUNT(builder->instructions);
+}
+
 /* Adds steps until something that they take for granted may have changed. Gives the address after the last. */
 static uint64_t translate_run(struct kiln_builder *builder, const struct kiln_wave *wave)
 {
     uint64_t pc = wave->pc;
     bool exec_is_known = true;
-    while (builder->count + KILN_MAX_STEPS_PER_INSTRUCTION + (wave->watcher ? KILN_WATCHER_STEPS : 0) <=
-           KILN_MAX_STEPS) {
+    while (has_room(builder, wave->watcher)) {
         uint32_t words[KILN_MAX_INSTRUCTION_WORDS];
         struct kiln_instruction instruction[2];
         size_t available = fetch(wave->view, pc, words);
@@ -115,7 +131,10 @@ static uint64_t translate_run(struct kiln_builder *builder, const struct kiln_wa
             break;
         if (!exec_is_known && !kiln_encoding_is_scalar(instruction->opcode->encoding))
             break;
-        (wave->watcher ? wave->watcher->translate : kiln_translate)(builder, instruction);
+        if (wave->watcher)
+            translate_watched(builder, wave->watcher, instruction);
+        else
+            kiln_translate(builder, instruction);
         pc += instruction->size;
         exec_is_known &= !writes_exec(instruction);
         bool may_move_index = builder->state >> KILN_STATE_M0_SHIFT && instruction->result.kind == KILN_SGPR;
@@ -123,6 +142,12 @@ static uint64_t translate_run(struct kiln_builder *builder, const struct kiln_wa
             break;
     }
     return pc;
+}
+
+static const struct kiln_block *run_out_of_memory(struct kiln_wave *wave)
+{
+    kiln_wave_fault(wave, NULL, 0, KILN_EMU_OUT_OF_MEMORY, "ran out of host memory for translated code");
+    return NULL;
 }
 
 static const struct kiln_block *translate_block(struct kiln_code *code, struct kiln_wave *wave, uint32_t state)
@@ -136,14 +161,14 @@ static const struct kiln_block *translate_block(struct kiln_code *code, struct k
     }
     size_t steps_size = builder->count * sizeof *builder->steps;
     struct kiln_block *block = builder->failed ? NULL : kiln_code_alloc(code, sizeof *block + steps_size);
-    if (!block) {
-        kiln_wave_fault(wave, NULL, 0, KILN_EMU_OUT_OF_MEMORY, "ran out of host memory for translated code");
-        return NULL;
-    }
+    if (!block)
+        return run_out_of_memory(wave);
     _Atomic(const struct kiln_block *) *bucket = &code->buckets[kiln_code_bucket(wave->pc)];
     *block = (struct kiln_block){
         .pc = wave->pc, .end = end, .state = state, .step_count = builder->count, .next_in_bucket = *bucket};
     memcpy(block->steps, builder->steps, steps_size);
+    if (wave->watcher && !(block->notes = wave->watcher->study(builder, block)))
+        return run_out_of_memory(wave);
     atomic_store_explicit(bucket, block, memory_order_release);
     return block;
 }

@@ -16,6 +16,7 @@ struct kiln_block {
     uint64_t pc, end;
     uint32_t state, step_count;
     const struct kiln_block *next_in_bucket;
+    const void *notes; /* a watcher's */
     struct kiln_step steps[];
 };
 
@@ -53,6 +54,12 @@ static inline const struct kiln_block *kiln_code_find(struct kiln_code *code, ui
     while (block && (block->pc != pc || block->state != state))
         block = block->next_in_bucket;
     return block;
+}
+
+KILN_INLINE void kiln_run_steps(struct kiln_wave *wave, const struct kiln_block *block)
+{
+    for (const struct kiln_step *step = block->steps, *end = step + block->step_count; step != end; step++)
+        step->run(wave, step);
 }
 
 /* The block that the wave runs next, or NULL after faulting it. */

@@ -110,7 +110,7 @@ cl_int kiln_enqueue_map(const struct kiln_order *order, struct kiln_mem *mem, cl
 
     /* A command that passes nothing still keeps the object alive. */
     error = kiln_enqueue_passage(order, mapping->on_host, mapping->on_device, extent,
-                                 replaces ? 0 : bytes | (flags == CL_MAP_READ ? told : 0) | KILN_PASS_CONTENT);
+                                 replaces ? 0 : bytes | (flags & CL_MAP_READ ? told : 0) | KILN_PASS_CONTENT);
     if (error)
         free(mapping);
     else
