@@ -43,6 +43,28 @@ static bool parse_number(const char *text, bool with_unit, uint64_t *out_value)
     return false;
 }
 
+/* Not strtod, which would want a comma in some of the host's locales. */
+static bool parse_fraction(const char *text, uint64_t *out_value)
+{
+    const char *start = kiln_span_trim(kiln_span_of(text)).data, *at = start;
+    double value = 0, place = (double)KILN_WHOLE;
+    for (; *at >= '0' && *at <= '9'; at++)
+        value = 10 * value + place * (*at - '0');
+    bool has_point = *at == '.';
+    for (at += has_point; *at >= '0' && *at <= '9'; at++)
+        value += (place /= 10) * (*at - '0');
+    uint64_t exponent = 0;
+    bool is_read =
+        at > start + has_point && ((*at == 'e' || *at == 'E') && at[1] == '-' ? parse_number(at + 2, false, &exponent)
+                                                                              : !kiln_span_trim(kiln_span_of(at)).size);
+    for (exponent = KILN_MIN(exponent, 400); exponent; exponent--)
+        value /= 10;
+    if (!is_read || !(value <= (double)KILN_WHOLE))
+        return false;
+    *out_value = (uint64_t)value;
+    return true;
+}
+
 static bool parse(const struct kiln_setting_info *info, const char *text, uint64_t *out_value,
                   struct kiln_reason *reason)
 {
@@ -55,6 +77,9 @@ static bool parse(const struct kiln_setting_info *info, const char *text, uint64
     case KILN_KIND_NUMBER:
         return parse_number(text, false, out_value) ||
                kiln_refuse(reason, "%s is \"%s\"; it takes a whole number above 0", info->name, text);
+    case KILN_KIND_FRACTION:
+        return parse_fraction(text, out_value) ||
+               kiln_refuse(reason, "%s is \"%s\"; it takes a fraction such as 0.001 or 1e-6", info->name, text);
     case KILN_KIND_SIZE:
         return parse_number(text, true, out_value) ||
                kiln_refuse(reason, "%s is \"%s\"; it takes a size such as 500M or 2G", info->name, text);

@@ -15,11 +15,14 @@ enum kiln_setting {
 
 enum kiln_setting_kind {
     KILN_KIND_TEXT,
-    KILN_KIND_SWITCH, /* 0 or 1; also off and on, no and yes, false and true */
-    KILN_KIND_NUMBER, /* a whole number above 0 */
-    KILN_KIND_SIZE,   /* bytes, with an optional K, M or G */
-    KILN_KIND_CHOICE, /* one of the words in `choices`, whose position is the value */
+    KILN_KIND_SWITCH,   /* 0 or 1; also off and on, no and yes, false and true */
+    KILN_KIND_NUMBER,   /* a whole number above 0 */
+    KILN_KIND_SIZE,     /* bytes, with an optional K, M or G */
+    KILN_KIND_FRACTION, /* from 0 to 1, as 0.001 or 1e-3; the value counts parts of KILN_WHOLE */
+    KILN_KIND_CHOICE,   /* one of the words in `choices`, whose position is the value */
 };
+
+#define KILN_WHOLE UINT64_C(1000000000000000000)
 
 struct kiln_setting_info {
     const char *name;

@@ -1,4 +1,4 @@
-foreach(part support os base amdgpu compiler jobs emulator runtime execution random builtins
+foreach(part support os base amdgpu compiler jobs emulator runtime execution sanitizer random builtins
              fake-gpu descriptors backends icd tools packaging windows)
     add_subdirectory(${part})
 endforeach()

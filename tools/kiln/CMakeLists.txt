@@ -34,14 +34,17 @@ add_library(kiln_commands STATIC
     json.c
     kernel_report.c
     messages.c
-    run.c
+    run/command.c
+    run/findings.c
+    run/outcome.c
     style.c
     targets.c)
 kiln_embed_text(kiln_commands embed_header_template compile/embed_header.in)
 kiln_embed_text(kiln_commands embed_source_template compile/embed_source.in)
-target_link_libraries(kiln_commands PUBLIC kiln_compiler kiln_amdgpu kiln_discovery cjson)
+target_link_libraries(kiln_commands PUBLIC kiln_compiler kiln_amdgpu kiln_discovery kiln_findings cjson)
 
-set_source_files_properties(run.c PROPERTIES COMPILE_DEFINITIONS KILN_HAS_EMULATOR=$<BOOL:${KILN_ENABLE_EMU}>)
+set_source_files_properties(run/command.c PROPERTIES COMPILE_DEFINITIONS
+    "KILN_HAS_EMULATOR=$<BOOL:${KILN_ENABLE_EMU}>;KILN_HAS_SANITIZER=$<BOOL:${KILN_ENABLE_SANITIZER}>")
 
 add_executable(kiln main.c)
 target_link_libraries(kiln PRIVATE kiln_commands)

@@ -41,7 +41,9 @@ static int take_option(struct cli_arguments *arguments, const char *argument, co
         const char *rest = after_name(option, argument);
         if (!rest)
             continue;
-        if (option->value) {
+        if (cli_value_is_optional(option->value)) {
+            *out_value = rest + (*rest == '=');
+        } else if (option->value) {
             *out_value = rest + (*rest == '=');
             if (!*rest && *arguments->rest)
                 *out_value = *arguments->rest++;

@@ -27,6 +27,12 @@ struct cli_option {
     const char *help;
 };
 
+/* Such a value is written "[=NAME]". It can only follow an equals sign, and is empty if it is left out. */
+static inline bool cli_value_is_optional(const char *value)
+{
+    return value && *value == '[';
+}
+
 struct cli_arguments;
 
 struct cli_command {

@@ -36,7 +36,7 @@ static void print_option(const struct cli_option *option)
     for (struct kiln_span name; kiln_next_item(&names, " ", &name);)
         column += printf(" %.*s%s", (int)name.size, (const char *)name.data, *names ? "," : "");
     if (option->value)
-        column += printf(" %s", option->value);
+        column += printf("%s%s", cli_value_is_optional(option->value) ? "" : " ", option->value);
     if (column >= HELP_COLUMN - 1)
         column = printf("\n") - 1;
     printf("%*s", HELP_COLUMN - column, "");

@@ -25,7 +25,7 @@ static void print_text(const char *text)
 static void print_item(const char *term, const char *value, const char *text)
 {
     char line[256];
-    snprintf(line, sizeof line, "`%s` %s", term, value ? value : "");
+    snprintf(line, sizeof line, "`%s`%s%s", term, cli_value_is_optional(value) ? "" : " ", value ? value : "");
     puts(".TP");
     print_text(line);
     print_text(text);

@@ -6,11 +6,10 @@
 
 static void print_values(const struct kiln_setting_info *setting)
 {
-    static const char *const kinds[] = {[KILN_KIND_TEXT] = "text",
-                                        [KILN_KIND_SWITCH] = "`0`, `1`",
-                                        [KILN_KIND_NUMBER] = "a number",
-                                        [KILN_KIND_SIZE] = "bytes, or `K`, `M`, `G`",
-                                        [KILN_KIND_CHOICE] = ""};
+    static const char *const kinds[] = {
+        [KILN_KIND_TEXT] = "text",           [KILN_KIND_SWITCH] = "`0`, `1`",
+        [KILN_KIND_NUMBER] = "a number",     [KILN_KIND_SIZE] = "bytes, or `K`, `M`, `G`",
+        [KILN_KIND_FRACTION] = "a fraction", [KILN_KIND_CHOICE] = ""};
     fputs(kinds[setting->kind], stdout);
     const char *choices = setting->choices;
     for (struct kiln_span choice; kiln_next_item(&choices, " ", &choice);)

@@ -13,15 +13,31 @@
 #include "os/file.h"
 #include "os/path.h"
 #include "os/process.h"
+#include "sanitizer/suppressions.h"
 #include "tools/kiln/cli.h"
+#include "tools/kiln/run/outcome.h"
 
-enum { TRACE, EMULATE, CAPTURE };
+enum { TRACE, CAPTURE, EMULATE, SANITIZE, COMPARE, TOLERANCE, REPORT, SUPPRESSIONS, PROFILE, OPTION_COUNT };
 static const struct cli_option options[] = {
     [TRACE] = {"--trace", NULL, "Print each OpenCL call on standard error, with its arguments, result and time."},
     [EMULATE] = {"--emulate", "TARGET",
                  "Show the program Kiln's platform alone, with this GPU emulated, and print its faults."},
     [CAPTURE] = {"--capture", "DIR",
                  "Record each build that the program makes on Kiln's platform, for `kiln compile --captured`."},
+    [SANITIZE] = {"--sanitize", "[=KIND,...]",
+                  "Check the emulated kernels, and print each finding once with its line. The kinds are race, "
+                  "uninitialized, bounds, read-only, barrier, wait and host; by default, all."},
+    [COMPARE] = {"--compare", NULL,
+                 "Run each launch again from an unoptimised build, and report the first element that differs as a "
+                 "miscompile."},
+    [TOLERANCE] = {"--tolerance", "FRACTION",
+                   "How far floats may differ under --compare, as a part of their size (default 1e-4)."},
+    [REPORT] = {"--report", "FILE", "Write the findings as JSON, or as SARIF if the name ends in .sarif."},
+    [SUPPRESSIONS] = {"--suppressions", "FILE",
+                      "Pass over the findings that this file lists, as lines of `KIND KERNEL` or `KIND FILE:LINE`."},
+    [PROFILE] =
+        {"--profile", "FILE",
+         "Count what each kernel and line executes. Write a page if the name ends in .html, and otherwise JSON."},
 };
 
 /* As shells have them, because any lower status may be the program's own. */
@@ -106,39 +122,6 @@ static void show_faults(void)
         set(kiln_settings[KILN_SETTING_LOG].name, "fault");
 }
 
-/* Every process of the program records its faults in one file. Another `kiln run` may have started this one. */
-static char *fault_folder, *fault_file, *outer_fault_file;
-
-static int watch_faults(void)
-{
-    char *made;
-    int error = kiln_folder_create_temporary("kiln-run-", &made);
-    if (error)
-        return cli_error(CLI_EXIT_FILE_ERROR, "cannot make a temporary folder: %s", strerror(error));
-    fault_folder = cli_need(kiln_path_resolve(made)); /* the program may change its working folder */
-    free(made);
-    const char *outer = kiln_setting_text(KILN_SETTING_EMU_FAULT_FILE);
-    outer_fault_file = outer ? cli_need(strdup(outer)) : NULL;
-    fault_file = cli_need(kiln_path_join(fault_folder, "fault"));
-    set(kiln_settings[KILN_SETTING_EMU_FAULT_FILE].name, fault_file);
-    return CLI_EXIT_OK;
-}
-
-static bool ended_without_fault(void)
-{
-    char *report;
-    size_t size;
-    bool has_faulted = kiln_file_read(fault_file, sizeof(struct kiln_reason), &report, &size) == 0;
-    if (has_faulted) {
-        cli_error(CLI_EXIT_FAILED, "a launch faulted: %s", report);
-        if (outer_fault_file && !kiln_file_exists(outer_fault_file))
-            kiln_file_write(outer_fault_file, report, size);
-        free(report);
-    }
-    kiln_folder_remove(fault_folder);
-    return !has_faulted;
-}
-
 static int capture_in(const char *folder)
 {
     int error = kiln_folder_create(folder);
@@ -189,32 +172,119 @@ static int prepare(bool trace, const char *targets)
     return code;
 }
 
-static int run(struct cli_arguments *arguments)
+static uint32_t read_kinds(const struct cli_arguments *arguments, const char *origin, const char *list)
 {
-    bool trace = false;
-    const char *value, *targets = NULL, *capture = NULL;
+    uint32_t kinds;
+    struct kiln_reason reason;
+    if (!kiln_kinds_parse(list, &kinds, &reason))
+        cli_usage_error(arguments, "%s: %s", origin, reason.text);
+    return kinds;
+}
+
+/* The options add to what KILN_SANITIZE asks for. */
+static void choose_kinds(const struct cli_arguments *arguments, const char *const *given, uint32_t kinds)
+{
+    const char *variable = kiln_settings[KILN_SETTING_SANITIZE].name;
+    kinds |= read_kinds(arguments, variable, kiln_setting_text(KILN_SETTING_SANITIZE));
+    if (!kinds && (given[REPORT] || given[SUPPRESSIONS]))
+        cli_usage_error(arguments, "%s needs --sanitize or --compare",
+                        options[given[REPORT] ? REPORT : SUPPRESSIONS].names);
+    if (given[TOLERANCE] && !(kinds & KILN_FINDING_BIT(KILN_FINDING_MISCOMPILE)))
+        cli_usage_error(arguments, "--tolerance needs --compare");
+
+    struct kiln_text list = {0};
+    for (unsigned kind = 0; kind < KILN_FINDING_KIND_COUNT; kind++)
+        if (kinds & KILN_FINDING_BIT(kind))
+            kiln_text_printf(&list, "%s%s", list.size ? "," : "", kiln_finding_kinds[kind].name);
+    if (list.failed)
+        cli_out_of_memory();
+    set(variable, list.data);
+    kiln_text_finish(&list);
+}
+
+static void set_tolerance(const struct cli_arguments *arguments, const char *value)
+{
+    set(kiln_settings[KILN_SETTING_COMPARE_TOLERANCE].name, value);
+    if (!kiln_setting_check(KILN_SETTING_COMPARE_TOLERANCE, NULL))
+        cli_usage_error(arguments, "--tolerance takes a fraction such as 0.001 or 1e-6, not \"%s\"", value);
+}
+
+static int use_suppressions(const char *path)
+{
+    struct kiln_suppressions list;
+    struct kiln_reason reason;
+    if (!kiln_suppressions_read(path, &list, &reason))
+        return cli_error(CLI_EXIT_FILE_ERROR, "%s", reason.text);
+    kiln_suppressions_finish(&list);
+    char *whole = cli_need(kiln_path_resolve(path)); /* the program may change its working folder */
+    set(kiln_settings[KILN_SETTING_SUPPRESSIONS].name, whole);
+    free(whole);
+    return CLI_EXIT_OK;
+}
+
+/* A mistake in the name should not wait until a long run has ended. */
+static int check_output(const char *path)
+{
+    char *folder = path ? cli_need(kiln_path_parent(path)) : NULL;
+    int error = !path ? 0 : kiln_folder_exists(path) ? EISDIR : kiln_folder_exists(folder) ? 0 : ENOENT;
+    free(folder);
+    return error ? cli_error(CLI_EXIT_FILE_ERROR, "cannot write %s: %s", path, strerror(error)) : CLI_EXIT_OK;
+}
+
+static int prepare_checks(const char *const *given)
+{
+    const char *suppressions = given[SUPPRESSIONS] ? given[SUPPRESSIONS] : kiln_setting_text(KILN_SETTING_SUPPRESSIONS);
+    int code = suppressions ? use_suppressions(suppressions) : CLI_EXIT_OK;
+    if (code != CLI_EXIT_OK || (code = check_output(given[REPORT])) || (code = check_output(given[PROFILE])))
+        return code;
+    return cli_outcome_prepare((struct cli_run_outputs){.report = given[REPORT], .profile = given[PROFILE]});
+}
+
+/* Leaves each option's last value in `given`, and the program's name just before `arguments->rest`. */
+static void read_options(struct cli_arguments *arguments, const char **given)
+{
+    uint32_t kinds = 0;
+    const char *value;
     for (int option; (option = cli_next(arguments, &value)) != CLI_OPERAND;) {
         if (option == CLI_END)
             cli_usage_error(arguments, "no program to run");
-        if (option == TRACE)
-            trace = true;
-        else if (option == CAPTURE)
-            capture = value;
-        else
-            check_targets(arguments, targets = value);
+        given[option] = value;
+        if (option == EMULATE)
+            check_targets(arguments, value);
+        else if (option == SANITIZE)
+            kinds |= read_kinds(arguments, "--sanitize", *value ? value : "all");
+        else if (option == COMPARE)
+            kinds |= KILN_FINDING_BIT(KILN_FINDING_MISCOMPILE);
+        else if (option == TOLERANCE)
+            set_tolerance(arguments, value);
     }
-    int code = prepare(trace, targets);
-    if (code == CLI_EXIT_OK && capture)
-        code = capture_in(capture);
+    for (int option = SANITIZE; option < OPTION_COUNT; option++) {
+        if (given[option] && !given[EMULATE])
+            cli_usage_error(arguments, "%s needs --emulate", options[option].names);
+        if (given[option] && !KILN_HAS_SANITIZER)
+            cli_usage_error(arguments, "this build has no sanitizer, and so no %s", options[option].names);
+    }
+    if (given[EMULATE])
+        choose_kinds(arguments, given, kinds);
+}
+
+static int run(struct cli_arguments *arguments)
+{
+    const char *given[OPTION_COUNT] = {0};
+    read_options(arguments, given);
+    const char *targets = given[EMULATE];
+    int code = prepare(given[TRACE], targets);
+    if (code == CLI_EXIT_OK && given[CAPTURE])
+        code = capture_in(given[CAPTURE]);
     if (code == CLI_EXIT_OK && targets)
-        code = watch_faults();
+        code = prepare_checks(given);
     if (code != CLI_EXIT_OK)
         return code;
 
     const char *const *program = (const char *const *)arguments->rest - 1;
-    int error = kiln_process_become(program, targets ? ended_without_fault : NULL);
+    int error = kiln_process_become(program, targets ? cli_outcome_conclude : NULL);
     if (targets)
-        kiln_folder_remove(fault_folder);
+        cli_outcome_abandon();
     return cli_error(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_START, "cannot run %s: %s", *program,
                      strerror(error));
 }
@@ -223,10 +293,11 @@ const struct cli_command cli_run = {
     .name = "run",
     .operands = "-- PROGRAM [ARGUMENT]...",
     .summary = "Run a program on Kiln's loader and platform",
-    .description = "Runs an unchanged program on Kiln's loader, which lists Kiln's platform beside the registered "
-                   "vendors.\n"
-                   "The exit status is the program's; 127 if it is not found, and 126 if it cannot start. "
-                   "With --emulate, 0 becomes 1 if a launch faulted in any of the program's processes.",
+    .description =
+        "Runs an unchanged program on Kiln's loader, which lists Kiln's platform beside the registered "
+        "vendors.\n"
+        "The exit status is the program's; 127 if it is not found, and 126 if it cannot start. "
+        "With --emulate, 0 becomes 1 if a launch faulted, or there was a finding, in any of the program's processes.",
     .options = options,
     .option_count = KILN_COUNT(options),
     .run = run,
