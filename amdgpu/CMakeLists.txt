@@ -18,6 +18,6 @@ add_library(kiln_amdgpu STATIC
     arguments.c commands.c pieces.c printf.c selection.c target.c
     descriptors/codec.c descriptors/image.c descriptors/kernel.c descriptors/layout.c
     drivers/drivers.c drivers/rules.c
-    object/bundle.c object/code_object.c object/elf.c object/identity.c object/metadata.c object/occupancy.c
-    object/placement.c)
+    object/bundle.c object/code_object.c object/elf.c object/identity.c object/metadata.c object/notes.c
+    object/occupancy.c object/placement.c)
 target_link_libraries(kiln_amdgpu PUBLIC kiln_base PRIVATE msgpack unzstd inflate)

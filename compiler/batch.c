@@ -1,63 +1,42 @@
 /* Several builds at once. */
-#include <stdatomic.h>
-#include <stdlib.h>
+#include "compiler/batch.h"
 
-#include "compiler/steps.h"
-#include "os/job_server.h"
-#include "os/thread.h"
+#include <stdint.h>
 
-/* How long a thread waits for make before it looks whether any build is left. */
-enum { MILLISECONDS_FOR_A_TOKEN = 10 };
+#include "base/settings.h"
+#include "compiler/twins.h"
 
-struct shared_batch {
-    const struct kiln_build_batch *batch;
-    atomic_size_t next;
-    struct kiln_mutex reporting; /* held around on_result */
-};
-
-/* False if none is left. */
-static bool build_next(struct shared_batch *shared)
+static unsigned allowed_jobs(unsigned asked)
 {
-    const struct kiln_build_batch *batch = shared->batch;
-    size_t index = atomic_fetch_add(&shared->next, 1);
-    if (index >= batch->count)
-        return false;
-    kiln_build(&batch->requests[index], batch->jobs, &batch->results[index]);
-    if (batch->on_result) {
-        kiln_mutex_lock(&shared->reporting);
-        batch->on_result(batch->context, index);
-        kiln_mutex_unlock(&shared->reporting);
-    }
-    return true;
+    uint64_t jobs = asked ? asked : kiln_setting_value(KILN_SETTING_JOBS);
+    return jobs ? (unsigned)KILN_MIN(jobs, UINT16_MAX) : kiln_processor_count();
 }
 
-static void help_to_build(void *argument)
+static void build_and_report(void *context, size_t index)
 {
-    struct shared_batch *shared = argument;
-    const struct kiln_job_server *server = shared->batch->server;
-    while (atomic_load(&shared->next) < shared->batch->count) {
-        int token = server ? kiln_job_server_take(server, MILLISECONDS_FOR_A_TOKEN) : 0;
-        if (token < 0)
-            continue;
-        build_next(shared);
-        if (server)
-            kiln_job_server_give(server, token);
+    struct kiln_batch *batch = context;
+    const struct kiln_build_batch *asked = batch->asked;
+    kiln_build_in_batch(batch, &asked->requests[index], &asked->results[index]);
+    if (asked->on_result) {
+        kiln_mutex_lock(&batch->reporting);
+        asked->on_result(asked->context, index);
+        kiln_mutex_unlock(&batch->reporting);
     }
 }
 
-void kiln_build_all(const struct kiln_build_batch *batch)
+void kiln_build_all(const struct kiln_build_batch *asked)
 {
-    struct shared_batch shared = {.batch = batch};
-    size_t at_once = KILN_MIN(batch->count, kiln_job_allowance(batch->jobs));
+    struct kiln_batch batch = {
+        .asked = asked,
+        .crew = {.places = allowed_jobs(asked->jobs), .server = asked->server, .working = 1},
+        .builds = {.count = asked->count, .run = build_and_report, .context = &batch},
+    };
+    kiln_crew_run(&batch.crew, &batch.builds);
+    kiln_twins_finish(&batch);
+    kiln_text_finish(&batch.crew.tokens);
+}
 
-    /* The calling thread builds too, so a thread that cannot be had only costs time. */
-    struct kiln_thread *threads = at_once > 1 ? calloc(at_once - 1, sizeof(*threads)) : NULL;
-    size_t started = 0;
-    while (threads && started < at_once - 1 && kiln_thread_start(&threads[started], help_to_build, &shared))
-        started++;
-    while (build_next(&shared))
-        continue;
-    for (size_t i = 0; i < started; i++)
-        kiln_thread_join(&threads[i]);
-    free(threads);
+void kiln_build(const struct kiln_build_request *request, unsigned jobs, struct kiln_build_result *out_result)
+{
+    kiln_build_all(&(struct kiln_build_batch){.requests = request, .results = out_result, .count = 1, .jobs = jobs});
 }

@@ -16,14 +16,16 @@
 struct kiln_build {
     const struct kiln_build_request *request;
     struct kiln_build_result *result;
-    unsigned jobs;
-    uint64_t spent; /* nanoseconds of the time limit */
+    struct kiln_batch *batch;
+    struct kiln_first_twin *first_twin; /* while other builds may be waiting for this one's code */
+    uint64_t spent;                     /* nanoseconds of the time limit */
 
     struct kiln_options options; /* settled for the GPU; in a link, `code` is that of the inputs */
     struct kiln_target_id target;
     struct kiln_toolchain toolchain;
     struct kiln_linkable inputs;
     bool wants_assembly;
+    bool is_part; /* of a divided program, so that its binary is not linked */
 
     char *folder; /* the working folder when the build began; NULL if it cannot be named */
     char *source_name;

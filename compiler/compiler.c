@@ -6,11 +6,13 @@
 
 #include "base/log.h"
 #include "base/settings.h"
+#include "compiler/batch.h"
 #include "compiler/bitcode.h"
 #include "compiler/cache/cached_build.h"
 #include "compiler/options/driver.h"
 #include "compiler/prebuilt/prebuilt.h"
 #include "compiler/routes.h"
+#include "compiler/run.h"
 
 static bool fail(struct kiln_build *build, enum kiln_build_status status, const char *cause)
 {
@@ -208,12 +210,13 @@ static void carry_out(struct kiln_build *build)
         kiln_capture(build, kiln_setting_text(KILN_SETTING_CAPTURE));
 }
 
-void kiln_build(const struct kiln_build_request *request, unsigned jobs, struct kiln_build_result *out_result)
+void kiln_build_in_batch(struct kiln_batch *batch, const struct kiln_build_request *request,
+                         struct kiln_build_result *out_result)
 {
     *out_result = (struct kiln_build_result){0};
     struct kiln_build build = {.request = request,
                                .result = out_result,
-                               .jobs = jobs,
+                               .batch = batch,
                                .target = request->target,
                                .wants_assembly = request->action == KILN_ACTION_ASSEMBLY,
                                .has_marks = true};

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "amdgpu/target.h"
 #include "base/strings.h"
@@ -63,9 +64,14 @@ struct kiln_build_result {
     bool uniform_groups;          /* from kiln_build_check_options: whether they forbid partial work-groups */
     bool from_cache;
     bool is_repaired; /* whether this run took the longer route, so that the code may differ from the driver's */
+    const struct kiln_target *twin; /* NULL, or the GPU of the same batch whose code this run took */
+    struct {
+        size_t count, from_cache;
+        uint64_t took, longest; /* nanoseconds: of them all, and of one */
+    } parts;                    /* zero unless this run divided the program */
 };
 
-/* Waits until fewer than `jobs` compilers run; 0 leaves that to KILN_JOBS. */
+/* The process runs at most `jobs` compilers at once; 0 leaves that to KILN_JOBS. */
 void kiln_build(const struct kiln_build_request *request, unsigned jobs, struct kiln_build_result *out_result);
 void kiln_build_result_finish(struct kiln_build_result *result);
 
@@ -77,7 +83,7 @@ struct kiln_build_batch {
     /* Optional: called on any thread, one call at a time, as each result is ready. */
     void (*on_result)(void *context, size_t index);
     void *context;
-    const struct kiln_job_server *server; /* optional: each build beyond the first needs a token from it */
+    const struct kiln_job_server *server; /* optional: each compiler beyond the first needs a token from it */
 };
 
 /* Builds in parallel, and returns when every result is ready. */

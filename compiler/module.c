@@ -173,3 +173,26 @@ void kiln_module_declare(struct kiln_module *module, const char *result, const c
     module->lines.failed |= !line;
     free(line);
 }
+
+/* Macros can spell a directive in any way. Instructions have no dots. */
+static bool has_directive(const char *line)
+{
+    if (!kiln_ir_seek(&line, "asm").size)
+        return false;
+    const char *code = line + strcspn(line, "\"");
+    struct kiln_span text = kiln_ir_token(&code);
+    for (const char *at = text.data; at < code; at++)
+        if (*at == '.' && !(at[1] >= '0' && at[1] <= '9'))
+            return true;
+    return false;
+}
+
+bool kiln_module_has_directives(const struct kiln_module *module)
+{
+    bool found = false;
+    for (size_t i = 0; i < module->call_count; i++)
+        found |= !module->calls[i].callee && has_directive(module->lines.items[module->calls[i].line]);
+    for (size_t i = 0; i < module->lines.count; i++)
+        found |= kiln_starts_with(module->lines.items[i], "module ") && has_directive(module->lines.items[i]);
+    return found;
+}

@@ -41,6 +41,8 @@ const struct kiln_global *kiln_module_find(const struct kiln_module *module, str
 const char *kiln_module_node(const struct kiln_module *module, struct kiln_span name);
 /* From the first argument of a call, or the first parameter of a function, to the end of the line. */
 const char *kiln_module_arguments(const struct kiln_module *module, size_t line);
+/* Whether its inline assembly may have more than instructions, and so read a file or define a symbol. */
+bool kiln_module_has_directives(const struct kiln_module *module);
 
 /* Puts `text` in place of a part of a line, which ends the life of every pointer into that line. */
 void kiln_module_replace(struct kiln_module *module, size_t line, struct kiln_span part, const char *text);

@@ -3,75 +3,37 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/log.h"
 #include "compiler/cache/cached_build.h"
+#include "compiler/generate.h"
+#include "compiler/parts/parts.h"
+#include "compiler/twins.h"
 #include "compiler/workarounds/printf.h"
 #include "compiler/workarounds/workarounds.h"
 
 struct route {
     struct kiln_build *build;
     struct kiln_module module;
-    struct kiln_strings builtins; /* the sections of builtins.cl that it needs */
     struct kiln_text complaint;   /* why it cannot be built */
-    bool has_module, is_repaired, needs_late_repairs;
+    struct kiln_repaired program; /* its text is written only when it is needed */
+    struct kiln_division division;
+    bool has_module, is_repaired, may_have_twin;
+    bool goes_direct;      /* if it may have a twin, only once that is settled */
     bool can_be_diagnosed; /* see diagnose() */
     enum kiln_job_end end; /* of the last run() */
 };
 
-static void move_text(struct kiln_text *to, struct kiln_text *from)
-{
-    kiln_text_finish(to);
-    *to = *from;
-    *from = (struct kiln_text){0};
-}
-
-/* The user never named that folder. */
-static void add_to_log(struct kiln_text *log, struct kiln_text *printed)
-{
-    kiln_text_replace(printed, KILN_PROGRAM_FOLDER "/", "");
-    kiln_text_add(log, kiln_text_string(printed));
-    log->failed |= printed->failed;
-}
-
-/* Runs steps whose product, log and end are the result's. */
 static bool run(struct route *route, struct kiln_steps *steps)
 {
-    struct kiln_build *build = route->build;
-    struct kiln_build_result *result = build->result;
-    struct kiln_job_result job;
-    kiln_steps_run(steps, build, &job);
-    result->status = job.end == KILN_JOB_SUCCEEDED       ? KILN_BUILD_OK
-                     : job.end == KILN_JOB_OUT_OF_MEMORY ? KILN_BUILD_OUT_OF_MEMORY
-                                                         : KILN_BUILD_FAILED;
-    add_to_log(&result->log, &job.log);
-    if (job.outputs[KILN_OUTPUT_INCLUDES].size)
-        kiln_source_note_includes(build, job.outputs[KILN_OUTPUT_INCLUDES].data);
-    struct kiln_text *assembly = &job.outputs[KILN_OUTPUT_ASSEMBLY];
-    move_text(&result->binary, assembly->size ? assembly : &job.outputs[KILN_OUTPUT_RESULT]);
-    route->end = job.end;
-    kiln_job_result_finish(&job);
+    route->end = kiln_run_for_result(route->build, steps);
     return route->end == KILN_JOB_SUCCEEDED;
-}
-
-/* Runs steps that write a module. If they end in errors there is none; any other mishap ends the build. */
-static bool read_aside(struct kiln_build *build, struct kiln_steps *steps, struct kiln_module *out_module)
-{
-    struct kiln_job_result job;
-    kiln_steps_run(steps, build, &job);
-    kiln_module_read(out_module, kiln_text_span(&job.outputs[KILN_OUTPUT_RESULT]));
-    if (job.end != KILN_JOB_SUCCEEDED && job.end != KILN_JOB_FAILED) {
-        build->result->status = job.end == KILN_JOB_OUT_OF_MEMORY ? KILN_BUILD_OUT_OF_MEMORY : KILN_BUILD_FAILED;
-        add_to_log(&build->result->log, &job.log);
-    }
-    build->result->log.failed |= out_module->lines.failed;
-    kiln_job_result_finish(&job);
-    return job.end == KILN_JOB_SUCCEEDED;
 }
 
 static bool read_again(struct kiln_build *build, enum kiln_reading reading, struct kiln_module *out_module)
 {
     struct kiln_steps steps = {0};
     kiln_steps_read(&steps, build, reading);
-    return read_aside(build, &steps, out_module);
+    return kiln_run_for_module(build, &steps, out_module);
 }
 
 static bool is_from_source(const struct kiln_build *build)
@@ -97,22 +59,54 @@ static void take_module(struct route *route, struct kiln_span text)
         route->build->unaccounted = kiln_cache_obstacle(&route->module);
 }
 
+static struct kiln_text *text_of(struct route *route)
+{
+    if (!route->program.module.size)
+        kiln_module_write(&route->module, &route->program.module);
+    return &route->program.module;
+}
+
+/* Whether the steps after the front end make a code object, and Kiln knows all that they will do. */
+static bool can_be_rearranged(const struct route *route)
+{
+    const struct kiln_build *build = route->build;
+    return !build->wants_assembly && !build->options.has_raw_arguments && !kiln_module_has_directives(&route->module);
+}
+
+/* Without the optimiser, the parts' copies of a function would not be made their own. */
+static bool may_be_divided(const struct route *route)
+{
+    const struct kiln_build *build = route->build;
+    return !build->options.stays_whole && build->options.code.level != '0' && !build->is_second_try &&
+           kiln_module_is_divisible(&route->module) && can_be_rearranged(route);
+}
+
 static void repair_program(struct route *route)
 {
     struct kiln_build *build = route->build;
-    kiln_choose_builtins(&route->module, build->toolchain.libs, &route->builtins);
+    struct kiln_repaired *program = &route->program;
+    bool divides = may_be_divided(route);
+    route->may_have_twin = kiln_may_have_twin(build, &route->module) && can_be_rearranged(route);
+    kiln_choose_builtins(&route->module, build->toolchain.libs, &program->builtins);
     kiln_repair_program(&route->module, &build->toolchain, build->target.target, &build->options.code,
                         &route->complaint);
     kiln_suit_options_to_waves(&route->module, build->toolchain.clang, &build->options);
-    route->needs_late_repairs =
-        route->builtins.count || kiln_late_repairs_needed(kiln_late_build_of(build), &route->module);
+    program->needs_late_repairs =
+        program->builtins.count || kiln_late_repairs_needed(kiln_late_build_of(build), &route->module);
+    if (divides)
+        kiln_divide(text_of(route), &route->division);
     route->is_repaired = true;
 }
 
-static bool goes_direct(const struct route *route)
+static bool is_divided(const struct route *route)
 {
-    return route->is_repaired && !route->module.is_changed && !route->module.lines.failed &&
-           !route->needs_late_repairs && !route->builtins.failed && !route->complaint.size;
+    return route->division.count || route->division.failed;
+}
+
+static bool needs_nothing(const struct route *route)
+{
+    return route->is_repaired && !route->module.is_changed && !route->module.lines.failed && !is_divided(route) &&
+           !route->program.needs_late_repairs && !route->program.builtins.failed && !route->complaint.size;
 }
 
 static bool approve(void *context, struct kiln_span module)
@@ -121,7 +115,15 @@ static bool approve(void *context, struct kiln_span module)
     take_module(route, module);
     if (route->has_module && !may_lack_bodies(route))
         repair_program(route);
-    return goes_direct(route);
+    route->goes_direct = needs_nothing(route);
+    return route->goes_direct && !route->may_have_twin;
+}
+
+static bool approve_any(void *context, struct kiln_span module)
+{
+    (void)context;
+    (void)module;
+    return true;
 }
 
 void kiln_route_first_steps(const struct kiln_build *build, struct kiln_steps *steps)
@@ -222,56 +224,33 @@ static void complain(struct route *route)
         else
             kiln_repair_program(&located, &build->toolchain, build->target.target, &build->options.code, &complaint);
     }
-    add_to_log(&build->result->log, complaint.size ? &complaint : &route->complaint);
+    kiln_build_add_to_log(build, complaint.size ? &complaint : &route->complaint);
     build->result->status = KILN_BUILD_FAILED;
     kiln_text_finish(&complaint);
     kiln_module_finish(&located);
 }
 
-static void add_encoding(struct kiln_steps *steps, const struct kiln_module *module, enum kiln_output output,
-                         struct kiln_text *out_text)
-{
-    kiln_module_write(module, out_text);
-    kiln_steps_encode(steps, kiln_text_span(out_text), output);
-    steps->failed |= out_text->failed;
-}
-
-/* Takes the optimised module from the result's binary. */
-static void repair_and_resume(struct route *route)
+/* A twin's code, or else the parts', or else the whole program's. */
+static void make_code(struct route *route)
 {
     struct kiln_build *build = route->build;
-    struct kiln_text module = {0};
-    kiln_late_repair(kiln_late_build_of(build), kiln_text_span(&build->result->binary), &module);
-    struct kiln_steps steps = {.failed = module.failed || build->result->binary.failed};
-    kiln_steps_resume(&steps, build, kiln_text_span(&module));
-    run(route, &steps);
-    kiln_text_finish(&module);
-}
-
-static void generate(struct route *route)
-{
-    struct kiln_build *build = route->build;
-    struct kiln_steps steps = {.failed = route->builtins.failed}, aside = {0};
-    struct kiln_text program = {0}, builtins = {0};
-    add_encoding(&steps, &route->module, KILN_OUTPUT_PROGRAM, &program);
-    if (route->builtins.count && kiln_mangles_differently(&build->toolchain)) {
-        struct kiln_module module;
-        kiln_steps_builtins(&aside, build, &route->builtins, KILN_OUTPUT_RESULT);
-        steps.failed |= !read_aside(build, &aside, &module);
-        kiln_repair_unit(&module, &build->toolchain);
-        add_encoding(&steps, &module, KILN_OUTPUT_BUILTINS, &builtins);
-        kiln_module_finish(&module);
-    } else if (route->builtins.count) {
-        kiln_steps_builtins(&steps, build, &route->builtins, KILN_OUTPUT_BUILTINS);
+    text_of(route);
+    if (route->may_have_twin && kiln_take_from_twin(build, &route->program))
+        return;
+    if (is_divided(route)) {
+        route->end = kiln_parts_build(build, &route->division);
+        if (route->end != KILN_JOB_FAILED)
+            return;
+        kiln_log(KILN_LOG_COMPILER, "a part has errors, so the program is built whole");
     }
-    if (route->needs_late_repairs)
-        kiln_steps_optimise(&steps, build);
-    else
-        kiln_steps_generate(&steps, build);
-    if (run(route, &steps) && route->needs_late_repairs)
-        repair_and_resume(route);
-    kiln_text_finish(&program);
-    kiln_text_finish(&builtins);
+    if (route->goes_direct) {
+        struct kiln_steps steps = {.approve = approve_any};
+        kiln_steps_direct(&steps, build);
+        kiln_text_finish(&build->result->log);
+        run(route, &steps);
+    } else {
+        route->end = kiln_generate(build, &route->program);
+    }
 }
 
 static void make_object(struct route *route)
@@ -291,14 +270,13 @@ static void make_object(struct route *route)
         return;
 
     struct kiln_steps steps = {0};
-    struct kiln_text text = {0}, object = {0};
-    add_encoding(&steps, module, KILN_OUTPUT_RESULT, &text);
+    struct kiln_text object = {0};
+    kiln_steps_encode(&steps, text_of(route), KILN_OUTPUT_RESULT);
     if (run(route, &steps)) {
         unit.bitcode = kiln_text_span(&build->result->binary);
         kiln_linkable_write(&(struct kiln_linkable){KILN_BINARY_OBJECT, build->target, &unit, 1}, &object);
-        move_text(&build->result->binary, &object);
+        kiln_build_set_binary(build, &object);
     }
-    kiln_text_finish(&text);
 }
 
 static void finish_module(struct route *route)
@@ -319,7 +297,7 @@ static void finish_module(struct route *route)
     else if (only_compiles)
         make_object(route);
     else
-        generate(route);
+        make_code(route);
 }
 
 /*
@@ -335,7 +313,7 @@ static bool diagnose(struct kiln_build *build)
     bool has_errors = job.end == KILN_JOB_FAILED;
     if (has_errors) {
         kiln_text_finish(&build->result->log);
-        add_to_log(&build->result->log, &job.log);
+        kiln_build_add_to_log(build, &job.log);
     }
     kiln_job_result_finish(&job);
     return has_errors;
@@ -347,14 +325,15 @@ static bool follow(struct kiln_build *build)
     struct route route = {.build = build};
     uint32_t level = build->options.code.level;
     run_front_end(&route);
-    if (build->result->status == KILN_BUILD_OK && route.has_module && !goes_direct(&route)) {
-        build->result->is_repaired = true;
+    if (build->result->status == KILN_BUILD_OK && route.has_module && (!route.goes_direct || route.may_have_twin)) {
+        build->result->is_repaired = !route.goes_direct;
         finish_module(&route);
     }
     bool is_refused = route.end == KILN_JOB_FAILED && route.has_module && (!route.can_be_diagnosed || diagnose(build));
     build->options.code.level = level;
     kiln_module_finish(&route.module);
-    kiln_strings_finish(&route.builtins);
+    kiln_division_finish(&route.division);
+    kiln_repaired_finish(&route.program);
     kiln_text_finish(&route.complaint);
     return is_refused;
 }
@@ -365,4 +344,5 @@ void kiln_route_follow(struct kiln_build *build)
         build->is_second_try = true;
         follow(build);
     }
+    kiln_twins_serve(build);
 }

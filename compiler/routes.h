@@ -1,6 +1,7 @@
 /*
  * The ways from a build's source or inputs to its binary. Each starts with the front end's module, and decides from
- * that. If it needs no repair, clang simply goes on, as under its driver. Otherwise the repaired module is compiled.
+ * that. If it is small and needs no repair, clang simply goes on, as under its driver. Otherwise the repaired module is
+ * compiled, whole or in parts, unless another GPU's build gives the same code.
  */
 #pragma once
 

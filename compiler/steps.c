@@ -2,15 +2,11 @@
 
 #include <stdlib.h>
 
-#include "base/settings.h"
 #include "compiler/options/driver.h"
 #include "compiler/workarounds/workarounds.h"
 #include "os/path.h"
-#include "os/thread.h"
 
-#define MAX_LOG_SIZE ((uint64_t)4 << 20)
-
-static const char *const outputs[KILN_OUTPUT_COUNT] = {
+const char *const kiln_output_names[KILN_OUTPUT_COUNT] = {
     [KILN_OUTPUT_PREVIEW] = "<preview>",    [KILN_OUTPUT_RESULT] = "<result>", [KILN_OUTPUT_ASSEMBLY] = "<assembly>",
     [KILN_OUTPUT_INCLUDES] = "<includes>",  [KILN_OUTPUT_OBJECT] = "<object>", [KILN_OUTPUT_PROGRAM] = "<bitcode>",
     [KILN_OUTPUT_BUILTINS] = "<built-ins>",
@@ -76,7 +72,7 @@ static struct kiln_strings *add_source_step(struct kiln_steps *steps, const stru
 {
     add_source_inputs(steps, build);
     struct kiln_strings *arguments = add_program_step(steps, build);
-    ADD(arguments, "-dependency-file", outputs[KILN_OUTPUT_INCLUDES], "-MT", "program", "-sys-header-deps");
+    ADD(arguments, "-dependency-file", kiln_output_names[KILN_OUTPUT_INCLUDES], "-MT", "program", "-sys-header-deps");
     kiln_add_source_arguments(arguments, build, reading);
     return arguments;
 }
@@ -96,6 +92,15 @@ static void add_libraries(struct kiln_steps *steps, const struct kiln_build *bui
         ADD(arguments, "-mlink-builtin-bitcode", steps->libraries.items[i]);
 }
 
+static struct kiln_strings *add_linker_step(struct kiln_steps *steps)
+{
+    struct kiln_strings *arguments = add_step(steps, KILN_TOOL_LLD);
+    /* The prelude's marks take the form of libraries. */
+    ADD(arguments, "--no-undefined", "--no-dependent-libraries", "-shared", "-o",
+        kiln_output_names[KILN_OUTPUT_RESULT]);
+    return arguments;
+}
+
 /* Completes the last step so that it makes instructions, and adds the steps after it. */
 static void add_code_generation(struct kiln_steps *steps, const struct kiln_build *build)
 {
@@ -104,18 +109,17 @@ static void add_code_generation(struct kiln_steps *steps, const struct kiln_buil
     if (build->wants_assembly) {
         struct kiln_strings *twin = add_step(steps, KILN_TOOL_CLANG);
         kiln_strings_extend(twin, arguments);
-        ADD(twin, "-w", "-S", "-o", outputs[KILN_OUTPUT_ASSEMBLY]);
+        ADD(twin, "-w", "-S", "-o", kiln_output_names[KILN_OUTPUT_ASSEMBLY]);
     }
-    ADD(arguments, "-emit-obj", "-o", outputs[KILN_OUTPUT_OBJECT]);
-    /* The prelude's marks take the form of libraries. */
-    ADD(add_step(steps, KILN_TOOL_LLD), "--no-undefined", "--no-dependent-libraries", "-shared",
-        outputs[KILN_OUTPUT_OBJECT], "-o", outputs[KILN_OUTPUT_RESULT]);
+    ADD(arguments, "-emit-obj", "-o", kiln_output_names[build->is_part ? KILN_OUTPUT_RESULT : KILN_OUTPUT_OBJECT]);
+    if (!build->is_part)
+        ADD(add_linker_step(steps), kiln_output_names[KILN_OUTPUT_OBJECT]);
 }
 
 static void add_module_output(struct kiln_strings *arguments, enum kiln_output output)
 {
     bool is_text = output == KILN_OUTPUT_PREVIEW || output == KILN_OUTPUT_RESULT;
-    ADD(arguments, "-disable-llvm-passes", is_text ? "-emit-llvm" : "-emit-llvm-bc", "-o", outputs[output]);
+    ADD(arguments, "-disable-llvm-passes", is_text ? "-emit-llvm" : "-emit-llvm-bc", "-o", kiln_output_names[output]);
 }
 
 void kiln_steps_direct(struct kiln_steps *steps, const struct kiln_build *build)
@@ -140,7 +144,7 @@ void kiln_steps_diagnose(struct kiln_steps *steps, const struct kiln_build *buil
     struct kiln_strings *arguments = add_source_step(steps, build, KILN_READ_ALL_ERRORS);
     add_libraries(steps, build, arguments);
     kiln_add_llvm_options(arguments, build);
-    ADD(arguments, "-emit-obj", "-o", outputs[KILN_OUTPUT_OBJECT]);
+    ADD(arguments, "-emit-obj", "-o", kiln_output_names[KILN_OUTPUT_OBJECT]);
 }
 
 void kiln_steps_read(struct kiln_steps *steps, const struct kiln_build *build, enum kiln_reading reading)
@@ -156,7 +160,7 @@ void kiln_steps_read(struct kiln_steps *steps, const struct kiln_build *build, e
     if (reading == KILN_READ_NAMES)
         ADD(arguments, "-ast-list", "-fno-caret-diagnostics");
     else if (reading == KILN_READ_PREPROCESSED)
-        ADD(arguments, "-E", "-o", outputs[KILN_OUTPUT_RESULT]);
+        ADD(arguments, "-E", "-o", kiln_output_names[KILN_OUTPUT_RESULT]);
     else
         add_module_output(arguments, KILN_OUTPUT_RESULT);
 }
@@ -177,20 +181,21 @@ void kiln_steps_builtins(struct kiln_steps *steps, const struct kiln_build *buil
     add_module_output(arguments, output);
 }
 
-void kiln_steps_encode(struct kiln_steps *steps, struct kiln_span module, enum kiln_output output)
+void kiln_steps_encode(struct kiln_steps *steps, const struct kiln_text *module, enum kiln_output output)
 {
+    steps->failed |= module->failed;
     ADD(add_step(steps, KILN_TOOL_CLANG), "-cc1", "-triple", TRIPLE, "-disable-free", "-disable-llvm-passes",
-        "-emit-llvm-bc", "-o", outputs[output], "-x", "ir",
-        add_input(steps, kiln_format(KILN_PROGRAM_FOLDER "/<module %zu>", steps->step_count), module));
+        "-emit-llvm-bc", "-o", kiln_output_names[output], "-x", "ir",
+        add_input(steps, kiln_format(KILN_PROGRAM_FOLDER "/<module %zu>", steps->step_count), kiln_text_span(module)));
 }
 
 static struct kiln_strings *add_linking_step(struct kiln_steps *steps, const struct kiln_build *build)
 {
     bool has_builtins = steps->step_count > 1;
     struct kiln_strings *arguments = add_empty_step(steps, build);
-    ADD(arguments, "-mlink-bitcode-file", outputs[KILN_OUTPUT_PROGRAM]);
+    ADD(arguments, "-mlink-bitcode-file", kiln_output_names[KILN_OUTPUT_PROGRAM]);
     if (has_builtins)
-        ADD(arguments, "-mlink-builtin-bitcode", outputs[KILN_OUTPUT_BUILTINS]);
+        ADD(arguments, "-mlink-builtin-bitcode", kiln_output_names[KILN_OUTPUT_BUILTINS]);
     add_libraries(steps, build, arguments);
     return arguments;
 }
@@ -212,16 +217,31 @@ void kiln_steps_optimise(struct kiln_steps *steps, const struct kiln_build *buil
     struct kiln_strings *arguments = add_linking_step(steps, build);
     kiln_add_llvm_options(arguments, build);
     kiln_late_add_stop(kiln_late_build_of(build), arguments);
-    ADD(arguments, "-o", outputs[KILN_OUTPUT_RESULT]);
+    ADD(arguments, "-o", kiln_output_names[KILN_OUTPUT_RESULT]);
 }
 
-void kiln_steps_resume(struct kiln_steps *steps, const struct kiln_build *build, struct kiln_span module)
+void kiln_steps_resume(struct kiln_steps *steps, const struct kiln_build *build, const struct kiln_text *module)
 {
     kiln_steps_encode(steps, module, KILN_OUTPUT_PROGRAM);
     struct kiln_strings *arguments = add_program_step(steps, build);
     kiln_late_add_resumption(kiln_late_build_of(build), arguments);
-    ADD(arguments, "-x", "ir", outputs[KILN_OUTPUT_PROGRAM]);
+    ADD(arguments, "-x", "ir", kiln_output_names[KILN_OUTPUT_PROGRAM]);
     add_code_generation(steps, build);
+}
+
+void kiln_steps_fingerprint(struct kiln_steps *steps, const struct kiln_build *build)
+{
+    struct kiln_strings *arguments = add_linking_step(steps, build);
+    kiln_add_llvm_options(arguments, build);
+    ADD(arguments, "-mllvm", "-kiln-fingerprint", "-emit-llvm", "-o", kiln_output_names[KILN_OUTPUT_RESULT]);
+}
+
+void kiln_steps_join(struct kiln_steps *steps, struct kiln_text *const *objects, size_t count)
+{
+    struct kiln_strings *arguments = add_linker_step(steps);
+    for (size_t i = 0; i < count; i++)
+        ADD(arguments,
+            add_input(steps, kiln_format(KILN_PROGRAM_FOLDER "/<part %zu>", i + 1), kiln_text_span(objects[i])));
 }
 
 void kiln_steps_try_arguments(struct kiln_steps *steps, const struct kiln_build *build)
@@ -249,43 +269,6 @@ bool kiln_steps_are_whole(const struct kiln_steps *steps)
     for (size_t i = 0; i < steps->step_count; i++)
         failed |= steps->steps[i].arguments.failed;
     return !failed;
-}
-
-unsigned kiln_job_allowance(unsigned asked)
-{
-    uint64_t jobs = asked ? asked : kiln_setting_value(KILN_SETTING_JOBS);
-    return jobs ? (unsigned)KILN_MIN(jobs, UINT16_MAX) : kiln_processor_count();
-}
-
-void kiln_steps_run(struct kiln_steps *steps, struct kiln_build *build, struct kiln_job_result *out_result)
-{
-    /* Arguments that Kiln has not read may keep a module from reaching the optimiser as the front end made it. */
-    enum kiln_job_preview preview = build->options.has_raw_arguments ? KILN_PREVIEW_APART : KILN_PREVIEW_FUSABLE;
-    const struct kiln_clang *clang = build->toolchain.clang;
-    struct kiln_job job = {
-        .inputs = steps->inputs,
-        .input_count = steps->input_names.count,
-        .steps = steps->steps,
-        .step_count = steps->step_count,
-        .outputs = outputs,
-        .output_count = KILN_COUNT(outputs),
-        .folder = build->folder,
-        .programs = {[KILN_TOOL_CLANG] = clang->is_only_worker ? NULL : clang->path, [KILN_TOOL_LLD] = clang->linker},
-        .use_worker = build->toolchain.uses_worker && !steps->needs_driver,
-        .limits = {.seconds = kiln_setting_value(KILN_SETTING_BUILD_TIMEOUT),
-                   .spent = build->spent,
-                   .memory = kiln_setting_value(KILN_SETTING_BUILD_MEMORY),
-                   .log_size = MAX_LOG_SIZE,
-                   .running_jobs = kiln_job_allowance(build->jobs)},
-        .preview = steps->approve ? preview : KILN_PREVIEW_NONE,
-        .approve = steps->approve,
-        .context = steps->context,
-    };
-    *out_result = (struct kiln_job_result){.end = KILN_JOB_OUT_OF_MEMORY};
-    if (kiln_steps_are_whole(steps))
-        kiln_job_run(&job, out_result);
-    build->spent += out_result->took;
-    kiln_steps_finish(steps);
 }
 
 void kiln_steps_finish(struct kiln_steps *steps)

@@ -16,6 +16,7 @@ enum kiln_output {
     KILN_OUTPUT_BUILTINS,
     KILN_OUTPUT_COUNT
 };
+extern const char *const kiln_output_names[KILN_OUTPUT_COUNT];
 
 /* Zero is the empty list, and each function below adds to one. It borrows the text and bitcode that it is given. */
 struct kiln_steps {
@@ -42,22 +43,21 @@ void kiln_steps_read(struct kiln_steps *steps, const struct kiln_build *build, e
 void kiln_steps_builtins(struct kiln_steps *steps, const struct kiln_build *build, const struct kiln_strings *defines,
                          enum kiln_output output);
 /* A module's text, through LLVM's verifier, to bitcode. */
-void kiln_steps_encode(struct kiln_steps *steps, struct kiln_span module, enum kiln_output output);
+void kiln_steps_encode(struct kiln_steps *steps, const struct kiln_text *module, enum kiln_output output);
 /* KILN_OUTPUT_PROGRAM, and KILN_OUTPUT_BUILTINS if a step writes it, to a code object. */
 void kiln_steps_generate(struct kiln_steps *steps, const struct kiln_build *build);
 /* The same, cut in two for the late repairs: first to the optimised module's text, and then from the repaired one. */
 void kiln_steps_optimise(struct kiln_steps *steps, const struct kiln_build *build);
-void kiln_steps_resume(struct kiln_steps *steps, const struct kiln_build *build, struct kiln_span module);
+void kiln_steps_resume(struct kiln_steps *steps, const struct kiln_build *build, const struct kiln_text *module);
 struct kiln_late_build kiln_late_build_of(const struct kiln_build *build);
+/* In place of kiln_steps_generate, and only in the worker: see worker/fingerprint.hpp. */
+void kiln_steps_fingerprint(struct kiln_steps *steps, const struct kiln_build *build);
+/* The objects of a divided program's parts to a code object. */
+void kiln_steps_join(struct kiln_steps *steps, struct kiln_text *const *objects, size_t count);
 /* Fails if clang does not take the arguments that Kiln passes on unread. */
 void kiln_steps_try_arguments(struct kiln_steps *steps, const struct kiln_build *build);
 /* Has clang's driver print its front end's command line: first without the words of -Wf, and then with them. */
 void kiln_steps_ask_driver(struct kiln_steps *steps, const struct kiln_build *build);
 
 bool kiln_steps_are_whole(const struct kiln_steps *steps);
-/* Runs the steps, within what is left of the build's time, and finishes them. */
-void kiln_steps_run(struct kiln_steps *steps, struct kiln_build *build, struct kiln_job_result *out_result);
 void kiln_steps_finish(struct kiln_steps *steps);
-
-/* What KILN_JOBS allows, unless `asked` is not 0. */
-unsigned kiln_job_allowance(unsigned asked);

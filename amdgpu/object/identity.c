@@ -80,3 +80,11 @@ void kiln_identity_narrow(void *file, const struct kiln_target *gpu)
     header.abi_version = 5 - VERSION_OF_ABI_0;
     memcpy(file, &header, sizeof header);
 }
+
+void kiln_identity_set_machine(void *file, const struct kiln_target *gpu)
+{
+    struct kiln_elf_header header;
+    memcpy(&header, file, sizeof header);
+    header.flags = (header.flags & ~(uint32_t)MACHINE_MASK) | gpu->elf_machine;
+    memcpy(file, &header, sizeof header);
+}

@@ -20,3 +20,5 @@ bool kiln_identity_read(struct kiln_span file, struct kiln_elf *out_elf, struct 
                         struct kiln_reason *reason);
 /* Rewrites the header of a generic code object as that of a v5 one for `gpu`, which it differs from in nothing else. */
 void kiln_identity_narrow(void *file, const struct kiln_target *gpu);
+/* Changes the GPU that the header names, and nothing else. */
+void kiln_identity_set_machine(void *file, const struct kiln_target *gpu);

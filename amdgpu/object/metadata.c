@@ -3,7 +3,7 @@
 #include <msgpack.h>
 #include <string.h>
 
-enum { NT_AMDGPU_METADATA = 32, ZONE_CHUNK = 8192 };
+enum { ZONE_CHUNK = 8192 };
 /* Far above what a compiler writes or a driver takes. */
 enum { LARGEST_METADATA = 64 << 20, LARGEST_KERNARG = 1 << 20, LARGEST_ALIGNMENT = 1 << 16 };
 
@@ -287,7 +287,7 @@ bool kiln_metadata_read(const struct kiln_elf *elf, struct kiln_metadata *out_me
 {
     *out_metadata = (struct kiln_metadata){0};
     struct kiln_elf_notes walk = {.elf = elf};
-    for (struct kiln_span content; kiln_elf_next_note(&walk, "AMDGPU", NT_AMDGPU_METADATA, &content);)
+    for (struct kiln_span content; kiln_elf_next_note(&walk, KILN_METADATA_OWNER, KILN_METADATA_TYPE, &content);)
         if (!kiln_metadata_add_note(out_metadata, content, reason))
             return false;
     return out_metadata->first || kiln_refuse(reason, "the code object has no kernel metadata");

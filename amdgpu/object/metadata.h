@@ -4,6 +4,9 @@
 #include "amdgpu/object/code_object.h"
 #include "amdgpu/object/elf.h"
 
+#define KILN_METADATA_OWNER "AMDGPU"
+enum { KILN_METADATA_TYPE = 32 };
+
 struct msgpack_zone;
 
 struct kiln_metadata_note {

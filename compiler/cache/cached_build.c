@@ -38,6 +38,7 @@ struct kiln_cached_build kiln_cached_build_begin(const struct kiln_build *build,
     struct kiln_text key = {0};
     kiln_record_put_string(&key, ENTRY_FORMAT);
     kiln_record_put_number(&key, build->request->action);
+    kiln_record_put_number(&key, build->options.stays_whole);
     kiln_record_put_bytes(&key, (struct kiln_span){&build->options.code, sizeof(build->options.code)});
     for (size_t i = 0; i < steps->step_count; i++) {
         const struct kiln_strings *arguments = &steps->steps[i].arguments;
@@ -191,27 +192,10 @@ void kiln_cached_build_keep(const struct kiln_cached_build *cached)
     kiln_text_finish(&entry);
 }
 
-/* The assembler reads a file only for a directive, and macros can spell one in any way. Instructions have no dots. */
-static bool has_directive(const char *line)
-{
-    if (!kiln_ir_seek(&line, "asm").size)
-        return false;
-    const char *code = line + strcspn(line, "\"");
-    struct kiln_span text = kiln_ir_token(&code);
-    for (const char *at = text.data; at < code; at++)
-        if (*at == '.' && !(at[1] >= '0' && at[1] <= '9'))
-            return true;
-    return false;
-}
-
 const char *kiln_cache_obstacle(const struct kiln_module *module)
 {
     if (kiln_module_has_mark(module, KILN_MARK_ASKS_FOR_FILES))
         return "the program asks whether a file exists, and clang does not report those that it misses";
-    bool found = false;
-    for (size_t i = 0; i < module->call_count; i++)
-        found |= !module->calls[i].callee && has_directive(module->lines.items[module->calls[i].line]);
-    for (size_t i = 0; i < module->lines.count; i++)
-        found |= kiln_starts_with(module->lines.items[i], "module ") && has_directive(module->lines.items[i]);
-    return found ? "the program's inline assembly has a directive, which may read a file" : NULL;
+    return kiln_module_has_directives(module) ? "the program's inline assembly has a directive, which may read a file"
+                                              : NULL;
 }

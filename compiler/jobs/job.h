@@ -6,7 +6,7 @@
  * file or a binary.
  *  - Clang sees each input as a file at its name, which is absolute or relative to the working folder and hides any
  *    real file there. So "src/a.cl" is logged by that name and includes what lies beside it, and "<headers>/x/y.h" is
- *    found by `-I <headers>`.
+ *    found by `-I <headers>`. lld sees an input only where an argument is exactly its name.
  *  - An argument that is exactly the name of an output stands for that file, in the step that writes it and in later
  *    steps that read it: `-o <object>`, `-dependency-file <includes>`. Choose names that no other argument has.
  */

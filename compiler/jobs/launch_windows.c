@@ -12,6 +12,8 @@
 #include "os/file.h"
 #include "os/path.h"
 
+#define INPUT_FILE "input-%zu"
+
 struct run {
     const struct kiln_job *job;
     char *folder;
@@ -50,7 +52,7 @@ static int store_inputs(struct run *run)
     kiln_overlay_begin_beside(&overlay);
     int error = 0;
     for (size_t i = 0; !error && i < run->job->input_count; i++) {
-        char *file = kiln_format("input-%zu", i), *name = overlay_name(run->job, run->job->inputs[i].name);
+        char *file = kiln_format(INPUT_FILE, i), *name = overlay_name(run->job, run->job->inputs[i].name);
         error = file && name ? store(run, file, run->job->inputs[i].content, NULL) : ENOMEM;
         if (!error)
             kiln_overlay_add(&overlay, name, file);
@@ -74,12 +76,16 @@ static int prepare(struct run *run)
     return run->outputs.failed ? ENOMEM : store_inputs(run);
 }
 
-static const char *real_argument(const struct run *run, const char *argument)
+/* For the caller to free. lld has no overlay. */
+static char *real_argument(const struct run *run, const char *argument, bool is_linker)
 {
     for (size_t i = 0; i < run->job->output_count; i++)
         if (strcmp(argument, run->job->outputs[i]) == 0)
-            return run->outputs.items[i];
-    return argument;
+            return kiln_format("%s", run->outputs.items[i]);
+    for (size_t i = 0; is_linker && i < run->job->input_count; i++)
+        if (strcmp(argument, run->job->inputs[i].name) == 0)
+            return kiln_format("%s\\" INPUT_FILE, run->folder, i);
+    return kiln_format("%s", argument);
 }
 
 static void translate(const struct run *run, const struct kiln_job_step *step, struct kiln_strings *argv)
@@ -92,7 +98,7 @@ static void translate(const struct run *run, const struct kiln_job_step *step, s
         kiln_strings_add(argv, "gnu");
     }
     for (size_t i = 0; i < step->arguments.count; i++)
-        kiln_strings_add(argv, real_argument(run, step->arguments.items[i]));
+        kiln_strings_adopt(argv, real_argument(run, step->arguments.items[i], is_linker));
     kiln_strings_add(argv, is_linker ? "--threads=1" : "-ivfsoverlay");
     if (!is_linker)
         kiln_strings_add(argv, run->overlay);

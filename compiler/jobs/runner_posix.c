@@ -20,6 +20,7 @@ struct run {
     const struct kiln_job *job;
     /* "/proc/PID/fd". With "self" in it, a compiler behind a wrapper that closes descriptors would find nothing. */
     char *descriptors;
+    struct kiln_strings inputs; /* their real paths */
     char *overlay;
 };
 
@@ -82,7 +83,7 @@ static char *store(const struct run *run, struct kiln_span content)
     return path;
 }
 
-static char *store_inputs(const struct run *run, const char *folder)
+static char *store_inputs(struct run *run, const char *folder)
 {
     struct kiln_text overlay = {0};
     kiln_overlay_begin(&overlay);
@@ -92,9 +93,10 @@ static char *store_inputs(const struct run *run, const char *folder)
     for (size_t i = 0; i < run->job->input_count; i++) {
         const struct kiln_job_input *input = &run->job->inputs[i];
         const char *path = input->name[0] == '/' ? input->name : kiln_format("%s/%s", folder, input->name);
-        if (!path)
+        kiln_strings_adopt(&run->inputs, store(run, input->content));
+        if (!path || run->inputs.failed)
             give_up("its input");
-        kiln_overlay_add(&overlay, path, store(run, input->content));
+        kiln_overlay_add(&overlay, path, run->inputs.items[i]);
     }
     kiln_overlay_end(&overlay);
     if (overlay.failed)
@@ -109,6 +111,15 @@ static int output_named(const struct kiln_job *job, const char *argument)
         if (strcmp(argument, job->outputs[i]) == 0)
             return KILN_FIRST_OUTPUT_FD + (int)i;
     return -1;
+}
+
+/* lld has no overlay. */
+static const char *linkers_name(const struct run *run, const char *argument)
+{
+    for (size_t i = 0; i < run->inputs.count; i++)
+        if (strcmp(argument, run->job->inputs[i].name) == 0)
+            return run->inputs.items[i];
+    return argument;
 }
 
 /* Builds the step's real command line. Returns the descriptor that its standard output must go to. */
@@ -126,7 +137,7 @@ static int translate(const struct run *run, const struct kiln_job_step *step, st
         const char *argument = step->arguments.items[i];
         int output = output_named(run->job, argument);
         if (output < 0) {
-            kiln_strings_add(argv, argument);
+            kiln_strings_add(argv, step->tool == KILN_TOOL_LLD ? linkers_name(run, argument) : argument);
         } else if (step->tool == KILN_TOOL_LLD && i > 0 && strcmp(step->arguments.items[i - 1], "-o") == 0) {
             /* Given a path, lld insists on making a new file beside it. */
             kiln_strings_add(argv, "-");

@@ -254,6 +254,19 @@ static const char *skip_cache(struct parser *parser)
     return NULL;
 }
 
+static const char *keep_whole(struct parser *parser)
+{
+    parser->options->stays_whole = true;
+    return NULL;
+}
+
+/* A remark can name its line only in the run that read the source. */
+static const char *ask_for_remarks(struct parser *parser)
+{
+    keep_whole(parser);
+    return to_back_end(parser);
+}
+
 static const char *refuse_sanitizer(struct parser *parser)
 {
     (void)parser;

@@ -44,7 +44,7 @@ struct kiln_options {
     struct kiln_strings driver_adds, driver_drops;
     char *temps_prefix;     /* NULL without -save-temps */
     bool has_raw_arguments; /* some go to clang or LLVM unread, so what the build depends on is unknown */
-    bool has_system_folders, skips_cache;
+    bool has_system_folders, skips_cache, stays_whole;
     bool create_library, enable_link_options;
 };
 

@@ -15,6 +15,7 @@
 #include <llvm/Support/TargetSelect.h>
 
 #include "compiler/worker/device_libraries.hpp"
+#include "compiler/worker/fingerprint.hpp"
 #include "compiler/worker/preview.hpp"
 #include "compiler/worker/target_machines.hpp"
 
@@ -84,7 +85,9 @@ bool configure(clang::CompilerInstance &clang, Arguments arguments)
 template <typename Action> clang::FrontendAction *createCodeGenerator(clang::CompilerInstance &clang)
 {
     kiln::addPreviewPass(clang);
-    return new Action(deviceLibraries().takeOver(clang) ? &deviceLibraries().context() : nullptr);
+    bool takesOver = deviceLibraries().takeOver(clang);
+    kiln::addFingerprintPass(clang);
+    return new Action(takesOver ? &deviceLibraries().context() : nullptr);
 }
 
 // Clang's own choice would bring the static analyser and its solver into this program.
@@ -121,7 +124,8 @@ bool sparesTargetMachines(llvm::StringRef option)
 #include "compiler/workarounds/switches.def"
     };
 #undef SWITCH
-    return option.starts_with("--amdhsa-code-object-version=") || llvm::is_contained(switches, option);
+    return option.starts_with("--amdhsa-code-object-version=") || option == "-kiln-fingerprint" ||
+           llvm::is_contained(switches, option);
 }
 
 void applyLlvmOptions(const std::vector<std::string> &options)
