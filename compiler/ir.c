@@ -4,24 +4,42 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define OPENERS "([{<"
-#define CLOSERS ")]}>"
-
 static const char *end_of(struct kiln_span span)
 {
     return (const char *)span.data + span.size;
 }
 
+/* Every character of a module passes through here many times, so these call nothing. */
 static bool is_word_character(char c)
 {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || (c && strchr("_.$-+", c));
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '.' ||
+           c == '$' || c == '-' || c == '+';
+}
+
+static bool is_sigil(char c)
+{
+    return c == '@' || c == '%' || c == '!' || c == '#';
+}
+
+static const char *skip_spaces(const char *at)
+{
+    while (*at == ' ')
+        at++;
+    return at;
+}
+
+/* 1 for an opening bracket, -1 for a closing one, and otherwise 0. */
+static int nesting_of(struct kiln_span token)
+{
+    int c = token.size == 1 ? *(const char *)token.data : 0;
+    return (c == '(' || c == '[' || c == '{' || c == '<') - (c == ')' || c == ']' || c == '}' || c == '>');
 }
 
 struct kiln_span kiln_ir_token(const char **cursor)
 {
-    const char *start = *cursor + strspn(*cursor, " "), *at = start;
+    const char *start = skip_spaces(*cursor), *at = start;
     if (*at && *at != ';' && *at != '\n') {
-        if (strchr("@%!#", *at) || (*at == 'c' && at[1] == '"'))
+        if (is_sigil(*at) || (*at == 'c' && at[1] == '"'))
             at++;
         if (*at == '"') {
             at += 1 + strcspn(at + 1, "\"");
@@ -43,8 +61,9 @@ bool kiln_ir_is(struct kiln_span token, const char *word)
 
 bool kiln_ir_is_among(struct kiln_span token, const char *words)
 {
-    for (struct kiln_span word; kiln_next_item(&words, " ", &word);)
-        if (kiln_spans_equal(token, word))
+    for (const char *at = words; token.size && (at = strchr(at, *(const char *)token.data)) && *at; at++)
+        if ((at == words || at[-1] == ' ') && strncmp(at, token.data, token.size) == 0 &&
+            strcspn(at, " ") == token.size)
             return true;
     return false;
 }
@@ -58,11 +77,6 @@ struct kiln_span kiln_ir_seek(const char **cursor, const char *word)
     return token;
 }
 
-static bool is_mark(struct kiln_span token, const char *marks)
-{
-    return token.size == 1 && strchr(marks, *(const char *)token.data);
-}
-
 /* Whole tokens, up to a separator outside brackets, a bracket that it did not open, the line's end or `most` bytes. */
 static struct kiln_span read_part(const char *start, char separator, size_t most)
 {
@@ -70,7 +84,7 @@ static struct kiln_span read_part(const char *start, char separator, size_t most
     for (int depth = 0; (size_t)(end - start) < most && (depth || *end != separator);) {
         const char *at = end;
         struct kiln_span token = kiln_ir_token(&at);
-        depth += is_mark(token, OPENERS) - is_mark(token, CLOSERS);
+        depth += nesting_of(token);
         if (!token.size || depth < 0)
             break;
         end = at;
@@ -80,7 +94,7 @@ static struct kiln_span read_part(const char *start, char separator, size_t most
 
 bool kiln_ir_item(const char **cursor, struct kiln_span *out_item)
 {
-    *out_item = read_part(*cursor + strspn(*cursor, " "), ',', SIZE_MAX);
+    *out_item = read_part(skip_spaces(*cursor), ',', SIZE_MAX);
     *cursor = end_of(*out_item) + (*end_of(*out_item) == ',');
     return out_item->size;
 }
@@ -98,7 +112,7 @@ bool kiln_ir_take_word(struct kiln_span *rest, struct kiln_span *out_word)
     const char *at = rest->data;
     do
         *out_word = kiln_ir_token(&at);
-    while (at <= end_of(*rest) && is_mark(*out_word, "," OPENERS CLOSERS));
+    while (at <= end_of(*rest) && (nesting_of(*out_word) || kiln_ir_is(*out_word, ",")));
     if (at > end_of(*rest))
         *out_word = kiln_span_after(*rest, rest->size);
     *rest = kiln_span_after(*rest, (size_t)(at - (const char *)rest->data));
