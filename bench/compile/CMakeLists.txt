@@ -16,7 +16,7 @@ target_link_libraries(comgr_compile PRIVATE bench_comgr)
 add_executable(list_platform list_platform.c)
 target_link_libraries(list_platform PRIVATE OpenCL kiln_os)
 
-add_executable(bench_compile main.c contenders.c)
+add_executable(bench_compile main.c contenders.c quality.c)
 target_link_libraries(bench_compile PRIVATE OpenCL bench_comgr test_corpus m)
 target_compile_definitions(bench_compile PRIVATE BENCH_KILN="$<TARGET_FILE:kiln>"
                            BENCH_PLATFORM="$<TARGET_FILE:kiln_platform>" BENCH_LIST="$<TARGET_FILE:list_platform>"

@@ -2,6 +2,7 @@
 
 #include <CL/cl_ext.h>
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +16,10 @@
 
 #define TARGET "gfx906"
 #define EIGHT_TARGETS "gfx900,gfx902,gfx904,gfx906,gfx1010,gfx1030,gfx1031,gfx1032"
+#define FIFTEEN_TARGETS                                                                                                \
+    "gfx900,gfx902,gfx904,gfx906,gfx90c,gfx1010,gfx1011,gfx1012,gfx1030,gfx1031,gfx1032,gfx1033,gfx1034,gfx1035,"      \
+    "gfx1036"
+#define UNDIVIDED "AMD_OCL_BUILD_OPTIONS_APPEND=-kiln-undivided"
 
 enum { MAX_DEVICES = 128 };
 
@@ -182,4 +187,79 @@ double by_kiln_one_job(const struct corpus_program *program)
 double by_kiln_two_jobs(const struct corpus_program *program)
 {
     return by_kiln_command(program, EIGHT_TARGETS, "KILN_JOBS=2");
+}
+
+double by_kiln_on_two_cores(const struct corpus_program *program)
+{
+    return by_kiln_command(program, TARGET, "KILN_JOBS=2");
+}
+
+double by_kiln_undivided(const struct corpus_program *program)
+{
+    return by_kiln_command(program, TARGET, UNDIVIDED);
+}
+
+double by_kiln_from_cached_parts(const struct corpus_program *program)
+{
+    return by_kiln_command(program, TARGET, "KILN_CACHE=1");
+}
+
+static double on_one_core(const struct corpus_program *program, const char *targets, const char *variable)
+{
+    cpu_set_t all, one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    if (sched_getaffinity(0, sizeof all, &all) != 0 || sched_setaffinity(0, sizeof one, &one) != 0)
+        return NAN;
+    double time = by_kiln_command(program, targets, variable);
+    sched_setaffinity(0, sizeof all, &all);
+    return time;
+}
+
+double by_kiln_on_one_core(const struct corpus_program *program)
+{
+    return on_one_core(program, TARGET, NULL);
+}
+
+double by_kiln_undivided_on_one_core(const struct corpus_program *program)
+{
+    return on_one_core(program, TARGET, UNDIVIDED);
+}
+
+double by_one_command(const struct corpus_program *program)
+{
+    return on_one_core(program, FIFTEEN_TARGETS, NULL);
+}
+
+double by_fifteen_commands(const struct corpus_program *program)
+{
+    double time = 0;
+    struct kiln_span name;
+    for (const char *rest = FIFTEEN_TARGETS; kiln_next_item(&rest, ",", &name);) {
+        char *target = kiln_span_copy(name);
+        time += on_one_core(program, target, NULL);
+        free(target);
+    }
+    return time;
+}
+
+double build_with_result(const struct corpus_program *program, const char *option, struct kiln_build_result *out_result)
+{
+    char *own = corpus_option_string(program), *options = kiln_format("%s %s", own, option ? option : "");
+    struct kiln_build_request request = {.target = {.target = kiln_target_find(TARGET)},
+                                         .options = options,
+                                         .source = kiln_text_span(&program->source),
+                                         .source_path = program->path};
+    uint64_t start = kiln_clock_now();
+    kiln_build(&request, 1, out_result);
+    free(options);
+    free(own);
+    return since(start, out_result->status == KILN_BUILD_OK);
+}
+
+bool build_by_driver(const struct corpus_program *program, struct kiln_text *out_binary)
+{
+    *out_binary = (struct kiln_text){0};
+    return !isnan(by_driver(program)) &&
+           kiln_file_read(output, KILN_LARGEST_SOURCE, &out_binary->data, &out_binary->size) == 0;
 }

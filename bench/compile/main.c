@@ -7,6 +7,7 @@
 
 #include "bench/compile/contenders.h"
 #include "bench/compile/memory.h"
+#include "bench/compile/quality.h"
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/path.h"
@@ -14,10 +15,10 @@
 #include "os/thread.h"
 #include "tests/jobs/processes.h"
 
-enum { MAX_SAMPLES = 64, PIGLIT_STRIDE = 11 };
+enum { MAX_SAMPLES = 64, PIGLIT_STRIDE = 11, EDITS = 8 };
 
 static struct corpus_program one_line;
-static struct corpus piglit, hashcat;
+static struct corpus piglit, hashcat, darkroom; /* the last as it is, and then with each of its edits */
 static bool complete = true;
 
 static int ascending(const void *left, const void *right)
@@ -95,6 +96,65 @@ static void bench_piglit(void)
 static void bench_large(void)
 {
     run_race((struct race){"hashcat, whole process", by_kiln_process, by_driver, "driver", hashcat.programs, 2, 5, 1});
+    run_race((struct race){"hashcat, whole process", by_kiln_process, by_kiln_undivided, "whole", hashcat.programs, 2,
+                           5, 1});
+}
+
+/* With a core for each part, a build takes what comes before and after the parts, and the longest of them. */
+static void bench_chain(double driver)
+{
+    enum { ROUNDS = 3, CORES = 16 };
+    double serial[ROUNDS], longest[ROUNDS], spread[ROUNDS];
+    size_t count = 0;
+    for (size_t i = 0; i < ROUNDS; i++) {
+        struct kiln_build_result result;
+        double time = build_with_result(darkroom.programs, NULL, &result);
+        double parts = (double)result.parts.took / KILN_NS_PER_MS;
+        serial[i] = time - parts;
+        longest[i] = (double)result.parts.longest / KILN_NS_PER_MS;
+        spread[i] = serial[i] + fmax(longest[i], parts / CORES);
+        count = result.parts.count;
+        kiln_build_result_finish(&result);
+    }
+    complete = complete && count > 1;
+    printf(
+        "%-26s %8.2f ms before and after %zu parts, and %.2f ms for the longest: expect %.1fx the driver on %d cores\n",
+        "its longest chain", median(serial, ROUNDS), count, median(longest, ROUNDS), driver / median(spread, ROUNDS),
+        CORES);
+}
+
+static void bench_parts(void)
+{
+    const struct corpus_program *program = darkroom.programs;
+    double driver =
+        run_race((struct race){"56 kernels, two cores", by_kiln_on_two_cores, by_driver, "driver", program, 0, 5, 1.6});
+    bench_chain(driver);
+}
+
+static void bench_one_core(void)
+{
+    run_race((struct race){"56 kernels, one core", by_kiln_on_one_core, by_kiln_undivided_on_one_core, "whole",
+                           darkroom.programs, 0, 5, 0.87});
+}
+
+static void bench_edit(void)
+{
+    by_kiln_from_cached_parts(darkroom.programs);
+    run_race((struct race){"one of 56 kernels edited", by_kiln_from_cached_parts, by_driver, "driver",
+                           darkroom.programs + 1, 1, EDITS, 3});
+}
+
+static void bench_targets(void)
+{
+    run_race((struct race){"fifteen targets, one core", by_one_command, by_fifteen_commands, "singly",
+                           darkroom.programs, 0, 1, 2});
+}
+
+static void bench_quality(void)
+{
+    complete = compare_code("56 kernels", darkroom.programs, 1) && complete;
+    complete = compare_code("hashcat", hashcat.programs, hashcat.count) && complete;
+    complete = compare_code("piglit", piglit.programs, piglit.count) && complete;
 }
 
 static void bench_parallel(void)
@@ -171,8 +231,10 @@ static const struct {
     const char *name;
     void (*run)(void);
 } sections[] = {
-    {"small", bench_small}, {"piglit", bench_piglit}, {"large", bench_large},     {"parallel", bench_parallel},
-    {"miss", bench_miss},   {"hit", bench_hit},       {"listing", bench_listing}, {"idle", bench_idle},
+    {"small", bench_small},     {"piglit", bench_piglit},     {"large", bench_large}, {"parallel", bench_parallel},
+    {"parts", bench_parts},     {"one-core", bench_one_core}, {"edit", bench_edit},   {"targets", bench_targets},
+    {"quality", bench_quality}, {"miss", bench_miss},         {"hit", bench_hit},     {"listing", bench_listing},
+    {"idle", bench_idle},
 };
 
 static bool run_section(const char *name)
@@ -194,6 +256,10 @@ static bool prepare(const char *scratch)
     one_line.path = kiln_path_join(scratch, "one_line.cl");
     kiln_text_add(&one_line.source, "kernel void twice(global float *a) { a[get_global_id(0)] *= 2.0f; }\n");
     processes_mark();
+    /* The edits are to the fourth kernel of each kind. */
+    for (unsigned i = 0; i <= EDITS; i++)
+        if (!corpus_add_darkroom(&darkroom, i ? 7 * i - 3 : 0))
+            return false;
     return kiln_file_write(one_line.path, one_line.source.data, one_line.source.size) == 0 &&
            corpus_add_piglit(&piglit) && corpus_add_hashcat(&hashcat) && contenders_init(scratch) &&
            !isnan(by_kiln(&one_line)) && !isnan(by_comgr(&one_line));

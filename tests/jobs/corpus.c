@@ -135,6 +135,14 @@ bool corpus_add_hashcat(struct corpus *corpus)
     return true;
 }
 
+bool corpus_add_darkroom(struct corpus *corpus, unsigned edited)
+{
+    struct corpus_program *program = add_program(corpus, kiln_format(CORPUS_SOURCE_DIR "/darkroom.cl"));
+    if (program)
+        kiln_strings_printf(&program->options, "-DEDITED=%u", edited);
+    return program;
+}
+
 void corpus_finish(struct corpus *corpus)
 {
     for (size_t i = 0; i < corpus->count; i++)

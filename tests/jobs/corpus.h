@@ -19,6 +19,8 @@ struct corpus {
 /* Each returns false if the package is not installed. */
 bool corpus_add_piglit(struct corpus *corpus);
 bool corpus_add_hashcat(struct corpus *corpus);
+/* Kiln's own program of 56 kernels. Unless `edited` is 0, that kernel is changed. */
+bool corpus_add_darkroom(struct corpus *corpus, unsigned edited);
 void corpus_finish(struct corpus *corpus);
 
 /* The options as one string, for the caller to free. */

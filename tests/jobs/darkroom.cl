@@ -1,10 +1,11 @@
 /*
  * A program with the make-up of a photo editor's: 56 kernels of eight kinds, which share small functions and a table.
- * EDIT is a number that only one of them has.
+ * -DEDITED=N changes the Nth kernel, and no other.
  */
-#ifndef EDIT
-#define EDIT 0
+#ifndef EDITED
+#define EDITED 0
 #endif
+#define COLUMN (get_global_id(0) + (__COUNTER__ + 1 == EDITED))
 
 constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 constant float binomial[5] = {1 / 16.f, 4 / 16.f, 6 / 16.f, 4 / 16.f, 1 / 16.f};
@@ -63,7 +64,7 @@ uint scramble(uint x)
 #define FILTER(name, ...)                                                                                              \
     kernel void name(read_only image2d_t in, write_only image2d_t out, int2 size, __VA_ARGS__)
 #define START                                                                                                          \
-    int2 at = (int2)(get_global_id(0), get_global_id(1));                                                              \
+    int2 at = (int2)(COLUMN, get_global_id(1));                                                                        \
     if (at.x >= size.x || at.y >= size.y)                                                                              \
         return;                                                                                                        \
     float4 pixel = read_imagef(in, nearest, at)
@@ -73,7 +74,7 @@ uint scramble(uint x)
     {                                                                                                                  \
         START;                                                                                                         \
         float before = fmax(luminance(pixel.xyz), 1e-6f);                                                              \
-        float after = look_up(curve, 256 << n, (log2(before) + n) / (8 + (n == 4) * EDIT));                            \
+        float after = look_up(curve, 256 << n, (log2(before) + n) / 8);                                                \
         pixel.xyz = n & 1 ? powr(fabs(pixel.xyz * after / before), gamma.xyz) : exp(pixel.xyz * after) - gamma.xyz;    \
         write_imagef(out, at, pixel);                                                                                  \
     }
@@ -172,7 +173,7 @@ uint scramble(uint x)
         uint id = get_local_id(1) * 16 + get_local_id(0);                                                              \
         if (id < 32 * n)                                                                                               \
             bins[id] = 0;                                                                                              \
-        float y = luminance(read_imagef(in, nearest, (int2)(get_global_id(0), get_global_id(1))).xyz);                 \
+        float y = luminance(read_imagef(in, nearest, (int2)(COLUMN, get_global_id(1))).xyz);                           \
         sums[id] = (float4)(y, y * y, log(y + 1e-6f), compress(y));                                                    \
         barrier(CLK_LOCAL_MEM_FENCE);                                                                                  \
         atomic_inc(&bins[clamp((int)(y * 32 * n), 0, 32 * n - 1)]);                                                    \
