@@ -12,6 +12,7 @@
 #include "amdgpu/object/code_object.h"
 #include "amdgpu/target.h"
 #include "base/reason.h"
+#include "base/stretches.h"
 
 enum kiln_status {
     KILN_OK,
@@ -33,6 +34,8 @@ struct kiln_gpu {
     bool has_host_atomics; /* see KILN_PLACE_ATOMIC_SVM */
     bool is_emulated;      /* so that a fault can be traced to its line */
     bool is_watched;       /* by a sanitizer, which wants `note_move` and a launch's `grants` */
+    bool wants_hazards;    /* likewise: `note_hazard` */
+    bool wants_references; /* likewise: a module's `reference` */
     struct {
         uint16_t id, domain;
         uint8_t bus, device, function;
@@ -59,12 +62,22 @@ static inline bool kiln_placement_is_svm(enum kiln_placement placement)
     return placement == KILN_PLACE_SVM || placement == KILN_PLACE_ATOMIC_SVM;
 }
 
+/* A program built again without optimisation. */
+struct kiln_reference {
+    const struct kiln_target *target;
+    struct kiln_code_object *object; /* or NULL, and why */
+    struct kiln_reason why_none;
+    void *image; /* placed for the module's own base, with its own copy of the variables */
+};
+
 /* A code object in GPU memory, with its own copy of the program's variables. */
 struct kiln_module {
     uint64_t base;                         /* added to an ELF address, gives the GPU address */
     struct kiln_alloc *image;              /* from `base` on, for `write`. Launches need not list it. */
     const struct kiln_code_object *object; /* only where the GPU is emulated */
-    struct kiln_lines *lines;              /* likewise, and it may be NULL. The runtime sets and owns it. */
+    /* Likewise. The runtime sets and owns these, and either may be NULL. */
+    struct kiln_lines *lines;
+    struct kiln_reference *reference;
 };
 
 /* Runs launches in order, each seeing the writes of those before it and the host's writes before its `submit`. */
@@ -79,6 +92,12 @@ struct kiln_grant {
     bool forbids_reads, forbids_writes;
 };
 
+/* What a launch did to an allocation. */
+struct kiln_footprint {
+    const struct kiln_alloc *alloc; /* may be NULL. If it stands twice, the first has it all. */
+    struct kiln_stretches read, written;
+};
+
 /* Borrowed for the call to `submit`. The module and the allocations stay alive until the launch has finished. */
 struct kiln_launch {
     struct kiln_module *module;
@@ -91,7 +110,9 @@ struct kiln_launch {
     uint32_t scratch_bytes;           /* for each work-item */
     struct kiln_alloc *const *allocs; /* all that it may reach besides SVM; one may stand twice */
     size_t alloc_count;
-    const struct kiln_grant *grants; /* for each visible argument. NULL unless the GPU is watched, and for blocks. */
+    const struct kiln_grant *grants;   /* for each visible argument. NULL unless the GPU is watched, and for blocks. */
+    struct kiln_footprint *footprints; /* for a GPU that wants hazards to add to */
+    size_t footprint_count;
     bool timed;
 };
 
@@ -131,6 +152,8 @@ struct kiln_backend {
     /* If the GPU is watched: the host is about to move bytes by itself. A NULL allocation is its own memory. */
     void (*note_move)(struct kiln_alloc *to, size_t to_offset, struct kiln_alloc *from, size_t from_offset,
                       size_t size);
+    /* If the GPU wants hazards: the application's commands have one. `kernel` may be empty. */
+    void (*note_hazard)(const char *kernel, const char *message);
 
     /* `object` outlives the module. */
     enum kiln_status (*load)(struct kiln_gpu *gpu, const struct kiln_code_object *object,

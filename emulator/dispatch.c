@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "emulator/device.h"
+#include "os/clock.h"
 
 #define REFUSE(fault, ...) kiln_fault(fault, KILN_EMU_BAD_DISPATCH, "was dispatched with " __VA_ARGS__)
 
@@ -84,6 +85,8 @@ bool kiln_emu_run(struct kiln_emu *emu, const struct kiln_emu_dispatch *dispatch
                                .generation = emu->target->generation,
                                .supplies_scratch = supplies_scratch,
                                .fault = out_fault};
+    if (dispatch->environment.time_limit)
+        job.deadline = kiln_clock_now() + dispatch->environment.time_limit;
     if (!plan_groups(&job, emu->pool.thread_limit + 1) || !plan_resources(&job))
         return false;
     if (!(job.code = retain_code(emu)))

@@ -63,6 +63,7 @@ struct kiln_emu_environment {
     bool strict_barriers;
     /* Optional. Once it is true the dispatch soon ends, with KILN_EMU_CANCELLED. */
     const atomic_bool *cancel;
+    uint64_t time_limit; /* optional: the nanoseconds after which it ends with KILN_EMU_TIMED_OUT */
     /* Optional, for a model of the caches. Any thread calls it before an access to mapped memory other than scratch. */
     void (*observe)(void *observer, uint64_t address, uint64_t size, enum kiln_emu_access access);
     void *observer;
@@ -109,6 +110,15 @@ enum kiln_emu_fault_kind {
     KILN_EMU_BAD_DISPATCH, /* nothing ran */
     KILN_EMU_OUT_OF_MEMORY,
     KILN_EMU_CANCELLED,
+    KILN_EMU_TIMED_OUT,
+};
+
+/* Some waves of a group that stand at one instruction. */
+struct kiln_emu_stop {
+    uint32_t wave_count;
+    bool is_at_barrier;
+    uint64_t pc;
+    struct kiln_emu_calls calls;
 };
 
 struct kiln_emu_fault {
@@ -121,9 +131,11 @@ struct kiln_emu_fault {
     uint64_t pc, entry;
     struct kiln_emu_calls calls;
     char instruction[192];
+    char place[192]; /* in the source, if whoever knows it has filled this in */
     uint64_t address;
     bool is_write;
     struct kiln_emu_mapping nearest;
+    struct kiln_emu_stop stops[3]; /* of `group`, when time ran out; the first few */
 };
 
 /*

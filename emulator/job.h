@@ -11,6 +11,7 @@ struct kiln_emu_job {
     struct kiln_code *code;
     bool supplies_scratch;
     uint64_t group_count, groups_per_claim;
+    uint64_t deadline; /* 0 for none */
     uint32_t waves_per_group;
     uint32_t seat_count; /* how many groups may be resident, as far as scratch goes */
 

@@ -1,9 +1,11 @@
 #include <fenv.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "emulator/group.h"
 #include "emulator/pool.h"
 #include "emulator/watcher.h"
+#include "os/clock.h"
 
 enum {
     /* About as long as waking a thread takes. */
@@ -92,8 +94,38 @@ static bool admit(struct kiln_worker *worker)
     return true;
 }
 
+static void add_stop(struct kiln_emu_fault *fault, const struct kiln_wave *wave)
+{
+    bool is_at_barrier = wave->status == KILN_WAVE_AT_BARRIER && wave->last_barrier;
+    uint64_t pc = is_at_barrier ? wave->last_barrier->pc : wave->pc;
+    for (struct kiln_emu_stop *stop = fault->stops; stop < fault->stops + KILN_COUNT(fault->stops); stop++) {
+        if (!stop->wave_count || stop->pc == pc) {
+            *stop = (struct kiln_emu_stop){stop->wave_count + 1, is_at_barrier, pc, wave->calls};
+            return;
+        }
+    }
+}
+
+static void time_out(struct kiln_worker *worker)
+{
+    const struct kiln_group *group = worker->resident;
+    struct kiln_emu_fault *fault = &worker->fault;
+    kiln_fault(fault, KILN_EMU_TIMED_OUT, "ran for longer than %u s",
+               (unsigned)(worker->job->dispatch.environment.time_limit / KILN_NS_PER_SECOND));
+    fault->entry = worker->job->dispatch.entry;
+    memcpy(fault->group, group->id, sizeof fault->group);
+    for (uint32_t i = 0; i < group->wave_count; i++)
+        if (group->waves[i].status != KILN_WAVE_ENDED)
+            add_stop(fault, &group->waves[i]);
+    fail(worker);
+}
+
 static void run_round(struct kiln_worker *worker)
 {
+    if (worker->job->deadline && kiln_clock_now() > worker->job->deadline) {
+        time_out(worker);
+        return;
+    }
     unsigned resident_count = 0;
     bool someone_waits = false;
     for (struct kiln_group **link = &worker->resident; *link;) {

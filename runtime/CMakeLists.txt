@@ -6,10 +6,10 @@ add_library(kiln_platform MODULE
     context.c device.c error.c fault.c object.c platform.c scheduler.c status.c
     memory/blit.c memory/image.c memory/mem.c memory/mirror.c memory/pipe.c memory/pixel.c memory/sampler.c
     memory/storage.c memory/svm.c
-    program/bindings.c program/kernel.c program/program.c program/recipe.c program/variants.c
-    queue/children.c queue/command.c queue/damage.c queue/device_queue.c queue/drive.c queue/event.c queue/launch.c
-    queue/map.c queue/nursery.c queue/queue.c queue/stand_in.c queue/startup.c queue/stream.c queue/svm_free.c
-    queue/transfer.c)
+    program/bindings.c program/kernel.c program/program.c program/recipe.c program/reference.c program/variants.c
+    queue/children.c queue/command.c queue/damage.c queue/device_queue.c queue/drive.c queue/event.c queue/hazards.c
+    queue/launch.c queue/map.c queue/nursery.c queue/precedence.c queue/queue.c queue/stand_in.c queue/startup.c
+    queue/stream.c queue/svm_free.c queue/transfer.c)
 target_link_libraries(kiln_platform PRIVATE kiln_backends kiln_compiler kiln_lines kiln_amdgpu kiln_base m)
 set_target_properties(kiln_platform PROPERTIES OUTPUT_NAME kiln)
 

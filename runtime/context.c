@@ -13,8 +13,10 @@ cl_int kiln_context_create(struct kiln_device *const *devices, size_t count,
         return kiln_fail_memory();
     kiln_object_init(&context->object, KILN_TAG_CONTEXT);
     context->settings = *settings;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         context->devices[context->device_count++] = devices[i];
+        context->keeps_precedence |= devices[i]->gpu && devices[i]->gpu->wants_hazards;
+    }
     kiln_platform_hold();
     *out_context = context;
     return CL_SUCCESS;

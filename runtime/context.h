@@ -19,11 +19,13 @@ struct kiln_svm_table {
     size_t capacity;
 };
 
-/* Nothing in it but `svm` changes once it is made. */
+/* Nothing in it but `svm` and the next two changes once it is made. */
 struct kiln_context {
     struct kiln_object object;
     struct kiln_context_settings settings;
     struct kiln_svm_table svm;
+    atomic_bool has_had_queue, has_parallel_commands; /* a second queue, or one that is out of order */
+    bool keeps_precedence;                            /* see queue/precedence.h */
     cl_uint device_count;
     struct kiln_device *devices[]; /* each once */
 };

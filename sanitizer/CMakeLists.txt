@@ -11,6 +11,7 @@ endif()
 add_library(kiln_sanitizer STATIC
     sanitizer.c
     publish.c records.c report.c site.c
+    elements.c footprint.c miscompile.c
     barrier.c
 )
 target_link_libraries(kiln_sanitizer PUBLIC kiln_emulator kiln_findings)

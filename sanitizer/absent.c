@@ -27,6 +27,11 @@ void kiln_sanitizer_note_move(const struct kiln_buffer_move *move)
     (void)move;
 }
 
+void kiln_sanitizer_note_hazard(const char *kernel, const char *message)
+{
+    (void)kernel, (void)message;
+}
+
 bool kiln_sanitizer_launch(struct kiln_emu *emu, const struct kiln_launch *launch, struct kiln_emu_launch request,
                            struct kiln_emu_fault *out_fault)
 {

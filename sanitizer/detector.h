@@ -31,6 +31,7 @@ struct kiln_watch {
     uint32_t wave_size, waves_per_group; /* at most */
     struct kiln_emu_environment *environment;
     struct kiln_reporter reporter;
+    bool has_succeeded; /* for `end_launch` */
 
     /* Set by `start_launch`. */
     void *state[KILN_DETECTOR_COUNT];

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/settings.h"
+#include "base/strings.h"
 #include "os/self.h"
 #include "os/thread.h"
 #include "sanitizer/records.h"
@@ -13,6 +14,7 @@ static struct kiln_suppressions suppressions;
 
 static struct kiln_mutex lock; /* guards these */
 static struct kiln_ledger ledger;
+static struct kiln_strings notices;
 static bool is_unsaved, has_explained_offsets;
 
 static void take_lock(void)
@@ -103,5 +105,16 @@ void kiln_publish_flush(void)
         kiln_text_finish(&record);
     }
     is_unsaved = false;
+    drop_lock();
+}
+
+void kiln_publish_notice(const char *text)
+{
+    kiln_once(&started, start);
+    take_lock();
+    if (!kiln_strings_contain(&notices, text)) {
+        kiln_strings_add(&notices, text);
+        fprintf(stderr, "kiln: %s\n", text);
+    }
     drop_lock();
 }

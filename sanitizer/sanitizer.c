@@ -67,6 +67,11 @@ void kiln_sanitizer_note_move(const struct kiln_buffer_move *move)
         detector->note_move(move);
 }
 
+void kiln_sanitizer_note_hazard(const char *kernel, const char *message)
+{
+    kiln_finding_publish(KILN_FINDING_HOST, kernel, message);
+}
+
 static void translate(struct kiln_builder *builder, const struct kiln_instruction *instruction)
 {
     builder->instruction = instruction;
@@ -175,13 +180,13 @@ bool kiln_sanitizer_launch(struct kiln_emu *emu, const struct kiln_launch *launc
     EACH_WITH (start_launch, detector)
         has_memory = has_memory && detector->start_launch(&watch);
     watch.watcher.group_bytes = bytes_for_group(&watch);
-    bool succeeded = has_memory
-                         ? kiln_emu_launch(emu, &request, out_fault)
-                         : kiln_fault(out_fault, KILN_EMU_OUT_OF_MEMORY, "ran out of host memory for the sanitizer");
+    watch.has_succeeded =
+        has_memory ? kiln_emu_launch(emu, &request, out_fault)
+                   : kiln_fault(out_fault, KILN_EMU_OUT_OF_MEMORY, "ran out of host memory for the sanitizer");
     EACH_WITH (end_launch, detector)
         detector->end_launch(&watch);
     kiln_reporter_finish(&watch.reporter);
-    return succeeded;
+    return watch.has_succeeded;
 }
 
 struct kiln_item kiln_item_of(const struct kiln_wave *wave, unsigned lane)

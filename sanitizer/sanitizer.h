@@ -32,6 +32,9 @@ struct kiln_buffer_move {
 };
 void kiln_sanitizer_note_move(const struct kiln_buffer_move *move);
 
+/* As the backend's hook of that name. */
+void kiln_sanitizer_note_hazard(const char *kernel, const char *message);
+
 /* kiln_emu_launch(), watched. `request` is `launch` as the emulator takes it. */
 bool kiln_sanitizer_launch(struct kiln_emu *emu, const struct kiln_launch *launch, struct kiln_emu_launch request,
                            struct kiln_emu_fault *out_fault);

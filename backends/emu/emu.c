@@ -7,12 +7,12 @@
 #include "backends/board.h"
 #include "backends/driver/launch.h"
 #include "backends/emu/report.h"
-#include "base/log.h"
 #include "base/settings.h"
 #include "emulator/emulator.h"
-#include "os/file.h"
+#include "os/clock.h"
 #include "os/memory.h"
 #include "os/thread.h"
+#include "sanitizer/kinds.h"
 #include "sanitizer/sanitizer.h"
 
 /*
@@ -24,12 +24,14 @@
 enum { SLOT_BYTES = 2 << 20, SLOT_COUNT = 1 << 25, SLOT_STEP = 20737779 };
 enum { PLACEMENT_TRIES = 1 << 10, QUEUE_OFFSET = 128, KERNARG_OFFSET = 256, GPU_PAGE_BYTES = 4096 };
 enum { LARGE_BUFFER_BYTES = 4 << 20 };
-enum { LEAST_MEMORY_MIB = 512 }; /* programs expect a buffer to take 128 MiB */
+enum { LEAST_MEMORY_MIB = 512 };  /* programs expect a buffer to take 128 MiB */
+enum { SANITIZER_SECONDS = 600 }; /* for a launch, unless KILN_EMU_TIMEOUT is set */
 
 struct emu_gpu {
     struct kiln_gpu base;
     struct kiln_emu *_Atomic emu; /* made on first use */
     atomic_uint_fast64_t used_bytes;
+    uint64_t time_limit;
     bool is_strict;
 };
 
@@ -84,11 +86,16 @@ static bool start(struct kiln_gpu *const **out_gpus, size_t *out_count, struct k
         return kiln_refuse(reason, "out of memory");
 
     bool is_watched = kiln_sanitizer_start();
+    uint64_t seconds = kiln_setting_value(KILN_SETTING_EMU_TIMEOUT);
     for (gpu_count = 0; gpu_count < selection.count; gpu_count++) {
         gpu_list[gpu_count] = &gpus[gpu_count].base;
         gpus[gpu_count].is_strict = kiln_setting_value(KILN_SETTING_EMU_STRICT);
         init_gpu(gpu_list[gpu_count], selection.items[gpu_count].id);
         gpu_list[gpu_count]->is_watched = is_watched;
+        gpu_list[gpu_count]->wants_hazards = is_watched && kiln_sanitizer_wants(KILN_FINDING_HOST);
+        gpu_list[gpu_count]->wants_references = is_watched && kiln_sanitizer_wants(KILN_FINDING_MISCOMPILE);
+        gpus[gpu_count].time_limit =
+            (seconds || !kiln_sanitizer_kinds() ? seconds : SANITIZER_SECONDS) * KILN_NS_PER_SECOND;
     }
     *out_gpus = gpu_list;
     *out_count = gpu_count;
@@ -291,15 +298,6 @@ static enum kiln_status write_launch_block(struct emu_ring *ring, const struct k
     return KILN_OK;
 }
 
-/* For whoever started the program, which may well ignore the fault and exit with 0. */
-static void record_fault(const struct kiln_reason *report)
-{
-    const char *path = kiln_setting_text(KILN_SETTING_EMU_FAULT_FILE);
-    int error = path && !kiln_file_exists(path) ? kiln_file_write(path, report->text, strlen(report->text)) : 0;
-    if (error)
-        kiln_log(KILN_LOG_FAULT, "cannot write %s: %s", path, strerror(error));
-}
-
 static enum kiln_status submit(struct kiln_ring *base, const struct kiln_launch *launch, uint64_t *out_ticket,
                                struct kiln_reason *reason)
 {
@@ -310,16 +308,16 @@ static enum kiln_status submit(struct kiln_ring *base, const struct kiln_launch 
 
     *out_ticket = ring->launch_count++;
     struct emu_gpu *gpu = emu_gpu(base->gpu);
-    struct kiln_emu_launch request = {.packet = ring->launch_block->address,
-                                      .queue = ring->launch_block->address + QUEUE_OFFSET,
-                                      .dispatch_id = *out_ticket,
-                                      .environment.strict_barriers = gpu->is_strict};
+    struct kiln_emu_launch request = {
+        .packet = ring->launch_block->address,
+        .queue = ring->launch_block->address + QUEUE_OFFSET,
+        .dispatch_id = *out_ticket,
+        .environment = {.strict_barriers = gpu->is_strict, .time_limit = gpu->time_limit}};
     struct kiln_emu_fault fault;
     if (gpu->base.is_watched ? kiln_sanitizer_launch(gpu->emu, launch, request, &fault)
                              : kiln_emu_launch(gpu->emu, &request, &fault))
         return KILN_OK;
     kiln_emu_report(launch, &fault, reason);
-    record_fault(reason);
     return fault.kind == KILN_EMU_OUT_OF_MEMORY ? KILN_OUT_OF_HOST_MEMORY : KILN_FAULT;
 }
 
@@ -331,6 +329,7 @@ const struct kiln_backend kiln_backend_emu = {
     .pin = pin,
     .free = free_alloc,
     .note_move = note_move,
+    .note_hazard = kiln_sanitizer_note_hazard,
     .load = load,
     .unload = unload,
     .open_ring = open_ring,

@@ -47,6 +47,8 @@ static cl_int create_bare(struct kiln_context *context, size_t size, enum kiln_p
     struct kiln_storage *storage = *out_storage = calloc(1, sizeof *storage + count * sizeof *storage->replicas);
     if (!storage)
         return kiln_fail_memory();
+    static atomic_uint_fast64_t made_count;
+    storage->serial = ++made_count;
     storage->context = context;
     storage->size = size;
     storage->placement = placement;

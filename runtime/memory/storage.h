@@ -28,6 +28,7 @@ struct kiln_storage {
     size_t size;
     enum kiln_placement placement;
     unsigned generation;
+    uint64_t serial;         /* unlike its address, never used again */
     struct kiln_marks marks; /* under the scheduler's lock */
     char *in_place;          /* NULL unless it lies so */
 

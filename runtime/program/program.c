@@ -6,6 +6,7 @@
 #include "compiler/compiler.h"
 #include "runtime/error.h"
 #include "runtime/program/recipe.h"
+#include "runtime/program/reference.h"
 #include "runtime/status.h"
 
 cl_int kiln_program_create(struct kiln_context *context, enum kiln_program_origin origin,
@@ -120,11 +121,12 @@ cl_int kiln_variant_set_binary(struct kiln_variant *variant, struct kiln_span bi
 void kiln_variant_drop_binary(struct kiln_variant *variant)
 {
     struct kiln_gpu *gpu = variant->device->gpu;
-    if (variant->module) {
-        struct kiln_lines *lines = gpu->is_emulated ? variant->module->lines : NULL;
-        gpu->backend->unload(gpu, variant->module);
-        kiln_lines_destroy(lines);
+    if (variant->module && gpu->is_emulated) {
+        kiln_lines_destroy(variant->module->lines);
+        kiln_reference_destroy(variant->module->reference);
     }
+    if (variant->module)
+        gpu->backend->unload(gpu, variant->module);
     variant->module = NULL;
     kiln_recipe_release(variant->recipe);
     variant->recipe = NULL;
@@ -149,6 +151,8 @@ cl_int kiln_program_load(struct kiln_program *program, struct kiln_variant *vari
         variant->module = *out_module;
         if (gpu->is_emulated)
             variant->module->lines = kiln_lines_create(variant->code, kiln_recipe_line_supplier(variant->recipe));
+        if (gpu->wants_references)
+            variant->module->reference = kiln_reference_create(variant);
     }
     kiln_mutex_unlock(&program->lock);
 

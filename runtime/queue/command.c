@@ -41,6 +41,7 @@ bool kiln_command_hold(struct kiln_command *command, size_t dependency_count)
 void kiln_command_depend(struct kiln_command *command, struct kiln_event *before, bool is_listed)
 {
     if (kiln_event_has_ended(before)) {
+        kiln_past_join(command->event->past, before->past);
         if (is_listed && before->status < 0) {
             command->is_doomed = true;
             kiln_damage_inherit(command->event, before);
@@ -113,6 +114,7 @@ void kiln_dependents_release(struct kiln_event *event)
 {
     while (!kiln_list_is_empty(&event->dependents)) {
         struct kiln_dependency *dependency = KILN_CONTAINER_OF(event->dependents.next, struct kiln_dependency, link);
+        kiln_past_join(dependency->after->event->past, event->past);
         if (event->status < 0 && dependency->is_listed) {
             kiln_damage_inherit(dependency->after->event, event);
             if (!dependency->after->is_doomed)

@@ -31,6 +31,9 @@ struct kiln_dependency {
     bool is_passed;
 };
 
+/* For a map or an unmap. */
+enum kiln_mapping { KILN_NO_MAPPING, KILN_MAPPING_READ_ONLY, KILN_MAPPING_WRITABLE };
+
 /* The first member of a larger struct from malloc(). Once it is enqueued, the scheduler's lock guards these fields. */
 struct kiln_command {
     const struct kiln_command_kind *kind;
@@ -43,6 +46,7 @@ struct kiln_command {
     struct kiln_marks *variables; /* of a program that has some, which the command may read and write */
     bool reaches_host;            /* what it reads goes to the application */
     bool has_hidden_output;       /* it may write SVM that it does not name */
+    enum kiln_mapping mapping;
     bool is_blocking;
     bool follows_all; /* a marker or barrier that waits for all before it */
     bool is_doomed;   /* an event in its wait list has failed */

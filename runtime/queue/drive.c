@@ -1,6 +1,6 @@
 /* Runs a queue's ready commands. Every function is entered and left with the scheduler's lock held. */
 #include "runtime/queue/damage.h"
-#include "runtime/queue/launch.h"
+#include "runtime/queue/hazards.h"
 #include "runtime/queue/queue.h"
 
 static struct kiln_command *command_at(struct kiln_link *link)
@@ -19,6 +19,8 @@ void kiln_queue_make_ready(struct kiln_queue *queue, struct kiln_command *comman
 
 static void end(struct kiln_queue *queue, struct kiln_command *command, cl_int error)
 {
+    if (queue->context->keeps_precedence)
+        kiln_hazards_check(command);
     error = kiln_damage_trace(command, error);
 
     /* First, so that whoever sees the command end also sees its objects released. */
@@ -95,6 +97,8 @@ static void submit_launch(struct kiln_queue *queue, struct kiln_command *command
     bool is_doomed = command->is_doomed;
     if (!is_doomed) {
         kiln_event_advance(command->event, CL_RUNNING);
+        if (queue->context->keeps_precedence)
+            kiln_hazards_prepare(kiln_launch_of(command));
         kiln_scheduler_unlock();
         error = kiln_stream_submit(&queue->stream, kiln_launch_of(command));
         kiln_scheduler_lock();

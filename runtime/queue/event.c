@@ -65,6 +65,7 @@ void kiln_event_release(struct kiln_event *event)
         kiln_context_release(event->context);
     else if (event->is_public)
         kiln_queue_release(event->queue);
+    free(event->past);
     free(event);
 }
 
@@ -74,6 +75,12 @@ void kiln_event_mark(struct kiln_event *event, cl_int status)
     /* The GPU's own time may already stand there. */
     if (event->is_profiled && status >= CL_COMPLETE && event->reached_at[status] == 0)
         event->reached_at[status] = kiln_clock_now();
+}
+
+static void disclose_end(const struct kiln_event *event)
+{
+    if (event->past && kiln_event_has_ended(event))
+        kiln_precedence_disclose(event->past);
 }
 
 static void call(struct kiln_event *event, struct callback *callback, cl_int reached)
@@ -105,6 +112,7 @@ void kiln_event_advance(struct kiln_event *event, cl_int status)
     kiln_list_init(&due);
     take_due_callbacks(event, &due);
     if (!kiln_list_is_empty(&due)) {
+        disclose_end(event);
         kiln_scheduler_unlock();
         for (struct kiln_link *link = due.next, *next; link != &due; link = next) {
             next = link->next;
@@ -123,8 +131,10 @@ bool kiln_user_event_set(struct kiln_event *event, cl_int status)
     kiln_object_retain(&event->object); /* a callback may release it */
     kiln_scheduler_lock();
     bool is_first = !kiln_event_has_ended(event);
-    if (is_first)
+    if (is_first) {
+        kiln_precedence_begin(event, false);
         kiln_event_advance(event, status);
+    }
     kiln_scheduler_unlock();
     kiln_event_release(event);
     return is_first;
@@ -139,6 +149,7 @@ cl_int kiln_event_add_callback(struct kiln_event *event, cl_int status, kiln_eve
 
     kiln_scheduler_lock();
     cl_int reached = event->status;
+    disclose_end(event);
     if (reached > status)
         kiln_list_append(&event->callbacks, &callback->link);
     kiln_scheduler_unlock();
@@ -155,6 +166,7 @@ static cl_int disclose_status(struct kiln_event *event)
     if (!kiln_event_has_ended(event) && kiln_queue_is_inherited(event->queue))
         return CL_OUT_OF_RESOURCES;
     kiln_damage_disclose(event);
+    disclose_end(event);
     return event->status;
 }
 
@@ -170,6 +182,7 @@ bool kiln_event_is_complete(struct kiln_event *event)
 {
     kiln_scheduler_lock();
     bool is_complete = event->status == CL_COMPLETE;
+    disclose_end(event);
     kiln_scheduler_unlock();
     return is_complete;
 }

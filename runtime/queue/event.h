@@ -4,6 +4,7 @@
 #include "runtime/context.h"
 #include "runtime/fault.h"
 #include "runtime/list.h"
+#include "runtime/queue/precedence.h"
 
 struct kiln_event {
     struct kiln_object object;
@@ -23,6 +24,7 @@ struct kiln_event {
     bool is_origin;              /* of that fault */
     struct kiln_link dependents; /* of struct kiln_dependency */
     struct kiln_link callbacks;
+    struct kiln_past *past;             /* owned; whole once it has ended */
     uint64_t reached_at[CL_QUEUED + 1]; /* by status, if profiled */
     uint64_t children_time;             /* from the end of a launch to the completion of what it enqueued */
 };

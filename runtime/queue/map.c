@@ -101,16 +101,17 @@ cl_int kiln_enqueue_map(const struct kiln_order *order, struct kiln_mem *mem, cl
     enum kiln_passage bytes = direct ? 0 : KILN_PASS_BYTES;
     /* A sanitizer is told of a map for reading as of a read, and of the end of any other as of a write. */
     enum kiln_passage told = order->queue->device->gpu->is_watched ? KILN_PASS_BYTES : 0;
+    enum kiln_passage kind = flags == CL_MAP_READ ? KILN_PASS_READ_ONLY_MAP : KILN_PASS_WRITABLE_MAP;
     *mapping = (struct mapping){
         .on_device = kiln_mem_end(mem, origin, extent),
         .on_host = *out_end,
         .extent = extent,
-        .way_back = flags == CL_MAP_READ ? 0 : bytes | told | (replaces ? KILN_PASS_CONTENT : 0),
+        .way_back = kind | (flags == CL_MAP_READ ? 0 : bytes | told | (replaces ? KILN_PASS_CONTENT : 0)),
     };
 
     /* A command that passes nothing still keeps the object alive. */
     error = kiln_enqueue_passage(order, mapping->on_host, mapping->on_device, extent,
-                                 replaces ? 0 : bytes | (flags & CL_MAP_READ ? told : 0) | KILN_PASS_CONTENT);
+                                 kind | (replaces ? 0 : bytes | (flags & CL_MAP_READ ? told : 0) | KILN_PASS_CONTENT));
     if (error)
         free(mapping);
     else

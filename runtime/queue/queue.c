@@ -35,6 +35,8 @@ cl_int kiln_queue_create(struct kiln_context *context, struct kiln_device *devic
     kiln_list_init(&queue->commands);
     kiln_list_init(&queue->ready);
     kiln_list_init(&queue->on_gpu);
+    if (atomic_exchange(&context->has_had_queue, true) || settings->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        context->has_parallel_commands = true;
     *out_queue = queue;
     return CL_SUCCESS;
 }
@@ -87,7 +89,8 @@ static bool link_command(const struct kiln_order *order, struct kiln_command *co
     command->follows_all = is_in_order(queue) || (is_fence && order->wait_count == 0);
     size_t loose_ends = command->follows_all ? count_loose_ends(queue) : 0;
     struct kiln_command *barrier = command->follows_all ? NULL : queue->barrier;
-    if (!kiln_command_hold(command, order->wait_count + loose_ends + (barrier != NULL)))
+    if (!kiln_command_hold(command, order->wait_count + loose_ends + (barrier != NULL)) ||
+        !kiln_precedence_begin(command->event, command->follows_all))
         return false;
 
     for (cl_uint i = 0; i < order->wait_count; i++)
@@ -156,6 +159,7 @@ static cl_int wait_for_command(struct kiln_queue *queue, struct kiln_event *even
     while (!event->is_settled)
         kiln_await_step(event);
     kiln_damage_disclose(event);
+    kiln_precedence_disclose(event->past);
     cl_int status = event->status, earlier = status ? CL_SUCCESS : kiln_damage_tell_owed(queue);
     kiln_scheduler_unlock();
 
@@ -246,6 +250,7 @@ cl_int kiln_queue_finish(struct kiln_queue *queue)
         kiln_await_step(event);
         kiln_event_release(event);
     }
+    kiln_precedence_disclose(&queue->pasts.ended);
     cl_int error = kiln_damage_tell_all(queue);
     kiln_scheduler_unlock();
     return remind(error);

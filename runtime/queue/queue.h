@@ -31,8 +31,9 @@ struct kiln_queue {
     struct kiln_link commands, ready, on_gpu;
     struct kiln_command *barrier; /* the newest that has not ended */
     uint64_t enqueued_count, ended_count;
-    uint64_t blocked_count;    /* of the pending commands, those that were there when the queue was last idle */
-    uint64_t stalled_at;       /* `ended_count` when a thread last began to wait for room */
+    uint64_t blocked_count; /* of the pending commands, those that were there when the queue was last idle */
+    uint64_t stalled_at;    /* `ended_count` when a thread last began to wait for room */
+    struct kiln_queue_pasts pasts;
     struct kiln_faults faults; /* those that its commands have met */
     bool has_lost_track;       /* of them, for lack of memory, so that every wait must fail */
 };

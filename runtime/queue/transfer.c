@@ -93,6 +93,9 @@ static cl_int enqueue_transfer(const struct kiln_order *order, struct kiln_end t
         transfer->command.touch_count = KILN_COUNT(mems);
         transfer->command.reaches_host = !to.mem;
     }
+    transfer->command.mapping = passage & KILN_PASS_WRITABLE_MAP    ? KILN_MAPPING_WRITABLE
+                                : passage & KILN_PASS_READ_ONLY_MAP ? KILN_MAPPING_READ_ONLY
+                                                                    : KILN_NO_MAPPING;
     transfer->passage = passage;
     transfer->to = to;
     transfer->from = from;

@@ -11,10 +11,12 @@ struct kiln_end {
     struct kiln_window window;
 };
 
-/* A copy has both of these flags. A map or an unmap may have either, or none. */
+/* A copy has the first two flags. A map or an unmap may have either or none of those, and has one of the others. */
 enum kiln_passage {
     KILN_PASS_BYTES = 1,   /* they must be moved */
     KILN_PASS_CONTENT = 2, /* the destination is to be trusted as far as the source was */
+    KILN_PASS_READ_ONLY_MAP = 4,
+    KILN_PASS_WRITABLE_MAP = 8,
 };
 
 /* A box of the object in its own layout. `origin` counts bytes, rows and slices. */

@@ -357,6 +357,9 @@ static void play_file(void)
     cl_int error;
     play.context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
     check(error, "context");
+    /* As in most programs, the queues come first. */
+    for (play.queue = strstr(play.script, "queue 1") ? 1 : 0; queue() && play.queue;)
+        play.queue--;
     char *rest;
     for (char *line = strtok_r(play.script, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
         if (kiln_starts_with(line, "//! "))

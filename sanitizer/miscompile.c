@@ -1,0 +1,243 @@
+/* Runs each launch first from an unoptimised build, on an emulator and a copy of memory of its own, and compares. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "amdgpu/arguments.h"
+#include "backends/driver/launch.h"
+#include "base/settings.h"
+#include "sanitizer/detector.h"
+#include "sanitizer/elements.h"
+#include "sanitizer/publish.h"
+
+/* Below every allocation of the backend's. */
+#define BLOCK_ADDRESS (UINT64_C(1) << 39)
+enum { LOCAL_ALIGNMENT = 256, DYNAMIC_STACK_BYTES = 16 << 10, KERNEL_DISPATCH_PACKET = 2 };
+
+struct launch_block {
+    struct kiln_aql_dispatch packet;
+    struct kiln_aql_queue queue;
+    alignas(16) char arguments[];
+};
+
+static bool is_wanted(void)
+{
+    return kiln_sanitizer_wants(KILN_FINDING_MISCOMPILE);
+}
+
+static const struct kiln_kernel_info *find_twin(const struct kiln_launch *launch, struct kiln_reason *reason)
+{
+    const struct kiln_reference *reference = launch->module->reference;
+    const struct kiln_kernel_info *twin = NULL;
+    if (!reference || !reference->object) {
+        kiln_refuse(reason, "%s", reference ? reference->why_none.text : "out of memory");
+        return NULL;
+    }
+    for (size_t i = 0; i < reference->object->kernel_count; i++) {
+        const struct kiln_kernel_info *kernel = &reference->object->kernels[i];
+        if (kernel->role == KILN_ROLE_BLOCK) {
+            kiln_refuse(reason, "its program enqueues kernels");
+            return NULL;
+        }
+        if (strcmp(kernel->name, launch->kernel->name) == 0 && kernel->visible_count == launch->kernel->visible_count)
+            twin = kernel;
+    }
+    if (!twin)
+        kiln_refuse(reason, "the unoptimised build has no such kernel");
+    return twin;
+}
+
+static uint64_t value_of(const struct kiln_launch *launch, const struct kiln_argument_info *argument)
+{
+    uint64_t value = 0;
+    memcpy(&value, (const char *)launch->arguments + argument->offset, KILN_MIN(argument->size, sizeof value));
+    return value;
+}
+
+/* The twin may ask for hidden arguments that the optimiser did without, and keep local arrays that it removed. */
+static void move_arguments(const struct kiln_watch *watch, const struct kiln_kernel_info *twin, uint32_t local_shift,
+                           char *segment)
+{
+    const struct kiln_launch *launch = watch->launch;
+    const struct kiln_kernel_info *kernel = launch->kernel;
+    struct kiln_range range = {.dimensions = launch->dimensions};
+    memcpy(range.offset, watch->global_offset, sizeof range.offset);
+    memcpy(range.grid, launch->grid, sizeof range.grid);
+    memcpy(range.group, launch->group, sizeof range.group);
+    kiln_hidden_arguments_store(twin, &range, launch->lds_bytes - kernel->lds_bytes, segment);
+
+    for (uint32_t i = 0; i < kernel->visible_count; i++) {
+        const struct kiln_argument_info *from = &kernel->arguments[i], *to = &twin->arguments[i];
+        if (from->kind == KILN_ARGUMENT_LOCAL_POINTER)
+            kiln_argument_store(to, value_of(launch, from) + local_shift, segment);
+        else
+            memcpy(segment + to->offset, (const char *)launch->arguments + from->offset,
+                   KILN_MIN(from->size, to->size));
+    }
+    for (uint32_t i = kernel->visible_count; i < kernel->argument_count; i++)
+        for (uint32_t j = twin->visible_count; j < twin->argument_count; j++)
+            if (kernel->arguments[i].kind == twin->arguments[j].kind &&
+                twin->arguments[j].kind != KILN_ARGUMENT_HIDDEN_NONE)
+                kiln_argument_store(&twin->arguments[j], value_of(launch, &kernel->arguments[i]), segment);
+}
+
+static size_t block_bytes(const struct kiln_kernel_info *twin)
+{
+    return sizeof(struct launch_block) + KILN_ROUND_UP(twin->kernarg_bytes + 1, 64);
+}
+
+/* NULL if memory ran out. */
+static struct launch_block *make_block(const struct kiln_watch *watch, const struct kiln_kernel_info *twin)
+{
+    struct kiln_launch launch = *watch->launch;
+    struct launch_block *block = calloc(1, block_bytes(twin));
+    char *arguments = block ? calloc(1, twin->kernarg_bytes + 1) : NULL;
+    if (!arguments) {
+        free(block);
+        return NULL;
+    }
+    uint32_t more_local = twin->lds_bytes - KILN_MIN(twin->lds_bytes, launch.kernel->lds_bytes);
+    uint32_t local_shift = KILN_ROUND_UP(more_local, LOCAL_ALIGNMENT);
+    move_arguments(watch, twin, local_shift, arguments);
+    launch.kernel = twin;
+    launch.arguments = arguments;
+    launch.lds_bytes += local_shift;
+    launch.scratch_bytes = twin->scratch_bytes + (twin->uses_dynamic_stack ? DYNAMIC_STACK_BYTES : 0);
+
+    struct kiln_apertures apertures = {KILN_EMU_SHARED_APERTURE >> 32, KILN_EMU_PRIVATE_APERTURE >> 32,
+                                       BLOCK_ADDRESS + offsetof(struct launch_block, queue)};
+    block->packet = kiln_aql_dispatch_of(&launch, BLOCK_ADDRESS + offsetof(struct launch_block, arguments));
+    block->packet.header = KERNEL_DISPATCH_PACKET;
+    block->queue = (struct kiln_aql_queue){.shared_aperture = apertures.shared, .private_aperture = apertures.private};
+    kiln_launch_write_arguments(&launch, apertures, block->arguments);
+    free(arguments);
+    return block;
+}
+
+/* Of the first of the launch's allocations that is this one. */
+static size_t index_of(const struct kiln_launch *launch, const struct kiln_alloc *alloc)
+{
+    size_t index = 0;
+    while (index < launch->alloc_count && launch->allocs[index] != alloc)
+        index++;
+    return index;
+}
+
+/* A copy lies as far from a multiple of 8 as its address does. */
+static char *bytes_of(char *copy, const struct kiln_alloc *alloc)
+{
+    return copy + alloc->address % sizeof(uint64_t);
+}
+
+/* At the same addresses, so that pointers in memory and in descriptors hold. */
+static bool map_copies(struct kiln_emu *emu, const struct kiln_launch *launch, char **copies)
+{
+    for (size_t i = 0; i < launch->alloc_count; i++) {
+        const struct kiln_alloc *alloc = launch->allocs[i];
+        if (index_of(launch, alloc) < i)
+            continue;
+        if (!(copies[i] = calloc(1, alloc->size + 2 * sizeof(uint64_t))))
+            return false;
+        struct kiln_emu_mapping mapping = {.address = alloc->address, .size = alloc->size};
+        mapping.host = memcpy(bytes_of(copies[i], alloc), alloc->host, alloc->size);
+        if (!kiln_emu_map(emu, &mapping))
+            return false;
+    }
+    return true;
+}
+
+static bool run_twin(const struct kiln_watch *watch, const struct kiln_kernel_info *twin, char **copies,
+                     struct kiln_reason *reason)
+{
+    const struct kiln_module *module = watch->launch->module;
+    const struct kiln_code_object *object = module->reference->object;
+    struct kiln_emu *emu = kiln_emu_create(module->reference->target);
+    struct launch_block *block = make_block(watch, twin);
+    struct kiln_emu_mapping image = {
+        .address = module->base, .size = kiln_code_object_image_size(object), .host = module->reference->image};
+    bool has_run =
+        emu && block && kiln_emu_map(emu, &image) && map_copies(emu, watch->launch, copies) &&
+        kiln_emu_map(emu,
+                     &(struct kiln_emu_mapping){.address = BLOCK_ADDRESS, .size = block_bytes(twin), .host = block});
+    struct kiln_emu_launch request = {.packet = BLOCK_ADDRESS,
+                                      .queue = BLOCK_ADDRESS + offsetof(struct launch_block, queue),
+                                      .environment.time_limit = watch->environment->time_limit};
+    struct kiln_emu_fault fault;
+    if (!has_run)
+        kiln_refuse(reason, "out of memory");
+    else if (!(has_run = kiln_emu_launch(emu, &request, &fault)))
+        kiln_refuse(reason, "unoptimised, it %s",
+                    fault.kind == KILN_EMU_BAD_ADDRESS ? "reaches memory that is not among its arguments" : fault.what);
+    if (emu)
+        kiln_emu_destroy(emu);
+    free(block);
+    return has_run;
+}
+
+static void free_copies(const struct kiln_launch *launch, char **copies)
+{
+    for (size_t i = 0; copies && i < launch->alloc_count; i++)
+        free(copies[i]);
+    free(copies);
+}
+
+static bool start_launch(struct kiln_watch *watch)
+{
+    char **copies = calloc(watch->launch->alloc_count + 1, sizeof *copies);
+    if (!copies)
+        return false;
+    struct kiln_reason reason;
+    const struct kiln_kernel_info *twin = find_twin(watch->launch, &reason);
+    if (twin && run_twin(watch, twin, copies, &reason)) {
+        watch->state[KILN_DETECTOR_MISCOMPILE] = copies;
+        return true;
+    }
+    free_copies(watch->launch, copies);
+    kiln_refuse(&reason, "kernel %.100s is not compared: %s", watch->launch->kernel->name, reason.text);
+    kiln_publish_notice(reason.text);
+    return true;
+}
+
+static bool report_difference(struct kiln_watch *watch, uint32_t index, char *const *copies)
+{
+    const struct kiln_launch *launch = watch->launch;
+    const struct kiln_argument_info *argument = &launch->kernel->arguments[index];
+    const struct kiln_grant *grant = &launch->grants[index];
+    size_t copy = index_of(launch, grant->alloc), start = grant->offset;
+    if (copy == launch->alloc_count || grant->forbids_writes || argument->is_const)
+        return false;
+    /* A pointer into the middle of SVM. */
+    uint64_t skipped = value_of(launch, argument) - grant->alloc->address - start;
+    if (argument->kind != KILN_ARGUMENT_GLOBAL_BUFFER || skipped >= grant->size)
+        skipped = 0;
+    start += (size_t)skipped;
+
+    struct kiln_comparison comparison = {.type_name = argument->type_name,
+                                         .actual = (const char *)grant->alloc->host + start,
+                                         .expected = bytes_of(copies[copy], grant->alloc) + start,
+                                         .size = KILN_MIN(grant->size - (size_t)skipped, grant->alloc->size - start),
+                                         .tolerance = (double)kiln_setting_value(KILN_SETTING_COMPARE_TOLERANCE) /
+                                                      (double)KILN_WHOLE};
+    struct kiln_difference difference;
+    if (!kiln_elements_differ(&comparison, &difference))
+        return false;
+    struct kiln_finding finding = {.kind = KILN_FINDING_MISCOMPILE,
+                                   .pc = launch->module->base + launch->kernel->code_address};
+    kiln_finding_add(&watch->reporter, &finding,
+                     "%s of argument %u (%s) is %s, but %s from an unoptimised build. Either the compiler is wrong, or "
+                     "the kernel has a race or undefined behaviour",
+                     difference.element, index, argument->name, difference.actual, difference.expected);
+    return true;
+}
+
+static void end_launch(struct kiln_watch *watch)
+{
+    char **copies = watch->state[KILN_DETECTOR_MISCOMPILE];
+    if (copies && watch->has_succeeded && watch->launch->grants)
+        for (uint32_t i = 0; i < watch->launch->kernel->visible_count && !report_difference(watch, i, copies);)
+            i++;
+    free_copies(watch->launch, copies);
+}
+
+const struct kiln_detector kiln_detector_miscompile = {
+    .is_wanted = is_wanted, .start_launch = start_launch, .end_launch = end_launch};
