@@ -34,9 +34,10 @@ struct kiln_generation {
     /* For each SIMD at the default wave size: its waves, its vector registers, and their unit of allocation. */
     uint32_t wave_slots, vgprs, vgpr_granule;
     uint32_t lds_bytes, lds_banks, lds_granule;
-    uint32_t cache_line_bytes; /* as CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE gives it */
-    bool shares_sgprs;         /* a SIMD's waves draw on one file of scalar registers */
-    bool has_wgp_mode;         /* a work-group may spread over two compute units */
+    uint32_t cache_line_bytes;  /* as CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE gives it */
+    uint32_t vector_line_bytes; /* of the cache nearest to the vector unit, where that is longer; otherwise 0 */
+    bool shares_sgprs;          /* a SIMD's waves draw on one file of scalar registers */
+    bool has_wgp_mode;          /* a work-group may spread over two compute units */
     /* Single-precision denormals are slow, so kernels flush them to zero unasked, and CL_FP_DENORM is not offered. */
     bool flushes_denormals;
 

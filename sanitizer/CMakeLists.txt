@@ -13,5 +13,10 @@ add_library(kiln_sanitizer STATIC
     publish.c records.c report.c site.c
     elements.c footprint.c miscompile.c
     barrier.c
+    profile/banks.c profile/detector.c profile/sheet.c profile/totals.c
+    uninitialized/detector.c uninitialized/origin.c uninitialized/plan.c uninitialized/registers.c
+    uninitialized/shadow.c
+    wait.c
 )
+target_include_directories(kiln_sanitizer SYSTEM PRIVATE "${KILN_XXHASH_INCLUDE_DIR}")
 target_link_libraries(kiln_sanitizer PUBLIC kiln_emulator kiln_findings)

@@ -26,6 +26,7 @@ struct kiln_watched_buffer {
 struct kiln_watch {
     struct kiln_emu_watcher watcher;
     const struct kiln_launch *launch;
+    const struct kiln_target *target;
     uint64_t number;                     /* among the process's launches, from 1 */
     uint64_t global_offset[3];           /* of its work-items' ids */
     uint32_t wave_size, waves_per_group; /* at most */

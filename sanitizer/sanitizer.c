@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "amdgpu/arguments.h"
+#include "emulator/device.h"
 #include "sanitizer/detector.h"
 
 enum { CACHE_LINE = 64 };
@@ -168,6 +169,7 @@ bool kiln_sanitizer_launch(struct kiln_emu *emu, const struct kiln_launch *launc
     uint32_t items = (uint32_t)launch->group[0] * launch->group[1] * launch->group[2];
     struct kiln_watch watch = {.watcher = {translate, study, run_block, start_group, end_group, tell_access, excuse, 0},
                                .launch = launch,
+                               .target = emu->target,
                                .number = ++launch_count,
                                .wave_size = wave_size,
                                .waves_per_group = KILN_DIVIDE_UP(items, wave_size),

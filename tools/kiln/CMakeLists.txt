@@ -37,10 +37,13 @@ add_library(kiln_commands STATIC
     run/command.c
     run/findings.c
     run/outcome.c
+    run/profile.c
+    run/profile_page.c
     style.c
     targets.c)
 kiln_embed_text(kiln_commands embed_header_template compile/embed_header.in)
 kiln_embed_text(kiln_commands embed_source_template compile/embed_source.in)
+kiln_embed_text(kiln_commands profile_page_head run/profile_head.html)
 target_link_libraries(kiln_commands PUBLIC kiln_compiler kiln_amdgpu kiln_discovery kiln_findings cjson)
 
 set_source_files_properties(run/command.c PROPERTIES COMPILE_DEFINITIONS

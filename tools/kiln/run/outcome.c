@@ -11,6 +11,7 @@
 #include "os/path.h"
 #include "sanitizer/records.h"
 #include "tools/kiln/cli.h"
+#include "tools/kiln/run/profile.h"
 
 #define LARGEST_RECORD ((size_t)1 << 30)
 
@@ -40,6 +41,8 @@ int cli_outcome_prepare(struct cli_run_outputs outputs)
     fault_file = cli_need(kiln_path_join(folder, "fault"));
     outer_fault_file = replace_setting(KILN_SETTING_EMU_FAULT_FILE, fault_file);
     outer_folder = replace_setting(KILN_SETTING_EMU_RECORDS, folder);
+    if (outputs.profile)
+        free(replace_setting(KILN_SETTING_EMU_PROFILE, "1"));
     return CLI_EXIT_OK;
 }
 
@@ -138,10 +141,22 @@ static bool conclude_findings(void)
     return has_passed;
 }
 
+static bool conclude_profile(void)
+{
+    struct records records = take_records(KILN_RECORD_OF_PROFILE);
+    if (records.has_lost_some)
+        cli_error(CLI_EXIT_FAILED, "some of the counts that the program left in %s cannot be read", folder);
+    bool is_written = !records.has_lost_some && (!wanted.profile || cli_profile_write(records.items, records.count,
+                                                                                      wanted.profile) == CLI_EXIT_OK);
+    free_records(&records);
+    return is_written;
+}
+
 bool cli_outcome_conclude(void)
 {
     bool has_passed = !report_fault();
     has_passed &= conclude_findings();
+    has_passed &= conclude_profile();
     kiln_folder_remove(folder);
     return has_passed;
 }
