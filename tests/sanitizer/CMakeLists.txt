@@ -12,3 +12,4 @@ set(mistakes python3 "${CMAKE_CURRENT_SOURCE_DIR}/mistakes.py" "${PROJECT_BINARY
 kiln_add_test(mistakes_gfx906 COMMAND ${mistakes} gfx906 LABELS release-only)
 kiln_add_test(mistakes_gfx1100 COMMAND ${mistakes} gfx1100)
 kiln_add_test(mistakes_gfx1201 COMMAND ${mistakes} gfx1201 LABELS release-only)
+kiln_add_test(profile COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/profile_counts.py" "${PROJECT_BINARY_DIR}")
