@@ -227,5 +227,8 @@ void kiln_runner_main(int socket, const struct kiln_step_engine *engine)
     alarm((unsigned)KILN_MIN(run.job->limits.seconds, INT_MAX));
     attach(&parcel);
     run.overlay = store_inputs(&run, enter_folder(parcel.fds[KILN_PARCEL_FOLDER]));
-    kiln_runner_end(run_steps(&run, engine));
+    kiln_report_send(reports, KILN_REPORT_ENDED, run_steps(&run, engine), "");
+    if (engine->look_back)
+        engine->look_back();
+    _exit(EXIT_SUCCESS);
 }

@@ -11,6 +11,8 @@ struct kiln_step_engine {
     bool (*prepare)(const struct kiln_job *job);
     /* Optional, in a runner that has no job yet: does a little to make the job quicker. False once nothing is left. */
     bool (*warm_up)(void);
+    /* Optional, in a runner that has reported its job's end, and may be killed at any moment. */
+    void (*look_back)(void);
     /*
      * In the runner: runs one step under kiln_limit_memory(). Returns a wait status, or -1 with errno set if the step
      * could not start. It may instead end the process, as the step itself would.

@@ -1,7 +1,8 @@
 /* Clang reads this between its own header and the program. */
 #pragma clang system_header
 #pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Weverything"
+#pragma clang diagnostic ignored "-Wbuiltin-macro-redefined"
+#pragma clang diagnostic ignored "-Wmacro-redefined"
 
 /* The same source gives the same binary, wherever it lies and whenever it is built. */
 #undef __BASE_FILE__

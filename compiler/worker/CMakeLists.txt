@@ -21,10 +21,11 @@ foreach(property COMPILE_OPTIONS LINK_OPTIONS)
 endforeach()
 
 get_directory_property(supervisor_sources DIRECTORY ../jobs DEFINITION supervisor_sources)
-add_executable(kiln-worker all.cpp warm_up.c ${supervisor_sources} ../../base/reason.c ../../base/record.c
-                           ../../base/strings.c ../../base/text.c)
+add_executable(kiln-worker all.cpp heap.cpp shortcuts.cpp warm_up.c ${supervisor_sources} ../../base/reason.c
+                           ../../base/record.c ../../base/strings.c ../../base/text.c)
 target_compile_features(kiln-worker PRIVATE cxx_std_17)
 target_compile_options(kiln-worker PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1;-fno-rtti;-fno-exceptions>")
+set_source_files_properties(heap.cpp shortcuts.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_compile_definitions(kiln-worker PRIVATE NDEBUG)
 target_include_directories(kiln-worker SYSTEM PRIVATE "${llvm_include_dir}")
 set_target_properties(kiln-worker PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
@@ -35,9 +36,18 @@ target_link_options(kiln-worker PRIVATE -no-pie LINKER:-z,now $<$<CONFIG:Release
 # Lets Linux map the code with huge pages, which a child sets up and tears down in a fraction of the time.
 target_link_options(kiln-worker PRIVATE LINKER:-z,max-page-size=0x200000)
 target_link_libraries(kiln-worker PRIVATE -Wl,--start-group ${llvm_libraries} -Wl,--end-group ${llvm_system_libraries})
+# Loading the C++ library would take a twentieth of a short process's life.
+if(llvm_is_static AND NOT EXISTS "${llvm_library_dir}/libstdc++.so.6")
+    target_link_options(kiln-worker PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 if(EXISTS "${llvm_program_dir}/ld.lld")
     target_link_options(kiln-worker PRIVATE -fuse-ld=lld "-B${llvm_program_dir}")
 endif()
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS shortcuts.cpp)
+file(STRINGS shortcuts.cpp wrapped REGEX "^WRAP")
+list(TRANSFORM wrapped REPLACE "^WRAP..([^\"]+).*" "LINKER:--wrap=\\1")
+target_link_options(kiln-worker PRIVATE ${wrapped})
 
 list(REMOVE_ITEM llvm_targets AMDGPU)
 foreach(target IN LISTS llvm_targets)

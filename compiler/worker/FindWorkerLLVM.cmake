@@ -19,8 +19,10 @@ macro(kiln_try_llvm config)
     set(llvm_resource_dir "${llvm_library_dir}/clang/${llvm_major}")
 
     set(llvm_libraries libclang-cpp.so libLLVM-${llvm_major}.so)
+    set(llvm_is_static OFF)
     if(KILN_WORKER_STATIC AND EXISTS "${llvm_library_dir}/libclangCodeGen.a"
        AND EXISTS "${llvm_library_dir}/libLLVMCore.a")
+        set(llvm_is_static ON)
         file(GLOB llvm_libraries RELATIVE "${llvm_library_dir}" "${llvm_library_dir}/libclang[A-Z]*.a"
              "${llvm_library_dir}/libLLVM*.a")
     endif()

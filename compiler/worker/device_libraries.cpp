@@ -11,7 +11,10 @@
 #include <llvm/Linker/Linker.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/BuryPointer.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Transforms/IPO/Internalize.h>
+
+#include "compiler/worker/shortcuts.hpp"
 
 // What clang applies to each function of a built-in library. It is exported, but its header is not installed.
 namespace clang::CodeGen
@@ -205,6 +208,7 @@ bool DeviceLibraries::load(const std::string &path)
     auto bitcode = MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
     if (!bitcode)
         return false;
+    SaveAndRestore deferring(defersUpgrades, true);
     if (errorToBool(getOwningLazyBitcodeModule(std::move(*bitcode), sharedContext).moveInto(library.module)))
         return false;
 

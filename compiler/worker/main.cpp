@@ -1,22 +1,28 @@
 /* kiln-worker: the supervisor, with clang and lld linked in so that a forked child can run a job's steps itself. */
 #include <cstdlib>
+#include <pthread.h>
 #include <sys/wait.h>
 
 #include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Driver/Options.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/FrontendDiagnostic.h>
 #include <clang/Frontend/TextDiagnosticBuffer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <lld/Common/Driver.h>
+#include <llvm/InitializePasses.h>
+#include <llvm/PassRegistry.h>
 #include <llvm/Passes/PassPlugin.h>
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/TargetSelect.h>
 
 #include "compiler/worker/device_libraries.hpp"
 #include "compiler/worker/fingerprint.hpp"
 #include "compiler/worker/preview.hpp"
+#include "compiler/worker/shortcuts.hpp"
 #include "compiler/worker/target_machines.hpp"
 
 extern "C" {
@@ -116,8 +122,7 @@ clang::FrontendAction *createAction(clang::CompilerInstance &clang)
     }
 }
 
-// A target machine reads some options when it is made. Kiln's own are not among those, but a user's may be.
-bool sparesTargetMachines(llvm::StringRef option)
+bool isKilnsOwn(llvm::StringRef option)
 {
 #define SWITCH(first, last, name) name,
     static const llvm::StringRef switches[] = {
@@ -128,24 +133,44 @@ bool sparesTargetMachines(llvm::StringRef option)
            llvm::is_contained(switches, option);
 }
 
-void applyLlvmOptions(const std::vector<std::string> &options)
+// What an earlier step of this job has set.
+std::vector<llvm::cl::Option *> ownOptions;
+bool hasOtherOptions;
+
+void resetLlvmOptions()
 {
-    std::vector<const char *> argv = {"clang (LLVM option parsing)"};
-    for (const std::string &option : options) {
-        argv.push_back(option.c_str());
-        if (!sparesTargetMachines(option))
-            kiln::forgetTargetMachines();
+    if (std::exchange(hasOtherOptions, false))
+        llvm::cl::ResetAllOptionOccurrences();
+    for (llvm::cl::Option *option : std::exchange(ownOptions, {}))
+        option->reset();
+}
+
+// LLVM's parser visits all of its thousands of options, so it is called only where a user has added some.
+void applyLlvmOptions(const std::vector<std::string> &words)
+{
+    if (llvm::all_of(words, isKilnsOwn)) {
+        for (llvm::StringRef word : words) {
+            auto [name, value] = word.ltrim('-').split('=');
+            llvm::cl::Option *option = llvm::cl::getRegisteredOptions().lookup(name);
+            if (!option || option->addOccurrence(0, name, value))
+                llvm::report_fatal_error("LLVM does not take " + word);
+            ownOptions.push_back(option);
+        }
+        return;
     }
-    if (!options.empty())
-        llvm::cl::ParseCommandLineOptions(static_cast<int>(argv.size()), argv.data());
+
+    // A target machine reads some options when it is made, though none of Kiln's own.
+    kiln::forgetTargetMachines();
+    hasOtherOptions = true;
+    std::vector<const char *> argv = {"clang (LLVM option parsing)"};
+    for (const std::string &word : words)
+        argv.push_back(word.c_str());
+    llvm::cl::ParseCommandLineOptions(static_cast<int>(argv.size()), argv.data());
 }
 
 bool runClang(Arguments argv)
 {
-    static bool hasRun = false;
-    if (std::exchange(hasRun, true))
-        llvm::cl::ResetAllOptionOccurrences();
-
+    resetLlvmOptions();
     auto *clang = new clang::CompilerInstance;
     llvm::BuryPointer(clang);
     if (!configure(*clang, argv.drop_front()))
@@ -163,6 +188,7 @@ bool runLld(Arguments argv)
 {
     std::vector<const char *> named = {"ld.lld"};
     llvm::append_range(named, argv.drop_front());
+    llvm::SaveAndRestore ignoring(kiln::ignoresLlvmOptions, true);
     return lld::lldMain(named, llvm::outs(), llvm::errs(), {{lld::Gnu, &lld::elf::link}}).retCode == 0;
 }
 
@@ -175,30 +201,59 @@ int runStep(kiln_job_tool tool, const kiln_strings *argv, uint64_t memory)
     return W_EXITCODE(succeeded ? EXIT_SUCCESS : EXIT_FAILURE, 0);
 }
 
-// Guessing is enough here: a child checks what it inherits against what clang really asks for.
-bool prepareStep(Arguments arguments)
+// Guessing is enough here and below: a child checks what it inherits against what clang really asks for.
+std::vector<std::string> valuesOf(llvm::StringRef option, const kiln_job_step &step)
+{
+    std::vector<std::string> values;
+    for (size_t i = 1; i < step.arguments.count; i++)
+        if (step.arguments.items[i - 1] == option)
+            values.emplace_back(step.arguments.items[i]);
+    return values;
+}
+
+bool prepareLibraries(const kiln_job &job)
 {
     bool changed = false;
-    std::string cpu;
-    std::vector<std::string> features;
-    llvm::StringRef option;
-    for (llvm::StringRef value : arguments) {
-        if (option == "-mlink-builtin-bitcode" && value.starts_with("/"))
-            changed |= deviceLibraries().load(value.str());
-        else if (option == "-target-cpu")
-            cpu = value;
-        else if (option == "-target-feature")
-            features.emplace_back(value);
-        option = value;
-    }
-    return (!cpu.empty() && kiln::prepareTargetMachine(cpu, features)) || changed;
+    for (const kiln_job_step &step : llvm::ArrayRef(job.steps, job.step_count))
+        for (const std::string &path : valuesOf("-mlink-builtin-bitcode", step))
+            changed |= path[0] == '/' && deviceLibraries().load(path);
+    return changed;
+}
+
+bool prepareTargets(const kiln_job &job)
+{
+    bool changed = false;
+    for (const kiln_job_step &step : llvm::ArrayRef(job.steps, job.step_count))
+        if (std::vector<std::string> cpus = valuesOf("-target-cpu", step); !cpus.empty())
+            changed |= kiln::prepareTargetMachine(cpus.back(), valuesOf("-target-feature", step));
+    return changed;
+}
+
+// The first job waits for the libraries to be read. What is needed besides is made meanwhile, on another core.
+void prepareFirstJob(const kiln_job &job)
+{
+    auto prepareTheRest = [](void *first) -> void * {
+        prepareTargets(*static_cast<const kiln_job *>(first));
+        llvm::initializeCodeGen(*llvm::PassRegistry::getPassRegistry());
+        llvm::cl::getRegisteredOptions();
+        clang::driver::getDriverOptTable();
+        return nullptr;
+    };
+    pthread_t thread;
+    if (pthread_create(&thread, nullptr, prepareTheRest, const_cast<kiln_job *>(&job)) != 0)
+        return;
+    prepareLibraries(job);
+    pthread_join(thread, nullptr);
+    kiln_release_code();
 }
 
 bool prepareJob(const kiln_job *job)
 {
-    bool changed = false;
-    for (const kiln_job_step &step : llvm::ArrayRef(job->steps, job->step_count))
-        changed |= prepareStep({step.arguments.items, step.arguments.count});
+    static bool isFirst = true;
+    if (std::exchange(isFirst, false))
+        prepareFirstJob(*job);
+    bool changed = prepareLibraries(*job);
+    changed |= prepareTargets(*job);
     if (changed)
         kiln_release_code();
     return changed;
@@ -217,7 +272,8 @@ int main()
     LLVMInitializeAMDGPUAsmParser();
     kiln::interceptTargetMachines();
 
-    const kiln_step_engine engine = {prepareJob, kiln_touch_pages, runStep, kiln::requestPreview};
+    const kiln_step_engine engine = {prepareJob, kiln_touch_pages, kiln_note_written_pages, runStep,
+                                     kiln::requestPreview};
     // The application waits for this process to end, and has no use for LLVM's destructors.
     std::_Exit(kiln_supervise(&engine));
 }

@@ -7,6 +7,8 @@
 void kiln_tune_memory(void);
 /* Touches a few more pages. False once there are none left. */
 bool kiln_touch_pages(void);
+/* After a job: lets later runners know which pages to copy ahead of theirs. */
+void kiln_note_written_pages(void);
 
 /* In the supervisor: unmaps the code that it has run, most of which only its children will need again. */
 void kiln_release_code(void);

@@ -1,6 +1,7 @@
 /* Files, logs, limits and failures of single jobs. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "compiler/jobs/request.h"
@@ -196,6 +197,32 @@ START_TEST(a_library_that_changes_is_read_again)
 }
 END_TEST
 
+/* Each drops the functions that no kernel calls. The worker sets the first itself, and has LLVM parse the second. */
+static const char *const llvm_options[] = {"-amdgpu-internalize-symbols", "--amdgpu-internalize-symbols=1"};
+
+START_TEST(an_llvm_option_lasts_for_its_step)
+{
+    bool has_function[2];
+    for (size_t step = 0; step < 2; step++) {
+        struct plan plan;
+        plan_init(&plan, ways_to_run() - 1, "int never_called(int x) { return x; } kernel void k(void) {}");
+        kiln_strings_finish(&plan.steps[1].arguments);
+        plan.steps[1].tool = KILN_TOOL_CLANG;
+        kiln_strings_extend(&plan.steps[1].arguments, &plan.steps[0].arguments);
+        kiln_strings_add(&plan.steps[step].arguments, "-mllvm");
+        kiln_strings_add(&plan.steps[step].arguments, llvm_options[_i]);
+        struct kiln_job_result result;
+        kiln_job_run(&plan.job, &result);
+        plan_finish(&plan);
+        ck_assert_msg(result.end == KILN_JOB_SUCCEEDED, "%s", log_of(&result));
+        const struct kiln_text *object = &result.outputs[OUTPUT_OBJECT];
+        has_function[step] = memmem(object->data, object->size, "never_called", strlen("never_called"));
+        kiln_job_result_finish(&result);
+    }
+    ck_assert(has_function[0] && !has_function[1]);
+}
+END_TEST
+
 START_TEST(a_missing_program_is_named)
 {
     struct plan plan;
@@ -252,6 +279,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(cases, outputs_are_limited, 0, ways_to_run());
     tcase_add_loop_test(cases, the_log_is_limited, 0, ways_to_run());
     tcase_add_loop_test(cases, a_library_that_changes_is_read_again, 0, ways_to_run());
+    tcase_add_loop_test(cases, an_llvm_option_lasts_for_its_step, 0, KILN_COUNT(llvm_options));
     tcase_add_test(cases, a_missing_program_is_named);
     tcase_add_test(cases, a_silent_failure_is_explained);
     tcase_add_test(cases, a_request_is_read_whole_or_not_at_all);
