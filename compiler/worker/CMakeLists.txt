@@ -42,6 +42,11 @@ if(llvm_is_static AND NOT EXISTS "${llvm_library_dir}/libstdc++.so.6")
 endif()
 if(EXISTS "${llvm_program_dir}/ld.lld")
     target_link_options(kiln-worker PRIVATE -fuse-ld=lld "-B${llvm_program_dir}")
+    # See scripts/order-worker.
+    set(order "${CMAKE_CURRENT_SOURCE_DIR}/function_order.txt")
+    target_link_options(kiln-worker PRIVATE "SHELL:-Xlinker \"--symbol-ordering-file=${order}\""
+                        LINKER:--no-warn-symbol-ordering)
+    set_property(TARGET kiln-worker PROPERTY LINK_DEPENDS "${order}")
 endif()
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS shortcuts.cpp)
