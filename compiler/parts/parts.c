@@ -156,8 +156,8 @@ static void count_parts(struct kiln_build *build, const struct workshop *worksho
         result->parts.took += task->took;
         result->parts.longest = KILN_MAX(result->parts.longest, task->took);
     }
-    kiln_log(KILN_LOG_COMPILER, "%s: %zu parts, %zu of them from the cache", kiln_target_id_name(build->target).text,
-             result->parts.count, result->parts.from_cache);
+    kiln_log(KILN_LOG_COMPILER, "%s: built in %zu parts, %zu of them from the cache",
+             kiln_target_id_name(build->target).text, result->parts.count, result->parts.from_cache);
 }
 
 static enum kiln_job_end build_all(struct kiln_build *build, struct workshop *workshop)

@@ -40,11 +40,16 @@ if(KILN_ENABLE_EMU)
     add_dependencies(test_sources kiln_platform)
     target_compile_definitions(test_sources PRIVATE SAMPLES="${PROJECT_SOURCE_DIR}/tests/compiler/samples")
     kiln_add_test(sources COMMAND test_sources ENVIRONMENT ${emulated} KILN_CACHE=0)
+    kiln_add_test_program(test_parts LIBRARIES OpenCL kiln_amdgpu SOURCES parts.c fixture.c)
+    add_dependencies(test_parts kiln_platform)
+    kiln_add_test(parts COMMAND test_parts ENVIRONMENT ${emulated})
     foreach(clang clang-15 clang-22)
         find_program(KILN_TEST_${clang} ${clang})
         if(KILN_TEST_${clang})
             kiln_add_test(sources_${clang} COMMAND test_sources ENVIRONMENT ${emulated} KILN_CACHE=0 KILN_CLANG=${clang}
                           LABELS release-only)
+            kiln_add_test(parts_${clang} COMMAND test_parts LABELS long release-only
+                          ENVIRONMENT ${emulated} KILN_CLANG=${clang})
             kiln_add_test(language_${clang} COMMAND test_execution
                           ENVIRONMENT ${emulated} KILN_CLANG=${clang} CK_INCLUDE_TAGS=language LABELS release-only)
         else()

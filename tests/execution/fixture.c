@@ -1,7 +1,9 @@
 #include "tests/execution/fixture.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "os/thread.h"
 
@@ -67,6 +69,18 @@ cl_kernel make_kernel(const char *source, const char *options)
     ck_assert_msg(error == CL_SUCCESS, "%s\n%s", last_reason, log);
     cl_kernel kernel = KEEP(kernel, clCreateKernel(program, "k", NULL));
     OK(clReleaseProgram(program));
+    return kernel;
+}
+
+cl_kernel make_divided_kernel(const char *source, const char *options, unsigned long fewest_parts)
+{
+    const char *path = test_write("log", "");
+    int usual = dup(STDERR_FILENO), file = open(path, O_WRONLY);
+    ck_assert(usual >= 0 && dup2(file, STDERR_FILENO) >= 0 && setenv("KILN_LOG", "compiler", 1) == 0);
+    cl_kernel kernel = make_kernel(source, test_format("-kcache-disable %s", options));
+    ck_assert(unsetenv("KILN_LOG") == 0 && dup2(usual, STDERR_FILENO) >= 0 && close(usual) == 0 && close(file) == 0);
+    const char *log = test_read(path, NULL), *count = strstr(log, "built in ");
+    ck_assert_msg(count && strtoul(count + strlen("built in "), NULL, 10) >= fewest_parts, "too few parts:\n%s", log);
     return kernel;
 }
 

@@ -48,6 +48,8 @@ cl_mem make_buffer(cl_mem_flags flags, size_t size, void *host);
 cl_mem make_sub_buffer(cl_mem parent, cl_mem_flags flags, size_t origin, size_t size);
 cl_event make_user_event(void);
 cl_kernel make_kernel(const char *source, const char *options);
+/* Fails unless the program is built in that many parts or more. */
+cl_kernel make_divided_kernel(const char *source, const char *options, unsigned long fewest_parts);
 cl_kernel make_sibling(cl_kernel kernel, const char *name);
 cl_kernel kernel_from(const char *binary_path, const char *name);
 /* Compiles two units and links them. The kernel comes from a copy of the binary, and must be its only one. */

@@ -35,3 +35,8 @@ add_random_tests(22 32 2000)
 # At the first try, the back end runs out of registers for this kernel.
 kiln_add_test(random_second_try COMMAND ${compare} 1000222 --against O0 ENVIRONMENT ${emulated} ${beside_pocl}
               LABELS release-only)
+
+# Many kernels in one program, with that one among them. Only the log tells that it was divided.
+kiln_add_test(random_divided COMMAND ${compare} 1000211 12 --together 12 --against O0
+              ENVIRONMENT ${emulated} ${beside_pocl} KILN_LOG=compiler LABELS release-only)
+set_tests_properties(random_divided PROPERTIES PASS_REGULAR_EXPRESSION "built in [0-9]+ parts.*\n0 of 12 kernels differ")

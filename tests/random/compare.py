@@ -10,7 +10,6 @@ from device import FAILED, KILN, POCL, Device
 from generate import input_of, kernel_of
 from reduce import reduced
 
-SEEDS_PER_PROGRAM = 8
 SKIPPED = 77
 
 
@@ -36,10 +35,10 @@ class Reference:
         return {seed: self.known[key] for seed, key in keys.items()}
 
 
-def compare(seeds: range, tested: Device, references: dict[str, Reference]) -> int:
+def compare(seeds: range, together: int, tested: Device, references: dict[str, Reference]) -> int:
     wrong = 0
-    for start in range(0, len(seeds), SEEDS_PER_PROGRAM):
-        sources = {seed: str(kernel_of(seed)) for seed in seeds[start:start + SEEDS_PER_PROGRAM]}
+    for start in range(0, len(seeds), together):
+        sources = {seed: str(kernel_of(seed)) for seed in seeds[start:start + together]}
         columns = {"tested": tested.digests(sources)} | {name: r.digests(sources) for name, r in references.items()}
         for seed in sources:
             digests = {column[seed] for column in columns.values()}
@@ -74,6 +73,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("first", type=int, help="the first seed")
     parser.add_argument("count", type=int, nargs="?", default=1)
+    parser.add_argument("--together", type=int, default=8, metavar="N", help="the kernels in each program")
     parser.add_argument("--options", default="", help="build options for the tested build")
     parser.add_argument("--against", nargs="+", choices=("O0", "PoCL"), default=["O0", "PoCL"])
     parser.add_argument("--references", type=Path, metavar="FOLDER", help="keep their digests for later runs")
@@ -96,7 +96,7 @@ def main() -> int:
         references[name] = Reference(device, arguments.references and arguments.references / name)
     if arguments.reduce:
         return reduce(arguments.first, tested, references)
-    return compare(range(arguments.first, arguments.first + arguments.count), tested, references)
+    return compare(range(arguments.first, arguments.first + arguments.count), arguments.together, tested, references)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 /* A small kernel for each fault of LLVM that Kiln avoids, with the right values worked out on the host. */
 #include "tests/execution/fixture.h"
+#include "tests/support/ballast.h"
 
 #define ITEMS 128
 
@@ -224,14 +225,20 @@ static const struct fault {
 
 static const char *const levels[] = {"", "-cl-opt-disable", "-Oz"};
 
-static const char source[] = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
-                             "typedef char i8; typedef uchar u8; typedef short i16; typedef int i32; typedef uint u32;"
-                             "typedef long i64; typedef ulong u64;"
-                             "kernel void k(global const u64 *xs, global const u64 *ys, global u64 *out) {"
-                             "    size_t id = get_global_id(0);"
-                             "    u64 x = xs[id], y = ys[id];"
-                             "    out[id] = %s;"
-                             "}";
+#define PREAMBLE                                                                                                       \
+    "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"                                                                  \
+    "typedef char i8; typedef uchar u8; typedef short i16; typedef int i32; typedef uint u32;"                         \
+    "typedef long i64; typedef ulong u64;\n"
+
+static const char *kernel_text(const char *name, const struct fault *fault)
+{
+    return test_format("kernel void %s(global const u64 *xs, global const u64 *ys, global u64 *out) {"
+                       "    size_t id = get_global_id(0);"
+                       "    u64 x = xs[id], y = ys[id];"
+                       "    out[id] = %s;"
+                       "}",
+                       name, fault->expression);
+}
 
 static void make_inputs(u64 *xs, u64 *ys)
 {
@@ -250,25 +257,39 @@ static void make_inputs(u64 *xs, u64 *ys)
     }
 }
 
-START_TEST(the_kernel_gives_the_right_values)
+static void check(cl_kernel kernel, const struct fault *fault, const char *how)
 {
-    const struct fault *fault = &faults[_i];
     u64 xs[ITEMS], ys[ITEMS], results[ITEMS];
     make_inputs(xs, ys);
     cl_mem out = make_buffer(0, 16 * sizeof results, NULL); /* a kernel may use the rest to keep a value alive */
-    for (size_t level = 0; level < KILN_COUNT(levels); level++) {
-        cl_kernel kernel = make_kernel(test_format(source, fault->expression), levels[level]);
-        SET_ARGUMENT(kernel, 0, cl_mem, make_buffer(CL_MEM_COPY_HOST_PTR, sizeof xs, xs));
-        SET_ARGUMENT(kernel, 1, cl_mem, make_buffer(CL_MEM_COPY_HOST_PTR, sizeof ys, ys));
-        SET_ARGUMENT(kernel, 2, cl_mem, out);
-        launch(queue, kernel, ITEMS, NULL);
-        read_buffer(out, results, sizeof results);
-        for (size_t i = 0; i < ITEMS; i++) {
-            u64 right = fault->right(xs[i], ys[i]);
-            ck_assert_msg(results[i] == right, "%s, built with '%s', gives %#jx for %#jx and %#jx, not %#jx",
-                          fault->name, levels[level], results[i], xs[i], ys[i], right);
-        }
+    SET_ARGUMENT(kernel, 0, cl_mem, make_buffer(CL_MEM_COPY_HOST_PTR, sizeof xs, xs));
+    SET_ARGUMENT(kernel, 1, cl_mem, make_buffer(CL_MEM_COPY_HOST_PTR, sizeof ys, ys));
+    SET_ARGUMENT(kernel, 2, cl_mem, out);
+    launch(queue, kernel, ITEMS, NULL);
+    read_buffer(out, results, sizeof results);
+    for (size_t i = 0; i < ITEMS; i++) {
+        u64 right = fault->right(xs[i], ys[i]);
+        ck_assert_msg(results[i] == right, "%s, built with '%s', gives %#jx for %#jx and %#jx, not %#jx", fault->name,
+                      how, results[i], xs[i], ys[i], right);
     }
+}
+
+START_TEST(the_kernel_gives_the_right_values)
+{
+    const char *source = test_format(PREAMBLE "%s", kernel_text("k", &faults[_i]));
+    for (size_t level = 0; level < KILN_COUNT(levels); level++)
+        check(make_kernel(source, levels[level]), &faults[_i], levels[level]);
+}
+END_TEST
+
+START_TEST(so_do_all_of_them_in_a_divided_program)
+{
+    const char *source = PREAMBLE WITH_BALLAST "kernel void k() { BALLAST }";
+    for (size_t i = 0; i < KILN_COUNT(faults); i++)
+        source = test_format("%s%s", source, kernel_text(test_format("k%zu", i), &faults[i]));
+    cl_kernel first = make_divided_kernel(test_format("%s kernel void last() { BALLAST }", source), "", 2);
+    for (size_t i = 0; i < KILN_COUNT(faults); i++)
+        check(make_sibling(first, test_format("k%zu", i)), &faults[i], "parts");
 }
 END_TEST
 
@@ -276,5 +297,6 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("known faults");
     tcase_add_loop_test(add_case(suite, "faults", NULL), the_kernel_gives_the_right_values, 0, KILN_COUNT(faults));
+    tcase_add_test(add_case(suite, "divided", NULL), so_do_all_of_them_in_a_divided_program);
     return suite;
 }
