@@ -6,7 +6,7 @@
 #include "compiler/jobs/protocol.h"
 
 struct kiln_connection {
-    const char *helper; /* the program's name under libexec/ */
+    const char *const helper; /* the program's name under libexec/; read without the lock */
     bool open;
     int socket;
     ino_t inode; /* tells the socket from a file that got its number after the host closed it */

@@ -109,7 +109,11 @@ static bool start(struct kiln_connection *connection, char *program, struct kiln
     kiln_log(KILN_LOG_COMPILER, "started %s", program);
     /* It forks and exits at once, leaving the host no child. The host may have reaped it first, which is fine. */
     TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
-    *connection = (struct kiln_connection){connection->helper, true, ours, inode_of(ours), getpid(), geteuid()};
+    connection->open = true;
+    connection->socket = ours;
+    connection->inode = inode_of(ours);
+    connection->owner = getpid();
+    connection->user = geteuid();
     return true;
 }
 
