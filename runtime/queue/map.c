@@ -96,7 +96,8 @@ cl_int kiln_enqueue_map(const struct kiln_order *order, struct kiln_mem *mem, cl
     if (!mapping)
         return kiln_fail_memory();
     struct kiln_window seen = kiln_window_at(mem->host_pointer ? mem->settings.host_layout : mem->layout, origin);
-    *out_end = (struct kiln_end){.host = base + seen.offset, .window = {0, seen.row_pitch, seen.slice_pitch, false}};
+    *out_end = (struct kiln_end){.host = base + seen.offset,
+                                 .window = {.row_pitch = seen.row_pitch, .slice_pitch = seen.slice_pitch}};
     bool replaces = flags == CL_MAP_WRITE_INVALIDATE_REGION;
     enum kiln_passage bytes = direct ? 0 : KILN_PASS_BYTES;
     /* A sanitizer is told of a map for reading as of a read, and of the end of any other as of a write. */

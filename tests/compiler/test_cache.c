@@ -166,7 +166,7 @@ END_TEST
 
 static const char *const readers[] = {
     "kernel void k(global int *p) { __asm__(\".include \\\"n.inc\\\"\\nv_mov_b32 %0, n\" : \"=v\"(*p)); }",
-    "__asm__(\".pushsection .rodata\\n.incbin \\\"n.inc\\\"\\n.popsection\");\n" ONE_LINE,
+    ("__asm__(\".pushsection .rodata\\n.incbin \\\"n.inc\\\"\\n.popsection\");\n" ONE_LINE),
     "constant char text[] = {\n#embed \"n.inc\"\n};\nkernel void k(global int *p) { *p = text[*p]; }",
 };
 

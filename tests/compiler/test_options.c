@@ -69,9 +69,8 @@ static const char *const accepted[] = {
     "-O -Wall -Wextra -Wno-unused -Werror=shadow -pedantic -ferror-limit=3 -ffp-contract=off -fno-unroll-loops",
     "-Wsystem-headers -Wb,-amdgpu-early-inline-all -mllvm -inline-threshold=9 -Wf,-Xclang -Wf,-fno-signed-char",
     "-kernel-cache -kernel-cache-wipe -kernel-cache-enforce-miss -xnack -force-wave-size-32 -force-wgp-mode -h -o dump",
-    "-code-object-version --load-cl-dll=x -use-opt -fe-gen-spirv -round-trip-spirv -mimage-support "
-    "-Wf,-fstrict-aliasing",
-    "-mwavefrontsize64 -mcumode -mno-xnack -mno-sramecc",
+    "-code-object-version --load-cl-dll=x -use-opt -fe-gen-spirv -round-trip-spirv -mimage-support",
+    "-Wf,-fstrict-aliasing -mwavefrontsize64 -mcumode -mno-xnack -mno-sramecc",
 };
 
 START_TEST(known_options_cause_no_warning)

@@ -18,8 +18,8 @@ static unsigned lanes_if_affected(struct kiln_span literal)
     for (struct kiln_span word; kiln_ir_take_word(&literal, &word) && kiln_ir_take_word(&literal, &word); lanes++) {
         if (kiln_literal_read(word, &value)) {
             has_zero |= value == 0;
-            has_minus_one |= value == 0ULL - 1;
-            has_other_negative |= value >= 0ULL - 16 && value < 0ULL - 1;
+            has_minus_one |= (long long)value == -1;
+            has_other_negative |= (long long)value >= -16 && (long long)value < -1;
         }
     }
     return has_zero + has_minus_one + has_other_negative > 1 ? lanes : 0;
