@@ -36,6 +36,7 @@ struct kiln_gpu {
     bool is_watched;       /* by a sanitizer, which wants `note_move` and a launch's `grants` */
     bool wants_hazards;    /* likewise: `note_hazard` */
     bool wants_references; /* likewise: a module's `reference` */
+    unsigned clues;        /* that it wants builds to leave: see amdgpu/clues.h */
     struct {
         uint16_t id, domain;
         uint8_t bus, device, function;
@@ -90,6 +91,7 @@ struct kiln_grant {
     const struct kiln_alloc *alloc; /* NULL for local memory */
     size_t offset, size;            /* within that, or within the group's LDS */
     bool forbids_reads, forbids_writes;
+    bool is_sub_buffer; /* and the kernel is to find it apart from its parent, so that straying from it shows */
 };
 
 /* What a launch did to an allocation. */

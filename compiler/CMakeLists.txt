@@ -1,7 +1,7 @@
 find_path(KILN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED DOC "The folder that holds xxhash.h")
 
 add_library(kiln_compiler STATIC
-    arguments.c batch.c bitcode.c compiler.c crew.c disassemble.c features.c generate.c ir.c linkable.c module.c
+    arguments.c batch.c bitcode.c clues.c compiler.c crew.c disassemble.c features.c generate.c ir.c linkable.c module.c
     record.c routes.c run.c source.c steps.c twins.c
     cache/cache.c cache/cached_build.c cache/includes.c
     options/driver.c options/obsolete_options.c options/options.c options/words.c
@@ -20,7 +20,7 @@ kiln_embed_text(kiln_compiler kiln_printf_helpers workarounds/printf.ll)
 
 # All that may shape a binary without showing in a build's first steps. Its digest is in every key of the cache.
 file(GLOB_RECURSE deciding_sources CONFIGURE_DEPENDS parts/* workarounds/* worker/*.cpp)
-file(GLOB other_sources CONFIGURE_DEPENDS *.c ../amdgpu/*.def ../amdgpu/printf.? ../amdgpu/object/notes.c
+file(GLOB other_sources CONFIGURE_DEPENDS *.c ../amdgpu/*.def ../amdgpu/clues.h ../amdgpu/printf.? ../amdgpu/object/notes.c
      ${shared_with_kernels})
 list(APPEND deciding_sources ${other_sources})
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${deciding_sources})

@@ -43,6 +43,7 @@ struct kiln_build_request {
     bool is_an_applications; /* so that KILN_CAPTURE and KILN_PREBUILT apply */
     /* For building a program again: the working folder that it had, if not the present one, and what is to differ. */
     const char *folder;
+    unsigned clues;      /* for the sanitizer: see amdgpu/clues.h */
     bool wants_lines;    /* the same code, with line tables that give each file's path as it was found */
     bool is_unoptimised; /* whatever the options say */
 };

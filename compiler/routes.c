@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "compiler/cache/cached_build.h"
+#include "compiler/clues.h"
 #include "compiler/generate.h"
 #include "compiler/parts/parts.h"
 #include "compiler/twins.h"
@@ -90,6 +91,7 @@ static void repair_program(struct route *route)
     kiln_choose_builtins(&route->module, build->toolchain.libs, &program->builtins);
     kiln_repair_program(&route->module, &build->toolchain, build->target.target, &build->options.code,
                         &route->complaint);
+    kiln_leave_clues(&route->module, build->request->clues, build->options.code.language);
     kiln_suit_options_to_waves(&route->module, build->toolchain.clang, &build->options);
     program->needs_late_repairs =
         program->builtins.count || kiln_late_repairs_needed(kiln_late_build_of(build), &route->module);

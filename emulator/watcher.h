@@ -27,8 +27,9 @@ struct kiln_lane_access {
     const struct kiln_emu_mapping *mapping; /* NULL unless the memory is global */
     uint64_t start;
     const uint32_t *offsets;
-    bool is_scalar; /* `lanes` is 1 and stands for the wave. Only that lane has an offset. */
-    bool is_texel;  /* the data is converted on its way */
+    const uint32_t *data; /* of a store: a row for each word */
+    bool is_scalar;       /* `lanes` is 1 and stands for the wave. Only that lane has an offset. */
+    bool is_texel;        /* the data is converted on its way */
 };
 
 /* All are required. */

@@ -10,6 +10,11 @@ void kiln_sanitizer_stop(void)
 {
 }
 
+unsigned kiln_sanitizer_clues(void)
+{
+    return 0;
+}
+
 struct kiln_watched_buffer *kiln_sanitizer_add_buffer(const struct kiln_emu_mapping *mapping,
                                                       enum kiln_buffer_role role)
 {

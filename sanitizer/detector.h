@@ -1,6 +1,7 @@
 /* What a detector is, and what it is told. Each is one file, with a row in detectors.def. */
 #pragma once
 
+#include "amdgpu/clues.h"
 #include "emulator/group.h"
 #include "emulator/translate/builder.h"
 #include "emulator/watcher.h"
@@ -51,6 +52,7 @@ struct kiln_detector {
     /* Asked once. Unless it says yes, no other hook is called. */
     bool (*is_wanted)(void);
     void (*stop)(void);
+    unsigned clues; /* that it wants builds to leave */
 
     /* `remove_buffer` is called even if `add_buffer` failed or was not reached. The state is NULL then. */
     bool (*add_buffer)(struct kiln_watched_buffer *buffer);
@@ -78,7 +80,10 @@ struct kiln_detector {
     void (*run_block)(struct kiln_wave *wave, const struct kiln_block *block, const void *notes);
     void (*leave_block)(struct kiln_wave *wave, const void *notes);
 
-    /* As in struct kiln_emu_watcher. An excuse is for the detector that has made a finding of the access. */
+    /*
+     * As in struct kiln_emu_watcher, but `start` counts from that of the watched buffer, where a sub-buffer's mapping
+     * may not begin. An excuse is for the detector that has made a finding of the access.
+     */
     void (*access)(const struct kiln_wave *wave, const struct kiln_lane_access *access);
     bool (*excuse)(const struct kiln_wave *wave, const struct kiln_step *step, unsigned lane,
                    struct kiln_bad_access access);
@@ -91,6 +96,23 @@ struct kiln_detector {
 static inline struct kiln_watch *kiln_watch_of(const struct kiln_group *group)
 {
     return group->waves[0].watched->watch;
+}
+
+static inline bool kiln_signals_barrier(const struct kiln_instruction *instruction)
+{
+    enum kiln_operation operation = instruction->opcode->operation;
+    return operation == KILN_OP_S_BARRIER || operation == KILN_OP_S_SIGNAL_BARRIER ||
+           operation == KILN_OP_S_SIGNAL_BARRIER_TESTED;
+}
+
+static inline enum kiln_clue kiln_clue_of(const struct kiln_instruction *instruction)
+{
+    const struct kiln_opcode *opcode = instruction->opcode;
+    bool is_idle = opcode->operation == KILN_OP_NOTHING && opcode->immediate == KILN_IMMEDIATE_UNSIGNED;
+    for (enum kiln_clue clue = KILN_CLUE_PLAIN; is_idle && clue < KILN_CLUE_COUNT; clue++)
+        if ((uint32_t)instruction->offset == kiln_clue_operand(clue))
+            return clue;
+    return KILN_CLUE_NONE;
 }
 
 /* As get_global_id() gives it. */

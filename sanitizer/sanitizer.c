@@ -39,6 +39,14 @@ void kiln_sanitizer_stop(void)
         detector->stop();
 }
 
+unsigned kiln_sanitizer_clues(void)
+{
+    unsigned clues = 0;
+    EACH_WITH (clues, detector)
+        clues |= detector->clues;
+    return clues;
+}
+
 struct kiln_watched_buffer *kiln_sanitizer_add_buffer(const struct kiln_emu_mapping *mapping,
                                                       enum kiln_buffer_role role)
 {
@@ -148,6 +156,12 @@ static void end_group(struct kiln_group *group)
 
 static void tell_access(const struct kiln_wave *wave, const struct kiln_lane_access *access)
 {
+    struct kiln_lane_access in_parent;
+    if (access->mapping && access->mapping->host != access->mapping->watched->host) {
+        in_parent = *access;
+        in_parent.start += (uint64_t)((char *)access->mapping->host - access->mapping->watched->host);
+        access = &in_parent;
+    }
     EACH_WITH (access, detector)
         detector->access(wave, access);
 }

@@ -12,6 +12,8 @@ struct kiln_watched_buffer;
 /* Whether the settings ask for any detector. The answer never changes, and the rest may be called only if it is yes. */
 bool kiln_sanitizer_start(void);
 void kiln_sanitizer_stop(void);
+/* Those that the detectors want a build to leave: see amdgpu/clues.h. */
+unsigned kiln_sanitizer_clues(void);
 
 enum kiln_buffer_role {
     KILN_BUFFER_PLAIN,    /* the host reaches it only by commands, which kiln_sanitizer_note_move() tells of */

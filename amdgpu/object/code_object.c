@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "amdgpu/arguments.h"
+#include "amdgpu/clues.h"
 #include "amdgpu/object/identity.h"
 #include "amdgpu/object/metadata.h"
 #include "amdgpu/object/placement.h"
@@ -137,16 +138,17 @@ static bool merge_notes(const struct kiln_elf *elf, struct owner *owner, struct 
     return true;
 }
 
-static uint64_t count_variable_bytes(const struct kiln_elf *elf)
+static void find_variables(const struct kiln_elf *elf, struct kiln_code_object *object)
 {
-    uint64_t total = 0;
+    object->first_variable = UINT64_MAX;
     for (size_t i = 0; i < elf->header.section_count; i++) {
         struct kiln_elf_section section = kiln_elf_section_at(elf, i);
         const char *name = kiln_elf_section_name(elf, section);
-        if (kiln_starts_with(name, ".data") || kiln_starts_with(name, ".bss"))
-            total += section.size;
+        if (kiln_starts_with(name, ".data") || kiln_starts_with(name, ".bss")) {
+            object->variable_bytes += section.size;
+            object->first_variable = KILN_MIN(object->first_variable, section.address);
+        }
     }
-    return total;
 }
 
 static bool read_owned(struct owner *owner, struct kiln_span file, struct kiln_reason *reason)
@@ -164,8 +166,9 @@ static bool read_owned(struct owner *owner, struct kiln_span file, struct kiln_r
         .target = identity.id,
         .overlooks_sramecc = identity.overlooks_sramecc,
         .version = identity.version,
-        .variable_bytes = count_variable_bytes(&elf),
+        .has_clues = kiln_elf_has_section(&elf, KILN_CLUES_SECTION),
     };
+    find_variables(&elf, &owner->object);
     return kiln_placement_check(&elf, reason) && kiln_metadata_read(&elf, &owner->metadata, reason) &&
            merge_notes(&elf, owner, reason) && locate_kernels(&elf, owner, reason);
 }

@@ -101,6 +101,8 @@ struct kiln_code_object {
     const char *const *printf_formats; /* the amdhsa.printf entries of the first note that has any */
     size_t printf_count;
     uint64_t variable_bytes; /* of program-scope variables */
+    uint64_t first_variable; /* the lowest ELF address among them, past all code and constants; or UINT64_MAX */
+    bool has_clues;          /* see KILN_CLUES_SECTION */
 };
 
 /* An empty section that makes `uniform_groups` true of every kernel. The metadata can say so only from v5 on. */

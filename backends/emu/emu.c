@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "amdgpu/arguments.h"
 #include "amdgpu/selection.h"
 #include "backends/board.h"
 #include "backends/driver/launch.h"
@@ -37,8 +38,8 @@ struct emu_gpu {
 
 struct emu_alloc {
     struct kiln_alloc base;
-    size_t page_bytes; /* at `host`; 0 if those are pinned */
-    struct kiln_watched_buffer *watched;
+    size_t page_bytes;               /* at `host`; 0 if those are pinned */
+    struct kiln_emu_mapping mapping; /* but for its address */
 };
 
 struct emu_ring {
@@ -96,6 +97,7 @@ static bool start(struct kiln_gpu *const **out_gpus, size_t *out_count, struct k
         gpu_list[gpu_count]->wants_references = is_watched && kiln_sanitizer_wants(KILN_FINDING_MISCOMPILE);
         gpus[gpu_count].time_limit =
             (seconds || !kiln_sanitizer_kinds() ? seconds : SANITIZER_SECONDS) * KILN_NS_PER_SECOND;
+        gpu_list[gpu_count]->clues = kiln_sanitizer_clues();
     }
     *out_gpus = gpu_list;
     *out_count = gpu_count;
@@ -141,7 +143,7 @@ static uint64_t map(struct kiln_emu *emu, struct kiln_emu_mapping mapping, bool 
 
 static struct kiln_watched_buffer *watched_of(struct kiln_alloc *alloc)
 {
-    return alloc ? KILN_CONTAINER_OF(alloc, struct emu_alloc, base)->watched : NULL;
+    return alloc ? KILN_CONTAINER_OF(alloc, struct emu_alloc, base)->mapping.watched : NULL;
 }
 
 static void note_move(struct kiln_alloc *to, size_t to_offset, struct kiln_alloc *from, size_t from_offset, size_t size)
@@ -190,8 +192,9 @@ static enum kiln_status make_alloc(struct kiln_gpu *base, struct kiln_emu_mappin
     if (!gpu->is_strict && (is_svm || !is_pinned))
         mapping.size = KILN_ROUND_UP(mapping.size, GPU_PAGE_BYTES);
     if (alloc->host && base->is_watched)
-        mapping.watched = made->watched = kiln_sanitizer_add_buffer(&mapping, role);
-    if (!alloc->host || (base->is_watched && !made->watched) || !(alloc->address = map(emu, mapping, is_svm))) {
+        mapping.watched = kiln_sanitizer_add_buffer(&mapping, role);
+    made->mapping = mapping;
+    if (!alloc->host || (base->is_watched && !mapping.watched) || !(alloc->address = map(emu, mapping, is_svm))) {
         kiln_refuse(reason, "the emulated GPU has no room for %zu bytes, with %llu of %llu in use", alloc->size,
                     (unsigned long long)used, (unsigned long long)gpu->base.memory_bytes);
         free_alloc(base, alloc);
@@ -298,6 +301,53 @@ static enum kiln_status write_launch_block(struct emu_ring *ring, const struct k
     return KILN_OK;
 }
 
+static uint64_t pointer_among(const void *arguments, const struct kiln_launch *launch, uint32_t index)
+{
+    uint64_t pointer;
+    memcpy(&pointer, (const char *)arguments + launch->kernel->arguments[index].offset, sizeof pointer);
+    return pointer;
+}
+
+/* Gives each sub-buffer a second address for one launch, far from the rest of its parent. */
+static void map_sub_buffers(struct kiln_emu *emu, const struct kiln_launch *launch, void *arguments)
+{
+    for (uint32_t i = 0; launch->grants && i < launch->kernel->visible_count; i++) {
+        const struct kiln_grant *grant = &launch->grants[i], *same = launch->grants;
+        if (!grant->is_sub_buffer)
+            continue;
+        while (!same->is_sub_buffer || same->alloc != grant->alloc || same->offset != grant->offset ||
+               same->size != grant->size)
+            same++;
+        struct kiln_emu_mapping mapping = KILN_CONTAINER_OF(grant->alloc, struct emu_alloc, base)->mapping;
+        mapping.host = (char *)mapping.host + grant->offset;
+        mapping.size = grant->size;
+        uint64_t address = same < grant ? pointer_among(arguments, launch, (uint32_t)(same - launch->grants))
+                                        : map(emu, mapping, false);
+        if (address)
+            kiln_argument_store(&launch->kernel->arguments[i], address, arguments);
+    }
+}
+
+static void unmap_sub_buffers(struct kiln_emu *emu, const struct kiln_launch *launch, const void *arguments)
+{
+    for (uint32_t i = 0; launch->grants && i < launch->kernel->visible_count; i++) {
+        uint64_t address = launch->grants[i].is_sub_buffer ? pointer_among(arguments, launch, i) : 0;
+        if (address && address != pointer_among(launch->arguments, launch, i))
+            kiln_emu_unmap(emu, address, 1);
+    }
+}
+
+static bool run_watched(struct emu_ring *ring, const struct kiln_launch *launch, struct kiln_emu_launch request,
+                        struct kiln_emu_fault *out_fault)
+{
+    struct kiln_emu *emu = emu_gpu(ring->base.gpu)->emu;
+    char *arguments = (char *)ring->launch_block->host + KERNARG_OFFSET;
+    map_sub_buffers(emu, launch, arguments);
+    bool succeeded = kiln_sanitizer_launch(emu, launch, request, out_fault);
+    unmap_sub_buffers(emu, launch, arguments);
+    return succeeded;
+}
+
 static enum kiln_status submit(struct kiln_ring *base, const struct kiln_launch *launch, uint64_t *out_ticket,
                                struct kiln_reason *reason)
 {
@@ -314,8 +364,7 @@ static enum kiln_status submit(struct kiln_ring *base, const struct kiln_launch 
         .dispatch_id = *out_ticket,
         .environment = {.strict_barriers = gpu->is_strict, .time_limit = gpu->time_limit}};
     struct kiln_emu_fault fault;
-    if (gpu->base.is_watched ? kiln_sanitizer_launch(gpu->emu, launch, request, &fault)
-                             : kiln_emu_launch(gpu->emu, &request, &fault))
+    if (gpu->base.is_watched ? run_watched(ring, launch, request, &fault) : kiln_emu_launch(gpu->emu, &request, &fault))
         return KILN_OK;
     kiln_emu_report(launch, &fault, reason);
     return fault.kind == KILN_EMU_OUT_OF_MEMORY ? KILN_OUT_OF_HOST_MEMORY : KILN_FAULT;

@@ -38,6 +38,7 @@ struct kiln_cached_build kiln_cached_build_begin(const struct kiln_build *build,
     struct kiln_text key = {0};
     kiln_record_put_string(&key, ENTRY_FORMAT);
     kiln_record_put_number(&key, build->request->action);
+    kiln_record_put_number(&key, build->request->clues);
     kiln_record_put_number(&key, build->options.stays_whole);
     kiln_record_put_bytes(&key, (struct kiln_span){&build->options.code, sizeof(build->options.code)});
     for (size_t i = 0; i < steps->step_count; i++) {

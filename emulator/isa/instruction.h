@@ -89,7 +89,21 @@ enum kiln_immediate {
 };
 
 /* What a wait instruction with one counter, or a pair of them, waits for. */
-enum { KILN_AWAITS_LOADS = 1, KILN_AWAITS_SAMPLES = 2, KILN_AWAITS_LDS = 4, KILN_AWAITS_SCALARS = 8 };
+enum {
+    KILN_AWAITS_LOADS = 1,
+    KILN_AWAITS_SAMPLES = 2,
+    KILN_AWAITS_LDS = 4,
+    KILN_AWAITS_SCALARS = 8,
+    KILN_AWAITS_STORES = 16
+};
+
+/* Whose stores a load may see after a fence, as the caches between them have been invalidated. */
+enum kiln_invalidation {
+    KILN_INVALIDATES_NOTHING,
+    KILN_INVALIDATES_GROUP,
+    KILN_INVALIDATES_DEVICE,
+    KILN_INVALIDATES_ITS_SCOPE
+};
 
 /* The other messages are for graphics and trap handlers. */
 enum {
@@ -151,7 +165,8 @@ struct kiln_opcode {
     unsigned transposed_bits : 5; /* of the elements of a load that transposes them */
     unsigned condition : 4, channel_mask : 4;
     unsigned immediate : 4;       /* enum kiln_immediate */
-    unsigned awaits : 4;          /* KILN_AWAITS_ flags */
+    unsigned awaits : 5;          /* KILN_AWAITS_ flags */
+    unsigned invalidates : 2;     /* enum kiln_invalidation */
     unsigned true16_operands : 4; /* a bit for each source and the result: those that true16 makes 16 bits wide */
     unsigned literal : 2;         /* the source, 1 or 2, that always follows the instruction */
     unsigned pair_stride : 7;     /* of a DS instruction with two offsets, in elements */

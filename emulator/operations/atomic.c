@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "emulator/operations/steps.h"
+#include "emulator/watcher.h"
 
 static int64_t as_signed(uint64_t bits, bool wide)
 {
@@ -103,6 +104,9 @@ void kiln_transfer_atomically(struct kiln_wave *wave, const struct kiln_step *st
         unsigned low = kiln_first_lane(lanes), high = low + KILN_LANES;
         char *place = base + offsets[low];
         if ((uintptr_t)place & (size - 1)) {
+            struct kiln_bad_access access = {KILN_EMU_MISALIGNED, offsets[low], size, true};
+            if (wave->watcher && wave->watcher->excuse(wave, step, low, access))
+                continue;
             kiln_wave_fault(wave, step->instruction, low, KILN_EMU_MISALIGNED,
                             "used an atomic operation on an address that is not a multiple of %u", size);
             return;

@@ -138,13 +138,14 @@ static void locate_sources(const struct kiln_wave *wave, const struct kiln_step 
 }
 
 static void announce(const struct kiln_wave *wave, const struct image *image, const struct places *places,
-                     enum kiln_direction direction, uint64_t lanes)
+                     const struct kiln_texels *stored, uint64_t lanes)
 {
     alignas(64) kiln_row offsets;
     KILN_EACH_OF (wave, lane)
         offsets[lane] = (uint32_t)places->numbers[lane] * image->format.bytes;
     kiln_announce(wave, &(struct kiln_lane_access){.step = image->step,
-                                                   .direction = direction,
+                                                   .direction = stored ? KILN_WRITES : KILN_READS,
+                                                   .data = stored ? stored->rows[0] : NULL,
                                                    .size = image->format.bytes,
                                                    .lanes = lanes,
                                                    .mapping = image->mapping,
@@ -153,16 +154,17 @@ static void announce(const struct kiln_wave *wave, const struct image *image, co
                                                    .is_texel = true});
 }
 
-/* Gives the active lanes whose texels exist. */
+/* Gives the active lanes whose texels exist. `stored` is NULL for a load. */
 static uint64_t observe(const struct kiln_wave *wave, const struct image *image, const struct places *places,
-                        enum kiln_emu_access access)
+                        const struct kiln_texels *stored)
 {
     uint64_t lanes = kiln_exec(wave), bytes = image->format.bytes;
     KILN_EACH_FLAGGED_LANE(lanes, flag &= places->inside[lane]);
     for (uint64_t rest = wave->environment->observe ? lanes : 0; rest; rest &= rest - 1)
-        kiln_observe(wave, image->address + places->numbers[kiln_first_lane(rest)] * bytes, bytes, access);
+        kiln_observe(wave, image->address + places->numbers[kiln_first_lane(rest)] * bytes, bytes,
+                     stored ? KILN_EMU_STORE : KILN_EMU_LOAD);
     if (wave->watcher)
-        announce(wave, image, places, access == KILN_EMU_STORE ? KILN_WRITES : KILN_READS, lanes);
+        announce(wave, image, places, stored, lanes);
     return lanes;
 }
 
@@ -183,7 +185,7 @@ static void fetch(const struct kiln_wave *wave, const struct image *image, const
 {
     struct kiln_texels words;
     if (wave->environment->observe || wave->watcher)
-        observe(wave, image, places, KILN_EMU_LOAD);
+        observe(wave, image, places, NULL);
     if (image->format.bytes == 1)
         gather(wave, image->texels, places, 1, &words);
     else if (image->format.bytes == 2)
@@ -235,7 +237,7 @@ static void store(struct kiln_wave *wave, const struct kiln_step *step)
         return;
     locate_sources(wave, step, &image, &places);
     kiln_texels_pack(wave, step, &image.format, &words);
-    uint64_t lanes = observe(wave, &image, &places, KILN_EMU_STORE);
+    uint64_t lanes = observe(wave, &image, &places, &words);
     if (image.format.bytes == 1)
         scatter(image.texels, &places, 1, &words, lanes);
     else if (image.format.bytes == 2)

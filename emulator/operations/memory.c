@@ -42,7 +42,8 @@ static void announce(const struct kiln_wave *wave, const struct kiln_step *step,
                                                    .lanes = lanes,
                                                    .mapping = mapping,
                                                    .start = start,
-                                                   .offsets = offsets});
+                                                   .offsets = offsets,
+                                                   .data = kiln_source_row(wave, step, 1)});
 }
 
 static void observe(const struct kiln_wave *wave, const struct kiln_step *step, uint64_t base, const uint32_t *offsets,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "amdgpu/clues.h"
 #include "amdgpu/pieces.h"
 #include "base/log.h"
 #include "runtime/error.h"
@@ -14,6 +15,8 @@
 
 /* For each work-item of a kernel whose calls the compiler could not follow. It is what LLVM assumes before v5. */
 enum { DYNAMIC_STACK_BYTES = 16 << 10 };
+/* Before each local argument, where a sanitizer checks bounds. It keeps the banks and every alignment. */
+enum { LOCAL_GAP_BYTES = 256 };
 
 static void finish_launch(struct kiln_command *command)
 {
@@ -74,6 +77,20 @@ static struct kiln_launch_operand *add_operand(struct kiln_launch_command *launc
     return operand;
 }
 
+static bool checks_bounds(const struct kiln_queue *queue)
+{
+    return queue->device->gpu->clues & KILN_CLUES_OF_BOUNDS;
+}
+
+/* Not if its address may be known outside the launch: to the host, or to kernels that this one enqueues. */
+static bool may_lie_apart(const struct kiln_queue *queue, const struct kiln_launch_command *launch,
+                          const struct kiln_mem *mem)
+{
+    const struct kiln_mem *parent = mem->settings.parent;
+    return checks_bounds(queue) && parent && kiln_mem_kind_of(mem) == KILN_A_BUFFER && !parent->settings.svm &&
+           !launch->variant->code->has_helper_kernels;
+}
+
 static void grant_mem(struct kiln_queue *queue, struct kiln_launch_command *launch, uint32_t index,
                       const struct kiln_mem *mem)
 {
@@ -82,12 +99,26 @@ static void grant_mem(struct kiln_queue *queue, struct kiln_launch_command *laun
                                                     .offset = mem->layout.offset,
                                                     .size = kiln_window_span(mem->layout, kiln_mem_extent(mem)),
                                                     .forbids_reads = mem->settings.flags & CL_MEM_WRITE_ONLY,
-                                                    .forbids_writes = mem->settings.flags & CL_MEM_READ_ONLY};
+                                                    .forbids_writes = mem->settings.flags & CL_MEM_READ_ONLY,
+                                                    .is_sub_buffer = may_lie_apart(queue, launch, mem)};
 }
 
-static void bind_local(struct kiln_launch_command *launch, uint32_t index, size_t size, uint64_t *lds_used)
+static bool has_room_for_gaps(const struct kiln_queue *queue, const struct kiln_launch_command *launch)
+{
+    const struct kiln_kernel_info *info = launch->launch.kernel;
+    uint64_t needed = kiln_bindings_lds_bytes(launch->kernel->bindings, info);
+    for (uint32_t i = 0; i < info->visible_count; i++)
+        if (info->arguments[i].kind == KILN_ARGUMENT_LOCAL_POINTER)
+            needed += KILN_ROUND_UP(LOCAL_GAP_BYTES, KILN_MAX(info->arguments[i].pointee_align, 1));
+    return needed <= kiln_device_target(queue->device)->generation->lds_bytes;
+}
+
+static void bind_local(const struct kiln_queue *queue, struct kiln_launch_command *launch, uint32_t index, size_t size,
+                       uint64_t *lds_used)
 {
     const struct kiln_argument_info *argument = &launch->launch.kernel->arguments[index];
+    if (checks_bounds(queue) && has_room_for_gaps(queue, launch))
+        *lds_used += LOCAL_GAP_BYTES;
     uint64_t offset = kiln_lds_place(argument, size, lds_used);
     kiln_argument_store(argument, offset, launch->arguments);
     if (launch->grants)
@@ -196,7 +227,7 @@ static cl_int bind(struct kiln_queue *queue, struct kiln_launch_command *launch,
         add_queue(launch, binding->queue_bytes);
         return CL_SUCCESS;
     case KILN_ARGUMENT_LOCAL_POINTER:
-        bind_local(launch, index, binding->local_bytes, lds_used);
+        bind_local(queue, launch, index, binding->local_bytes, lds_used);
         return CL_SUCCESS;
     default:
         memcpy(launch->arguments + argument->offset, kiln_bindings_values(kernel->bindings) + declared->offset,

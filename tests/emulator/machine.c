@@ -59,8 +59,9 @@ struct machine machine_open_sized(const char *name, unsigned wave_size, const ch
                      .group_count = {1, 1, 1},
                      .is_wave32 = wave_size == 32},
     };
-    const struct kiln_emu_mapping code = {CODE_ADDRESS, size, machine.code, true, "the code"};
-    const struct kiln_emu_mapping data = {DATA_ADDRESS, DATA_WORDS * sizeof(uint32_t), machine.data, false, "the data"};
+    const struct kiln_emu_mapping code = {CODE_ADDRESS, size, machine.code, true, "the code", NULL};
+    const struct kiln_emu_mapping data = {DATA_ADDRESS, DATA_WORDS * sizeof(uint32_t), machine.data, false, "the data",
+                                          NULL};
     ck_assert(kiln_emu_map(machine.emu, &code) && kiln_emu_map(machine.emu, &data));
     return machine;
 }

@@ -1,0 +1,232 @@
+/*
+ * Finds accesses outside what they were meant for. The emulator itself refuses most of them, since allocations and
+ * sub-buffers lie far apart. The runtime leaves gaps between local arguments, and the compiler clues about arrays.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sanitizer/names.h"
+
+enum { NEAR_MISS_BYTES = 1 << 20 };
+
+/* Some memory that a kernel may use. */
+struct range {
+    uint64_t start, size;
+};
+
+/* A group's LDS: the kernel's own variables, and then a range for each argument, which is empty unless that is local.
+ */
+struct local_ranges {
+    bool needs_checks; /* the emulator would let more pass */
+    uint32_t count;
+    struct range items[];
+};
+
+static struct kiln_finding finding_at(const struct kiln_wave *wave, const struct kiln_step *step)
+{
+    return (struct kiln_finding){.kind = KILN_FINDING_BOUNDS, .pc = step->instruction->pc, .wave = wave};
+}
+
+static uint64_t distance(uint64_t address, struct range range)
+{
+    return address < range.start ? range.start - address : address - KILN_MIN(address, range.start + range.size);
+}
+
+/* These give what follows "wrote 4 bytes". */
+static struct kiln_reason outside(uint64_t address, struct range range, const char *name)
+{
+    struct kiln_reason place;
+    kiln_refuse(&place, "at offset %" PRId64 " of %s, which has %" PRIu64 " bytes", (int64_t)(address - range.start),
+                name, range.size);
+    return place;
+}
+
+static struct kiln_reason outside_global(const struct kiln_wave *wave, uint64_t address)
+{
+    struct kiln_emu_mapping nearest = kiln_space_nearest(wave->view->space, address);
+    struct range range = {nearest.address, nearest.size};
+    struct kiln_reason place;
+    if (address < NEAR_MISS_BYTES)
+        kiln_refuse(&place, "at offset %" PRIu64 " of a null pointer", address);
+    else if (distance(address, range) > NEAR_MISS_BYTES)
+        kiln_refuse(&place, "at 0x%" PRIx64 ", far from every buffer", address);
+    else
+        place = outside(address, range, kiln_name_mapping(wave->watched->watch, &nearest).text);
+    return place;
+}
+
+static struct kiln_reason outside_local(const struct kiln_watch *watch, uint32_t offset)
+{
+    /* An index below the first variable wraps round. */
+    const uint64_t origin = UINT64_C(1) << 32, address = origin + (uint64_t)(int32_t)offset;
+    const struct local_ranges *ranges = watch->state[KILN_DETECTOR_BOUNDS];
+    struct range nearest = {origin, 0};
+    struct kiln_name name = {"the kernel's own local memory"};
+    for (uint32_t i = 0; i < ranges->count; i++) {
+        struct range range = {origin + ranges->items[i].start, ranges->items[i].size};
+        if (!range.size || (nearest.size && distance(address, range) >= distance(address, nearest)))
+            continue;
+        nearest = range;
+        if (i)
+            snprintf(name.text, sizeof name.text, "local %.80s", kiln_name_argument(watch, i - 1).text);
+    }
+    return outside(address, nearest, name.text);
+}
+
+static struct kiln_reason describe(const struct kiln_wave *wave, struct kiln_bad_access access)
+{
+    const struct kiln_watch *watch = wave->watched->watch;
+    struct kiln_reason place;
+    switch (access.kind) {
+    case KILN_EMU_BAD_LDS_ADDRESS:
+        return outside_local(watch, (uint32_t)access.address);
+    case KILN_EMU_SCRATCH_OVERFLOW:
+        return outside((uint64_t)(int32_t)access.address, (struct range){0, watch->launch->scratch_bytes},
+                       "its private memory");
+    case KILN_EMU_MISALIGNED:
+        kiln_refuse(&place, "atomically, at an address that is not a multiple of %" PRIu64, access.size);
+        return place;
+    default:
+        return outside_global(wave, access.address);
+    }
+}
+
+static bool excuse(const struct kiln_wave *wave, const struct kiln_step *step, unsigned lane,
+                   struct kiln_bad_access access)
+{
+    if (access.kind == KILN_EMU_READ_ONLY)
+        return false;
+    struct kiln_reporter *reporter = &wave->watched->watch->reporter;
+    struct kiln_finding finding = finding_at(wave, step);
+    if (!kiln_finding_repeats(reporter, &finding))
+        kiln_finding_add(reporter, &finding, "work-item %s %s %" PRIu64 " byte%s %s", kiln_name_item(wave, lane).text,
+                         access.is_write ? "wrote" : "read", access.size, access.size == 1 ? "" : "s",
+                         describe(wave, access).text);
+    return true;
+}
+
+/* A load may finish the last word, as the compiler widens short ones. */
+static bool holds(struct range range, uint64_t offset, const struct kiln_lane_access *access)
+{
+    uint64_t end = range.start + range.size;
+    return offset - range.start < range.size &&
+           offset + access->size <= (access->direction == KILN_READS ? KILN_ROUND_UP(end, 4) : end);
+}
+
+/* Inactive lanes count too, so that the loop has no branch. */
+static bool holds_all(struct range range, const struct kiln_wave *wave, const struct kiln_lane_access *access)
+{
+    int32_t first = (int32_t)range.start, last = (int32_t)(range.start + range.size - access->size), strays = 0;
+    for (const uint32_t *half = access->offsets; half < access->offsets + wave->width; half += 32) {
+        for (size_t lane = 0; lane < 32; lane++)
+            strays |= ((int32_t)half[lane] < first) | ((int32_t)half[lane] > last);
+    }
+    return !strays;
+}
+
+static const struct range *find_holder(const struct range *ranges, uint32_t count, uint64_t offset,
+                                       const struct kiln_lane_access *access)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (holds(ranges[i], offset, access))
+            return &ranges[i];
+    return NULL;
+}
+
+static void check_ranges(const struct kiln_wave *wave, const struct kiln_lane_access *access,
+                         const struct range *ranges, uint32_t count, enum kiln_emu_fault_kind kind)
+{
+    const struct range *holder = find_holder(ranges, count, access->offsets[kiln_first_lane(access->lanes)], access);
+    if (holder && holds_all(*holder, wave, access))
+        return;
+    for (uint64_t rest = access->lanes; rest; rest &= rest - 1) {
+        unsigned lane = kiln_first_lane(rest);
+        uint32_t offset = access->offsets[lane];
+        if (!(holder && holds(*holder, offset, access)) && !(holder = find_holder(ranges, count, offset, access)))
+            excuse(wave, access->step, lane,
+                   (struct kiln_bad_access){kind, offset, access->size, access->direction != KILN_READS});
+    }
+}
+
+/* The emulator lets a load begin anywhere in a buffer's last word. */
+static void check_last_word(const struct kiln_wave *wave, const struct kiln_lane_access *access)
+{
+    for (uint64_t rest = access->lanes; rest; rest &= rest - 1) {
+        uint64_t offset = kiln_offset_in_mapping(access, kiln_first_lane(rest));
+        if (offset >= access->mapping->size)
+            excuse(
+                wave, access->step, kiln_first_lane(rest),
+                (struct kiln_bad_access){KILN_EMU_BAD_ADDRESS, access->mapping->address + offset, access->size, false});
+    }
+}
+
+static void check(const struct kiln_wave *wave, const struct kiln_lane_access *access)
+{
+    const struct kiln_watch *watch = wave->watched->watch;
+    const struct local_ranges *local = watch->state[KILN_DETECTOR_BOUNDS];
+    if (access->memory == KILN_MEMORY_LOCAL && local->needs_checks)
+        check_ranges(wave, access, local->items, local->count, KILN_EMU_BAD_LDS_ADDRESS);
+    else if (access->memory == KILN_MEMORY_PRIVATE)
+        check_ranges(wave, access, &(struct range){0, watch->launch->scratch_bytes}, 1, KILN_EMU_SCRATCH_OVERFLOW);
+    else if (access->memory == KILN_MEMORY_GLOBAL && access->mapping->size % 4 && access->direction == KILN_READS)
+        check_last_word(wave, access);
+}
+
+static const char *const mistakes[KILN_CLUE_COUNT] = {
+    [KILN_CLUE_OUTSIDE_LOCAL_ARRAY] = "went outside a local array",
+    [KILN_CLUE_OUTSIDE_PRIVATE_ARRAY] = "went outside a private array",
+    [KILN_CLUE_MISALIGNED] =
+        "used a vector at an address that is no multiple of its size; vloadn and vstoren allow that",
+};
+
+static void follow_clue(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    struct kiln_reporter *reporter = &wave->watched->watch->reporter;
+    struct kiln_finding finding = finding_at(wave, step);
+    if (kiln_exec(wave) && !kiln_finding_repeats(reporter, &finding))
+        kiln_finding_add(reporter, &finding, "work-item %s %s",
+                         kiln_name_item(wave, kiln_first_lane(kiln_exec(wave))).text,
+                         mistakes[kiln_clue_of(step->instruction)]);
+}
+
+static void before(struct kiln_builder *builder, const struct kiln_instruction *instruction)
+{
+    if (mistakes[kiln_clue_of(instruction)])
+        kiln_emit_call(builder, follow_clue);
+}
+
+static bool start_launch(struct kiln_watch *watch)
+{
+    const struct kiln_launch *launch = watch->launch;
+    uint32_t count = 1 + (launch->grants ? launch->kernel->visible_count : 0);
+    struct local_ranges *ranges = calloc(1, sizeof *ranges + count * sizeof *ranges->items);
+    if (!(watch->state[KILN_DETECTOR_BOUNDS] = ranges))
+        return false;
+    ranges->count = count;
+    ranges->items[0].size = launch->grants ? launch->kernel->lds_bytes : launch->lds_bytes;
+    for (uint32_t i = 1; i < count; i++)
+        if (!launch->grants[i - 1].alloc)
+            ranges->items[i] = (struct range){launch->grants[i - 1].offset, launch->grants[i - 1].size};
+    ranges->needs_checks =
+        ranges->items[0].size != launch->lds_bytes || launch->lds_bytes % watch->target->generation->lds_granule;
+    return true;
+}
+
+static void end_launch(struct kiln_watch *watch)
+{
+    free(watch->state[KILN_DETECTOR_BOUNDS]);
+}
+
+static bool is_wanted(void)
+{
+    return kiln_sanitizer_wants(KILN_FINDING_BOUNDS);
+}
+
+const struct kiln_detector kiln_detector_bounds = {.is_wanted = is_wanted,
+                                                   .clues = KILN_CLUES_OF_BOUNDS,
+                                                   .start_launch = start_launch,
+                                                   .end_launch = end_launch,
+                                                   .before = before,
+                                                   .access = check,
+                                                   .excuse = excuse};

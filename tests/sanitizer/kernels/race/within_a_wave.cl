@@ -1,0 +1,8 @@
+// Two neighbours write different values to one element.
+//! buffer out int 64
+//! launch halve_index 64/64 out
+kernel void halve_index(global int *out)
+{
+    int i = get_global_id(0);
+    out[MENDED ? i : i / 2] = i; // missed race: one instruction of one wave does both, and lanes need no order
+}
