@@ -91,6 +91,7 @@ struct kiln_grant {
     const struct kiln_alloc *alloc; /* NULL for local memory */
     size_t offset, size;            /* within that, or within the group's LDS */
     bool forbids_reads, forbids_writes;
+    bool is_live;       /* the host may change it while the kernel runs: SVM with atomics */
     bool is_sub_buffer; /* and the kernel is to find it apart from its parent, so that straying from it shows */
 };
 

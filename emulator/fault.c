@@ -100,8 +100,6 @@ void kiln_emu_fault_describe(const struct kiln_emu_fault *fault, const char *ker
     if (!reason)
         return;
     kiln_refuse(reason, "%s%.100s", kernel_name ? "kernel " : "a kernel", kernel_name ? kernel_name : "");
-    if (fault->place[0])
-        append(reason, ": %s", fault->place);
     if (fault->in_wave)
         append(reason, ": work-item (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ")", fault->global_id[0], fault->global_id[1],
                fault->global_id[2]);
@@ -113,6 +111,8 @@ void kiln_emu_fault_describe(const struct kiln_emu_fault *fault, const char *ker
         append(reason, " at entry%c0x%" PRIx64, is_before ? '-' : '+',
                is_before ? fault->entry - fault->pc : fault->pc - fault->entry);
     }
+    if (fault->place[0])
+        append(reason, " (%s)", fault->place);
     if (fault->nearest.size)
         append_nearest(reason, fault->address, &fault->nearest);
 }

@@ -1,8 +1,13 @@
 /* For a build without the sanitizer. */
+#include <stdio.h>
+
+#include "sanitizer/kinds.h"
 #include "sanitizer/sanitizer.h"
 
 bool kiln_sanitizer_start(void)
 {
+    if (kiln_sanitizer_kinds())
+        fputs("kiln: KILN_SANITIZE is set, but this build has no sanitizer. Nothing is checked.\n", stderr);
     return false;
 }
 

@@ -74,8 +74,8 @@ static bool are_close(const struct kiln_comparison *comparison, size_t offset, s
     double expected = real_of(bits_at(comparison, comparison->expected, offset, size), size);
     double tolerance =
         size == 2 && comparison->tolerance > 0 ? fmax(comparison->tolerance, half_steps) : comparison->tolerance;
-    if (!isfinite(actual) || !isfinite(expected))
-        return isnan(actual) && isnan(expected);
+    if (!__builtin_isfinite(actual) || !__builtin_isfinite(expected))
+        return __builtin_isnan(actual) && __builtin_isnan(expected);
     return fabs(actual - expected) <= tolerance * fmax(fmax(fabs(actual), fabs(expected)), least);
 }
 
@@ -121,6 +121,7 @@ bool kiln_elements_differ(const struct kiln_comparison *comparison, struct kiln_
             (scalar.kind == REAL && are_close(comparison, offset, scalar.size, least)) ||
             (scalar.kind == UNKNOWN && may_be_close(comparison, offset)))
             continue;
+        out_difference->offset = offset;
         char *element = out_difference->element;
         if (scalar.kind == UNKNOWN)
             snprintf(element, sizeof out_difference->element, "the word at byte %zu", offset);

@@ -12,6 +12,7 @@ struct kiln_comparison {
 };
 
 struct kiln_difference {
+    size_t offset;
     char element[64]; /* "element 7", "element 7.s2" or "the word at byte 28" */
     char actual[32], expected[32];
 };

@@ -12,12 +12,23 @@
 
 /* Below every allocation of the backend's. */
 #define BLOCK_ADDRESS (UINT64_C(1) << 39)
-enum { LOCAL_ALIGNMENT = 256, DYNAMIC_STACK_BYTES = 16 << 10, KERNEL_DISPATCH_PACKET = 2 };
+enum { WORD_BYTES = 4, LOCAL_ALIGNMENT = 256, DYNAMIC_STACK_BYTES = 16 << 10, KERNEL_DISPATCH_PACKET = 2 };
 
 struct launch_block {
     struct kiln_aql_dispatch packet;
     struct kiln_aql_queue queue;
     alignas(16) char arguments[];
+};
+
+/* For each of the launch's allocations; empty where one stands again. */
+struct copy {
+    char *bytes;               /* the twin's, as far from a multiple of 8 as the address is */
+    _Atomic uint32_t *writers; /* for each word, the ELF address of the real launch's last store to it, or 0 */
+};
+
+struct trial {
+    struct kiln_reason obstacle; /* empty if the twin has run */
+    struct copy copies[];
 };
 
 static bool is_wanted(void)
@@ -32,6 +43,12 @@ static const struct kiln_kernel_info *find_twin(const struct kiln_launch *launch
     if (!reference || !reference->object) {
         kiln_refuse(reason, "%s", reference ? reference->why_none.text : "out of memory");
         return NULL;
+    }
+    for (uint32_t i = 0; launch->grants && i < launch->kernel->visible_count; i++) {
+        if (launch->grants[i].is_live) {
+            kiln_refuse(reason, "it may talk to the host through atomics");
+            return NULL;
+        }
     }
     for (size_t i = 0; i < reference->object->kernel_count; i++) {
         const struct kiln_kernel_info *kernel = &reference->object->kernels[i];
@@ -123,30 +140,31 @@ static size_t index_of(const struct kiln_launch *launch, const struct kiln_alloc
     return index;
 }
 
-/* A copy lies as far from a multiple of 8 as its address does. */
-static char *bytes_of(char *copy, const struct kiln_alloc *alloc)
+static char *bytes_of(const struct copy *copy, const struct kiln_alloc *alloc)
 {
-    return copy + alloc->address % sizeof(uint64_t);
+    return copy->bytes + alloc->address % sizeof(uint64_t);
 }
 
 /* At the same addresses, so that pointers in memory and in descriptors hold. */
-static bool map_copies(struct kiln_emu *emu, const struct kiln_launch *launch, char **copies)
+static bool map_copies(struct kiln_emu *emu, const struct kiln_launch *launch, struct copy *copies)
 {
     for (size_t i = 0; i < launch->alloc_count; i++) {
         const struct kiln_alloc *alloc = launch->allocs[i];
         if (index_of(launch, alloc) < i)
             continue;
-        if (!(copies[i] = calloc(1, alloc->size + 2 * sizeof(uint64_t))))
+        copies[i].bytes = calloc(1, alloc->size + 2 * sizeof(uint64_t));
+        copies[i].writers = calloc(alloc->size / WORD_BYTES + 1, sizeof *copies[i].writers);
+        if (!copies[i].bytes || !copies[i].writers)
             return false;
         struct kiln_emu_mapping mapping = {.address = alloc->address, .size = alloc->size};
-        mapping.host = memcpy(bytes_of(copies[i], alloc), alloc->host, alloc->size);
+        mapping.host = memcpy(bytes_of(&copies[i], alloc), alloc->host, alloc->size);
         if (!kiln_emu_map(emu, &mapping))
             return false;
     }
     return true;
 }
 
-static bool run_twin(const struct kiln_watch *watch, const struct kiln_kernel_info *twin, char **copies,
+static void run_twin(const struct kiln_watch *watch, const struct kiln_kernel_info *twin, struct copy *copies,
                      struct kiln_reason *reason)
 {
     const struct kiln_module *module = watch->launch->module;
@@ -155,7 +173,7 @@ static bool run_twin(const struct kiln_watch *watch, const struct kiln_kernel_in
     struct launch_block *block = make_block(watch, twin);
     struct kiln_emu_mapping image = {
         .address = module->base, .size = kiln_code_object_image_size(object), .host = module->reference->image};
-    bool has_run =
+    bool is_ready =
         emu && block && kiln_emu_map(emu, &image) && map_copies(emu, watch->launch, copies) &&
         kiln_emu_map(emu,
                      &(struct kiln_emu_mapping){.address = BLOCK_ADDRESS, .size = block_bytes(twin), .host = block});
@@ -163,48 +181,54 @@ static bool run_twin(const struct kiln_watch *watch, const struct kiln_kernel_in
                                       .queue = BLOCK_ADDRESS + offsetof(struct launch_block, queue),
                                       .environment.time_limit = watch->environment->time_limit};
     struct kiln_emu_fault fault;
-    if (!has_run)
+    if (!is_ready)
         kiln_refuse(reason, "out of memory");
-    else if (!(has_run = kiln_emu_launch(emu, &request, &fault)))
+    else if (!kiln_emu_launch(emu, &request, &fault))
         kiln_refuse(reason, "unoptimised, it %s",
                     fault.kind == KILN_EMU_BAD_ADDRESS ? "reaches memory that is not among its arguments" : fault.what);
     if (emu)
         kiln_emu_destroy(emu);
     free(block);
-    return has_run;
-}
-
-static void free_copies(const struct kiln_launch *launch, char **copies)
-{
-    for (size_t i = 0; copies && i < launch->alloc_count; i++)
-        free(copies[i]);
-    free(copies);
 }
 
 static bool start_launch(struct kiln_watch *watch)
 {
-    char **copies = calloc(watch->launch->alloc_count + 1, sizeof *copies);
-    if (!copies)
-        return false;
-    struct kiln_reason reason;
-    const struct kiln_kernel_info *twin = find_twin(watch->launch, &reason);
-    if (twin && run_twin(watch, twin, copies, &reason)) {
-        watch->state[KILN_DETECTOR_MISCOMPILE] = copies;
-        return true;
-    }
-    free_copies(watch->launch, copies);
-    kiln_refuse(&reason, "kernel %.100s is not compared: %s", watch->launch->kernel->name, reason.text);
-    kiln_publish_notice(reason.text);
-    return true;
+    struct trial *trial = calloc(1, sizeof *trial + watch->launch->alloc_count * sizeof *trial->copies);
+    const struct kiln_kernel_info *twin = trial ? find_twin(watch->launch, &trial->obstacle) : NULL;
+    if (twin)
+        run_twin(watch, twin, trial->copies, &trial->obstacle);
+    watch->state[KILN_DETECTOR_MISCOMPILE] = trial;
+    return trial;
 }
 
-static bool report_difference(struct kiln_watch *watch, uint32_t index, char *const *copies)
+static void note_access(const struct kiln_wave *wave, const struct kiln_lane_access *access)
+{
+    const struct kiln_launch *launch = wave->watched->watch->launch;
+    struct trial *trial = wave->watched->watch->state[KILN_DETECTOR_MISCOMPILE];
+    if (*trial->obstacle.text || !access->mapping || !(access->direction & KILN_WRITES))
+        return;
+    size_t index = 0;
+    while (index < launch->alloc_count && launch->allocs[index]->host != access->mapping->watched->host)
+        index++;
+    if (index == launch->alloc_count)
+        return;
+    uint32_t writer = (uint32_t)(access->step->instruction->pc - launch->module->base);
+    for (uint64_t lanes = access->lanes; lanes; lanes &= lanes - 1) {
+        uint64_t start = access->start + access->offsets[kiln_first_lane(lanes)];
+        uint64_t end = KILN_MIN(start + access->size, launch->allocs[index]->size);
+        for (uint64_t word = start / WORD_BYTES; word * WORD_BYTES < end; word++)
+            atomic_store_explicit(&trial->copies[index].writers[word], writer, memory_order_relaxed);
+    }
+}
+
+static bool report_difference(struct kiln_watch *watch, uint32_t index, const struct copy *copies)
 {
     const struct kiln_launch *launch = watch->launch;
     const struct kiln_argument_info *argument = &launch->kernel->arguments[index];
     const struct kiln_grant *grant = &launch->grants[index];
     size_t copy = index_of(launch, grant->alloc), start = grant->offset;
-    if (copy == launch->alloc_count || grant->forbids_writes || argument->is_const)
+    if (copy == launch->alloc_count || grant->forbids_writes || argument->is_const ||
+        argument->kind == KILN_ARGUMENT_PIPE)
         return false;
     /* A pointer into the middle of SVM. */
     uint64_t skipped = value_of(launch, argument) - grant->alloc->address - start;
@@ -214,15 +238,16 @@ static bool report_difference(struct kiln_watch *watch, uint32_t index, char *co
 
     struct kiln_comparison comparison = {.type_name = argument->type_name,
                                          .actual = (const char *)grant->alloc->host + start,
-                                         .expected = bytes_of(copies[copy], grant->alloc) + start,
+                                         .expected = bytes_of(&copies[copy], grant->alloc) + start,
                                          .size = KILN_MIN(grant->size - (size_t)skipped, grant->alloc->size - start),
                                          .tolerance = (double)kiln_setting_value(KILN_SETTING_COMPARE_TOLERANCE) /
                                                       (double)KILN_WHOLE};
     struct kiln_difference difference;
     if (!kiln_elements_differ(&comparison, &difference))
         return false;
+    uint32_t writer = copies[copy].writers[(start + difference.offset) / WORD_BYTES];
     struct kiln_finding finding = {.kind = KILN_FINDING_MISCOMPILE,
-                                   .pc = launch->module->base + launch->kernel->code_address};
+                                   .pc = launch->module->base + (writer ? writer : launch->kernel->code_address)};
     kiln_finding_add(&watch->reporter, &finding,
                      "%s of argument %u (%s) is %s, but %s from an unoptimised build. Either the compiler is wrong, or "
                      "the kernel has a race or undefined behaviour",
@@ -230,14 +255,32 @@ static bool report_difference(struct kiln_watch *watch, uint32_t index, char *co
     return true;
 }
 
+static void conclude(struct kiln_watch *watch, struct trial *trial)
+{
+    const struct kiln_kernel_info *kernel = watch->launch->kernel;
+    if (*trial->obstacle.text) {
+        kiln_refuse(&trial->obstacle, "kernel %.100s is not compared: %s", kernel->name, trial->obstacle.text);
+        kiln_publish_notice(trial->obstacle.text);
+        return;
+    }
+    for (uint32_t i = 0; i < kernel->visible_count; i++)
+        if (report_difference(watch, i, trial->copies))
+            return;
+}
+
 static void end_launch(struct kiln_watch *watch)
 {
-    char **copies = watch->state[KILN_DETECTOR_MISCOMPILE];
-    if (copies && watch->has_succeeded && watch->launch->grants)
-        for (uint32_t i = 0; i < watch->launch->kernel->visible_count && !report_difference(watch, i, copies);)
-            i++;
-    free_copies(watch->launch, copies);
+    struct trial *trial = watch->state[KILN_DETECTOR_MISCOMPILE];
+    if (!trial)
+        return;
+    if (watch->has_succeeded && watch->launch->kernel->role == KILN_ROLE_ENTRY && watch->launch->grants)
+        conclude(watch, trial);
+    for (size_t i = 0; i < watch->launch->alloc_count; i++) {
+        free(trial->copies[i].bytes);
+        free((void *)trial->copies[i].writers);
+    }
+    free(trial);
 }
 
 const struct kiln_detector kiln_detector_miscompile = {
-    .is_wanted = is_wanted, .start_launch = start_launch, .end_launch = end_launch};
+    .is_wanted = is_wanted, .start_launch = start_launch, .end_launch = end_launch, .access = note_access};

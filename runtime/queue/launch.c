@@ -100,6 +100,7 @@ static void grant_mem(struct kiln_queue *queue, struct kiln_launch_command *laun
                                                     .size = kiln_window_span(mem->layout, kiln_mem_extent(mem)),
                                                     .forbids_reads = mem->settings.flags & CL_MEM_WRITE_ONLY,
                                                     .forbids_writes = mem->settings.flags & CL_MEM_READ_ONLY,
+                                                    .is_live = mem->storage->placement == KILN_PLACE_ATOMIC_SVM,
                                                     .is_sub_buffer = may_lie_apart(queue, launch, mem)};
 }
 

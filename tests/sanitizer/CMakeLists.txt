@@ -13,3 +13,26 @@ kiln_add_test(mistakes_gfx906 COMMAND ${mistakes} gfx906 LABELS release-only)
 kiln_add_test(mistakes_gfx1100 COMMAND ${mistakes} gfx1100)
 kiln_add_test(mistakes_gfx1201 COMMAND ${mistakes} gfx1201 LABELS release-only)
 kiln_add_test(profile COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/profile_counts.py" "${PROJECT_BINARY_DIR}")
+
+kiln_add_suite(findings SOURCES findings.c LIBRARIES kiln_sanitizer)
+kiln_add_fuzzer(findings SOURCES fuzz_findings.c LIBRARIES kiln_findings)
+
+kiln_add_suite(reports SOURCES reports.c LIBRARIES cjson)
+add_dependencies(test_reports play)
+target_compile_definitions(test_reports PRIVATE KILN_COMMAND="$<TARGET_FILE:kiln>" PLAYER="$<TARGET_FILE:play>"
+                                                PLATFORM="$<TARGET_FILE:kiln_platform>")
+
+set(emulated KILN_BACKEND=emu "OCL_ICD_VENDORS=$<TARGET_FILE:kiln_platform>")
+kiln_add_suite(fault_places SOURCES fault_places.c ../execution/fixture.c LIBRARIES OpenCL kiln_amdgpu
+               ENVIRONMENT ${emulated})
+kiln_add_suite(host_order SOURCES host_order.c ../execution/fixture.c LIBRARIES OpenCL kiln_amdgpu
+               ENVIRONMENT ${emulated} KILN_SANITIZE=host LABELS concurrent)
+add_dependencies(test_fault_places kiln_platform)
+add_dependencies(test_host_order kiln_platform)
+
+kiln_add_test(pyopencl_compared LABELS long release-only
+              COMMAND $<TARGET_FILE:kiln> run --emulate gfx1100 --compare --
+                      "${PROJECT_SOURCE_DIR}/tests/execution/with-pyopencl"
+                      "${PROJECT_SOURCE_DIR}/tests/execution/pyopencl_routines.py"
+              ENVIRONMENT PYOPENCL_NO_CACHE=1 "XDG_CACHE_HOME=${KILN_TEST_DIR}/cache-compared")
+set_tests_properties(pyopencl_compared PROPERTIES FAIL_REGULAR_EXPRESSION "is not compared")
