@@ -7,6 +7,13 @@ void kiln_argument_store(const struct kiln_argument_info *argument, uint64_t val
     memcpy((char *)segment + argument->offset, &value, KILN_MIN(argument->size, sizeof value));
 }
 
+uint64_t kiln_argument_load(const struct kiln_argument_info *argument, const void *segment)
+{
+    uint64_t value = 0;
+    memcpy(&value, (const char *)segment + argument->offset, KILN_MIN(argument->size, sizeof value));
+    return value;
+}
+
 /* False for a kind that does not follow from the range. */
 static bool value_from_range(enum kiln_argument_kind kind, const struct kiln_range *range, uint64_t *out_value)
 {

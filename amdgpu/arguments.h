@@ -20,6 +20,13 @@ static inline bool kiln_range_is_empty(const struct kiln_range *range)
 
 /* Stores a number or an address, cut to the argument's size. */
 void kiln_argument_store(const struct kiln_argument_info *argument, uint64_t value, void *segment);
+uint64_t kiln_argument_load(const struct kiln_argument_info *argument, const void *segment);
+
+/* For each work-item. Where the compiler could not follow the calls, it adds what LLVM assumes before v5. */
+static inline uint32_t kiln_kernel_scratch_bytes(const struct kiln_kernel_info *kernel)
+{
+    return kernel->scratch_bytes + (kernel->uses_dynamic_stack ? 16 << 10 : 0);
+}
 
 /* Fills the hidden arguments that follow from the range and the local memory, and zeroes the others. */
 void kiln_hidden_arguments_store(const struct kiln_kernel_info *kernel, const struct kiln_range *range,

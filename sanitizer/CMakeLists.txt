@@ -10,7 +10,7 @@ endif()
 
 add_library(kiln_sanitizer STATIC
     sanitizer.c
-    publish.c records.c report.c site.c
+    publish.c records.c report.c spot.c
     elements.c footprint.c miscompile.c
     barrier.c bounds.c names.c read_only.c race/history.c race/order.c race/detector.c
     profile/banks.c profile/detector.c profile/sheet.c profile/totals.c

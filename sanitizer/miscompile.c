@@ -12,7 +12,7 @@
 
 /* Below every allocation of the backend's. */
 #define BLOCK_ADDRESS (UINT64_C(1) << 39)
-enum { WORD_BYTES = 4, LOCAL_ALIGNMENT = 256, DYNAMIC_STACK_BYTES = 16 << 10, KERNEL_DISPATCH_PACKET = 2 };
+enum { WORD_BYTES = 4, LOCAL_ALIGNMENT = 256, KERNEL_DISPATCH_PACKET = 2 };
 
 struct launch_block {
     struct kiln_aql_dispatch packet;
@@ -64,13 +64,6 @@ static const struct kiln_kernel_info *find_twin(const struct kiln_launch *launch
     return twin;
 }
 
-static uint64_t value_of(const struct kiln_launch *launch, const struct kiln_argument_info *argument)
-{
-    uint64_t value = 0;
-    memcpy(&value, (const char *)launch->arguments + argument->offset, KILN_MIN(argument->size, sizeof value));
-    return value;
-}
-
 /* The twin may ask for hidden arguments that the optimiser did without, and keep local arrays that it removed. */
 static void move_arguments(const struct kiln_watch *watch, const struct kiln_kernel_info *twin, uint32_t local_shift,
                            char *segment)
@@ -86,7 +79,7 @@ static void move_arguments(const struct kiln_watch *watch, const struct kiln_ker
     for (uint32_t i = 0; i < kernel->visible_count; i++) {
         const struct kiln_argument_info *from = &kernel->arguments[i], *to = &twin->arguments[i];
         if (from->kind == KILN_ARGUMENT_LOCAL_POINTER)
-            kiln_argument_store(to, value_of(launch, from) + local_shift, segment);
+            kiln_argument_store(to, kiln_argument_load(from, launch->arguments) + local_shift, segment);
         else
             memcpy(segment + to->offset, (const char *)launch->arguments + from->offset,
                    KILN_MIN(from->size, to->size));
@@ -95,7 +88,8 @@ static void move_arguments(const struct kiln_watch *watch, const struct kiln_ker
         for (uint32_t j = twin->visible_count; j < twin->argument_count; j++)
             if (kernel->arguments[i].kind == twin->arguments[j].kind &&
                 twin->arguments[j].kind != KILN_ARGUMENT_HIDDEN_NONE)
-                kiln_argument_store(&twin->arguments[j], value_of(launch, &kernel->arguments[i]), segment);
+                kiln_argument_store(&twin->arguments[j], kiln_argument_load(&kernel->arguments[i], launch->arguments),
+                                    segment);
 }
 
 static size_t block_bytes(const struct kiln_kernel_info *twin)
@@ -119,7 +113,7 @@ static struct launch_block *make_block(const struct kiln_watch *watch, const str
     launch.kernel = twin;
     launch.arguments = arguments;
     launch.lds_bytes += local_shift;
-    launch.scratch_bytes = twin->scratch_bytes + (twin->uses_dynamic_stack ? DYNAMIC_STACK_BYTES : 0);
+    launch.scratch_bytes = kiln_kernel_scratch_bytes(twin);
 
     struct kiln_apertures apertures = {KILN_EMU_SHARED_APERTURE >> 32, KILN_EMU_PRIVATE_APERTURE >> 32,
                                        BLOCK_ADDRESS + offsetof(struct launch_block, queue)};
@@ -231,7 +225,7 @@ static bool report_difference(struct kiln_watch *watch, uint32_t index, const st
         argument->kind == KILN_ARGUMENT_PIPE)
         return false;
     /* A pointer into the middle of SVM. */
-    uint64_t skipped = value_of(launch, argument) - grant->alloc->address - start;
+    uint64_t skipped = kiln_argument_load(argument, launch->arguments) - grant->alloc->address - start;
     if (argument->kind != KILN_ARGUMENT_GLOBAL_BUFFER || skipped >= grant->size)
         skipped = 0;
     start += (size_t)skipped;

@@ -12,7 +12,7 @@ struct kiln_sighting {
     uint64_t pc, related_pc;
     atomic_uint_fast64_t count;
     char *message, *related;
-    const struct kiln_site *related_site;
+    const struct kiln_spot *related_spot;
     struct kiln_emu_calls calls;
 };
 
@@ -56,7 +56,7 @@ void kiln_finding_add(struct kiln_reporter *reporter, const struct kiln_finding 
     *sighting = (struct kiln_sighting){.kind = finding->kind,
                                        .pc = finding->pc,
                                        .related_pc = finding->related_pc,
-                                       .related_site = finding->related_site,
+                                       .related_spot = finding->related_spot,
                                        .count = 1,
                                        .message = kiln_vformat(format, arguments),
                                        .related = finding->related ? strdup(finding->related) : NULL};
@@ -76,23 +76,23 @@ void kiln_finding_add(struct kiln_reporter *reporter, const struct kiln_finding 
     kiln_mutex_unlock(&reporter->lock);
 }
 
-static void add_notes(struct kiln_entry *entry, const struct kiln_site *site, const char *message)
+static void add_notes(struct kiln_entry *entry, const struct kiln_spot *spot, const char *message)
 {
     struct kiln_note *notes = &entry->notes[entry->note_count];
-    memcpy(notes, site->notes, site->note_count * sizeof *notes);
+    memcpy(notes, spot->notes, spot->note_count * sizeof *notes);
     notes->message = message;
-    entry->note_count += site->note_count;
+    entry->note_count += spot->note_count;
 }
 
-static void publish(enum kiln_finding_kind kind, uint64_t count, const struct kiln_site *site, const char *message,
-                    const struct kiln_site *related_site, const char *related)
+static void publish(enum kiln_finding_kind kind, uint64_t count, const struct kiln_spot *spot, const char *message,
+                    const struct kiln_spot *related_spot, const char *related)
 {
-    static const struct kiln_site nowhere = {.note_count = 1, .notes = {{.place.file = ""}}};
-    struct kiln_entry entry = {.kind = kind, .kernel = site->kernel, .count = count};
-    add_notes(&entry, site, message);
-    if (related_site || related)
-        add_notes(&entry, related_site ? related_site : &nowhere, related ? related : "the other access");
-    kiln_publish(&entry, site->why_no_lines);
+    static const struct kiln_spot nowhere = {.note_count = 1, .notes = {{.place.file = ""}}};
+    struct kiln_entry entry = {.kind = kind, .kernel = spot->kernel, .count = count};
+    add_notes(&entry, spot, message);
+    if (related_spot || related)
+        add_notes(&entry, related_spot ? related_spot : &nowhere, related ? related : "the other access");
+    kiln_publish(&entry, spot->why_no_lines);
 }
 
 void kiln_reporter_finish(struct kiln_reporter *reporter)
@@ -101,24 +101,24 @@ void kiln_reporter_finish(struct kiln_reporter *reporter)
         return;
     for (struct kiln_sighting *seen = reporter->first, *next; seen; seen = next) {
         next = seen->next;
-        if (seen->related_pc && !seen->related_site)
-            seen->related_site = kiln_site_of(&reporter->scene, seen->related_pc, NULL);
-        publish(seen->kind, seen->count, kiln_site_of(&reporter->scene, seen->pc, &seen->calls), seen->message,
-                seen->related_site, seen->related);
+        if (seen->related_pc && !seen->related_spot)
+            seen->related_spot = kiln_spot_of(&reporter->scene, seen->related_pc, NULL);
+        publish(seen->kind, seen->count, kiln_spot_of(&reporter->scene, seen->pc, &seen->calls), seen->message,
+                seen->related_spot, seen->related);
         free_sighting(seen);
     }
     kiln_publish_flush();
 }
 
-void kiln_finding_publish_at(enum kiln_finding_kind kind, const struct kiln_site *site, const char *message,
-                             const struct kiln_site *related_site, const char *related)
+void kiln_finding_publish_at(enum kiln_finding_kind kind, const struct kiln_spot *spot, const char *message,
+                             const struct kiln_spot *related_spot, const char *related)
 {
-    publish(kind, 1, site, message, related_site, related);
+    publish(kind, 1, spot, message, related_spot, related);
     kiln_publish_flush();
 }
 
 void kiln_finding_publish(enum kiln_finding_kind kind, const char *kernel, const char *message)
 {
-    struct kiln_site site = {.kernel = kernel, .note_count = 1, .notes = {{.place.file = ""}}};
-    kiln_finding_publish_at(kind, &site, message, NULL, NULL);
+    struct kiln_spot spot = {.kernel = kernel, .note_count = 1, .notes = {{.place.file = ""}}};
+    kiln_finding_publish_at(kind, &spot, message, NULL, NULL);
 }

@@ -11,7 +11,7 @@
 #include <stdatomic.h>
 
 #include "os/thread.h"
-#include "sanitizer/site.h"
+#include "sanitizer/spot.h"
 
 struct kiln_wave;
 
@@ -23,7 +23,7 @@ struct kiln_finding {
 
     /* Only kiln_finding_add() reads these, and it copies them. */
     const char *related; /* optional: what happened at `related_pc`, "work-item (0, 0, 0) wrote it here" */
-    const struct kiln_site *related_site; /* optional: stands for `related_pc`, if that was in another launch */
+    const struct kiln_spot *related_spot; /* optional: stands for `related_pc`, if that was in another launch */
     const struct kiln_wave *wave; /* optional: the one at `pc`, so that the calls that led there are named too */
 };
 
@@ -44,8 +44,8 @@ bool kiln_finding_repeats(struct kiln_reporter *reporter, const struct kiln_find
 void kiln_finding_add(struct kiln_reporter *reporter, const struct kiln_finding *finding, const char *format, ...)
     KILN_PRINTF(3);
 
-/* These two publish at once, outside any launch. `related_site` and `related` are optional. */
-void kiln_finding_publish_at(enum kiln_finding_kind kind, const struct kiln_site *site, const char *message,
-                             const struct kiln_site *related_site, const char *related);
+/* These two publish at once, outside any launch. `related_spot` and `related` are optional. */
+void kiln_finding_publish_at(enum kiln_finding_kind kind, const struct kiln_spot *spot, const char *message,
+                             const struct kiln_spot *related_spot, const char *related);
 /* For what no instruction did. `kernel` may be empty. A repeat is known by its message. */
 void kiln_finding_publish(enum kiln_finding_kind kind, const char *kernel, const char *message);

@@ -175,6 +175,22 @@ static bool excuse(const struct kiln_wave *wave, const struct kiln_step *step, u
     return is_excused;
 }
 
+/* A mistake that no detector could excuse has ended the launch. It belongs in the report all the same. */
+static void report_fault(struct kiln_watch *watch, const struct kiln_emu_fault *fault)
+{
+    struct kiln_finding finding = {.pc = fault->pc};
+    if (fault->kind == KILN_EMU_STUCK_BARRIER)
+        finding.kind = KILN_FINDING_BARRIER;
+    else if (fault->kind == KILN_EMU_READ_ONLY)
+        finding.kind = KILN_FINDING_READ_ONLY;
+    else if (fault->kind == KILN_EMU_BAD_ADDRESS)
+        finding.kind = KILN_FINDING_BOUNDS;
+    else
+        return;
+    if (fault->in_wave && kiln_sanitizer_wants(finding.kind))
+        kiln_finding_add(&watch->reporter, &finding, "a work-item %s", fault->what);
+}
+
 bool kiln_sanitizer_launch(struct kiln_emu *emu, const struct kiln_launch *launch, struct kiln_emu_launch request,
                            struct kiln_emu_fault *out_fault)
 {
@@ -201,6 +217,8 @@ bool kiln_sanitizer_launch(struct kiln_emu *emu, const struct kiln_launch *launc
                    : kiln_fault(out_fault, KILN_EMU_OUT_OF_MEMORY, "ran out of host memory for the sanitizer");
     EACH_WITH (end_launch, detector)
         detector->end_launch(&watch);
+    if (!watch.has_succeeded)
+        report_fault(&watch, out_fault);
     kiln_reporter_finish(&watch.reporter);
     return watch.has_succeeded;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "amdgpu/arguments.h"
 #include "base/log.h"
 #include "base/settings.h"
 #include "lines/lines.h"
@@ -12,13 +13,6 @@
 /* Within this many bytes of some allocation, that one is probably what the kernel meant. */
 enum { NEAR_MISS_BYTES = 1 << 20 };
 
-static uint64_t value_of(const struct kiln_launch *launch, const struct kiln_argument_info *argument)
-{
-    uint64_t value = 0;
-    memcpy(&value, (const char *)launch->arguments + argument->offset, KILN_MIN(argument->size, sizeof value));
-    return value;
-}
-
 /* So that the report names the work-item as get_global_id() does. */
 static void add_global_offset(const struct kiln_launch *launch, struct kiln_emu_fault *fault)
 {
@@ -26,7 +20,7 @@ static void add_global_offset(const struct kiln_launch *launch, struct kiln_emu_
         const struct kiln_argument_info *argument = &launch->kernel->arguments[i];
         unsigned axis = argument->kind - KILN_ARGUMENT_HIDDEN_GLOBAL_OFFSET_X;
         if (axis < 3)
-            fault->global_id[axis] += value_of(launch, argument);
+            fault->global_id[axis] += kiln_argument_load(argument, launch->arguments);
     }
 }
 
@@ -41,7 +35,8 @@ static const struct kiln_alloc *buffer_of(const struct kiln_launch *launch, cons
     if (argument->kind != KILN_ARGUMENT_GLOBAL_BUFFER)
         return NULL;
     for (size_t i = 0; i < launch->alloc_count; i++)
-        if (distance(value_of(launch, argument), launch->allocs[i]->address, launch->allocs[i]->size) == 0)
+        if (distance(kiln_argument_load(argument, launch->arguments), launch->allocs[i]->address,
+                     launch->allocs[i]->size) == 0)
             return launch->allocs[i];
     return NULL;
 }
@@ -72,7 +67,7 @@ static const struct kiln_argument_info *null_argument(const struct kiln_launch *
 {
     for (uint32_t i = 0; i < launch->kernel->visible_count; i++) {
         const struct kiln_argument_info *argument = &launch->kernel->arguments[i];
-        if (argument->kind == KILN_ARGUMENT_GLOBAL_BUFFER && !value_of(launch, argument))
+        if (argument->kind == KILN_ARGUMENT_GLOBAL_BUFFER && !kiln_argument_load(argument, launch->arguments))
             return argument;
     }
     return NULL;

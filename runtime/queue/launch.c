@@ -13,8 +13,6 @@
 #include "runtime/queue/device_queue.h"
 #include "runtime/queue/stand_in.h"
 
-/* For each work-item of a kernel whose calls the compiler could not follow. It is what LLVM assumes before v5. */
-enum { DYNAMIC_STACK_BYTES = 16 << 10 };
 /* Before each local argument, where a sanitizer checks bounds. It keeps the banks and every alignment. */
 enum { LOCAL_GAP_BYTES = 256 };
 
@@ -272,7 +270,7 @@ static void aim(struct kiln_launch_command *launch, const struct kiln_kernel_inf
         .arguments = launch->arguments,
         .dimensions = range->dimensions,
         .lds_bytes = info->lds_bytes,
-        .scratch_bytes = info->scratch_bytes + (info->uses_dynamic_stack ? DYNAMIC_STACK_BYTES : 0),
+        .scratch_bytes = kiln_kernel_scratch_bytes(info),
         .allocs = launch->allocs,
         .grants = launch->grants,
     };

@@ -167,8 +167,8 @@ const struct kiln_origin *kiln_origin_of_store(const struct kiln_wave *wave, con
     key.text = first->text;
     key.buffer = kiln_text_string(&buffer);
     const struct kiln_scene *scene = &wave->watched->watch->reporter.scene;
-    key.stored_at = kiln_site_of(scene, key.pc, &wave->calls);
-    key.read_at = last_store ? last_store->read_at : value->pc ? kiln_site_of(scene, value->pc, NULL) : NULL;
+    key.stored_at = kiln_spot_of(scene, key.pc, &wave->calls);
+    key.read_at = last_store ? last_store->read_at : value->pc ? kiln_spot_of(scene, value->pc, NULL) : NULL;
     note_padding(&key);
     origin = add(key);
     kiln_text_finish(&buffer);

@@ -24,7 +24,7 @@ struct kiln_origin {
 
     /* Only for a value left in a buffer. */
     const char *buffer;
-    const struct kiln_site *stored_at, *read_at; /* the second is NULL for a register */
+    const struct kiln_spot *stored_at, *read_at; /* the second is NULL for a register */
     bool may_be_padding;
     size_t triple_bytes; /* if the buffer holds vectors of three, their size; the last quarter is then the padding */
 };

@@ -87,29 +87,30 @@ def check(build: Path, target: str, cases: list[Case], shows: bool) -> Iterator[
     yield from (f"false alarm: {describe(finding)}" for finding in findings)
 
 
-def oclgrind_finds(build: Path, case: Case) -> bool:
-    """Any complaint counts, of whatever kind and at whatever line, unless the twin draws one too."""
+def ask_oclgrind(build: Path, case: Case) -> str:
+    """Any complaint counts, of whatever kind and at whatever line. So does a failure to build or to run."""
     def complains(twin: str) -> bool:
         with tempfile.NamedTemporaryFile() as log:
             run = subprocess.run(["oclgrind", "--data-races", "--uninitialized", "--check-api", "--max-errors", "3",
                                   "--log", log.name, build / "tests/play", twin, case.name],
                                  cwd=KERNELS, capture_output=True, text=True, timeout=120)
             return bool(log.read().strip()) or run.returncode != 0
-    is_found, has_false_alarm = complains("wrong"), complains("mended")
-    if has_false_alarm or not is_found:
-        print(f"Oclgrind {'fails or blames the twin of' if has_false_alarm else 'misses'} {case.name}", file=sys.stderr)
-    return is_found and not has_false_alarm
+    verdict = "rejects the twin of" if complains("mended") else "finds" if complains("wrong") else "misses"
+    print(f"Oclgrind {verdict} {case.name}", file=sys.stderr)
+    return verdict
 
 
 def print_table(build: Path, cases: list[Case]) -> None:
     """Kiln's column is what the marks say, which the tests hold it to."""
-    total = Counter(case.marks[0].kind for case in cases)
-    kiln = Counter(case.marks[0].kind for case in cases if case.marks[0].targets)
-    oclgrind = Counter(case.marks[0].kind for case in cases if oclgrind_finds(build, case))
-    print("| Kind | Mistakes | Kiln finds | Oclgrind finds |\n|---|---|---|---|")
-    for kind in total:
-        print(f"| `{kind}` | {total[kind]} | {kiln[kind]} | {oclgrind[kind]} |")
-    print(f"| All | {total.total()} | {kiln.total()} | {oclgrind.total()} |")
+    rows: dict[str, Counter[str]] = {}
+    for case in cases:
+        mark = case.marks[0]
+        rows.setdefault(f"`{mark.kind}`", Counter()).update(all=1, kiln=bool(mark.targets))
+        rows[f"`{mark.kind}`"][ask_oclgrind(build, case)] += 1
+    rows["All"] = sum(rows.values(), Counter())
+    print("| Kind | Mistakes | Kiln finds | Oclgrind finds | Oclgrind rejects the twin |\n|---|---|---|---|---|")
+    for name, row in rows.items():
+        print(f"| {name} | {row['all']} | {row['kiln']} | {row['finds']} | {row['rejects the twin of']} |")
 
 
 def main() -> int:

@@ -180,6 +180,22 @@ START_TEST(an_endless_launch_says_where_it_is)
 }
 END_TEST
 
+START_TEST(a_mistake_that_ends_the_launch_is_in_the_report)
+{
+    test_write("stuck.cl", "//! buffer flag int 1 =0\n"
+                           "//! launch stuck 128/128 flag\n"
+                           "kernel void stuck(volatile global int *flag) {\n"
+                           "    while (get_local_id(0) < 64 && !*flag) {}\n"
+                           "    barrier(CLK_GLOBAL_MEM_FENCE);\n"
+                           "    *flag = 1;\n"
+                           "}\n");
+    test_expect_exit(3, RUN("--sanitize=barrier", "--report", "r.json", PLAY("stuck.cl")));
+    const cJSON *finding = at(read_json("r.json"), "findings 0");
+    ck_assert_str_eq(at(finding, "kind")->valuestring, "barrier");
+    ck_assert_int_eq(at(finding, "line")->valueint, 5);
+}
+END_TEST
+
 /* The vectoriser of clang 18 to 21 loses this sign extension: see compiler/workarounds/switches.def. */
 static const char lost_sign[] = "//! wrong: options -mllvm -vectorize-slp=1\n"
                                 "//! buffer in long 8 =-1\n"
@@ -241,7 +257,9 @@ Suite *test_suite(void)
         test_add_case(suite, "findings", a_finding_is_printed_once_with_its_source, the_findings_of_children_add_up,
                       a_name_asks_for_sarif, a_clean_run_keeps_its_status_and_replaces_the_report,
                       a_crash_loses_no_finding, suppressed_findings_do_not_count, the_variable_needs_no_command),
-        test_add_case(suite, "options", mistakes_in_the_options_stop_the_run, an_endless_launch_says_where_it_is),
+        test_add_case(suite, "options", mistakes_in_the_options_stop_the_run),
+        test_add_case(suite, "endless", an_endless_launch_says_where_it_is,
+                      a_mistake_that_ends_the_launch_is_in_the_report),
         test_add_case(suite, "compare", comparing_finds_a_fault_of_llvm, comparing_has_a_tolerance),
     };
     for (size_t i = 0; i < KILN_COUNT(cases); i++)

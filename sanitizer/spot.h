@@ -12,7 +12,7 @@ struct kiln_scene {
     uint64_t base;
 };
 
-struct kiln_site {
+struct kiln_spot {
     const char *kernel;
     const char *why_no_lines; /* NULL unless the whole program has none */
     size_t note_count;
@@ -20,7 +20,7 @@ struct kiln_site {
 };
 
 /*
- * `pc` is as the kernel sees it, or 0 for the kernel as a whole. `calls` may be NULL. Equal sites are kept once, for as
+ * `pc` is as the kernel sees it, or 0 for the kernel as a whole. `calls` may be NULL. Equal spots are kept once, for as
  * long as the process lives. Never NULL. Thread-safe but slow: the first call for a program may run the compiler.
  */
-const struct kiln_site *kiln_site_of(const struct kiln_scene *scene, uint64_t pc, const struct kiln_emu_calls *calls);
+const struct kiln_spot *kiln_spot_of(const struct kiln_scene *scene, uint64_t pc, const struct kiln_emu_calls *calls);
