@@ -86,6 +86,23 @@ kernel void buffer_blur(global const float *in, global float *out)
     out[place.y * WIDTH + place.x] = sum / 25;
 }
 
+/* The sanitizer's worst cases: no arithmetic, no `const`, and places that follow no pattern. */
+kernel void copy(global float *in, global float *out)
+{
+    out[get_global_id(0)] = in[get_global_id(0)];
+}
+
+kernel void lookup(global const uint *in, global float *out)
+{
+    local uint table[256];
+    table[get_local_id(0)] = get_local_id(0) * 0x9e3779b9;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    uint state = in[get_global_id(0)] + get_global_id(0);
+    for (int i = 0; i < 16; i++)
+        state = (state >> 8) ^ table[state % 256];
+    out[get_global_id(0)] = state % 65536;
+}
+
 /* Arithmetic alone: the same products, sums and FMAs in each type. */
 #define ARITHMETIC(name, T, S, first)                                                                                  \
     kernel void name(global const float *in, global float *out)                                                        \

@@ -1,12 +1,15 @@
 /*
- * Times the same kernels on three of Kiln's emulated GPUs, PoCL and Oclgrind. Each gets a process of its own, since two
- * of them bring their own LLVM. Oclgrind is given only the first rows of each problem, so times are per work-item.
+ * Times the same kernels on three of Kiln's emulated GPUs, PoCL and Oclgrind, and then with Kiln's and Oclgrind's
+ * checks. Each gets a process of its own, since two of them bring their own LLVM. Oclgrind is given only the first rows
+ * of each problem, so times are per work-item.
  */
 #include <CL/cl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <time.h>
 
 #include "base/macros.h"
 #include "os/clock.h"
@@ -30,6 +33,8 @@ static const struct workload {
     {"hash", "hash", 1024, {256, 0}, PLAIN},
     {"3x3 image filter", "image_blur", 1024, {16, 16}, READS_IMAGE},
     {"5x5 buffer filter", "buffer_blur", 4096, {16, 16}, PLAIN},
+    {"copy", "copy", 8192, {256, 0}, PLAIN},
+    {"table in local memory", "lookup", 2048, {256, 0}, PLAIN},
     {"arithmetic in float", "floats", 1024, {256, 0}, PLAIN},
     {"the same in half", "halves", 1024, {256, 0}, USES_HALVES},
     {"the same in half2", "half_pairs", 1024, {256, 0}, USES_HALVES},
@@ -48,7 +53,7 @@ static const struct {
 };
 
 struct result {
-    double ns_per_item, checksum;
+    double ns_per_item, processor_ns_per_item, checksum;
 };
 
 struct device {
@@ -108,12 +113,15 @@ static struct result measure(const struct device *device, const struct workload 
     size_t rows = is_slow ? SMALL_ROWS : workload->rows;
     cl_uint dimensions = workload->group[1] ? 2 : 1;
     const size_t grid[] = {dimensions == 2 ? WIDTH : WIDTH * rows, rows};
-    struct result result = {.ns_per_item = INFINITY};
+    struct result result = {INFINITY, INFINITY, 0};
     for (int repeat = 0; repeat < (is_slow ? 1 : REPEATS); repeat++) {
         uint64_t start = kiln_clock_now();
+        clock_t processor_start = clock();
         CALL(clEnqueueNDRangeKernel, device->queue, kernel, dimensions, NULL, grid, workload->group, 0, NULL, NULL);
         CALL(clFinish, device->queue);
         result.ns_per_item = fmin(result.ns_per_item, (double)(kiln_clock_now() - start) / (double)(WIDTH * rows));
+        double processor_ns = (double)(clock() - processor_start) * 1e9 / CLOCKS_PER_SEC;
+        result.processor_ns_per_item = fmin(result.processor_ns_per_item, processor_ns / (double)(WIDTH * rows));
     }
 
     float first[SMALL_ROWS * WIDTH / 256]; /* as many as the small reduction gives */
@@ -129,43 +137,75 @@ static int run_as_contender(const char *name)
     struct device device = open_device();
     for (size_t i = 0; i < KILN_COUNT(workloads); i++) {
         bool is_slow = strcmp(name, platforms[OCLGRIND].name) == 0;
-        struct result result = {NAN, NAN};
+        struct result result = {NAN, NAN, NAN};
         if (workloads[i].kind != USES_HALVES || !(is_slow || strcmp(name, platforms[POCL].name) == 0))
             result = measure(&device, &workloads[i], is_slow);
-        printf("%g %.9g\n", result.ns_per_item, result.checksum);
+        printf("%g %g %.9g\n", result.ns_per_item, result.processor_ns_per_item, result.checksum);
     }
     return EXIT_SUCCESS;
 }
 
-static bool run_contender(const char *self, int platform, struct result *out_results)
+/* Copies some rows between the same two buffers, and prints the most KiB that the process has held. */
+static int copy_rows(size_t rows)
 {
-    const struct kiln_process process = {.argv = (const char *const[]){self, platforms[platform].name, NULL},
-                                         .environment = (const char *const[]){platforms[platform].vendor_setting,
-                                                                              "KILN_BACKEND=emu",
-                                                                              platforms[platform].gpu_setting, NULL}};
-    struct kiln_process_result child;
-    check(kiln_process_run(&process, &child), "starting a contender");
-    bool succeeded = child.exit_code == 0;
-    char *cursor = child.output;
-    for (size_t i = 0; i < KILN_COUNT(workloads) && succeeded; i++) {
-        out_results[i].ns_per_item = strtod(cursor, &cursor);
-        out_results[i].checksum = strtod(cursor, &cursor);
-    }
-    if (!succeeded)
-        fprintf(stderr, "%s: %s", platforms[platform].name, child.errors);
-    kiln_process_result_finish(&child);
-    return succeeded;
+    struct device device = open_device();
+    measure(&device, &(struct workload){"", "copy", rows, {256, 0}, PLAIN}, false);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("%ld\n", usage.ru_maxrss);
+    return EXIT_SUCCESS;
 }
 
-int main(int argc, char **argv)
+/* Runs this program again, and reads the numbers that it prints. A finding is a failure too. */
+static void run_child(const char *const *argv, int platform, bool is_checked, double *out_numbers, size_t count)
 {
-    if (argc == 2)
-        return run_as_contender(argv[1]);
-    struct result results[PLATFORM_COUNT][KILN_COUNT(workloads)];
-    for (int platform = 0; platform < PLATFORM_COUNT; platform++) {
-        if (!run_contender(argv[0], platform, results[platform]))
-            return EXIT_FAILURE;
+    const char *const checks[] = {"KILN_SANITIZE=all", "OCLGRIND_DATA_RACES=1", "OCLGRIND_UNINITIALIZED=1"};
+    const char *environment[7] = {platforms[platform].vendor_setting, "KILN_BACKEND=emu"};
+    size_t used = 2;
+    for (size_t i = 0; is_checked && i < KILN_COUNT(checks); i++)
+        environment[used++] = checks[i];
+    environment[used] = platforms[platform].gpu_setting;
+
+    struct kiln_process_result child;
+    check(kiln_process_run(&(struct kiln_process){.argv = argv, .environment = environment}, &child),
+          "starting a contender");
+    if (child.exit_code != 0) {
+        fprintf(stderr, "%s: %s", platforms[platform].name, child.errors);
+        exit(EXIT_FAILURE);
     }
+    char *cursor = child.output;
+    for (size_t i = 0; i < count; i++)
+        out_numbers[i] = strtod(cursor, &cursor);
+    kiln_process_result_finish(&child);
+}
+
+static void run_contender(const char *self, int platform, bool is_checked, struct result *out_results)
+{
+    double numbers[3 * KILN_COUNT(workloads)];
+    run_child((const char *const[]){self, "contend", platforms[platform].name, NULL}, platform, is_checked, numbers,
+              KILN_COUNT(numbers));
+    for (size_t i = 0; i < KILN_COUNT(workloads); i++)
+        out_results[i] = (struct result){numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]};
+}
+
+static bool differ(struct result one, struct result other)
+{
+    return !isnan(one.ns_per_item) && !(fabs(one.checksum / other.checksum - 1) < 1e-5);
+}
+
+static void print_cell(double number, int width)
+{
+    if (isnan(number))
+        printf(" %*s", width, "-");
+    else
+        printf(" %*.1f", width, number);
+}
+
+static bool compare_platforms(const char *self)
+{
+    struct result results[PLATFORM_COUNT][KILN_COUNT(workloads)];
+    for (int platform = 0; platform < PLATFORM_COUNT; platform++)
+        run_contender(self, platform, false, results[platform]);
 
     bool all_agree = true;
     printf("%-24s", "ns per work-item");
@@ -173,17 +213,82 @@ int main(int argc, char **argv)
         printf(" %10s", platforms[platform].name);
     printf(" %14s\n", "gfx906 / PoCL");
     for (size_t i = 0; i < KILN_COUNT(workloads); i++) {
-        bool differ = false;
+        bool agree = true;
         printf("%-24s", workloads[i].title);
         for (int platform = 0; platform < PLATFORM_COUNT; platform++) {
-            struct result result = results[platform][i];
-            printf(isnan(result.ns_per_item) ? "          -" : " %10.1f", result.ns_per_item);
-            differ |= !isnan(result.ns_per_item) && !(fabs(result.checksum / results[GFX906][i].checksum - 1) < 1e-5);
+            print_cell(results[platform][i].ns_per_item, 10);
+            agree &= !differ(results[platform][i], results[GFX906][i]);
         }
-        double ratio = results[GFX906][i].ns_per_item / results[POCL][i].ns_per_item;
-        printf(isnan(ratio) ? "              -" : " %14.1f", ratio);
-        puts(differ ? "  (the answers differ)" : "");
-        all_agree &= !differ;
+        print_cell(results[GFX906][i].ns_per_item / results[POCL][i].ns_per_item, 14);
+        puts(agree ? "" : "  (the answers differ)");
+        all_agree &= agree;
     }
-    return all_agree ? EXIT_SUCCESS : EXIT_FAILURE;
+    return all_agree;
+}
+
+static bool time_sanitizer(const char *self)
+{
+    struct result plain[POCL][KILN_COUNT(workloads)], checked[PLATFORM_COUNT][KILN_COUNT(workloads)];
+    printf("\nProcessor time with every detector on, over the plain emulator's (goal: at most 10);\n"
+           "and Oclgrind's with its checks for races and unset values, over the slowest of those (goal: at least "
+           "50)\n%-24s",
+           "");
+    for (int gpu = 0; gpu < POCL; gpu++) {
+        run_contender(self, gpu, false, plain[gpu]);
+        run_contender(self, gpu, true, checked[gpu]);
+        printf(" %10s", platforms[gpu].name);
+    }
+    run_contender(self, OCLGRIND, true, checked[OCLGRIND]);
+    printf(" %10s\n", platforms[OCLGRIND].name);
+
+    bool all_agree = true;
+    for (size_t i = 0; i < KILN_COUNT(workloads); i++) {
+        double slowest = 0;
+        bool agree = true;
+        printf("%-24s", workloads[i].title);
+        for (int gpu = 0; gpu < POCL; gpu++) {
+            print_cell(checked[gpu][i].processor_ns_per_item / plain[gpu][i].processor_ns_per_item, 10);
+            slowest = fmax(slowest, checked[gpu][i].processor_ns_per_item);
+            agree &= !differ(checked[gpu][i], plain[gpu][i]);
+        }
+        print_cell(checked[OCLGRIND][i].processor_ns_per_item / slowest, 10);
+        puts(agree ? "" : "  (the answers differ)");
+        all_agree &= agree;
+    }
+    return all_agree;
+}
+
+static bool weigh_sanitizer(const char *self)
+{
+    printf("\nMiB that a copy touches, in buffers of one size; and that the sanitizer adds\n");
+    for (int rows = INPUT_ROWS / 10; rows <= INPUT_ROWS; rows *= 10) {
+        char text[16];
+        snprintf(text, sizeof text, "%d", rows);
+        double plain, checked;
+        run_child((const char *const[]){self, "copy", text, NULL}, GFX906, false, &plain, 1);
+        run_child((const char *const[]){self, "copy", text, NULL}, GFX906, true, &checked, 1);
+        printf("%10.1f %10.1f\n", 2.0 * rows * WIDTH * sizeof(float) / (1 << 20), (checked - plain) / 1024);
+    }
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        bool (*run)(const char *self);
+    } sections[] = {{"platforms", compare_platforms}, {"sanitizer", time_sanitizer}, {"memory", weigh_sanitizer}};
+    if (argc == 3)
+        return strcmp(argv[1], "copy") == 0 ? copy_rows(strtoul(argv[2], NULL, 10)) : run_as_contender(argv[2]);
+
+    bool has_run = false, succeeded = true;
+    for (size_t i = 0; i < KILN_COUNT(sections); i++) {
+        if (argc == 1 || strcmp(argv[1], sections[i].name) == 0) {
+            succeeded &= sections[i].run(argv[0]);
+            has_run = true;
+        }
+    }
+    if (!has_run)
+        fprintf(stderr, "usage: bench_emulator [platforms|sanitizer|memory]\n");
+    return has_run && succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
