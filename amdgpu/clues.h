@@ -1,13 +1,13 @@
 /*
  * Machine code does not say all that the sanitizer must know: on most GPUs an atomic store is a plain one, and on all
- * of them an array has no end. So a program that is built for the sanitizer leaves clues, which a GPU takes for S_NOP.
+ * of them an array has no end. So a program that is built for the sanitizer leaves clues, which do nothing on a GPU.
  */
 #pragma once
 
 #include <stdint.h>
 
 /* What a build is asked to leave clues about. */
-enum { KILN_CLUES_OF_ORDER = 1, KILN_CLUES_OF_BOUNDS = 2 };
+enum { KILN_CLUES_OF_ORDER = 1, KILN_CLUES_OF_BOUNDS = 2, KILN_CLUES_OF_GAPS = 4 };
 
 enum kiln_clue {
     KILN_CLUE_NONE,
@@ -16,11 +16,16 @@ enum kiln_clue {
     KILN_CLUE_VOLATILE,
     KILN_CLUE_ATOMIC,
     /* The active lanes are about to make this mistake. */
-    KILN_CLUE_OUTSIDE_LOCAL_ARRAY,
     KILN_CLUE_OUTSIDE_PRIVATE_ARRAY,
     KILN_CLUE_MISALIGNED,
     KILN_CLUE_COUNT,
 };
+
+/*
+ * Local arrays are too much used to be tested at each access. Each gets a gap after it instead, and a wave begins by
+ * comparing the gap's address with this number. Local arguments have one before them. It keeps the banks as they were.
+ */
+enum { KILN_LOCAL_GAP_BYTES = 256, KILN_GAP_CLUE = 0x4b694c6e };
 
 /* An empty section. It says that every atomic load and store has its clue. */
 #define KILN_CLUES_SECTION ".kiln.clues.1"

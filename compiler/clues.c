@@ -10,7 +10,7 @@
 #include "compiler/workarounds/late/function.h"
 
 /* As IR numbers them. */
-enum { GENERIC, GLOBAL, LOCAL = 3, CONSTANT, PRIVATE };
+enum { GENERIC, GLOBAL, PRIVATE = 5 };
 
 struct writer {
     struct kiln_text out;
@@ -19,7 +19,6 @@ struct writer {
     /* For the function that is being read. Of a pointer, `marked` says that an index in it varies, and `uses` gives the
        bytes of the scalars that it last counted in. */
     struct kiln_function function;
-    bool has_local_neighbours;
 };
 
 struct pointer {
@@ -62,7 +61,6 @@ static struct pointer read_pointer(const struct writer *writer, struct kiln_span
         return (struct pointer){0};
     if (kiln_span_begins(operand, "addrspace(") && kiln_ir_take_part(&operand, ' ', &space))
         pointer.space = (unsigned)strtoul((const char *)space.data + strlen("addrspace("), NULL, 10);
-    take_word(&operand, "noundef");
     pointer.value = kiln_span_trim(operand);
     pointer.source = kiln_function_definition(&writer->function, pointer.value);
     return pointer;
@@ -135,17 +133,16 @@ static void write_mistake(struct writer *writer, const struct kiln_instruction *
 static void check_array(struct writer *writer, const struct kiln_instruction *access, struct pointer pointer,
                         struct kiln_span type)
 {
-    bool has_neighbours = pointer.space == PRIVATE || (pointer.space == LOCAL && writer->has_local_neighbours);
-    if (!has_neighbours || !pointer.source || !pointer.source->marked || kiln_instruction_is(pointer.source, "alloca"))
+    if (pointer.space != PRIVATE || !pointer.source || !pointer.source->marked ||
+        kiln_instruction_is(pointer.source, "alloca"))
         return;
     unsigned n = ++writer->serial;
     kiln_text_printf(&writer->out,
-                     "  %%clue.%u.room = call i32 @llvm.objectsize.i32.p%u(%.*s, i1 false, i1 true, i1 true)\n"
+                     "  %%clue.%u.room = call i32 @llvm.objectsize.i32.p5(%.*s, i1 false, i1 true, i1 true)\n"
                      "  %%clue.%u = icmp ult i32 %%clue.%u.room, "
                      "ptrtoint (ptr getelementptr (%.*s, ptr null, i32 1) to i32)\n",
-                     n, pointer.space, KILN_SPAN(pointer.text), n, n, KILN_SPAN(type));
-    write_mistake(writer, access,
-                  pointer.space == LOCAL ? KILN_CLUE_OUTSIDE_LOCAL_ARRAY : KILN_CLUE_OUTSIDE_PRIVATE_ARRAY);
+                     n, KILN_SPAN(pointer.text), n, n, KILN_SPAN(type));
+    write_mistake(writer, access, KILN_CLUE_OUTSIDE_PRIVATE_ARRAY);
 }
 
 /* Private memory is left out: asking for an address there would keep its variable out of registers. */
@@ -167,7 +164,7 @@ static void check_alignment(struct writer *writer, const struct kiln_instruction
     write_mistake(writer, access, KILN_CLUE_MISALIGNED);
 }
 
-/* These two write the tests that an instruction needs, and give its kind. */
+/* Writes the tests that a load or a store needs, and gives its kind. */
 static enum kiln_clue examine_access(struct writer *writer, const struct kiln_instruction *access)
 {
     struct kiln_span first = part_at(access->operands, 0), type;
@@ -184,22 +181,17 @@ static enum kiln_clue examine_access(struct writer *writer, const struct kiln_in
     return is_volatile && is_store && pointer.space == GLOBAL ? KILN_CLUE_VOLATILE : KILN_CLUE_PLAIN;
 }
 
-static enum kiln_clue examine_call(struct writer *writer, const struct kiln_instruction *call)
+/* The other atomic built-ins have instructions of their own. */
+static enum kiln_clue kind_of_call(const struct kiln_instruction *call)
 {
     const char *at = call->operands.data;
-    struct kiln_span callee, argument;
+    struct kiln_span callee;
     while ((callee = kiln_ir_token(&at)).size && !kiln_span_begins(callee, "@"))
         continue;
     if (!kiln_span_begins(callee, "@_Z"))
         return KILN_CLUE_PLAIN;
     const char *name = (const char *)callee.data + strlen("@_Z");
     name += strspn(name, "0123456789");
-    if (!kiln_starts_with(name, "atomic_") && !kiln_starts_with(name, "atom_"))
-        return KILN_CLUE_PLAIN;
-
-    kiln_ir_token(&at);
-    if (writer->wanted & KILN_CLUES_OF_BOUNDS && kiln_ir_item(&at, &argument))
-        check_array(writer, call, read_pointer(writer, argument), kiln_span_of("i32"));
     bool looks_plain = kiln_starts_with(name, "atomic_load") || kiln_starts_with(name, "atomic_store") ||
                        kiln_starts_with(name, "atomic_flag_clear");
     return looks_plain ? KILN_CLUE_ATOMIC : KILN_CLUE_PLAIN;
@@ -211,7 +203,7 @@ static void write_body(struct writer *writer, struct kiln_span body)
     for (size_t i = 0; i < writer->function.count; i++) {
         struct kiln_instruction *instruction = &writer->function.instructions[i];
         enum kiln_clue kind = kiln_instruction_is(instruction, "load store") ? examine_access(writer, instruction)
-                              : kiln_instruction_is(instruction, "call")     ? examine_call(writer, instruction)
+                              : kiln_instruction_is(instruction, "call")     ? kind_of_call(instruction)
                                                                              : KILN_CLUE_PLAIN;
         trace(writer, instruction);
         bool has_clue = kind != KILN_CLUE_PLAIN && writer->wanted & KILN_CLUES_OF_ORDER;
@@ -226,32 +218,12 @@ static void write_body(struct writer *writer, struct kiln_span body)
     kiln_function_finish(&writer->function);
 }
 
-/* The local variables that are named after a kernel; or with an empty name, all. */
-static size_t count_local_variables(const struct kiln_module *module, struct kiln_span kernel)
+static void write_module(struct writer *writer, struct kiln_span text)
 {
-    size_t count = 0;
-    for (const struct kiln_global *global = module->globals; global < module->globals + module->global_count;
-         global++) {
-        const char *at = module->lines.items[global->line];
-        if (!global->is_function && (!kernel.size || (strncmp(global->name, kernel.data, kernel.size) == 0 &&
-                                                      global->name[kernel.size] == '.')))
-            count += kiln_ir_seek(&at, "addrspace").size && kiln_starts_with(at, "(3)");
-    }
-    return count;
-}
-
-static void write_module(struct writer *writer, const struct kiln_module *module, struct kiln_span text)
-{
-    bool has_several = count_local_variables(module, kiln_span_of("")) > 1;
     for (struct kiln_span line; kiln_take_line(&text, &line);) {
         kiln_text_printf(&writer->out, "%.*s\n", KILN_SPAN(line));
         if (!kiln_span_begins(line, "define "))
             continue;
-        const char *at = line.data;
-        writer->has_local_neighbours = has_several;
-        if (has_several && kiln_ir_seek(&at, "amdgpu_kernel").size && kiln_ir_seek(&at, "void").size)
-            writer->has_local_neighbours = count_local_variables(module, kiln_ir_token(&at)) != 1;
-
         struct kiln_span body = text;
         while (kiln_take_line(&text, &line) && !kiln_span_begins(line, "}"))
             continue;
@@ -260,9 +232,73 @@ static void write_module(struct writer *writer, const struct kiln_module *module
     }
 }
 
+/* Empty unless it is a local variable. */
+static struct kiln_span local_type(const struct kiln_module *module, const struct kiln_global *global)
+{
+    const char *at = module->lines.items[global->line];
+    struct kiln_span type = {"", 0};
+    if (!global->is_function && global->is_defined && kiln_ir_seek(&at, "addrspace").size &&
+        kiln_starts_with(at, "(3)") && kiln_ir_seek(&at, "global").size)
+        kiln_ir_take_part(&(struct kiln_span){at, strlen(at)}, ' ', &type);
+    return type;
+}
+
+static void find_local_variables(const struct kiln_module *module, const struct kiln_global *function,
+                                 struct kiln_strings *out_names)
+{
+    for (size_t line = function->line + 1; line < function->end; line++) {
+        const char *at = module->lines.items[line];
+        for (struct kiln_span token; strchr(at, '@') && (token = kiln_ir_token(&at)).size;) {
+            const struct kiln_global *global = kiln_span_begins(token, "@") ? kiln_module_find(module, token) : NULL;
+            if (global && local_type(module, global).size && !kiln_strings_contain(out_names, global->name))
+                kiln_strings_add(out_names, global->name);
+        }
+    }
+}
+
+/* Appends the clue to `clues`. */
+static void add_gap(struct kiln_module *module, const struct kiln_global *variable, struct kiln_text *clues)
+{
+    struct kiln_span type = local_type(module, variable);
+    char *padded = kiln_format("{ %.*s, [%d x i8] }", KILN_SPAN(type), KILN_LOCAL_GAP_BYTES);
+    clues->failed |= !padded;
+    if (!padded)
+        return;
+    kiln_text_printf(clues,
+                     "  call void asm sideeffect \"s_cmp_eq_u32 $0, %d\", \"s,~{scc}\"(ptr addrspace(3) getelementptr "
+                     "(%s, ptr addrspace(3) %s, i32 0, i32 1)) nounwind willreturn inaccessiblememonly\n",
+                     KILN_GAP_CLUE, padded, variable->name);
+    kiln_module_replace(module, variable->line, type, padded);
+    free(padded);
+}
+
+/* An array that is alone ends where the kernel's LDS does. Gaps beside a local argument might leave it no room. */
+static bool add_gaps(struct kiln_module *module, const struct kiln_global *function)
+{
+    struct kiln_strings names = {0};
+    struct kiln_text clues = {0};
+    if (!strstr(kiln_module_arguments(module, function->line), "addrspace(3)"))
+        find_local_variables(module, function, &names);
+    for (size_t i = 0; names.count > 1 && i < names.count; i++) {
+        const struct kiln_global *variable = kiln_module_find(module, kiln_span_of(names.items[i]));
+        if (kiln_span_begins(local_type(module, variable), "["))
+            add_gap(module, variable, &clues);
+    }
+    bool has_gaps = clues.size;
+    if (has_gaps) {
+        size_t first =
+            function->line + 1 + !kiln_starts_with(module->lines.items[function->line + 1], " "); /* a label */
+        kiln_module_replace(module, first, (struct kiln_span){module->lines.items[first], 0}, kiln_text_string(&clues));
+    }
+    module->lines.failed |= names.failed || clues.failed;
+    kiln_strings_finish(&names);
+    kiln_text_finish(&clues);
+    return has_gaps;
+}
+
 static void write_helpers(struct kiln_text *out)
 {
-    for (enum kiln_clue clue = KILN_CLUE_OUTSIDE_LOCAL_ARRAY; clue < KILN_CLUE_COUNT; clue++)
+    for (enum kiln_clue clue = KILN_CLUE_OUTSIDE_PRIVATE_ARRAY; clue < KILN_CLUE_COUNT; clue++)
         kiln_text_printf(
             out,
             "define internal void @__kiln_clue_%d(i1 %%is_due) alwaysinline nounwind {\n"
@@ -283,14 +319,16 @@ void kiln_leave_clues(struct kiln_module *module, unsigned wanted, unsigned lang
         return;
     struct kiln_text text = {0};
     struct writer writer = {.wanted = wanted};
+    for (size_t i = 0; wanted & KILN_CLUES_OF_GAPS && i < module->global_count; i++)
+        if (module->globals[i].is_function && module->globals[i].is_defined)
+            writer.has_clues |= add_gaps(module, &module->globals[i]);
     kiln_module_write(module, &text);
-    write_module(&writer, module, kiln_text_span(&text));
+    write_module(&writer, kiln_text_span(&text));
     if (writer.has_clues) {
         write_helpers(&writer.out);
         kiln_module_finish(module);
         kiln_module_read(module, kiln_text_span(&writer.out));
         module->is_changed = true;
-        kiln_module_declare(module, "i32", "@llvm.objectsize.i32.p3", "ptr addrspace(3), i1, i1, i1");
         kiln_module_declare(module, "i32", "@llvm.objectsize.i32.p5", "ptr addrspace(5), i1, i1, i1");
     }
     /* Earlier languages have no atomic loads and stores to speak for. */

@@ -82,6 +82,12 @@ static bool may_be_divided(const struct route *route)
            kiln_module_is_divisible(&route->module) && can_be_rearranged(route);
 }
 
+/* The gaps may be what left the first try no room. */
+static unsigned wanted_clues(const struct kiln_build *build)
+{
+    return build->request->clues & ~(build->is_second_try ? KILN_CLUES_OF_GAPS : 0U);
+}
+
 static void repair_program(struct route *route)
 {
     struct kiln_build *build = route->build;
@@ -91,7 +97,7 @@ static void repair_program(struct route *route)
     kiln_choose_builtins(&route->module, build->toolchain.libs, &program->builtins);
     kiln_repair_program(&route->module, &build->toolchain, build->target.target, &build->options.code,
                         &route->complaint);
-    kiln_leave_clues(&route->module, build->request->clues, build->options.code.language);
+    kiln_leave_clues(&route->module, wanted_clues(build), build->options.code.language);
     kiln_suit_options_to_waves(&route->module, build->toolchain.clang, &build->options);
     program->needs_late_repairs =
         program->builtins.count || kiln_late_repairs_needed(kiln_late_build_of(build), &route->module);
@@ -331,7 +337,8 @@ static bool follow(struct kiln_build *build)
         build->result->is_repaired = !route.goes_direct;
         finish_module(&route);
     }
-    bool is_refused = route.end == KILN_JOB_FAILED && route.has_module && (!route.can_be_diagnosed || diagnose(build));
+    bool is_refused = route.end == KILN_JOB_FAILED && route.has_module &&
+                      (!route.can_be_diagnosed || wanted_clues(build) & KILN_CLUES_OF_GAPS || diagnose(build));
     build->options.code.level = level;
     kiln_module_finish(&route.module);
     kiln_division_finish(&route.division);

@@ -1,10 +1,9 @@
 /*
  * Finds accesses outside what they were meant for. The emulator itself refuses most of them, since allocations and
- * sub-buffers lie far apart. The runtime leaves gaps between local arguments, and the compiler clues about arrays.
+ * sub-buffers lie far apart. For what lies within LDS and private memory, see amdgpu/clues.h.
  */
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "sanitizer/names.h"
 
@@ -15,13 +14,17 @@ struct range {
     uint64_t start, size;
 };
 
-/* A group's LDS: the kernel's own variables, and then a range for each argument, which is empty unless that is local.
- */
+/* What a group may use of its LDS. The kernel's own memory comes first, and each gap in it adds a range. */
 struct local_ranges {
     bool needs_checks; /* the emulator would let more pass */
-    uint32_t count;
+    uint32_t count, capacity;
     struct range items[];
 };
+
+static struct local_ranges *local_ranges_of(const struct kiln_wave *wave)
+{
+    return wave->watched->group_state[KILN_DETECTOR_BOUNDS];
+}
 
 static struct kiln_finding finding_at(const struct kiln_wave *wave, const struct kiln_step *step)
 {
@@ -30,7 +33,8 @@ static struct kiln_finding finding_at(const struct kiln_wave *wave, const struct
 
 static uint64_t distance(uint64_t address, struct range range)
 {
-    return address < range.start ? range.start - address : address - KILN_MIN(address, range.start + range.size);
+    int64_t offset = (int64_t)(address - range.start);
+    return offset < 0 ? range.start - address : (uint64_t)offset - KILN_MIN((uint64_t)offset, range.size);
 }
 
 /* These give what follows "wrote 4 bytes". */
@@ -56,22 +60,25 @@ static struct kiln_reason outside_global(const struct kiln_wave *wave, uint64_t 
     return place;
 }
 
-static struct kiln_reason outside_local(const struct kiln_watch *watch, uint32_t offset)
+static struct kiln_reason outside_local(const struct kiln_wave *wave, uint32_t offset)
 {
-    /* An index below the first variable wraps round. */
-    const uint64_t origin = UINT64_C(1) << 32, address = origin + (uint64_t)(int32_t)offset;
-    const struct local_ranges *ranges = watch->state[KILN_DETECTOR_BOUNDS];
-    struct range nearest = {origin, 0};
-    struct kiln_name name = {"the kernel's own local memory"};
-    for (uint32_t i = 0; i < ranges->count; i++) {
-        struct range range = {origin + ranges->items[i].start, ranges->items[i].size};
-        if (!range.size || (nearest.size && distance(address, range) >= distance(address, nearest)))
-            continue;
-        nearest = range;
-        if (i)
-            snprintf(name.text, sizeof name.text, "local %.80s", kiln_name_argument(watch, i - 1).text);
-    }
-    return outside(address, nearest, name.text);
+    const struct kiln_watch *watch = wave->watched->watch;
+    const struct local_ranges *ranges = local_ranges_of(wave);
+    const struct range *nearest = ranges->items;
+    uint64_t address = (uint64_t)(int32_t)offset; /* an index below the first variable wraps round */
+    for (const struct range *range = nearest + 1; range < ranges->items + ranges->count; range++)
+        if (range->size && (!nearest->size || distance(address, *range) < distance(address, *nearest)))
+            nearest = range;
+
+    const struct kiln_launch *launch = watch->launch;
+    struct kiln_name name = {"a local array"};
+    if (nearest->size == launch->kernel->lds_bytes)
+        name = (struct kiln_name){"the kernel's own local memory"};
+    for (uint32_t i = 0; launch->grants && i < launch->kernel->visible_count; i++)
+        if (launch->kernel->arguments[i].kind == KILN_ARGUMENT_LOCAL_POINTER &&
+            launch->grants[i].offset == nearest->start)
+            snprintf(name.text, sizeof name.text, "local %.80s", kiln_name_argument(watch, i).text);
+    return outside(address, *nearest, name.text);
 }
 
 static struct kiln_reason describe(const struct kiln_wave *wave, struct kiln_bad_access access)
@@ -80,7 +87,7 @@ static struct kiln_reason describe(const struct kiln_wave *wave, struct kiln_bad
     struct kiln_reason place;
     switch (access.kind) {
     case KILN_EMU_BAD_LDS_ADDRESS:
-        return outside_local(watch, (uint32_t)access.address);
+        return outside_local(wave, (uint32_t)access.address);
     case KILN_EMU_SCRATCH_OVERFLOW:
         return outside((uint64_t)(int32_t)access.address, (struct range){0, watch->launch->scratch_bytes},
                        "its private memory");
@@ -164,7 +171,7 @@ static void check_last_word(const struct kiln_wave *wave, const struct kiln_lane
 static void check(const struct kiln_wave *wave, const struct kiln_lane_access *access)
 {
     const struct kiln_watch *watch = wave->watched->watch;
-    const struct local_ranges *local = watch->state[KILN_DETECTOR_BOUNDS];
+    const struct local_ranges *local = local_ranges_of(wave);
     if (access->memory == KILN_MEMORY_LOCAL && local->needs_checks)
         check_ranges(wave, access, local->items, local->count, KILN_EMU_BAD_LDS_ADDRESS);
     else if (access->memory == KILN_MEMORY_PRIVATE)
@@ -174,7 +181,6 @@ static void check(const struct kiln_wave *wave, const struct kiln_lane_access *a
 }
 
 static const char *const mistakes[KILN_CLUE_COUNT] = {
-    [KILN_CLUE_OUTSIDE_LOCAL_ARRAY] = "went outside a local array",
     [KILN_CLUE_OUTSIDE_PRIVATE_ARRAY] = "went outside a private array",
     [KILN_CLUE_MISALIGNED] =
         "used a vector at an address that is no multiple of its size; vloadn and vstoren allow that",
@@ -190,32 +196,54 @@ static void follow_clue(struct kiln_wave *wave, const struct kiln_step *step)
                          mistakes[kiln_clue_of(step->instruction)]);
 }
 
+static void follow_gap(struct kiln_wave *wave, const struct kiln_step *step)
+{
+    struct local_ranges *ranges = local_ranges_of(wave);
+    uint64_t gap = wave->sgprs[step->instruction->sources[0].number], after = gap + KILN_LOCAL_GAP_BYTES;
+    for (struct range *range = ranges->items; range < ranges->items + ranges->count; range++) {
+        uint64_t end = range->start + range->size;
+        if (gap < range->start || after > end || ranges->count == ranges->capacity)
+            continue;
+        range->size = gap - range->start;
+        ranges->items[ranges->count++] = (struct range){after, end - after};
+        ranges->needs_checks = true;
+        return;
+    }
+}
+
 static void before(struct kiln_builder *builder, const struct kiln_instruction *instruction)
 {
+    const struct kiln_operand *sources = instruction->sources;
     if (mistakes[kiln_clue_of(instruction)])
         kiln_emit_call(builder, follow_clue);
+    else if (instruction->opcode->encoding == KILN_SOPC && sources[0].kind == KILN_SGPR &&
+             sources[1].kind == KILN_CONSTANT && sources[1].value == KILN_GAP_CLUE)
+        kiln_emit_call(builder, follow_gap);
+}
+
+static uint32_t most_ranges(const struct kiln_launch *launch)
+{
+    return 1 + launch->kernel->visible_count + launch->kernel->lds_bytes / KILN_LOCAL_GAP_BYTES;
+}
+
+static void start_group(struct kiln_group *group)
+{
+    const struct kiln_launch *launch = kiln_watch_of(group)->launch;
+    struct local_ranges *ranges = local_ranges_of(group->waves);
+    ranges->capacity = most_ranges(launch);
+    ranges->count = 1;
+    ranges->items[0] = (struct range){0, launch->grants ? launch->kernel->lds_bytes : launch->lds_bytes};
+    ranges->needs_checks = ranges->items[0].size != group->waves->lds_bytes;
+    for (uint32_t i = 0; launch->grants && i < launch->kernel->visible_count; i++)
+        if (launch->kernel->arguments[i].kind == KILN_ARGUMENT_LOCAL_POINTER)
+            ranges->items[ranges->count++] = (struct range){launch->grants[i].offset, launch->grants[i].size};
 }
 
 static bool start_launch(struct kiln_watch *watch)
 {
-    const struct kiln_launch *launch = watch->launch;
-    uint32_t count = 1 + (launch->grants ? launch->kernel->visible_count : 0);
-    struct local_ranges *ranges = calloc(1, sizeof *ranges + count * sizeof *ranges->items);
-    if (!(watch->state[KILN_DETECTOR_BOUNDS] = ranges))
-        return false;
-    ranges->count = count;
-    ranges->items[0].size = launch->grants ? launch->kernel->lds_bytes : launch->lds_bytes;
-    for (uint32_t i = 1; i < count; i++)
-        if (!launch->grants[i - 1].alloc)
-            ranges->items[i] = (struct range){launch->grants[i - 1].offset, launch->grants[i - 1].size};
-    ranges->needs_checks =
-        ranges->items[0].size != launch->lds_bytes || launch->lds_bytes % watch->target->generation->lds_granule;
+    watch->group_bytes[KILN_DETECTOR_BOUNDS] =
+        sizeof(struct local_ranges) + most_ranges(watch->launch) * sizeof(struct range);
     return true;
-}
-
-static void end_launch(struct kiln_watch *watch)
-{
-    free(watch->state[KILN_DETECTOR_BOUNDS]);
 }
 
 static bool is_wanted(void)
@@ -224,9 +252,9 @@ static bool is_wanted(void)
 }
 
 const struct kiln_detector kiln_detector_bounds = {.is_wanted = is_wanted,
-                                                   .clues = KILN_CLUES_OF_BOUNDS,
+                                                   .clues = KILN_CLUES_OF_BOUNDS | KILN_CLUES_OF_GAPS,
                                                    .start_launch = start_launch,
-                                                   .end_launch = end_launch,
+                                                   .start_group = start_group,
                                                    .before = before,
                                                    .access = check,
                                                    .excuse = excuse};

@@ -13,9 +13,6 @@
 #include "runtime/queue/device_queue.h"
 #include "runtime/queue/stand_in.h"
 
-/* Before each local argument, where a sanitizer checks bounds. It keeps the banks and every alignment. */
-enum { LOCAL_GAP_BYTES = 256 };
-
 static void finish_launch(struct kiln_command *command)
 {
     struct kiln_launch_command *launch = (struct kiln_launch_command *)command;
@@ -108,7 +105,7 @@ static bool has_room_for_gaps(const struct kiln_queue *queue, const struct kiln_
     uint64_t needed = kiln_bindings_lds_bytes(launch->kernel->bindings, info);
     for (uint32_t i = 0; i < info->visible_count; i++)
         if (info->arguments[i].kind == KILN_ARGUMENT_LOCAL_POINTER)
-            needed += KILN_ROUND_UP(LOCAL_GAP_BYTES, KILN_MAX(info->arguments[i].pointee_align, 1));
+            needed += KILN_ROUND_UP(KILN_LOCAL_GAP_BYTES, KILN_MAX(info->arguments[i].pointee_align, 1));
     return needed <= kiln_device_target(queue->device)->generation->lds_bytes;
 }
 
@@ -117,7 +114,7 @@ static void bind_local(const struct kiln_queue *queue, struct kiln_launch_comman
 {
     const struct kiln_argument_info *argument = &launch->launch.kernel->arguments[index];
     if (checks_bounds(queue) && has_room_for_gaps(queue, launch))
-        *lds_used += LOCAL_GAP_BYTES;
+        *lds_used += KILN_LOCAL_GAP_BYTES;
     uint64_t offset = kiln_lds_place(argument, size, lds_used);
     kiln_argument_store(argument, offset, launch->arguments);
     if (launch->grants)

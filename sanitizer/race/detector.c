@@ -29,7 +29,7 @@ static const uint8_t conflicts[KILN_ACCESS_KIND_COUNT] = {
 
 /* A stamp's `where` has the lane, then whether more waves stored that value than have stamps, and then the place. */
 enum { LANE_MASK = KILN_LANES - 1, CROWDED = KILN_LANES, PLACE_SHIFT = 7 };
-enum { QUARTER = 16, LARGEST_STORE = 16 };
+enum { QUARTER = 16, LARGEST_ACCESS = 16 }; /* of one lane. A scalar load has more, and one lane. */
 
 struct launch_state {
     struct kiln_global_history history;
@@ -57,20 +57,20 @@ struct visit {
     const struct kiln_wave *wave;
     const struct kiln_lane_access *access;
     enum kiln_access_kind kind;
-    struct kiln_stamp stamp;            /* with lane 0 */
-    struct kiln_horizon horizons[2];    /* of plain stores, and of all else */
-    uint32_t lanes_per_byte;            /* times 2^16 */
-    uint32_t last_reported;             /* the place of the other access */
-    struct kiln_global_history *global; /* NULL for LDS */
-    struct kiln_arena *arena;
-    uint64_t base, page_number;
-    struct kiln_page *page; /* locked, or NULL */
-};
+    struct kiln_stamp stamp;         /* with lane 0 */
+    struct kiln_horizon horizons[2]; /* of plain stores, and of all else */
+    const char *values;              /* what its lanes store, one after another; or NULL */
+    uint32_t last_reported;          /* the place of the other access */
 
-/* Neighbouring cells of one page. The first begins `skipped` bytes after the place of `lane`. */
-struct cells {
-    uint32_t first, count, lane, skipped;
-    const char *values; /* if it is a store */
+    struct kiln_arena *arena;
+    struct kiln_page *page;
+    uint64_t page_start;
+    /* The cells of that page that are still to be checked and stamped. */
+    uint32_t count;
+    struct touch {
+        uint32_t cell;
+        uint16_t lane, byte; /* within the lane's */
+    } *touches;
 };
 
 KILN_INLINE const struct kiln_horizon *horizon_of(const struct visit *visit, enum kiln_access_kind kind)
@@ -78,11 +78,15 @@ KILN_INLINE const struct kiln_horizon *horizon_of(const struct visit *visit, enu
     return &visit->horizons[kind != KILN_PLAIN_STORE];
 }
 
-KILN_INLINE struct kiln_stamp stamp_at(const struct visit *visit, struct cells cells, uint32_t index, unsigned shift)
+KILN_INLINE struct kiln_stamp with_lane(struct kiln_stamp stamp, struct touch touch)
 {
-    struct kiln_stamp stamp = visit->stamp;
-    stamp.where += cells.lane + ((cells.skipped + (index << shift)) * visit->lanes_per_byte >> 16);
+    stamp.where += touch.lane;
     return stamp;
+}
+
+KILN_INLINE const char *value_of(const struct visit *visit, struct touch touch)
+{
+    return visit->values + touch.lane * visit->access->size + touch.byte;
 }
 
 struct party {
@@ -138,7 +142,7 @@ static void report(struct visit *visit, struct kiln_stamp own, struct party earl
         return;
 
     const struct kiln_emu_mapping *mapping = visit->access->mapping;
-    uint64_t address = visit->page_number * KILN_PAGE_BYTES + (cell << visit->page->shift);
+    uint64_t address = visit->page_start + (cell << visit->page->shift);
     struct kiln_name memory = mapping ? kiln_name_mapping(watch, mapping) : (struct kiln_name){"local memory"};
     struct kiln_reason related;
     kiln_refuse(&related, "work-item %s %s it here", name_of(watch, second).text, verb_of(second));
@@ -159,16 +163,16 @@ static bool is_settled(const struct visit *visit, enum kiln_access_kind kind, ui
 }
 
 /* Reports what the access conflicts with in one cell, unless it makes no difference which came first. */
-static void judge(struct visit *visit, struct cells cells, uint32_t index)
+static void judge(struct visit *visit, struct touch touch)
 {
     const struct kiln_page *page = visit->page;
-    uint32_t cell = cells.first + index;
-    bool repeats_value = cells.values && page->values &&
-                         memcmp(cells.values + (index << page->shift), page->values + (cell << page->shift),
-                                (size_t)1 << page->shift) == 0;
+    uint32_t cell = touch.cell;
+    bool repeats_value =
+        visit->values && page->values &&
+        memcmp(value_of(visit, touch), page->values + (cell << page->shift), (size_t)1 << page->shift) == 0;
     for (enum kiln_access_kind kind = 0; kind < KILN_ACCESS_KIND_COUNT; kind++) {
         bool is_store = 1U << kind & STORES;
-        if (!(conflicts[visit->kind] >> kind & 1) || (is_store && !cells.values && is_settled(visit, kind, cell)))
+        if (!(conflicts[visit->kind] >> kind & 1) || (is_store && !visit->values && is_settled(visit, kind, cell)))
             continue;
         for (unsigned which = 0; which < 2 && page->planes[kind][which]; which++) {
             struct kiln_stamp earlier = page->planes[kind][which][cell];
@@ -176,139 +180,177 @@ static void judge(struct visit *visit, struct cells cells, uint32_t index)
                 continue;
             if (is_store && repeats_value)
                 return;
-            report(visit, stamp_at(visit, cells, index, page->shift), (struct party){earlier, kind}, cell);
+            report(visit, with_lane(visit->stamp, touch), (struct party){earlier, kind}, cell);
         }
     }
 }
 
-KILN_INLINE bool all_come_before(const struct kiln_stamp *plane, struct cells cells, const struct kiln_horizon *horizon)
+/* `is_local` is a constant from here on, so that LDS gets loops without branches. */
+KILN_INLINE bool comes_before(struct kiln_stamp stamp, const struct kiln_horizon *horizon, bool is_local)
 {
-    for (uint32_t i = 0; i < cells.count; i++)
-        if (!kiln_comes_before(plane[cells.first + i], horizon))
-            return false;
-    return true;
+    return is_local ? kiln_comes_before_in_group(stamp, horizon) : kiln_comes_before(stamp, horizon);
 }
 
-KILN_INLINE void check(struct visit *visit, struct cells cells)
+KILN_INLINE void check(struct visit *visit, bool is_local)
 {
     const struct kiln_page *page = visit->page;
+    const struct touch *end = visit->touches + visit->count;
+    bool is_ordered = true;
     for (unsigned kinds = page->kinds & conflicts[visit->kind]; kinds; kinds &= kinds - 1) {
         enum kiln_access_kind kind = (enum kiln_access_kind)__builtin_ctz(kinds);
-        struct kiln_stamp *const *planes = page->planes[kind];
-        if (all_come_before(planes[0], cells, horizon_of(visit, kind)) &&
-            (!planes[1] || all_come_before(planes[1], cells, horizon_of(visit, kind))))
-            continue;
-        for (uint32_t i = 0; i < cells.count; i++)
-            judge(visit, cells, i);
-        return;
+        const struct kiln_horizon horizon = *horizon_of(visit, kind);
+        for (unsigned which = 0; which < 2 && page->planes[kind][which]; which++) {
+            const struct kiln_stamp *plane = page->planes[kind][which];
+            for (const struct touch *touch = visit->touches; touch < end; touch++)
+                is_ordered &= comes_before(plane[touch->cell], &horizon, is_local);
+        }
     }
+    for (const struct touch *touch = visit->touches; !is_ordered && touch < end; touch++)
+        judge(visit, *touch);
 }
 
 /*
  * A stamp replaces one that comes before it. Two that do not are enough to keep, if they are of two groups whenever
  * there were two: whoever comes next is a stranger to one of them.
  */
-KILN_INLINE void record(struct visit *visit, struct cells cells)
+KILN_INLINE void record(struct visit *visit, bool is_local)
 {
-    struct kiln_page *page = visit->page;
-    if (!page->planes[visit->kind][0] && !kiln_page_add_plane(page, visit->arena, visit->kind, 0))
+    struct kiln_stamp **planes = visit->page->planes[visit->kind];
+    if (!planes[0] && !kiln_page_add_plane(visit->page, visit->arena, visit->kind, 0))
         return;
     const struct kiln_horizon horizon = *horizon_of(visit, visit->kind);
-    struct kiln_stamp *first = page->planes[visit->kind][0], *second = page->planes[visit->kind][1];
-    for (uint32_t i = 0, cell = cells.first, shift = page->shift; i < cells.count; i++, cell++) {
-        if (kiln_comes_before(first[cell], &horizon)) {
-            first[cell] = stamp_at(visit, cells, i, shift);
-            if (cells.values && second && kiln_comes_before(second[cell], &horizon))
-                second[cell] = (struct kiln_stamp){0};
-            continue;
-        }
-        if (!second && !kiln_page_add_plane(page, visit->arena, visit->kind, 1))
-            return;
-        second = page->planes[visit->kind][1];
-        uint32_t name = first[cell].who >> KILN_WAVE_BITS;
-        if (kiln_comes_before(second[cell], &horizon)) {
-            second[cell] = stamp_at(visit, cells, i, shift);
-            continue;
-        }
-        if (name != horizon.name && name == second[cell].who >> KILN_WAVE_BITS)
-            second[cell] = stamp_at(visit, cells, i, shift);
-        if (cells.values)
-            first[cell].where |= CROWDED;
-    }
-    if (cells.values)
-        memcpy(page->values + (cells.first << page->shift), cells.values, cells.count << page->shift);
-}
+    const struct kiln_stamp own = visit->stamp;
+    const struct touch *touch = visit->touches, *end = touch + visit->count;
+    for (; !planes[1] && touch < end && comes_before(planes[0][touch->cell], &horizon, is_local); touch++)
+        planes[0][touch->cell] = with_lane(own, *touch);
+    if (touch == end || (!planes[1] && !kiln_page_add_plane(visit->page, visit->arena, visit->kind, 1)))
+        return;
 
-static void leave_page(const struct visit *visit)
-{
-    if (visit->global && visit->page)
-        kiln_page_unlock(visit->page);
-}
-
-KILN_INLINE void turn_to_page(struct visit *visit, uint64_t number)
-{
-    leave_page(visit);
-    const struct group_state *group = visit->wave->watched->group_state[KILN_DETECTOR_RACE];
-    visit->page_number = number;
-    visit->page =
-        visit->global ? kiln_page_lock(visit->global, number * KILN_PAGE_BYTES) : &group->history.pages[number];
-}
-
-/* `count` lanes from `lane` on, whose bytes follow one another. */
-KILN_INLINE void visit_run(struct visit *visit, uint32_t lane, uint32_t count, const char *values)
-{
-    uint32_t size = visit->access->size;
-    uint64_t start = visit->base + visit->access->offsets[lane];
-    unsigned shift = (unsigned)__builtin_ctzll(start | size | 1U << KILN_COARSEST_SHIFT);
-    for (uint32_t done = 0, part; done < count * size; done += part) {
-        uint32_t offset = (uint32_t)((start + done) % KILN_PAGE_BYTES);
-        part = KILN_MIN(count * size - done, KILN_PAGE_BYTES - offset);
-        if ((start + done) / KILN_PAGE_BYTES != visit->page_number)
-            turn_to_page(visit, (start + done) / KILN_PAGE_BYTES);
-        struct kiln_page *page = visit->page;
-        if (!page || ((!page->kinds || page->shift > shift) && !kiln_page_refine(page, visit->arena, shift)))
-            return;
-        struct cells cells = {offset >> page->shift, part >> page->shift, lane, done,
-                              values ? values + lane * size + done : NULL};
-        check(visit, cells);
-        record(visit, cells);
+    for (struct kiln_stamp unwanted; touch < end; touch++) {
+        struct kiln_stamp *first = &planes[0][touch->cell], *second = &planes[1][touch->cell];
+        bool frees_first = comes_before(*first, &horizon, is_local),
+             frees_second = comes_before(*second, &horizon, is_local);
+        uint32_t name = first->who >> KILN_WAVE_BITS;
+        bool adds_group = !is_local && name != horizon.name && name == second->who >> KILN_WAVE_BITS;
+        if (visit->values && frees_first && frees_second)
+            *second = (struct kiln_stamp){0};
+        else if (visit->values && !frees_first && !frees_second)
+            first->where |= CROWDED;
+        struct kiln_stamp *const places[] = {&unwanted, first, second, first};
+        *places[frees_first | (frees_second | adds_group) << 1] = with_lane(own, *touch);
     }
 }
 
-KILN_INLINE bool have_stride(const uint32_t *offsets, uint32_t stride)
+static void keep_values(const struct visit *visit)
 {
-    if (offsets[QUARTER - 1] - offsets[0] != stride * (QUARTER - 1))
+    char *kept = visit->page->values;
+    size_t size = (size_t)1 << visit->page->shift;
+    for (const struct touch *touch = visit->touches; kept && touch < visit->touches + visit->count; touch++) {
+        if (size == sizeof(uint32_t))
+            memcpy(kept + touch->cell * size, value_of(visit, *touch), sizeof(uint32_t));
+        else
+            memcpy(kept + touch->cell * size, value_of(visit, *touch), size);
+    }
+}
+
+KILN_INLINE void finish_page(struct visit *visit, bool is_local)
+{
+    check(visit, is_local);
+    record(visit, is_local);
+    if (visit->values)
+        keep_values(visit);
+}
+
+KILN_INLINE bool are_equal(const uint32_t *offsets, const uint32_t *others, size_t step)
+{
+    uint32_t differences = 0;
+    if (offsets[QUARTER - 1] != others[(QUARTER - 1) * step])
         return false;
-    uint32_t differences = 0, expected = offsets[0];
-    for (uint32_t i = 0; i < QUARTER; i++, expected += stride)
-        differences |= offsets[i] ^ expected;
+    for (size_t i = 0; i < QUARTER; i++)
+        differences |= offsets[i] ^ others[i * step];
     return !differences;
 }
 
-/* Sixteen lanes are often a row of a work-group, and then tend to use one place, one run, or what the row before did.
- */
-KILN_INLINE void visit_lanes(struct visit *visit, const char *values)
+/* Sixteen lanes are often a row of a work-group, and then tend to load from one place, or what the row before did. */
+static uint64_t without_repeats(const struct kiln_lane_access *access)
+{
+    uint64_t lanes = access->lanes, quarter = UINT16_MAX;
+    for (const uint32_t *offsets = access->offsets; quarter; quarter <<= QUARTER, offsets += QUARTER) {
+        if (~access->lanes & quarter)
+            continue;
+        if (quarter != UINT16_MAX && !(~access->lanes & quarter >> QUARTER) && are_equal(offsets, offsets - QUARTER, 1))
+            lanes &= ~quarter;
+        else if (are_equal(offsets, offsets, 0))
+            lanes &= ~(quarter & quarter << 1);
+    }
+    return lanes;
+}
+
+/* That of the largest cells which every lane fills whole. */
+static unsigned shift_for(const struct kiln_lane_access *access, uint64_t base)
+{
+    uint32_t bits = access->size | 1U << KILN_COARSEST_SHIFT;
+    const uint32_t *offsets = access->offsets;
+    uint64_t lanes = access->lanes;
+    for (; (uint16_t)lanes == UINT16_MAX; lanes >>= QUARTER, offsets += QUARTER) {
+        for (size_t i = 0; i < QUARTER; i++)
+            bits |= (uint32_t)base + offsets[i];
+    }
+    for (; lanes; lanes &= lanes - 1)
+        bits |= (uint32_t)base + offsets[kiln_first_lane(lanes)];
+    return (unsigned)__builtin_ctz(bits);
+}
+
+static void visit_local(struct visit *visit, uint64_t lanes)
 {
     const struct kiln_lane_access *access = visit->access;
-    const uint32_t *offsets = access->offsets;
-    for (uint64_t rest = access->lanes; rest;) {
-        uint32_t lane = kiln_first_lane(rest), count = 1, passed = 1;
-        bool follows_quarter = lane >= QUARTER && (uint16_t)(access->lanes >> (lane - QUARTER)) == UINT16_MAX;
-        if (lane % QUARTER == 0 && (uint16_t)(rest >> lane) == UINT16_MAX) {
-            if (!values && follows_quarter &&
-                memcmp(offsets + lane, offsets + lane - QUARTER, QUARTER * sizeof *offsets) == 0) {
-                count = 0;
-                passed = QUARTER;
-            } else if (have_stride(offsets + lane, access->size)) {
-                count = passed = QUARTER;
-            } else if (!values && have_stride(offsets + lane, 0)) {
-                passed = QUARTER;
-            }
+    kiln_page_refine(visit->page, visit->arena, shift_for(access, 0));
+    struct touch *next = visit->touches;
+    for (uint32_t byte = 0, shift = visit->page->shift; byte < access->size; byte += 1U << shift) {
+        for (uint64_t rest = lanes; rest; rest &= rest - 1) {
+            unsigned lane = kiln_first_lane(rest);
+            *next++ = (struct touch){(access->offsets[lane] + byte) >> shift, (uint16_t)lane, (uint16_t)byte};
         }
-        if (count)
-            visit_run(visit, lane, count, values);
-        rest &= ~(((UINT64_C(1) << passed) - 1) << lane);
     }
+    visit->count = (uint32_t)(next - visit->touches);
+    finish_page(visit, true);
+}
+
+static void leave_global_page(struct visit *visit)
+{
+    if (!visit->page)
+        return;
+    if (visit->count)
+        finish_page(visit, false);
+    kiln_page_unlock(visit->page);
+    visit->page = NULL;
+    visit->count = 0;
+}
+
+static void visit_global(struct visit *visit, uint64_t lanes, struct kiln_global_history *history)
+{
+    const struct kiln_lane_access *access = visit->access;
+    uint64_t base = (uintptr_t)access->mapping->watched->host + access->start;
+    unsigned shift = shift_for(access, base), page_shift = 0;
+    for (; lanes; lanes &= lanes - 1) {
+        unsigned lane = kiln_first_lane(lanes);
+        for (uint32_t byte = 0; byte < access->size; byte += 1U << page_shift) {
+            uint64_t address = base + access->offsets[lane] + byte;
+            if (address - visit->page_start >= KILN_PAGE_BYTES) {
+                leave_global_page(visit);
+                visit->page_start = address - address % KILN_PAGE_BYTES;
+                visit->page = kiln_page_lock(history, address);
+                if (!visit->page || !kiln_page_refine(visit->page, visit->arena, shift)) {
+                    leave_global_page(visit);
+                    return;
+                }
+                page_shift = visit->page->shift;
+            }
+            visit->touches[visit->count++] =
+                (struct touch){(uint32_t)(address % KILN_PAGE_BYTES) >> page_shift, (uint16_t)lane, (uint16_t)byte};
+        }
+    }
+    leave_global_page(visit);
 }
 
 /* Gives what the lanes store, one after another. */
@@ -374,26 +416,27 @@ static void stamp(struct launch_state *launch, const struct kiln_wave *wave, con
         kiln_order_begin_store(order, stage);
 
     uint64_t place = (access->step->instruction->pc - wave->watched->watch->launch->module->base) / 4;
-    struct visit visit = {
-        .wave = wave,
-        .access = access,
-        .kind = kind,
-        .stamp = {group->order.name << KILN_WAVE_BITS | wave->index, order->clock,
-                  (uint32_t)place << PLACE_SHIFT | (access->is_scalar ? kiln_first_lane(kiln_exec(wave)) : 0)},
-        .horizons = {kiln_horizon_of(order, stage, kind == KILN_PLAIN_LOAD),
-                     kiln_horizon_of(order, KILN_ISSUED, false)},
-        .lanes_per_byte = access->is_scalar ? 0 : (1U << 16) / access->size + 1,
-        .global = is_global ? &launch->history : NULL,
-        .arena = is_global ? &launch->history.arena : &group->history.arena,
-        .base = is_global ? (uintptr_t)access->mapping->watched->host + access->start : 0,
-        .page_number = UINT64_MAX,
-    };
-    char room[KILN_LANES * LARGEST_STORE];
-    if (1U << kind & STORES)
-        visit_lanes(&visit, gather_values(wave, access, room));
+    char room[KILN_LANES * LARGEST_ACCESS];
+    struct touch touches[KILN_LANES * LARGEST_ACCESS];
+    struct visit visit; /* an initialiser would zero it first, which takes as long as a short visit */
+    visit.wave = wave;
+    visit.access = access;
+    visit.kind = kind;
+    visit.stamp = (struct kiln_stamp){group->order.name << KILN_WAVE_BITS | wave->index, order->clock,
+                                      (uint32_t)place << PLACE_SHIFT |
+                                          (access->is_scalar ? kiln_first_lane(kiln_exec(wave)) : 0)};
+    visit.horizons[0] = kiln_horizon_of(order, stage, kind == KILN_PLAIN_LOAD);
+    visit.horizons[1] = kiln_horizon_of(order, KILN_ISSUED, false);
+    visit.values = 1U << kind & STORES ? gather_values(wave, access, room) : NULL;
+    visit.arena = is_global ? &launch->history.arena : &group->history.arena;
+    visit.page = is_global ? NULL : &group->history.page;
+    visit.page_start = visit.count = visit.last_reported = 0;
+    visit.touches = touches;
+    uint64_t lanes = visit.values ? access->lanes : without_repeats(access);
+    if (is_global)
+        visit_global(&visit, lanes, &launch->history);
     else
-        visit_lanes(&visit, NULL);
-    leave_page(&visit);
+        visit_local(&visit, lanes);
 }
 
 static void follow_access(const struct kiln_wave *wave, const struct kiln_lane_access *access)

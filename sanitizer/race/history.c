@@ -77,21 +77,19 @@ void kiln_arena_free_spares(void)
     free_chunks(atomic_exchange(&spare_chunks, NULL));
 }
 
-/* Enough for every plane of every page at every size of cell. */
+/* Enough for every plane at every size of cell, so that its arena never needs another chunk. */
 size_t kiln_local_history_bytes(uint32_t lds_bytes)
 {
-    size_t planes = (size_t)KILN_ACCESS_KIND_COUNT * 2 * 2 * KILN_PAGE_BYTES * sizeof(struct kiln_stamp);
-    size_t page = KILN_ROUND_UP(sizeof(struct kiln_page), CACHE_LINE) + KILN_PAGE_BYTES + planes;
-    return sizeof(struct kiln_chunk_of_history) + KILN_DIVIDE_UP(lds_bytes, KILN_PAGE_BYTES) * page;
+    size_t plane = 2 * lds_bytes * sizeof(struct kiln_stamp) + (KILN_COARSEST_SHIFT + 1) * CACHE_LINE;
+    return sizeof(struct kiln_chunk_of_history) + lds_bytes + CACHE_LINE + KILN_ACCESS_KIND_COUNT * 2 * plane;
 }
 
 void kiln_local_history_init(struct kiln_local_history *history, void *memory, uint32_t lds_bytes)
 {
     struct kiln_chunk_of_history *chunk = memory;
-    size_t size = KILN_DIVIDE_UP(lds_bytes, KILN_PAGE_BYTES) * KILN_ROUND_UP(sizeof(struct kiln_page), CACHE_LINE);
     chunk->capacity = kiln_local_history_bytes(lds_bytes) - sizeof *chunk;
-    atomic_init(&chunk->used, size);
-    *history = (struct kiln_local_history){.arena.chunk = chunk, .pages = memset(chunk->bytes, 0, size)};
+    atomic_init(&chunk->used, 0);
+    *history = (struct kiln_local_history){.arena.chunk = chunk, .page.bytes = lds_bytes};
 }
 
 KILN_INLINE void *child_at(struct kiln_arena *arena, void *_Atomic *link, size_t size)
@@ -112,24 +110,27 @@ struct kiln_page *kiln_page_lock(struct kiln_global_history *history, uint64_t a
         link = &table[kiln_field(address / KILN_PAGE_BYTES, level * KILN_TABLE_BITS, KILN_TABLE_BITS)];
     }
     struct kiln_page *page = child_at(&history->arena, link, sizeof *page);
-    while (page && atomic_exchange_explicit(&page->is_locked, true, memory_order_acquire)) {
+    if (!page)
+        return NULL;
+    while (atomic_exchange_explicit(&page->is_locked, true, memory_order_acquire)) {
         for (unsigned spins = 1; atomic_load_explicit(&page->is_locked, memory_order_relaxed); spins++)
             if (spins % SPINS_BEFORE_YIELDING == 0)
                 kiln_thread_yield();
     }
+    page->bytes = KILN_PAGE_BYTES;
     return page;
 }
 
-static struct kiln_stamp *take_plane(struct kiln_arena *arena, unsigned shift)
+static struct kiln_stamp *take_plane(const struct kiln_page *page, struct kiln_arena *arena, unsigned shift)
 {
-    return kiln_arena_take(arena, (KILN_PAGE_BYTES >> shift) * sizeof(struct kiln_stamp));
+    return kiln_arena_take(arena, (page->bytes >> shift) * sizeof(struct kiln_stamp));
 }
 
 bool kiln_page_add_plane(struct kiln_page *page, struct kiln_arena *arena, enum kiln_access_kind kind, unsigned which)
 {
-    if (kind <= KILN_VOLATILE_STORE && !page->values && !(page->values = kiln_arena_take(arena, KILN_PAGE_BYTES)))
+    if (kind <= KILN_VOLATILE_STORE && !page->values && !(page->values = kiln_arena_take(arena, page->bytes)))
         return false;
-    if (!(page->planes[kind][which] = take_plane(arena, page->shift)))
+    if (!(page->planes[kind][which] = take_plane(page, arena, page->shift)))
         return false;
     page->kinds |= (uint8_t)(1U << kind);
     return true;
@@ -137,13 +138,15 @@ bool kiln_page_add_plane(struct kiln_page *page, struct kiln_arena *arena, enum 
 
 bool kiln_page_refine(struct kiln_page *page, struct kiln_arena *arena, unsigned shift)
 {
+    if (page->kinds && page->shift <= shift)
+        return true;
     struct kiln_page refined = {0};
     for (unsigned kind = 0; kind < KILN_ACCESS_KIND_COUNT; kind++) {
         for (unsigned which = 0; which < 2 && page->planes[kind][which]; which++) {
-            struct kiln_stamp *plane = refined.planes[kind][which] = take_plane(arena, shift);
+            struct kiln_stamp *plane = refined.planes[kind][which] = take_plane(page, arena, shift);
             if (!plane)
                 return false;
-            for (unsigned cell = 0; cell < (unsigned)KILN_PAGE_BYTES >> shift; cell++)
+            for (unsigned cell = 0; cell < page->bytes >> shift; cell++)
                 plane[cell] = page->planes[kind][which][cell >> (page->shift - shift)];
         }
     }

@@ -22,7 +22,8 @@ struct kiln_page {
     atomic_bool is_locked;
     uint8_t shift; /* of a cell's size */
     uint8_t kinds; /* a bit for each that has a first plane */
-    char *values;  /* what the last store left */
+    uint32_t bytes;
+    char *values; /* what the last store left */
     /* The second holds accesses that nothing ordered with the first's. */
     struct kiln_stamp *planes[KILN_ACCESS_KIND_COUNT][2];
 };
@@ -41,10 +42,10 @@ void *kiln_arena_take(struct kiln_arena *arena, size_t size);
 void kiln_arena_finish(struct kiln_arena *arena);
 void kiln_arena_free_spares(void);
 
-/* Of LDS, which one thread uses. */
+/* Of LDS, which is one page, and which one thread uses. */
 struct kiln_local_history {
     struct kiln_arena arena;
-    struct kiln_page *pages;
+    struct kiln_page page;
 };
 
 /* It is made in that many bytes at `memory`, of which it touches only what it needs. */

@@ -69,11 +69,16 @@ KILN_INLINE struct kiln_release *kiln_release_of(const struct kiln_releases *rel
     return &releases->waves[((name - 1) * releases->waves_per_group + wave) % releases->count];
 }
 
+KILN_INLINE bool kiln_comes_before_in_group(struct kiln_stamp stamp, const struct kiln_horizon *horizon)
+{
+    return stamp.when < horizon->own_group[stamp.who % KILN_MAX_GROUP_WAVES];
+}
+
 KILN_INLINE bool kiln_comes_before(struct kiln_stamp stamp, const struct kiln_horizon *horizon)
 {
     uint32_t name = stamp.who >> KILN_WAVE_BITS, wave = stamp.who % KILN_MAX_GROUP_WAVES;
     if (name == horizon->name || !name)
-        return stamp.when < horizon->own_group[wave];
+        return kiln_comes_before_in_group(stamp, horizon);
     if (!horizon->others)
         return false;
     struct kiln_release *release = kiln_release_of(horizon->others, name, wave);
