@@ -293,10 +293,31 @@ START_TEST(so_do_all_of_them_in_a_divided_program)
 }
 END_TEST
 
+START_TEST(a_uniform_load_stays_before_its_barrier)
+{
+    cl_kernel kernel = make_kernel("kernel void k(global int *data, int count) {"
+                                   "    int i = get_global_id(0), first = data[0];"
+                                   "    barrier(CLK_GLOBAL_MEM_FENCE);"
+                                   "    if (i < count)"
+                                   "        data[i] += first;"
+                                   "}",
+                                   "");
+    cl_int data[ITEMS] = {7};
+    cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof data, data);
+    SET_ARGUMENT(kernel, 0, cl_mem, buffer);
+    SET_ARGUMENT(kernel, 1, cl_int, ITEMS);
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(ITEMS), XYZ(ITEMS), NO_EVENTS));
+    read_buffer(buffer, data, sizeof data);
+    for (size_t i = 0; i < ITEMS; i++)
+        ck_assert_int_eq(data[i], i ? 7 : 14);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("known faults");
     tcase_add_loop_test(add_case(suite, "faults", NULL), the_kernel_gives_the_right_values, 0, KILN_COUNT(faults));
     tcase_add_test(add_case(suite, "divided", NULL), so_do_all_of_them_in_a_divided_program);
+    tcase_add_test(add_case(suite, "barrier", NULL), a_uniform_load_stays_before_its_barrier);
     return suite;
 }
