@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* What a build is asked to leave clues about. */
-enum { KILN_CLUES_OF_ORDER = 1, KILN_CLUES_OF_BOUNDS = 2, KILN_CLUES_OF_GAPS = 4 };
+enum { KILN_CLUES_OF_ORDER = 1, KILN_CLUES_OF_BOUNDS = 2, KILN_CLUES_OF_GAPS = 4, KILN_CLUES_OF_UNSET = 8 };
 
 enum kiln_clue {
     KILN_CLUE_NONE,
@@ -35,3 +35,7 @@ static inline uint32_t kiln_clue_operand(enum kiln_clue clue)
 {
     return 0x4000 | (uint32_t)clue << 8;
 }
+
+/* The value of a variable that has not been set is the 0 that `s_bfm_b32 sN, 0, THIS` gives, which no compiler writes.
+ */
+#define KILN_UNSET_CLUE_OPERAND 0x4000U

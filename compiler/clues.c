@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/workarounds/late/function.h"
+#include "compiler/clues_of_unset.h"
 
 /* As IR numbers them. */
 enum { GENERIC, GLOBAL, PRIVATE = 5 };
@@ -214,6 +214,8 @@ static void write_body(struct writer *writer, struct kiln_span body)
         kiln_text_printf(&writer->out, "%.*s\n", KILN_SPAN(line));
         if (has_clue)
             write_kind(writer, instruction, KILN_CLUE_PLAIN);
+        if (writer->wanted & KILN_CLUES_OF_UNSET)
+            writer->has_clues |= kiln_write_unset_clue(&writer->function, instruction, ++writer->serial, &writer->out);
     }
     kiln_function_finish(&writer->function);
 }

@@ -162,21 +162,27 @@ static bool is_followed(struct visit *visit)
     return visit->argument;
 }
 
+/* How many of a lane's bytes, from that one on, lie both in one word of the shadow and in one register. */
+static uint32_t piece_at(const struct visit *visit, size_t place, uint32_t byte)
+{
+    return KILN_MIN(WORD - KILN_MAX((uint32_t)place % WORD, byte % WORD), visit->access->size - byte);
+}
+
 static void load_lane(const struct visit *visit, unsigned lane)
 {
     const struct kiln_lane_access *access = visit->access;
-    unsigned cell = access->step->result + (access->is_scalar ? KILN_FIRST_SCALAR_CELL : 0U);
-    for (uint32_t start = 0; start < access->size; start += WORD, cell++) {
-        uint32_t unknown = 0, size = KILN_MIN(access->size - start, WORD);
-        for (uint32_t i = 0; i < size; i++)
-            unknown |= (uint32_t)kiln_shadow_get(visit->shadow, place_of(visit, lane, start + i)) << 8 * i;
+    unsigned first_cell = access->step->result + (access->is_scalar ? KILN_FIRST_SCALAR_CELL : 0U);
+    for (uint32_t byte = 0, size; byte < access->size; byte += size) {
+        size_t place = place_of(visit, lane, byte);
+        uint32_t unknown = kiln_shadow_get(visit->shadow, place, size = piece_at(visit, place, byte))
+                           << byte % WORD * 8;
         if (!unknown)
             continue;
-        size_t first = place_of(visit, lane, start + (uint32_t)__builtin_ctz(unknown) / 8);
         if (access->step->type == KILN_I8 || access->step->type == KILN_I16)
-            unknown = (uint32_t)kiln_signed_field(unknown, 0, 8 * size);
-        kiln_registers_load(visit->registers, cell, lane, unknown,
-                            kiln_origin_of_load(access, visit->argument, kiln_shadow_origin(visit->shadow, first)));
+            unknown = (uint32_t)kiln_signed_field(unknown, 0, 8 * access->size);
+        unsigned cell = first_cell + byte / WORD;
+        kiln_registers_load(visit->registers, cell, lane, unknown | kiln_unknown_bits(visit->registers, cell, lane),
+                            kiln_origin_of_load(access, visit->argument, kiln_shadow_origin(visit->shadow, place)));
     }
 }
 
@@ -192,8 +198,10 @@ static void store_word(const struct visit *visit, unsigned lane, uint32_t start,
         if (access->mapping->watched->role == KILN_BUFFER_OPEN)
             ((open_result *)watch->state[SELF])[visit->argument - watch->launch->kernel->arguments] = visit->shadow;
     }
-    for (uint32_t i = 0; i < size; i++)
-        kiln_shadow_put(visit->shadow, place_of(visit, lane, start + i), (uint8_t)(unknown >> 8 * i), origin);
+    for (uint32_t i = 0, piece; i < size; i += piece) {
+        size_t place = place_of(visit, lane, start + i);
+        kiln_shadow_put(visit->shadow, place, piece = piece_at(visit, place, start + i), unknown >> 8 * i, origin);
+    }
 }
 
 static void store_lane(const struct visit *visit, unsigned lane)
@@ -255,7 +263,7 @@ static void watch_access(const struct kiln_wave *wave, const struct kiln_lane_ac
     if (!visit.shadow || (is_converted && access->direction == KILN_READS))
         return;
 
-    /* Lanes where all is known are dealt with together. The others go byte by byte. */
+    /* Lanes where all is known are dealt with together. The others go one by one. */
     kiln_row private_offsets;
     bool is_private = access->memory == KILN_MEMORY_PRIVATE;
     struct kiln_spots spots = {(size_t)access->start, is_private ? private_offsets : access->offsets, access->lanes,
@@ -279,6 +287,7 @@ static void watch_access(const struct kiln_wave *wave, const struct kiln_lane_ac
 
 const struct kiln_detector kiln_detector_uninitialized = {
     .is_wanted = is_wanted,
+    .clues = KILN_CLUES_OF_UNSET,
     .stop = kiln_origins_free,
     .add_buffer = add_buffer,
     .remove_buffer = remove_buffer,

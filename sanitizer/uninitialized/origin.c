@@ -1,9 +1,9 @@
 #include "sanitizer/uninitialized/origin.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "sanitizer/names.h"
 #include "sanitizer/report.h"
 
 enum { BUCKET_COUNT = 1024 };
@@ -78,6 +78,14 @@ void kiln_origins_free(void)
             free_record(record);
         }
     }
+}
+
+const struct kiln_origin *kiln_origin_of_variable(const struct kiln_step *clue)
+{
+    struct kiln_origin key = {
+        .kind = KILN_FROM_VARIABLE, .pc = clue->instruction->pc, .text = kiln_unset_register.text};
+    const struct kiln_origin *origin = find(&key);
+    return origin || (origin = add(key)) ? origin : &kiln_unset_register;
 }
 
 static void name_buffer(struct kiln_text *text, const struct kiln_argument_info *argument)
@@ -175,7 +183,13 @@ const struct kiln_origin *kiln_origin_of_store(const struct kiln_wave *wave, con
     return origin;
 }
 
-static const char read_here[] = "the value was read here";
+/* What happened at its place. */
+static const char *event_of(const struct kiln_origin *origin)
+{
+    return origin->kind == KILN_FROM_REGISTER   ? NULL
+           : origin->kind == KILN_FROM_VARIABLE ? "the variable is declared here"
+                                                : "the value was read here";
+}
 
 void kiln_origin_report(const struct kiln_origin *origin, const struct kiln_wave *wave, const struct kiln_step *step,
                         unsigned lane, enum kiln_misuse misuse)
@@ -184,14 +198,12 @@ void kiln_origin_report(const struct kiln_origin *origin, const struct kiln_wave
     struct kiln_finding finding = {.kind = KILN_FINDING_UNINITIALIZED,
                                    .pc = step->instruction->pc,
                                    .related_pc = origin->pc,
-                                   .related = origin->pc ? read_here : NULL,
+                                   .related = event_of(origin),
                                    .wave = wave};
-    if (kiln_finding_repeats(reporter, &finding))
-        return;
-    struct kiln_item item = kiln_item_of(wave, lane);
-    kiln_finding_add(
-        reporter, &finding, "%s of work-item (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ") depends on a value from %s",
-        misuse == KILN_DECIDES_BRANCH ? "a branch" : "an address", item.id[0], item.id[1], item.id[2], origin->text);
+    if (!kiln_finding_repeats(reporter, &finding))
+        kiln_finding_add(reporter, &finding, "%s of work-item %s depends on a value from %s",
+                         misuse == KILN_DECIDES_BRANCH ? "a branch" : "an address", kiln_name_item(wave, lane).text,
+                         origin->text);
 }
 
 void kiln_origin_report_result(const struct kiln_origin *origin, size_t offset)
@@ -200,6 +212,6 @@ void kiln_origin_report_result(const struct kiln_origin *origin, size_t offset)
     kiln_text_printf(&message, "the host received byte %zu of %s, stored here, which depends on a value from %s",
                      offset, origin->buffer, origin->text);
     kiln_finding_publish_at(KILN_FINDING_UNINITIALIZED, origin->stored_at, kiln_text_string(&message), origin->read_at,
-                            origin->read_at ? read_here : NULL);
+                            event_of(origin->earlier));
     kiln_text_finish(&message);
 }

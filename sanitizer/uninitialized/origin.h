@@ -5,6 +5,7 @@
 
 enum kiln_origin_kind {
     KILN_FROM_REGISTER,
+    KILN_FROM_VARIABLE, /* see amdgpu/clues.h */
     KILN_FROM_PRIVATE,
     KILN_FROM_LOCAL,
     KILN_FROM_BUFFER,
@@ -13,7 +14,7 @@ enum kiln_origin_kind {
 
 struct kiln_origin {
     enum kiln_origin_kind kind;
-    uint64_t pc;                               /* of the load or the store; 0 for a register */
+    uint64_t pc;                               /* of the clue, load or store; 0 for a register */
     const struct kiln_argument_info *argument; /* the buffer. Only a launch of its kernel may look inside. */
     /* For a value left in a buffer, where it first came from. For one read from a buffer, any store that left it. */
     const struct kiln_origin *earlier;
@@ -31,7 +32,9 @@ struct kiln_origin {
 
 extern const struct kiln_origin kiln_unset_register;
 
-/* `found` is what the memory held: NULL if it is fresh. When memory runs out, these give a vaguer origin, or NULL. */
+/* When memory runs out, these give a vaguer origin; or for a store, NULL. */
+const struct kiln_origin *kiln_origin_of_variable(const struct kiln_step *clue);
+/* `found` is what the memory held: NULL if it is fresh. */
 const struct kiln_origin *kiln_origin_of_load(const struct kiln_lane_access *access,
                                               const struct kiln_argument_info *argument,
                                               const struct kiln_origin *found);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "amdgpu/clues.h"
+
 enum family { OTHER, INTEGER, REAL, SCALAR };
 /* Those of lane_loops.h. */
 enum kind { PLAIN, MASKED, CARRYING, FLAGGING, TEST, HALVES, FIXED, ARITHMETIC };
@@ -225,7 +227,13 @@ struct kiln_step_plan kiln_plan_step(const struct kiln_step *step, unsigned widt
         set_results(&plan, step->result, 1);
         set_flags(&plan, step->sources[0], 1);
         break;
+    case KILN_OP_S_FIELD_MASK_32:
+        plan_scalars(&plan, step);
+        if (step->constants[0] && step->constants[1] && *step->constants[1] == KILN_UNSET_CLUE_OPERAND)
+            plan.flow = KILN_FLOW_UNSET;
+        break;
     case KILN_OP_BROADCAST:
+        plan.flow = KILN_FLOW_SHARED;
         add_source(&plan, step, 0, KILN_FIRST_SCALAR_CELL, 1);
         set_results(&plan, step->result, 1);
         break;
@@ -384,7 +392,7 @@ const struct kiln_block_plan *kiln_plan_block(struct kiln_code *code, const stru
     struct summary summary = {0};
     for (uint32_t i = 0; i < block->step_count; i++) {
         plan->steps[i] = kiln_plan_step(&block->steps[i], block->state & KILN_STATE_WAVE32 ? 32 : 64, 0);
-        plan->is_relative |= plan->steps[i].is_relative;
+        plan->is_always_followed |= plan->steps[i].is_relative || plan->steps[i].flow == KILN_FLOW_UNSET;
         summarise(&summary, &block->steps[i], &plan->steps[i]);
     }
     plan->reads = list_uses(code, summary.read, &plan->read_count);

@@ -23,6 +23,8 @@ enum __attribute__((packed)) kiln_flow {
     KILN_FLOW_COPIED,  /* the one input becomes the output */
     KILN_FLOW_CHOSEN,  /* a mask chooses between two rows */
     KILN_FLOW_SPREAD,  /* to every bit of the lane's outputs */
+    KILN_FLOW_SHARED,  /* a scalar becomes every lane of the output */
+    KILN_FLOW_UNSET,   /* the output is a clue that stands for a variable which has not been set */
     KILN_FLOW_ADDRESS, /* it must not: the inputs say where memory or a register is */
 };
 
@@ -49,7 +51,7 @@ struct kiln_cell_use {
 };
 
 struct kiln_block_plan {
-    bool is_relative;
+    bool is_always_followed;
     /* The cells whose values at the block's start it may read, and then those that it writes. */
     const struct kiln_cell_use *reads, *writes;
     uint16_t read_count, write_count;

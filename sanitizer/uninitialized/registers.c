@@ -12,14 +12,18 @@ enum { MAX_OUTPUTS = 4 + KILN_MAX_STEP_FLAGS + 3 };
 /* Nearly the largest number as an integer and as a float, so its complement is nearly the least. */
 #define MIXED_BITS 0x7f5a96c3U
 
+static void make_whole(struct kiln_registers *registers, unsigned row, uint64_t lanes, const struct kiln_origin *origin)
+{
+    registers->unknown[row] = lanes;
+    registers->origins[row] = origin;
+    registers->is_whole[row] = true;
+}
+
 void kiln_registers_start(struct kiln_registers *registers, const struct kiln_wave *wave, unsigned vgpr_count)
 {
     memset(registers->unknown, 0, sizeof registers->unknown);
-    for (unsigned row = wave->generation->packs_item_ids ? 1 : 3; row < KILN_MIN(vgpr_count, KILN_FIRST_AGPR); row++) {
-        registers->unknown[row] = kiln_exec(wave);
-        registers->origins[row] = &kiln_unset_register;
-        registers->is_whole[row] = true;
-    }
+    for (unsigned row = wave->generation->packs_item_ids ? 1 : 3; row < KILN_MIN(vgpr_count, KILN_FIRST_AGPR); row++)
+        make_whole(registers, row, kiln_exec(wave), &kiln_unset_register);
 }
 
 static void spell_out(struct kiln_registers *registers, unsigned row)
@@ -101,11 +105,8 @@ static void spread(const struct passage *passage)
     const struct kiln_step_plan *plan = passage->plan;
     const struct kiln_origin *origin = origin_of(passage, true);
     uint64_t lanes = touched_lanes(passage);
-    for (unsigned cell = plan->first_result; cell < plan->first_result + plan->result_count; cell++) {
-        registers->unknown[cell] = lanes;
-        registers->origins[cell] = origin;
-        registers->is_whole[cell] = true;
-    }
+    for (unsigned cell = plan->first_result; cell < plan->first_result + plan->result_count; cell++)
+        make_whole(registers, cell, lanes, origin);
     for (unsigned i = 0; i < plan->flag_count; i++) {
         registers->unknown[plan->first_flag + i] = (uint32_t)(lanes >> 32 * i);
         registers->origins[plan->first_flag + i] = origin;
@@ -348,6 +349,8 @@ static void pass_on(const struct passage *passage)
                    plan->keeps_idle_lanes ? ~exec : 0);
     } else if (plan->flow == KILN_FLOW_CHOSEN && has_known_mask) {
         choose(passage);
+    } else if (plan->flow == KILN_FLOW_SHARED && passage->registers->unknown[passage->inputs[0]] == UINT32_MAX) {
+        make_whole(passage->registers, plan->first_result, passage->wave->all_lanes, origin_of(passage, false));
     } else {
         (plan->flow == KILN_FLOW_SPREAD ? spread : try_values)(passage);
         check_branch(passage);
@@ -380,7 +383,9 @@ static void follow(struct kiln_registers *registers, struct kiln_wave *wave, con
         else
             add_input(&passage, cell);
     }
-    if (passage.input_count)
+    if (plan->flow == KILN_FLOW_UNSET)
+        kiln_registers_load(registers, plan->first_result, 0, UINT32_MAX, kiln_origin_of_variable(step));
+    else if (passage.input_count)
         pass_on(&passage);
     else
         make_outputs_known(registers, plan, exec);
@@ -400,7 +405,7 @@ void kiln_registers_run(struct kiln_registers *registers, struct kiln_wave *wave
 {
     const struct kiln_step *step = block->steps, *end = step + block->step_count;
     uint64_t exec = kiln_exec(wave);
-    registers->is_following = plan->is_relative || reads_unknown(registers, plan, exec);
+    registers->is_following = plan->is_always_followed || reads_unknown(registers, plan, exec);
     if (!registers->is_following) {
         for (const struct kiln_cell_use *use = plan->writes; use < plan->writes + plan->write_count; use++)
             registers->unknown[use->cell] &= ~(exec | -(uint64_t)use->in_all_lanes);

@@ -69,9 +69,27 @@ static bool is_all_known(const struct kiln_shadow *shadow)
     return shadow->pages ? shadow->whole_pages == page_count(shadow) : shadow->known_start >= shadow->size;
 }
 
-uint8_t kiln_shadow_get(const struct kiln_shadow *shadow, size_t at)
+/* A load may finish the last word, and what it finds there counts as known. */
+static uint32_t size_within(const struct kiln_shadow *shadow, size_t at, uint32_t size)
 {
-    return at >= shadow->size || is_in_whole_page(shadow, at) ? 0 : (uint8_t)~shadow->known[at];
+    return at < shadow->size ? (uint32_t)KILN_MIN(size, shadow->size - at) : 0;
+}
+
+/* Only what is asked for, as other threads may be using the rest of the word. */
+static void move_bytes(void *to, const void *from, uint32_t size)
+{
+    if (size == WORD)
+        memcpy(to, from, WORD);
+    else
+        memcpy(to, from, size);
+}
+
+uint32_t kiln_shadow_get(const struct kiln_shadow *shadow, size_t at, uint32_t size)
+{
+    uint32_t known = UINT32_MAX;
+    if ((size = size_within(shadow, at, size)) && !is_in_whole_page(shadow, at))
+        move_bytes(&known, shadow->known + at, size);
+    return ~known;
 }
 
 const struct kiln_origin *kiln_shadow_origin(const struct kiln_shadow *shadow, size_t at)
@@ -100,15 +118,18 @@ static void set_origin(struct kiln_shadow *shadow, size_t at, const struct kiln_
         shadow->pages[at / PAGE] = HAS_ORIGINS;
 }
 
-void kiln_shadow_put(struct kiln_shadow *shadow, size_t at, uint8_t unknown, const struct kiln_origin *origin)
+void kiln_shadow_put(struct kiln_shadow *shadow, size_t at, uint32_t size, uint32_t unknown,
+                     const struct kiln_origin *origin)
 {
-    uint8_t before = kiln_shadow_get(shadow, at);
-    if (at >= shadow->size || !(unknown | before))
+    size = size_within(shadow, at, size);
+    unknown &= (uint32_t)((UINT64_C(1) << 8 * size) - 1);
+    uint32_t before = kiln_shadow_get(shadow, at, size), known = ~unknown;
+    if (!(unknown | before))
         return;
     if (is_in_whole_page(shadow, at))
         make_detailed(shadow, at / PAGE);
     if (unknown != before) /* threads that update one word atomically then leave it alone */
-        shadow->known[at] = (uint8_t)~unknown;
+        move_bytes(shadow->known + at, &known, size);
     if (unknown && origin != kiln_shadow_origin(shadow, at))
         set_origin(shadow, at, origin);
     if (unknown && at < shadow->known_start)
@@ -240,8 +261,9 @@ void kiln_shadow_copy(struct kiln_shadow *to, size_t to_start, struct kiln_shado
         if (is_known_throughout(from, from_start, part)) {
             kiln_shadow_settle_range(to, to_start, part);
         } else if (!is_fresh(from, from_start, part) || !is_fresh(to, to_start, part)) {
-            for (size_t i = 0; i < part; i++)
-                kiln_shadow_put(to, to_start + i, kiln_shadow_get(from, from_start + i),
+            uint32_t piece = (to_start | from_start | part) % WORD ? 1 : WORD;
+            for (size_t i = 0; i < part; i += piece)
+                kiln_shadow_put(to, to_start + i, piece, kiln_shadow_get(from, from_start + i, piece),
                                 kiln_shadow_origin(from, from_start + i));
         }
     }
@@ -249,7 +271,8 @@ void kiln_shadow_copy(struct kiln_shadow *to, size_t to_start, struct kiln_shado
 
 static bool is_copied_gap(const struct kiln_shadow *shadow, size_t at)
 {
-    const struct kiln_origin *origin = kiln_shadow_get(shadow, at) == UINT8_MAX ? kiln_shadow_origin(shadow, at) : NULL;
+    const struct kiln_origin *origin =
+        kiln_shadow_get(shadow, at, 1) == UINT8_MAX ? kiln_shadow_origin(shadow, at) : NULL;
     return origin && origin->may_be_padding;
 }
 
@@ -277,7 +300,7 @@ void kiln_shadow_report(const struct kiln_shadow *shadow, size_t start, size_t s
     for (size_t part; size; start += part, size -= part) {
         part = within_page(start, size);
         for (size_t at = start; at < start + part && shadow->pages[start / PAGE] == HAS_ORIGINS; at++) {
-            const struct kiln_origin *origin = kiln_shadow_get(shadow, at) ? kiln_shadow_origin(shadow, at) : NULL;
+            const struct kiln_origin *origin = kiln_shadow_get(shadow, at, 1) ? kiln_shadow_origin(shadow, at) : NULL;
             for (size_t i = 0; origin && i < KILN_MIN(report_count, KILN_COUNT(reported)); i++)
                 origin = origin == reported[i] ? NULL : origin;
             if (origin && !looks_like_padding(shadow, at))

@@ -42,11 +42,12 @@ uint64_t kiln_shadow_doubts(struct kiln_shadow *shadow, const struct kiln_spots 
 void kiln_shadow_settle(struct kiln_shadow *shadow, const struct kiln_spots *spots);
 void kiln_shadow_settle_range(struct kiln_shadow *shadow, size_t start, size_t size);
 
-/* The unknown bits of one byte. */
-uint8_t kiln_shadow_get(const struct kiln_shadow *shadow, size_t at);
+/* These two are for the unknown bits of bytes that lie in one word. */
+uint32_t kiln_shadow_get(const struct kiln_shadow *shadow, size_t at, uint32_t size);
+void kiln_shadow_put(struct kiln_shadow *shadow, size_t at, uint32_t size, uint32_t unknown,
+                     const struct kiln_origin *origin);
 /* Of a byte that has any. NULL if it is fresh. */
 const struct kiln_origin *kiln_shadow_origin(const struct kiln_shadow *shadow, size_t at);
-void kiln_shadow_put(struct kiln_shadow *shadow, size_t at, uint8_t unknown, const struct kiln_origin *origin);
 
 /* These two are for buffers. */
 void kiln_shadow_copy(struct kiln_shadow *to, size_t to_start, struct kiln_shadow *from, size_t from_start,

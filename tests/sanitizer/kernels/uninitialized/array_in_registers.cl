@@ -8,5 +8,5 @@ kernel void array_in_registers(global float *out, global const float *in, int co
     float window[8];
     for (int i = 0; i < count + MENDED; i++)
         window[i] = in[64 * i + get_global_id(0)];
-    out[get_global_id(0)] = 2 * window[get_global_id(0) % 8]; // expect uninitialized on gfx1100 gfx1201
+    out[get_global_id(0)] = 2 * window[get_global_id(0) % 8]; // expect uninitialized
 }

@@ -1,14 +1,17 @@
-// A variable is set on one path only.
+// A field of a private struct is set on one path only.
 //! buffer in int 64 =index
 //! buffer out int 64
 //! launch optimised_away 64 out in
 //! read out
 kernel void optimised_away(global int *out, global const int *in)
 {
-    int sign;
-    if (in[get_global_id(0)] > 9)
-        sign = 1;
+    struct {
+        int sign, size;
+    } number;
+    number.size = in[get_global_id(0)];
+    if (number.size > 9)
+        number.sign = 1;
     else if (MENDED)
-        sign = 0;
-    out[get_global_id(0)] = sign; // missed uninitialized: the optimiser takes the value of the other path
+        number.sign = -1;
+    out[get_global_id(0)] = number.sign; // missed uninitialized: the optimiser takes the value of the other path
 }

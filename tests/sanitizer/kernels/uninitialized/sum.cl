@@ -1,0 +1,22 @@
+// A sum does not start at zero. The other variables are set late, or in part, which is no mistake.
+//! buffer in float 256 =index
+//! buffer out double 64
+//! launch unset_sum 64 out in 4
+//! read out
+kernel void unset_sum(global double *out, global const float *in, int count)
+{
+    double sum; // expect uninitialized
+    float3 last;
+    short grid[2][3];
+    bool is_large;
+    if (MENDED)
+        sum = 0;
+    for (int i = 0; i < count; i++) {
+        float value = in[64 * i + get_global_id(0)];
+        if (i > 0 && is_large)
+            sum += last.y - value;
+        last.y = grid[i % 2][i / 2] = value;
+        is_large = value > 30;
+    }
+    out[get_global_id(0)] = sum + grid[get_global_id(0) % 2][1];
+}
