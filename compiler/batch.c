@@ -2,6 +2,7 @@
 #include "compiler/batch.h"
 
 #include <stdint.h>
+#include <stdlib.h>
 
 #include "base/settings.h"
 #include "compiler/twins.h"
@@ -17,6 +18,7 @@ static void build_and_report(void *context, size_t index)
     struct kiln_batch *batch = context;
     const struct kiln_build_batch *asked = batch->asked;
     kiln_build_in_batch(batch, &asked->requests[index], &asked->results[index]);
+    kiln_twins_settle(batch, &asked->requests[index]);
     if (asked->on_result) {
         kiln_mutex_lock(&batch->reporting);
         asked->on_result(asked->context, index);
@@ -30,9 +32,11 @@ void kiln_build_all(const struct kiln_build_batch *asked)
         .asked = asked,
         .crew = {.places = allowed_jobs(asked->jobs), .server = asked->server, .working = 1},
         .builds = {.count = asked->count, .run = build_and_report, .context = &batch},
+        .is_settled = asked->count > 1 ? calloc(asked->count, sizeof(bool)) : NULL,
     };
     kiln_crew_run(&batch.crew, &batch.builds);
     kiln_twins_finish(&batch);
+    free(batch.is_settled);
     kiln_text_finish(&batch.crew.tokens);
 }
 

@@ -11,7 +11,8 @@ struct kiln_batch {
     struct kiln_mutex reporting; /* held around on_result */
 
     struct kiln_mutex twins_lock; /* for the rest, which is twins.c's */
-    struct kiln_condition twin_is_done;
+    struct kiln_condition twins_changed;
+    bool *is_settled; /* optional, for each request: it can no longer become a first twin */
     struct kiln_first_twin *first_twins;
 };
 

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "compiler/batch.h"
 #include "compiler/record.h"
+#include "os/clock.h"
 
 /* A smaller module is built in about the time that its fingerprint takes. */
 enum { FEWEST_LINES = 500 };
@@ -74,11 +75,37 @@ static bool take_fingerprint(struct kiln_build *build, const struct kiln_repaire
     return is_taken;
 }
 
+void kiln_twins_settle(struct kiln_batch *batch, const struct kiln_build_request *request)
+{
+    if (!batch->is_settled)
+        return;
+    kiln_mutex_lock(&batch->twins_lock);
+    batch->is_settled[request - batch->asked->requests] = true;
+    kiln_condition_wake_all(&batch->twins_changed);
+    kiln_mutex_unlock(&batch->twins_lock);
+}
+
+/*
+ * Any twin may be the first, but if it is the same one each time, its parts are in the cache. Earlier requests have as
+ * much to do as this one had, so it waits no longer than that took.
+ */
+static void yield_to_earlier(const struct kiln_build *build)
+{
+    struct kiln_batch *batch = build->batch;
+    const struct kiln_build_request *requests = batch->asked->requests;
+    uint64_t deadline = kiln_clock_now() + build->spent;
+    for (size_t i = 0; batch->is_settled && &requests[i] != build->request; i++)
+        while (!batch->is_settled[i] && are_related(&requests[i], build->request) &&
+               kiln_condition_wait_until(&batch->twins_changed, &batch->twins_lock, deadline))
+            continue;
+}
+
 /* NULL if this build is the first. */
 static const struct kiln_first_twin *find_or_become_first(struct kiln_build *build, struct kiln_digest fingerprint)
 {
     struct kiln_batch *batch = build->batch;
     kiln_mutex_lock(&batch->twins_lock);
+    yield_to_earlier(build);
     const struct kiln_first_twin *first = batch->first_twins;
     while (first && (memcmp(&first->fingerprint, &fingerprint, sizeof fingerprint) != 0 ||
                      !are_related(first->request, build->request)))
@@ -95,7 +122,7 @@ static bool is_done(struct kiln_batch *batch, const struct kiln_first_twin *firs
 {
     kiln_mutex_lock(&batch->twins_lock);
     while (waits && !first->is_done)
-        kiln_condition_wait(&batch->twin_is_done, &batch->twins_lock);
+        kiln_condition_wait(&batch->twins_changed, &batch->twins_lock);
     bool done = first->is_done;
     kiln_mutex_unlock(&batch->twins_lock);
     return done;
@@ -118,6 +145,7 @@ bool kiln_take_from_twin(struct kiln_build *build, const struct kiln_repaired *p
     struct kiln_digest fingerprint;
     const struct kiln_first_twin *first =
         take_fingerprint(build, program, &fingerprint) ? find_or_become_first(build, fingerprint) : NULL;
+    kiln_twins_settle(build->batch, build->request);
     if (!first)
         return false;
     wait_for(build->batch, first);
@@ -148,7 +176,7 @@ void kiln_twins_serve(struct kiln_build *build)
         kiln_text_append(&first->binary, result->binary.data, result->binary.size);
     }
     first->is_done = true;
-    kiln_condition_wake_all(&build->batch->twin_is_done);
+    kiln_condition_wake_all(&build->batch->twins_changed);
     kiln_mutex_unlock(&build->batch->twins_lock);
     build->first_twin = NULL;
 }

@@ -15,4 +15,6 @@ bool kiln_may_have_twin(const struct kiln_build *build, const struct kiln_module
 bool kiln_take_from_twin(struct kiln_build *build, const struct kiln_repaired *program);
 /* Once the result is final. */
 void kiln_twins_serve(struct kiln_build *build);
+/* Once the build has ended, on whatever route. */
+void kiln_twins_settle(struct kiln_batch *batch, const struct kiln_build_request *request);
 void kiln_twins_finish(struct kiln_batch *batch);
