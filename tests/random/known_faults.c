@@ -40,6 +40,14 @@ typedef uint64_t u64;
           for (u32 i = 0; i < (x & 7); i++)                                                                            \
               sum = (sum * 3) | ones;                                                                                  \
           sum;                                                                                                         \
+      }))                                                                                                              \
+    X(ones_joined_to_a_rotation, ({                                                                                    \
+          u64 ones = y | ~(u64)15, sum = x;                                                                            \
+          for (u32 i = 0; i < (x & 7); i++) {                                                                          \
+              u32 low = (u32)(sum * 3 >> 9);                                                                           \
+              sum = (i & 1 ? ones >> 32 : sum * 5) << 32 | (low << 7 | low >> 25);                                     \
+          }                                                                                                            \
+          sum;                                                                                                         \
       }))
 
 #define ON_THE_HOST(name, expression)                                                                                  \

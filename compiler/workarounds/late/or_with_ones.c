@@ -49,9 +49,37 @@ static void mark_values_with_ones(const struct kiln_function *function)
     }
 }
 
+/* The definition of an operand, if it has that opcode and is in the same block. */
+static const struct kiln_instruction *made_beside(const struct kiln_function *function,
+                                                  const struct kiln_instruction *user, unsigned index,
+                                                  const char *opcode)
+{
+    struct kiln_span operand = kiln_instruction_operand(user, index).value, name;
+    kiln_ir_take_word(&operand, &name);
+    const struct kiln_instruction *made = kiln_function_definition(function, name);
+    return made && made->block == user->block && kiln_instruction_is(made, opcode) ? made : NULL;
+}
+
+/*
+ * (ulong)high << 32 | low, as in a rotation by halves. Where the selector sees all of that, it makes a pair of
+ * registers and no OR. The extension of anything but a call might first be moved to a load in another block.
+ */
+static bool joins_words(const struct kiln_function *function, const struct kiln_instruction *instruction, unsigned side)
+{
+    const struct kiln_instruction *high = made_beside(function, instruction, side, "shl");
+    const struct kiln_instruction *low = made_beside(function, instruction, !side, "zext");
+    return high && low && made_beside(function, low, 0, "call") &&
+           kiln_ir_is(kiln_instruction_operand(high, 0).type.text, "i64") &&
+           kiln_ir_is(kiln_instruction_operand(high, 1).value, "32") &&
+           kiln_ir_is(kiln_instruction_operand(low, 0).type.text, "i32");
+}
+
 static bool hide_ones(struct kiln_rewriter *rewriter, const struct kiln_instruction *instruction)
 {
     if (!kiln_instruction_is(instruction, "or"))
+        return false;
+    if (!rewriter->build.unoptimised &&
+        (joins_words(rewriter->function, instruction, 0) || joins_words(rewriter->function, instruction, 1)))
         return false;
     struct kiln_operand hidden[2];
     size_t count = 0;
