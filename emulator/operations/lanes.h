@@ -23,9 +23,6 @@ kiln_step_finder kiln_integer_step, kiln_float_step, kiln_half_step, kiln_memory
 #define KILN_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
-/* A whole row, whatever the wave's width. */
-#define KILN_EACH(lane) KILN_INDEPENDENT for (size_t lane = 0; lane < KILN_LANES; lane++)
-
 /* Only the wave's lanes. They go 32 at a time, so that the inner loop has a length that the compiler knows. */
 #define KILN_EACH_HALF(wave, start)                                                                                    \
     for (size_t start = 0, is_wide = (wave)->width & 64; start < KILN_LANES && (!start || is_wide); start += 32)
