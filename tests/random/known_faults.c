@@ -84,6 +84,12 @@ static u64 pairs_with_inline_constants(u64 x, u64 y)
     return products ^ y;
 }
 
+static u64 sum_with_small_pairs(u64 x, u64 y)
+{
+    (void)y;
+    return (x & 0xffffffff0000) | ((x + 9) & 0xffff) | ((x >> 48) + 1) << 48;
+}
+
 static u64 zero_minus_zero(u64 x, u64 y)
 {
     (void)y;
@@ -180,6 +186,7 @@ static const struct fault {
      or_with_a_lane_of_ones},
     {"pairs_with_inline_constants", "as_ulong(as_ushort4(x) * (ushort4)(-2, 0, -7, -1)) ^ y",
      pairs_with_inline_constants},
+    {"sum_with_small_pairs", "as_ulong(as_ushort4(x) + (ushort4)(9, 0, 0, 1))", sum_with_small_pairs},
     {"zero_minus_zero", "as_uint((0.0f - (float)(x & 1)) * as_float(0x3f800000 | (uint)(id >> 20)))", zero_minus_zero},
     {"negative_zero_as_half", "as_ushort((half)((float)(x & 1) * as_float((uint)y << 31 | 0x3f800000)))",
      negative_zero_as_half},
