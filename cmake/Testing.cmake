@@ -14,6 +14,10 @@ function(kiln_add_test name)
     endif()
     set(environment "KILN_BUILD_DIR=${PROJECT_BINARY_DIR}" "KILN_CACHE_DIR=${KILN_TEST_DIR}/cache"
                     CK_DEFAULT_TIMEOUT=120 ${arg_ENVIRONMENT})
+    if(KILN_SANITIZE MATCHES address)
+        # gcc's ASan guesses at the thread-local storage of a library loaded late, such as libdw, and may crash on it.
+        list(PREPEND environment LSAN_OPTIONS=intercept_tls_get_addr=0)
+    endif()
     add_test(NAME ${name} COMMAND ${arg_COMMAND})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS "${arg_LABELS}" TIMEOUT ${arg_TIMEOUT}
                                             SKIP_RETURN_CODE 77)

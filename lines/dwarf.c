@@ -15,7 +15,8 @@
 #define FUNCTIONS(X)                                                                                                   \
     X(elf_version) X(elf_memory) X(elf_end) X(dwarf_begin_elf) X(dwarf_end) X(dwarf_get_units) X(dwarf_haspc)          \
     X(dwarf_child) X(dwarf_siblingof) X(dwarf_tag) X(dwarf_attr) X(dwarf_formudata) X(dwarf_getsrcfiles)               \
-    X(dwarf_filesrc) X(dwarf_getsrc_die) X(dwarf_linesrc) X(dwarf_lineno) X(dwarf_linecol) X(dwarf_lineaddr)
+    X(dwarf_filesrc) X(dwarf_getsrc_die) X(dwarf_linesrc) X(dwarf_lineno) X(dwarf_linecol) X(dwarf_lineaddr)         \
+    X(dwarf_diename)
 /* clang-format on */
 
 static struct functions {
@@ -116,6 +117,13 @@ static uint64_t number_of(Dwarf_Die *entry, unsigned name)
     return dw.dwarf_attr(entry, name, &attribute) && !dw.dwarf_formudata(&attribute, &number) ? number : 0;
 }
 
+/* From clang 21 on, a kernel only calls its body, which is a function of the same name. The user wrote no such call. */
+static bool is_kernels_body(Dwarf_Die *call, Dwarf_Die *caller)
+{
+    const char *name = dw.dwarf_diename(call), *callers_name = dw.dwarf_diename(caller);
+    return dw.dwarf_tag(caller) == DW_TAG_subprogram && name && callers_name && strcmp(name, callers_name) == 0;
+}
+
 /* The innermost comes first. */
 static void add_calls(struct kiln_places *places, Dwarf_Files *files, Dwarf_Die *scope, uint64_t address, int depth)
 {
@@ -127,7 +135,7 @@ static void add_calls(struct kiln_places *places, Dwarf_Files *files, Dwarf_Die 
         if (tag != DW_TAG_namespace && dw.dwarf_haspc(&child, address) != 1)
             continue;
         add_calls(places, files, &child, address, depth + 1);
-        if (tag == DW_TAG_inlined_subroutine)
+        if (tag == DW_TAG_inlined_subroutine && !is_kernels_body(&child, scope))
             add_place(places, dw.dwarf_filesrc(files, number_of(&child, DW_AT_call_file), NULL, NULL),
                       number_of(&child, DW_AT_call_line), number_of(&child, DW_AT_call_column));
         if (tag != DW_TAG_namespace)

@@ -79,24 +79,30 @@ static bool have_same_word(const struct kiln_lines *lines, uint64_t address, uin
     return word && rebuilt_word && memcmp(word, rebuilt_word, INSTRUCTION_WORD_BYTES) == 0;
 }
 
-/* False if the function came out otherwise the second time, as after a header was edited: no line beats a wrong one. */
-static bool move_to_rebuilt(const struct kiln_lines *lines, uint64_t *address)
+/* Its name is empty if there is none. */
+static struct kiln_elf_named_symbol function_at(const struct kiln_lines *lines, uint64_t address)
 {
     struct kiln_elf_symbols symbols = kiln_elf_symbols_of(&lines->running, KILN_SHT_SYMTAB);
     for (size_t i = 0; i < symbols.count; i++) {
-        struct kiln_elf_symbol function = kiln_elf_symbol_at(&symbols, i);
-        uint64_t offset = *address - function.value;
-        if ((function.info & SYMBOL_TYPE_MASK) != FUNCTION_SYMBOL || offset >= function.size)
-            continue;
-        const struct kiln_elf_named_symbol *twin =
-            kiln_elf_find_symbol(lines->rebuilt_symbols, kiln_elf_symbol_name(&symbols, function));
-        if (!twin || twin->symbol.size != function.size ||
-            !have_same_word(lines, *address, twin->symbol.value + offset))
-            return false;
-        *address = twin->symbol.value + offset;
-        return true;
+        struct kiln_elf_symbol symbol = kiln_elf_symbol_at(&symbols, i);
+        if ((symbol.info & SYMBOL_TYPE_MASK) == FUNCTION_SYMBOL && address - symbol.value < symbol.size)
+            return (struct kiln_elf_named_symbol){kiln_elf_symbol_name(&symbols, symbol), symbol};
     }
-    return false;
+    return (struct kiln_elf_named_symbol){.name = ""};
+}
+
+/* False if the function came out otherwise the second time, as after a header was edited: no line beats a wrong one. */
+static bool move_to_rebuilt(const struct kiln_lines *lines, uint64_t *address)
+{
+    struct kiln_elf_named_symbol function = function_at(lines, *address);
+    const struct kiln_elf_named_symbol *twin =
+        *function.name ? kiln_elf_find_symbol(lines->rebuilt_symbols, function.name) : NULL;
+    uint64_t offset = *address - function.symbol.value;
+    if (!twin || twin->symbol.size != function.symbol.size ||
+        !have_same_word(lines, *address, twin->symbol.value + offset))
+        return false;
+    *address = twin->symbol.value + offset;
+    return true;
 }
 
 struct kiln_places kiln_lines_find(struct kiln_lines *lines, uint64_t address)
@@ -114,14 +120,25 @@ struct kiln_places kiln_lines_find(struct kiln_lines *lines, uint64_t address)
     return places;
 }
 
+/* As in dwarf.c, where it has been inlined. */
+static bool is_kernels_body(const struct kiln_lines *lines, uint64_t address, uint64_t call)
+{
+    static const char prefix[] = "__clang_ocl_kern_imp_";
+    const char *name = function_at(lines, address).name;
+    return kiln_starts_with(name, prefix) && strcmp(name + strlen(prefix), function_at(lines, call).name) == 0;
+}
+
 struct kiln_places kiln_lines_trace(struct kiln_lines *lines, uint64_t base, uint64_t pc, const uint64_t *returns,
                                     size_t depth)
 {
-    struct kiln_places places = kiln_lines_find(lines, pc - base);
-    while (depth--) {
-        struct kiln_places call = kiln_lines_find(lines, returns[depth] - INSTRUCTION_WORD_BYTES - base);
-        for (size_t i = 0; i < call.count; i++)
-            kiln_places_add(&places, call.items[i]);
+    uint64_t address = pc - base;
+    struct kiln_places places = kiln_lines_find(lines, address);
+    while (lines && depth--) {
+        uint64_t call = returns[depth] - INSTRUCTION_WORD_BYTES - base;
+        struct kiln_places more = kiln_lines_find(lines, call);
+        for (size_t i = 0; i < more.count && !is_kernels_body(lines, address, call); i++)
+            kiln_places_add(&places, more.items[i]);
+        address = call;
     }
     return places;
 }

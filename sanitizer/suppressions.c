@@ -22,6 +22,17 @@ static size_t size_before(struct kiln_span text, const char *stops)
     return size;
 }
 
+/* Of any system's kind. */
+static bool take_line(struct kiln_span *rest, struct kiln_span *out_line)
+{
+    if (!rest->size)
+        return false;
+    *out_line = (struct kiln_span){rest->data, size_before(*rest, "\r\n")};
+    *rest = kiln_span_after(*rest, out_line->size);
+    *rest = kiln_span_after(*rest, kiln_span_begins(*rest, "\r\n") ? 2 : 1);
+    return true;
+}
+
 /* Takes ":NUMBER" from the end of the name. */
 static uint32_t take_number(struct kiln_span *name)
 {
@@ -60,7 +71,7 @@ static bool parse_line(struct kiln_span line, struct kiln_suppression *out_item,
 bool kiln_suppressions_parse(struct kiln_span text, struct kiln_suppressions *out_list, struct kiln_reason *reason)
 {
     size_t line_count = 1;
-    for (struct kiln_span rest = text, line; kiln_take_line(&rest, &line);)
+    for (struct kiln_span rest = text, line; take_line(&rest, &line);)
         line_count++;
     *out_list = (struct kiln_suppressions){0};
     if (text.size && memchr(text.data, 0, text.size))
@@ -69,7 +80,7 @@ bool kiln_suppressions_parse(struct kiln_span text, struct kiln_suppressions *ou
         return kiln_refuse(reason, "out of memory");
 
     struct kiln_span rest = kiln_span_skip_bom(text), line;
-    for (size_t number = 1; kiln_take_line(&rest, &line); number++) {
+    for (size_t number = 1; take_line(&rest, &line); number++) {
         line = kiln_span_trim((struct kiln_span){line.data, size_before(line, "#")});
         if (line.size && !parse_line(line, &out_list->items[out_list->count++], reason)) {
             kiln_suppressions_finish(out_list);

@@ -29,6 +29,12 @@ kiln_add_suite(host_order SOURCES host_order.c ../execution/fixture.c LIBRARIES 
                ENVIRONMENT ${emulated} KILN_SANITIZE=host LABELS concurrent)
 add_dependencies(test_fault_places kiln_platform)
 add_dependencies(test_host_order kiln_platform)
+if(KILN_TEST_clang-22)
+    kiln_add_test(fault_places_clang-22 COMMAND test_fault_places ENVIRONMENT ${emulated} KILN_CLANG=clang-22
+                  LABELS long release-only)
+else()
+    kiln_skip_test(fault_places_clang-22 clang-22)
+endif()
 
 kiln_add_test(pyopencl_compared LABELS long release-only
               COMMAND $<TARGET_FILE:kiln> run --emulate gfx1100 --compare --

@@ -25,6 +25,7 @@ static const struct {
     {"race reduce_sum", COVERS},
     {"Race:reduce_*\r\n", COVERS},
     {"all *", COVERS},
+    {"# Known\rrace reduce_sum\r", COVERS},
     {"race reduce", PASSES},
     {"bounds reduce_sum", PASSES},
     {"race\tmy util.h:12 # why", COVERS},
