@@ -186,6 +186,20 @@ static void load_lane(const struct visit *visit, unsigned lane)
     }
 }
 
+/* Deals at once with the lanes that read whole words of which nothing is known. Gives the others. */
+static uint64_t load_voids(const struct visit *visit, struct kiln_spots spots)
+{
+    const struct kiln_lane_access *access = visit->access;
+    uint64_t voids = access->size % WORD || access->is_scalar ? 0 : kiln_shadow_voids(visit->shadow, &spots);
+    for (uint32_t byte = 0; voids && byte < access->size; byte += WORD) {
+        const struct kiln_origin *found =
+            kiln_shadow_origin(visit->shadow, place_of(visit, kiln_first_lane(voids), byte));
+        kiln_registers_load_void(visit->registers, access->step->result + byte / WORD, voids,
+                                 kiln_origin_of_load(access, visit->argument, found));
+    }
+    return spots.lanes & ~voids;
+}
+
 static void store_word(const struct visit *visit, unsigned lane, uint32_t start, uint32_t unknown,
                        const struct kiln_origin *origin)
 {
@@ -268,16 +282,19 @@ static void watch_access(const struct kiln_wave *wave, const struct kiln_lane_ac
     bool is_private = access->memory == KILN_MEMORY_PRIVATE;
     struct kiln_spots spots = {(size_t)access->start, is_private ? private_offsets : access->offsets, access->lanes,
                                access->size};
-    uint64_t apart = is_private && !find_private_spots(&visit, private_offsets) ? access->lanes : 0;
-    if (!apart && access->direction & KILN_READS)
+    bool has_spots = !is_private || find_private_spots(&visit, private_offsets);
+    uint64_t apart = has_spots ? 0 : access->lanes;
+    if (has_spots && access->direction & KILN_READS)
         apart = kiln_shadow_doubts(visit.shadow, &spots);
     if (access->direction & KILN_WRITES && !is_converted)
         apart |= lanes_with_unknown_data(&visit);
     if (apart && !is_followed(&visit))
         apart = 0;
-    spots.lanes &= ~apart;
+    spots.lanes = access->direction == KILN_WRITES ? access->lanes & ~apart : apart;
     if (access->direction == KILN_WRITES)
         kiln_shadow_settle(visit.shadow, &spots);
+    else if (access->direction == KILN_READS && has_spots && apart)
+        apart = load_voids(&visit, spots);
     for (; apart; apart &= apart - 1) {
         (access->direction == KILN_READS    ? load_lane
          : access->direction == KILN_WRITES ? store_lane

@@ -101,6 +101,13 @@ static bool tests_equality(const struct kiln_step *step)
     return step->condition == KILN_EQUAL || step->condition == (KILN_LESS | KILN_GREATER);
 }
 
+static bool mixes(enum kiln_operation operation)
+{
+    return operation == KILN_OP_ADD || operation == KILN_OP_ADD3 || operation == KILN_OP_SUB ||
+           operation == KILN_OP_XOR || operation == KILN_OP_XOR3 || operation == KILN_OP_XOR_ADD ||
+           operation == KILN_OP_ROTATE_FIXED;
+}
+
 static void plan_rows(struct kiln_step_plan *plan, const struct kiln_step *step, unsigned width)
 {
     const struct shape *shape = &shapes[step->operation];
@@ -121,6 +128,7 @@ static void plan_rows(struct kiln_step_plan *plan, const struct kiln_step *step,
     set_results(plan, step->result, dwords_of(shape->result));
 
     plan->keeps_idle_lanes = is_commit;
+    plan->mixes = mixes(step->operation);
     plan->compares = shape->kind == TEST;
     plan->tests_equality = plan->compares && tests_equality(step);
     plan->flow = step->operation == KILN_OP_MOVE                 ? KILN_FLOW_COPIED

@@ -35,6 +35,7 @@ struct kiln_step_plan {
     bool sees_idle_lanes : 1;  /* of its inputs */
     bool keeps_idle_lanes : 1; /* of its results */
     bool is_relative : 1;      /* M0 chooses a register, so it must be planned again each time */
+    bool mixes : 1;            /* an input with no bit known leaves none known in the result */
     bool compares : 1, tests_equality : 1;
     uint8_t input_count, result_count, flag_count;
     uint16_t halves; /* a bit for each input that compilers leave unset when they need only the rest of a value */

@@ -33,6 +33,18 @@ static void spell_out(struct kiln_registers *registers, unsigned row)
     registers->is_whole[row] = false;
 }
 
+void kiln_registers_load_void(struct kiln_registers *registers, unsigned row, uint64_t lanes,
+                              const struct kiln_origin *origin)
+{
+    if (!registers->unknown[row] || registers->is_whole[row]) {
+        registers->is_following = true;
+        make_whole(registers, row, registers->unknown[row] | lanes, origin);
+        return;
+    }
+    for (; lanes; lanes &= lanes - 1)
+        kiln_registers_load(registers, row, kiln_first_lane(lanes), UINT32_MAX, origin);
+}
+
 void kiln_registers_load(struct kiln_registers *registers, unsigned cell, unsigned lane, uint32_t unknown,
                          const struct kiln_origin *origin)
 {
@@ -283,10 +295,13 @@ static void keep_output(struct kiln_registers *registers, const struct kiln_wave
         return;
     }
     uint64_t lanes = 0;
-    for (unsigned lane = 0; lane < wave->width; lane++)
+    uint32_t in_all = UINT32_MAX;
+    for (unsigned lane = 0; lane < wave->width; lane++) {
         lanes |= (uint64_t)(output->changed[lane] != 0) << lane;
+        in_all &= output->changed[lane] ? output->changed[lane] : UINT32_MAX;
+    }
     registers->unknown[cell] = lanes;
-    registers->is_whole[cell] = false;
+    registers->is_whole[cell] = in_all == UINT32_MAX;
     memcpy(registers->bits[cell], output->changed, sizeof(kiln_row));
 }
 
@@ -336,6 +351,17 @@ static void check_address(const struct passage *passage, unsigned cell)
     report(passage, passage->registers->origins[cell], lanes & kiln_exec(passage->wave), KILN_DECIDES_ADDRESS);
 }
 
+/* Whether each lane that has anything unknown has an input with no bit known. */
+static bool has_void_in_each_lane(const struct passage *passage)
+{
+    uint64_t voids = 0;
+    for (unsigned i = 0; i < passage->input_count; i++) {
+        unsigned row = passage->inputs[i];
+        voids |= passage->registers->is_whole[row] ? passage->registers->unknown[row] : 0;
+    }
+    return !(touched_lanes(passage) & ~voids);
+}
+
 static void pass_on(const struct passage *passage)
 {
     const struct kiln_step_plan *plan = passage->plan;
@@ -352,7 +378,8 @@ static void pass_on(const struct passage *passage)
     } else if (plan->flow == KILN_FLOW_SHARED && passage->registers->unknown[passage->inputs[0]] == UINT32_MAX) {
         make_whole(passage->registers, plan->first_result, passage->wave->all_lanes, origin_of(passage, false));
     } else {
-        (plan->flow == KILN_FLOW_SPREAD ? spread : try_values)(passage);
+        (plan->flow == KILN_FLOW_SPREAD || (plan->mixes && has_void_in_each_lane(passage)) ? spread
+                                                                                           : try_values)(passage);
         check_branch(passage);
     }
 }

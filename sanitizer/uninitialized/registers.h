@@ -27,6 +27,8 @@ static inline uint32_t kiln_unknown_bits(const struct kiln_registers *registers,
     return registers->is_whole[cell] ? UINT32_MAX : registers->bits[cell][lane];
 }
 
-/* For a load, whose step has already made its result known. */
+/* These two are for a load, whose step has already made its result known. */
+void kiln_registers_load_void(struct kiln_registers *registers, unsigned row, uint64_t lanes,
+                              const struct kiln_origin *origin);
 void kiln_registers_load(struct kiln_registers *registers, unsigned cell, unsigned lane, uint32_t unknown,
                          const struct kiln_origin *origin);

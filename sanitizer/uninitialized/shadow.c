@@ -206,6 +206,19 @@ uint64_t kiln_shadow_doubts(struct kiln_shadow *shadow, const struct kiln_spots 
     return FOR_SIZE(rest.size, doubts_of_size, shadow->known + rest.start, &rest);
 }
 
+uint64_t kiln_shadow_voids(const struct kiln_shadow *shadow, const struct kiln_spots *spots)
+{
+    uint64_t voids = 0;
+    for (uint64_t rest = spots->lanes; rest; rest &= rest - 1) {
+        size_t start = spots->start + spots->offsets[kiln_first_lane(rest)], end = start + spots->size;
+        uint32_t known = end > shadow->size || is_in_whole_page(shadow, start) || is_in_whole_page(shadow, end - 1);
+        for (uint32_t word; start < end; start += WORD, known |= word)
+            memcpy(&word, shadow->known + start, WORD);
+        voids |= known ? 0 : rest & -rest;
+    }
+    return voids;
+}
+
 void kiln_shadow_settle(struct kiln_shadow *shadow, const struct kiln_spots *spots)
 {
     if (is_all_known(shadow))

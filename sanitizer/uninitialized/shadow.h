@@ -39,6 +39,8 @@ struct kiln_spots {
 };
 /* The lanes that have any bit unknown. */
 uint64_t kiln_shadow_doubts(struct kiln_shadow *shadow, const struct kiln_spots *spots);
+/* Of lanes that have doubts and whole words, those that have no bit known. */
+uint64_t kiln_shadow_voids(const struct kiln_shadow *shadow, const struct kiln_spots *spots);
 void kiln_shadow_settle(struct kiln_shadow *shadow, const struct kiln_spots *spots);
 void kiln_shadow_settle_range(struct kiln_shadow *shadow, size_t start, size_t size);
 
