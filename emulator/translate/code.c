@@ -12,11 +12,8 @@ enum { CHUNK_BYTES = 60 << 10, CACHE_LINE = 64 };
 struct kiln_chunk {
     struct kiln_chunk *previous;
     size_t used;
-    char bytes[CHUNK_BYTES];
+    char bytes[]; /* CHUNK_BYTES, unless it is for one larger thing */
 };
-
-_Static_assert(sizeof(struct kiln_block) + KILN_MAX_STEPS * sizeof(struct kiln_step) + CACHE_LINE <= CHUNK_BYTES,
-               "the longest block must fit a chunk");
 
 struct kiln_code *kiln_code_create(const struct kiln_target *target, kiln_step_finder *find_vector_step)
 {
@@ -49,7 +46,7 @@ void *kiln_code_alloc(struct kiln_code *code, size_t size)
     size_t alignment = size >= CACHE_LINE ? CACHE_LINE : sizeof(uint64_t);
     struct kiln_chunk *chunk = code->chunks;
     if (!chunk || chunk->used + alignment + size > CHUNK_BYTES) {
-        if (!(chunk = malloc(sizeof *chunk)))
+        if (!(chunk = malloc(sizeof *chunk + KILN_MAX(alignment + size, CHUNK_BYTES))))
             return NULL;
         chunk->previous = code->chunks;
         chunk->used = 0;

@@ -299,10 +299,13 @@ struct kiln_step_plan kiln_plan_step(const struct kiln_step *step, unsigned widt
         add_sgprs(&plan, &instruction->auxiliary);
         set_results(&plan, sgpr_cell(step->result), dwords_of(step->type));
         break;
+    case KILN_OP_S_CALL:
+    case KILN_OP_S_JUMP:
     case KILN_OP_S_SET_INDEX:
     case KILN_OP_S_INDEXING_ON:
         plan.flow = KILN_FLOW_ADDRESS;
-        add_source(&plan, step, 0, KILN_FIRST_SCALAR_CELL, 1);
+        add_source(&plan, step, 0, KILN_FIRST_SCALAR_CELL, dwords_of(shapes[step->operation].sources[0]));
+        set_results(&plan, sgpr_cell(step->result), dwords_of(shapes[step->operation].result));
         break;
     case KILN_OP_S_JUMP_IF_VCC:
     case KILN_OP_S_JUMP_UNLESS_VCC:

@@ -25,7 +25,7 @@ enum __attribute__((packed)) kiln_flow {
     KILN_FLOW_SPREAD,  /* to every bit of the lane's outputs */
     KILN_FLOW_SHARED,  /* a scalar becomes every lane of the output */
     KILN_FLOW_UNSET,   /* the output is a clue that stands for a variable which has not been set */
-    KILN_FLOW_ADDRESS, /* it must not: the inputs say where memory or a register is */
+    KILN_FLOW_ADDRESS, /* it must not: the inputs say where memory, code or a register is */
 };
 
 enum { KILN_MAX_STEP_INPUTS = 16, KILN_MAX_STEP_FLAGS = 2 };

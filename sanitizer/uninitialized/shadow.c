@@ -102,7 +102,10 @@ static void make_detailed(struct kiln_shadow *shadow, size_t page)
 {
     kiln_mutex_lock(&shadow->lock);
     if (shadow->pages[page] == WHOLE) {
-        memset(shadow->known + page * PAGE, UINT8_MAX, KILN_MIN(PAGE, shadow->size - page * PAGE));
+        size_t size = KILN_MIN(PAGE, shadow->size - page * PAGE);
+        memset(shadow->known + page * PAGE, UINT8_MAX, size);
+        for (size_t word = 0; word < KILN_DIVIDE_UP(size, WORD); word++)
+            atomic_init(&shadow->origins[page * PAGE / WORD + word], NULL);
         shadow->whole_pages--;
         shadow->pages[page] = DETAILED;
     }
