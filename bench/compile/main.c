@@ -81,16 +81,16 @@ static double run_race(struct race race)
 
 static void bench_small(void)
 {
-    run_race((struct race){"one line, warm", by_kiln, by_comgr, "comgr", &one_line, 0, 61, 5});
+    run_race((struct race){"one line, warm", by_kiln, by_comgr, "comgr", &one_line, 0, 61, 7});
     run_race(
-        (struct race){"one line, whole process", by_kiln_process, by_comgr_process, "comgr", &one_line, 0, 21, 1.5});
+        (struct race){"one line, whole process", by_kiln_process, by_comgr_process, "comgr", &one_line, 0, 21, 2.5});
     run_race((struct race){"one line, whole process", by_kiln_process, by_driver, "driver", &one_line, 0, 9, 0});
 }
 
 static void bench_piglit(void)
 {
     size_t rounds = KILN_DIVIDE_UP(piglit.count, PIGLIT_STRIDE);
-    run_race((struct race){"piglit, warm", by_kiln, by_comgr, "comgr", piglit.programs, PIGLIT_STRIDE, rounds, 2});
+    run_race((struct race){"piglit, warm", by_kiln, by_comgr, "comgr", piglit.programs, PIGLIT_STRIDE, rounds, 3});
 }
 
 static void bench_large(void)

@@ -1,4 +1,4 @@
-if(NOT KILN_BUILD_WORKER OR NOT KILN_OS STREQUAL posix)
+if(NOT KILN_BUILD_WORKER OR NOT KILN_OS STREQUAL posix OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
     return()
 endif()
 
@@ -21,11 +21,12 @@ foreach(property COMPILE_OPTIONS LINK_OPTIONS)
 endforeach()
 
 get_directory_property(supervisor_sources DIRECTORY ../jobs DEFINITION supervisor_sources)
-add_executable(kiln-worker all.cpp heap.cpp shortcuts.cpp warm_up.c ${supervisor_sources} ../../base/reason.c
+add_executable(kiln-worker all.cpp heap.c shortcuts.cpp warm_up.c ${supervisor_sources} ../../base/reason.c
                            ../../base/record.c ../../base/strings.c ../../base/text.c)
 target_compile_features(kiln-worker PRIVATE cxx_std_17)
 target_compile_options(kiln-worker PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1;-fno-rtti;-fno-exceptions>")
-set_source_files_properties(heap.cpp shortcuts.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(shortcuts.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(heap.c PROPERTIES COMPILE_OPTIONS -fno-builtin)
 target_compile_definitions(kiln-worker PRIVATE NDEBUG)
 target_include_directories(kiln-worker SYSTEM PRIVATE "${llvm_include_dir}")
 set_target_properties(kiln-worker PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -47,7 +47,7 @@ TargetMachine *createOrReuse(const Target &, const Triple &triple, StringRef cpu
 }
 
 // A machine keeps its tables by the attributes of the functions that it meets. A wrong guess here only wastes time.
-void buildTables(TargetMachine &machine, StringRef cpu, StringRef features)
+const TargetRegisterInfo &buildTables(TargetMachine &machine, StringRef cpu, StringRef features)
 {
     LLVMContext context;
     Module module("", context);
@@ -55,13 +55,20 @@ void buildTables(TargetMachine &machine, StringRef cpu, StringRef features)
         Function::Create(FunctionType::get(Type::getVoidTy(context), false), Function::ExternalLinkage, "", module);
     function->addFnAttr("target-cpu", cpu);
     function->addFnAttr("target-features", features);
+    return *machine.getSubtargetImpl(*function)->getRegisterInfo();
+}
 
-    // Counting a kernel's registers asks for the aliases of each one, which are worked out on first use.
-    const TargetRegisterInfo *registers = machine.getSubtargetImpl(*function)->getRegisterInfo();
-    for (const TargetRegisterClass *kind : registers->regclasses())
-        if (StringRef(registers->getRegClassName(kind)).ends_with("GPR_32"))
-            for (MCPhysReg number : *kind)
-                MCRegAliasIterator(number, registers, true);
+// They are worked out on first use. A kernel asks for those of each single register, and of the groups that it uses.
+void findAliases(const TargetRegisterInfo &registers)
+{
+    constexpr size_t lowestGroups = 32, widestInBits = 128;
+    for (const TargetRegisterClass *kind : registers.regclasses()) {
+        if (!kind->isAllocatable() || registers.getRegSizeInBits(*kind) > widestInBits)
+            continue;
+        bool areSingle = StringRef(registers.getRegClassName(kind)).ends_with("GPR_32");
+        for (MCPhysReg number : kind->getRegisters().take_front(areSingle ? SIZE_MAX : lowestGroups))
+            MCRegAliasIterator(number, &registers, true);
+    }
 }
 
 } // namespace
@@ -92,7 +99,7 @@ bool prepareTargetMachine(const std::string &cpu, const std::vector<std::string>
     // Clang gives the device libraries' functions every feature, and leaves a few off the program's own.
     buildTables(*machine, cpu, allFeatures);
     erase_if(options->Features, [&info](StringRef feature) { return info->isReadOnlyFeature(feature.drop_front()); });
-    buildTables(*machine, cpu, join(options->Features, ","));
+    findAliases(buildTables(*machine, cpu, join(options->Features, ",")));
     prepared[{cpu, allFeatures, level}] = machine;
     return true;
 }

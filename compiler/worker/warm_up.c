@@ -17,7 +17,7 @@
 #endif
 
 /* A slice is one huge page, and what a job that arrives meanwhile may have to wait for. */
-enum { MIB = 1 << 20, SMALL_JOB_HEAP = 4 * MIB, FIRST_HEAP = 28 * MIB, SLICE = 2 * MIB, MAX_RANGES = 64 };
+enum { MIB = 1 << 20, SMALL_JOB_HEAP = 4 * MIB, FIRST_HEAP = 30 * MIB, SLICE = 2 * MIB, MAX_RANGES = 64 };
 enum { MAX_INHERITED_PAGES = 8192, PAGES_AT_ONCE = 512 };
 
 static struct range {
@@ -49,11 +49,11 @@ static void add_range(uintptr_t start, size_t size, bool is_written)
         ranges[range_count++] = (struct range){page_of(start), start + size, is_written};
 }
 
-/* Grows the heap so that the next `size` bytes that malloc gives out lie on new huge pages, and returns where. */
+/* Grows the heap so that up to `size` bytes that malloc gives out next lie on new huge pages, and returns where. */
 static uintptr_t reserve_heap(size_t size)
 {
     static void *padding;
-    void *block = malloc(SLICE + size);
+    void *block = malloc(size);
     if (!block)
         return 0;
     size_t skipped = SLICE - (uintptr_t)block % SLICE;
@@ -130,7 +130,7 @@ static void touch_slice(struct range *range)
         experience->has_gathered = true;
 }
 
-/* Jobs write to much the same tenth of what they inherit: mostly LLVM's hash tables. */
+/* Jobs write to much the same fifth of what they inherit: mostly LLVM's hash tables. */
 static void copy_written_pages(void)
 {
     size_t page_size = (size_t)getpagesize(), end = KILN_MIN(inherited.next_page + PAGES_AT_ONCE, inherited.page_count);
