@@ -249,9 +249,11 @@ void prepareFirstJob(const kiln_job &job)
 
 bool prepareJob(const kiln_job *job)
 {
-    static bool isFirst = true;
-    if (std::exchange(isFirst, false))
+    static size_t jobs = 0;
+    if (++jobs == 1)
         prepareFirstJob(*job);
+    else if (jobs == 2)
+        kiln_gather_code(); // a process with one job would not gain by it
     bool changed = prepareLibraries(*job);
     changed |= prepareTargets(*job);
     if (changed)

@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <link.h>
 #include <malloc.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/macros.h"
@@ -26,11 +28,8 @@ static struct range {
 } ranges[MAX_RANGES];
 static size_t range_count, current_range;
 
-/* What runners leave for later ones. It is in shared memory, if that could be had. */
-static struct experience {
-    atomic_bool has_gathered;                    /* some runner has been through all ranges */
-    atomic_bool is_written[MAX_INHERITED_PAGES]; /* by some job */
-} unshared, *experience = &unshared;
+/* For each inherited page, whether some job has written to it. It is in shared memory, if that could be had. */
+static atomic_bool unshared[MAX_INHERITED_PAGES], *was_written = unshared;
 
 /* The part of the heap that a runner has from the supervisor, and how far it has come with copying that. */
 static struct {
@@ -65,9 +64,9 @@ static uintptr_t reserve_heap(size_t size)
 
 void kiln_tune_memory(void)
 {
-    void *shared = mmap(NULL, sizeof *experience, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    void *shared = mmap(NULL, sizeof unshared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared != MAP_FAILED)
-        experience = shared;
+        was_written = shared;
     mallopt(M_MMAP_THRESHOLD, 32 * MIB);
     mallopt(M_TRIM_THRESHOLD, 128 * MIB);
     mallopt(M_ARENA_MAX, 1);
@@ -90,9 +89,6 @@ static int add_object(struct dl_phdr_info *object, size_t size, void *context)
 /* Where Linux refuses, as older releases do, the job takes its own faults. */
 static void touch(void *start, size_t size, bool is_written)
 {
-    /* Gathering the file's pages into a huge one is slow, but lasts as long as the file stays in memory. */
-    if (!is_written && size == SLICE && !experience->has_gathered)
-        madvise(start, size, MADV_COLLAPSE);
     madvise(start, size, is_written ? MADV_POPULATE_WRITE : MADV_POPULATE_READ);
 }
 
@@ -112,6 +108,21 @@ void kiln_release_code(void)
     dl_iterate_phdr(release_object, NULL);
 }
 
+/* That lasts as long as the file stays in memory. It waits for every core, so no process that a job needs may do it. */
+void kiln_gather_code(void)
+{
+    pid_t supervisor = getpid();
+    if (fork() != 0)
+        return;
+    closefrom(STDIN_FILENO);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dl_iterate_phdr(add_object, NULL);
+    for (const struct range *range = ranges; range < ranges + range_count && getppid() == supervisor; range++)
+        if (!range->is_written)
+            madvise((void *)range->next, range->end - range->next, MADV_COLLAPSE);
+    _exit(EXIT_SUCCESS);
+}
+
 static void list_ranges(void)
 {
     uintptr_t fresh = reserve_heap(SMALL_JOB_HEAP);
@@ -126,8 +137,8 @@ static void touch_slice(struct range *range)
     size_t size = KILN_MIN(range->end - range->next, SLICE - range->next % SLICE);
     touch((void *)range->next, size, range->is_written);
     range->next += size;
-    if (range->next == range->end && ++current_range == range_count)
-        experience->has_gathered = true;
+    if (range->next == range->end)
+        current_range++;
 }
 
 /* Jobs write to much the same fifth of what they inherit: mostly LLVM's hash tables. */
@@ -136,7 +147,7 @@ static void copy_written_pages(void)
     size_t page_size = (size_t)getpagesize(), end = KILN_MIN(inherited.next_page + PAGES_AT_ONCE, inherited.page_count);
     while (inherited.next_page < end) {
         size_t first = inherited.next_page, past = first;
-        while (past < end && experience->is_written[past])
+        while (past < end && was_written[past])
             past++;
         if (past > first)
             touch((void *)(inherited.start + first * page_size), (past - first) * page_size, true);
@@ -166,6 +177,6 @@ void kiln_note_written_pages(void)
     ssize_t size = pread(map, entries, inherited.page_count * sizeof *entries, offset);
     for (ssize_t i = 0; i < size / (ssize_t)sizeof *entries; i++)
         if (entries[i] & is_exclusive)
-            experience->is_written[i] = true;
+            was_written[i] = true;
     close(map);
 }

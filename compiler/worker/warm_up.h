@@ -10,5 +10,7 @@ bool kiln_touch_pages(void);
 /* After a job: lets later runners know which pages to copy ahead of theirs. */
 void kiln_note_written_pages(void);
 
+/* In the supervisor: has a short-lived child gather the pages of the worker's file into huge ones. */
+void kiln_gather_code(void);
 /* In the supervisor: unmaps the code that it has run, most of which only its children will need again. */
 void kiln_release_code(void);
