@@ -162,6 +162,17 @@ START_TEST(a_parts_warning_is_kept_with_it)
 }
 END_TEST
 
+START_TEST(the_parts_share_the_time_limit)
+{
+    const char *source = WITH_BALLAST "void load(void) { float b = 0; TEN(TEN(b += 1; b += 2; b += 3; b += 4;)) }";
+    for (int i = 0; i < 300; i++)
+        source = test_format("%s kernel void k%d() { load(); load(); load(); }", source, i);
+    set_variable("KILN_WORKER", "0");
+    set_variable("KILN_BUILD_TIMEOUT", "1");
+    assert_refused(build(NULL, source), KILN_BUILD_FAILED, "its time limit of 1 s");
+}
+END_TEST
+
 /* Gives the names of the targets that took a twin's code, once it has seen that each has the bytes of a single build.
  */
 static const char *compare_with_single_builds(const char *source, const char *const *targets, size_t count,
@@ -249,6 +260,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, an_edit_costs_the_parts_that_it_touches, 0, 3);
     tcase_add_loop_test(tests, errors_are_those_of_the_whole_program, 0, 2);
     tcase_add_test(tests, a_parts_warning_is_kept_with_it);
+    tcase_add_test(tests, the_parts_share_the_time_limit);
 
     tests = add_case(suite, "twins");
     tcase_add_loop_test(tests, twins_share_on_any_route_and_any_cores, 0, 2);

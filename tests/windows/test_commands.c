@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "tests/support/ballast.h"
 #include "tests/windows/wine.h"
 
 static void install_kiln(void)
@@ -61,6 +62,14 @@ START_TEST(compile_takes_unicode_and_long_paths)
     ck_assert_lacks(test_read("k.d", NULL), "opencl-c");
     ck_assert_contains(kiln_exe(0, "inspect", binary), "saxpy");
     ck_assert_contains(kiln_exe(1, "check", "--driver", "windows", binary), "HSAIL");
+
+    test_write("parts.cl", WITH_BALLAST "kernel void k() { BALLAST } kernel void l() { BALLAST }");
+    setenv("KILN_LOG", "compiler", true);
+    ck_assert_contains(
+        test_run("wine", "dlls/kiln.exe", "compile", "-t", "gfx906", "-o", "parts.co", "parts.cl")->errors,
+        "built in 2 parts");
+    unsetenv("KILN_LOG");
+    ck_assert_as_on_linux("parts.co", "-w", "parts.cl");
 
     kiln_exe(0, "compile", "-t", "gfx906:xnack-,gfx900", source);
     ck_assert_int_eq(access("k.gfx906_xnack-.co", R_OK), 0);
