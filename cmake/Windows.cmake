@@ -30,7 +30,7 @@ set(MSGPACK_ENDIAN_LITTLE_BYTE 1)
 foreach(header sysdep.h pack_template.h)
     configure_file("${msgpack_dir}/cmake/${header}.in" "${linked_headers}/msgpack/${header}" @ONLY)
 endforeach()
-add_library(msgpack STATIC "${msgpack_dir}/src/unpack.c" "${msgpack_dir}/src/zone.c")
+add_library(msgpack STATIC "${msgpack_dir}/src/objectc.c" "${msgpack_dir}/src/unpack.c" "${msgpack_dir}/src/zone.c")
 target_include_directories(msgpack SYSTEM PUBLIC "${msgpack_dir}/include" "${msgpack_dir}/include/msgpack"
                                                  "${linked_headers}" "${linked_headers}/msgpack")
 target_compile_definitions(msgpack PUBLIC MSGPACK_DLLEXPORT=)
