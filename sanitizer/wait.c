@@ -50,13 +50,13 @@ struct counters {
 struct list {
     struct event *events;
     size_t count;
-    uint16_t instruction;
+    uint32_t instruction;
     uint8_t cleared[REGISTER_COUNT]; /* the halves that have been checked, and not loaded since */
 };
 
 static void add_event(struct list *list, struct event event)
 {
-    event.instruction = list->instruction;
+    event.instruction = (uint16_t)list->instruction;
     if (list->events)
         list->events[list->count] = event;
     list->count++;
@@ -76,8 +76,9 @@ static uint8_t halves_of(const struct kiln_instruction *instruction, const struc
 
 static void add_registers(struct list *list, struct event event, unsigned first, unsigned count)
 {
-    for (event.number = (uint16_t)first; event.number < KILN_MIN(first + count, REGISTER_COUNT); event.number++) {
-        uint8_t *cleared = &list->cleared[event.number];
+    for (unsigned number = first; number < KILN_MIN(first + count, REGISTER_COUNT); number++) {
+        uint8_t *cleared = &list->cleared[number];
+        event.number = (uint16_t)number;
         if (event.kind == LOAD || event.halves & ~*cleared)
             add_event(list, event);
         *cleared = event.kind == LOAD ? 0 : *cleared | event.halves;

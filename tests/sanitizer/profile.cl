@@ -48,7 +48,8 @@ kernel void padded(global float *out, global const float *in)
 kernel void kinds(global float *out, global const float *in)
 {
     int i = get_global_id(0), vector, scalar;
-    __asm__ volatile("v_mov_b32 %0, 1\n v_not_b32 %0, %0\n s_mov_b32 %1, 0\n s_nop 0\n s_branch 0" : "=v"(vector), "=s"(scalar)); // five
+    __asm__ volatile("v_mov_b32 %0, 1\n v_not_b32 %0, %0\n s_mov_b32 %1, 0\n s_nop 0\n s_branch 0" // five
+                     : "=v"(vector), "=s"(scalar));
     if (i % 4 == 0)
         __asm__ volatile("v_mov_b32 %0, 1" : "=v"(vector)); // a quarter
     volatile float spilled[100];
