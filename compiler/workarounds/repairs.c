@@ -116,31 +116,6 @@ static void detach_local_variables(struct kiln_module *module)
     }
 }
 
-static bool is_barrier(const struct kiln_global *callee)
-{
-    static const char *const names[] = {"@_Z7barrier", "@_Z18work_group_barrier", "@_Z17wait_group_events",
-                                        "@llvm.amdgcn.s.barrier"};
-    bool found = false;
-    for (size_t i = 0; callee && i < KILN_COUNT(names); i++)
-        found |= kiln_starts_with(callee->name, names[i]);
-    return found;
-}
-
-/*
- * From clang 18 on (before it the pass is off): a scalar load sinks past a barrier into the branch that uses it, where
- * another wave may have stored. Only the back end takes this empty statement for a store, which no load passes.
- */
-static void keep_loads_before_barriers(struct kiln_module *module)
-{
-    for (const struct kiln_call *call = module->calls; call < module->calls + module->call_count; call++) {
-        const char *line = module->lines.items[call->line];
-        if (is_barrier(call->callee))
-            kiln_module_replace(
-                module, call->line, (struct kiln_span){line + strlen(line), 0},
-                "\n  call void asm sideeffect \"\", \"~{memory}\"() nounwind willreturn inaccessiblememonly");
-    }
-}
-
 /* Clang 15, and perhaps up to 18: where a division may be inexact, 1 / x takes a denormal for zero. */
 static void divide_exactly(struct kiln_module *module)
 {
@@ -263,13 +238,13 @@ bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain
         detach_local_variables(module);
     if (toolchain->clang->major <= 18 && !(code->flags & KILN_CODE_DENORMS_ARE_ZERO))
         divide_exactly(module);
-    if (toolchain->clang->major >= 18)
-        keep_loads_before_barriers(module);
     if (target->generation->has_group_ids_in_ttmps)
         kiln_prepare_for_pieces(module, code->object_version);
     /* Code object v4 has no place for this in its metadata. */
     if (code->flags & KILN_CODE_UNIFORM_GROUPS)
         kiln_module_append(module, "module asm \".pushsection " KILN_UNIFORM_GROUPS_SECTION "\\0A.popsection\"");
     kiln_repair_unit(module, toolchain);
+    if (toolchain->clang->major >= 18)
+        kiln_seal_barriers(module, target->generation);
     return true;
 }

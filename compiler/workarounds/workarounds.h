@@ -48,6 +48,11 @@ bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain
 bool kiln_back_end_takes(const struct kiln_module *module);
 bool kiln_mangles_differently(const struct kiln_toolchain *toolchain);
 
+/* barriers.c */
+
+/* It puts a line of its own before each such call, so no repair that reads calls may follow. */
+void kiln_seal_barriers(struct kiln_module *module, const struct kiln_generation *generation);
+
 /* blocks.c */
 
 void kiln_tie_blocks(struct kiln_module *module);

@@ -12,6 +12,13 @@ set(mistakes python3 "${CMAKE_CURRENT_SOURCE_DIR}/mistakes.py" "${PROJECT_BINARY
 kiln_add_test(mistakes_gfx906 COMMAND ${mistakes} gfx906 LABELS release-only)
 kiln_add_test(mistakes_gfx1100 COMMAND ${mistakes} gfx1100)
 kiln_add_test(mistakes_gfx1201 COMMAND ${mistakes} gfx1201 LABELS release-only)
+# The other generations have other fences, and LLVM drops other waits. Some have no images.
+file(GLOB ordered CONFIGURE_DEPENDS kernels/race/*.cl)
+list(FILTER ordered EXCLUDE REGEX "image[^/]*$")
+foreach(target gfx803 gfx942 gfx1030)
+    kiln_add_test(twins_${target} LABELS release-only
+                  COMMAND $<TARGET_FILE:kiln> run --emulate ${target} --sanitize -- $<TARGET_FILE:play> mended ${ordered})
+endforeach()
 kiln_add_test(profile COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/profile_counts.py" "${PROJECT_BINARY_DIR}")
 
 kiln_add_suite(findings SOURCES findings.c LIBRARIES kiln_sanitizer)
