@@ -81,51 +81,71 @@ static void unwrap(struct kiln_span yaml, struct kiln_text *out_module)
         add_line(out_module, kiln_span_after(line, 2));
 }
 
-static void repair_function(const struct kiln_late_repair *repair, struct kiln_rewriter *rewriter,
-                            struct kiln_span body)
+/* Returns whether it changed anything. Either way the function is left without marks. */
+static bool run_repair(const struct kiln_late_repair *repair, struct kiln_rewriter *rewriter)
 {
-    struct kiln_function function;
-    rewriter->out->failed |= !kiln_function_init(&function, body);
-    rewriter->function = &function;
+    const struct kiln_function *function = rewriter->function;
+    struct kiln_instruction *first = function->instructions;
+    bool is_changed = false;
     if (repair->study)
-        repair->study(&function);
-    for (size_t i = 0; i < function.count; i++) {
-        if (!repair->rewrite(rewriter, &function.instructions[i]))
-            add_line(rewriter->out, function.instructions[i].line);
+        repair->study(function);
+    for (size_t i = 0; i < function->count; i++) {
+        if (repair->rewrite(rewriter, &first[i]))
+            is_changed = true;
+        else
+            add_line(rewriter->out, first[i].line);
     }
-    rewriter->function = NULL;
-    kiln_function_finish(&function);
+    for (size_t i = 0; i < function->count; i++) {
+        first[i].marked = false;
+        first[i].uses = 0;
+        first[i].note = (struct kiln_span){0};
+    }
+    return is_changed;
 }
 
-static void repair_module(const struct kiln_late_repair *repair, struct kiln_rewriter *rewriter,
-                          struct kiln_span module)
+/* Reading a function is most of the work, so it is read again only after a repair that changed it. */
+static void repair_function(struct kiln_late_build build, struct kiln_span body, struct kiln_text *out)
 {
+    struct kiln_function function;
+    struct kiln_text latest = {0};
+    struct kiln_rewriter rewriter = {.build = build, .function = &function};
+    out->failed |= !kiln_function_init(&function, body);
+    for (rewriter.pass = 0; rewriter.pass < KILN_COUNT(repairs); rewriter.pass++) {
+        struct kiln_text next = {0};
+        rewriter.out = &next;
+        bool is_changed = applies(repairs[rewriter.pass], build) && run_repair(repairs[rewriter.pass], &rewriter);
+        out->failed |= next.failed;
+        if (!is_changed) {
+            kiln_text_finish(&next);
+            continue;
+        }
+        kiln_function_finish(&function);
+        kiln_text_finish(&latest);
+        latest = next;
+        body = kiln_text_span(&latest);
+        out->failed |= !kiln_function_init(&function, body);
+    }
+    kiln_text_append(out, body.data, body.size);
+    kiln_function_finish(&function);
+    kiln_text_finish(&latest);
+}
+
+void kiln_late_repair(struct kiln_late_build build, struct kiln_span stopped, struct kiln_text *out_module)
+{
+    struct kiln_text unwrapped = {0};
+    if (cuts_back_end(build))
+        unwrap(stopped, &unwrapped);
+    struct kiln_span module = cuts_back_end(build) ? kiln_text_span(&unwrapped) : stopped;
     for (struct kiln_span line; kiln_take_line(&module, &line);) {
-        add_line(rewriter->out, line);
+        add_line(out_module, line);
         if (!kiln_span_begins(line, "define "))
             continue;
         struct kiln_span body = module;
         while (kiln_take_line(&module, &line) && !kiln_span_begins(line, "}"))
             continue;
         body.size -= module.size;
-        repair_function(repair, rewriter, body);
+        repair_function(build, body, out_module);
     }
-}
-
-void kiln_late_repair(struct kiln_late_build build, struct kiln_span stopped, struct kiln_text *out_module)
-{
-    if (cuts_back_end(build))
-        unwrap(stopped, out_module);
-    else
-        kiln_text_append(out_module, stopped.data, stopped.size);
-    struct kiln_rewriter rewriter = {.build = build, .out = out_module};
-    for (size_t i = 0; i < KILN_COUNT(repairs); i++) {
-        if (!applies(repairs[i], build))
-            continue;
-        rewriter.pass = i;
-        struct kiln_text before = *out_module;
-        *out_module = (struct kiln_text){.failed = before.failed};
-        repair_module(repairs[i], &rewriter, kiln_text_span(&before));
-        kiln_text_finish(&before);
-    }
+    out_module->failed |= unwrapped.failed;
+    kiln_text_finish(&unwrapped);
 }

@@ -19,5 +19,5 @@ bool kiln_late_repairs_needed(struct kiln_late_build build, const struct kiln_mo
 void kiln_late_add_stop(struct kiln_late_build build, struct kiln_strings *arguments);
 void kiln_late_add_resumption(struct kiln_late_build build, struct kiln_strings *arguments);
 
-/* From the first step's output to the second's input. `out_module` starts empty, and fails if memory runs out. */
+/* From the first step's output, which has a NUL after it, to the second's input. `out_module` starts empty. */
 void kiln_late_repair(struct kiln_late_build build, struct kiln_span stopped, struct kiln_text *out_module);
