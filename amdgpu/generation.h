@@ -51,6 +51,7 @@ struct kiln_generation {
     bool lacks_ieee_mode;         /* and DX10_CLAMP, which is as if set */
     bool fp8_lacks_negative_zero; /* FP8 and BF8 have their NaN in its place, and a bias greater by one */
     bool m0_bounds_lds;
+    bool sums_always_carry;        /* no vector instruction adds 32 bits without writing a carry */
     bool permutes_within_32_lanes; /* DS_PERMUTE and DS_BPERMUTE, even in a wave of 64 */
 
     const struct kiln_descriptor_layout *descriptors;

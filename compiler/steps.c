@@ -209,7 +209,8 @@ void kiln_steps_generate(struct kiln_steps *steps, const struct kiln_build *buil
 struct kiln_late_build kiln_late_build_of(const struct kiln_build *build)
 {
     return (struct kiln_late_build){build->toolchain.clang->major, .unoptimised = build->options.code.level == '0',
-                                    .smallest = build->options.code.level == 'z'};
+                                    .smallest = build->options.code.level == 'z',
+                                    .sums_always_carry = build->target.target->generation->sums_always_carry};
 }
 
 void kiln_steps_optimise(struct kiln_steps *steps, const struct kiln_build *build)

@@ -32,6 +32,9 @@ add_random_tests(19 0 10000)
 add_random_tests(15 16 2000)
 add_random_tests(22 32 2000)
 
+kiln_add_test(known_faults_gfx803 COMMAND test_known_faults LABELS release-only
+              ENVIRONMENT KILN_BACKEND=emu KILN_TARGETS=gfx803 "OCL_ICD_VENDORS=$<TARGET_FILE:kiln_platform>")
+
 # At the first try, the back end runs out of registers for this kernel.
 kiln_add_test(random_second_try COMMAND ${compare} 1000222 --against O0 ENVIRONMENT ${emulated} ${beside_pocl}
               LABELS release-only)

@@ -170,6 +170,12 @@ static u64 vector_through_a_switch(u64 x, u64 y)
     return y % 4 < 2 ? x : 1;
 }
 
+static u64 saturation_at_a_literal(u64 x, u64 y)
+{
+    u32 low = (u32)x, high = (u32)y;
+    return (u64)(high > 0x7fffffff ? ~0u : high + 0x80000000) << 32 | (low > 0x71000000 ? low - 0x71000000 : 0);
+}
+
 static const struct fault {
     const char *name, *expression;
     u64 (*right)(u64 x, u64 y);
@@ -229,6 +235,8 @@ static const struct fault {
     {"long_distance_from_all_ones",
      "({ ulong2 d = abs_diff((ulong2)(x, y), (ulong2)(~0UL, 7)); vstore2(d, 64 + id, out); d.x; })",
      long_distance_from_all_ones},
+    {"saturation_at_a_literal", "upsample(add_sat((uint)y, 0x80000000), sub_sat((uint)x, 0x71000000u))",
+     saturation_at_a_literal},
     {"index_into_three_lanes", "({ ulong3 v = (ulong3)(x, y, x); v[x % 3] = 7; v[y % 3]; })", index_into_three_lanes},
     {"vector_through_a_switch",
      "({ ulong2 v = vload2(0, xs + (id & ~1)); uint p[13], sum = 0; for (int i = 0; i < 13; i++) p[i] = i * id;"
@@ -328,10 +336,49 @@ START_TEST(a_uniform_load_stays_before_its_barrier)
 }
 END_TEST
 
+/* The fault showed in about every second build. Here an argument reaches the phis, as well as a constant. */
+START_TEST(bytes_pass_through_a_loop_in_every_build)
+{
+    static const char loop[] = "kernel void k(global uchar2 *out, uchar2 a, uchar2 c) {"
+                               "    uint id = get_global_id(0), turn = id & 3;"
+                               "    uchar2 b = (uchar2)(id, id >> 2);"
+                               "    do {"
+                               "        for (uint i = 0, end = b.y % 6; i < end; i++) b = (a | (uchar)0x80) * a;"
+                               "        switch (turn % 5) {"
+                               "        default: a = c; break;"
+                               "        case 2: c = a; break;"
+                               "        case 0: a = 1; break;"
+                               "        case 1: c = b; }"
+                               "    } while (turn--);"
+                               "    out[id] = b;"
+                               "}";
+    const cl_uchar2 a = {{0xc7, 0xd5}}, c = {{3, 9}};
+    cl_uchar2 results[ITEMS];
+    cl_mem out = make_buffer(0, sizeof results, NULL);
+    for (int build = 0; build < 6; build++) {
+        cl_kernel kernel = make_kernel(loop, test_format("-DBUILD=%d", build));
+        SET_ARGUMENT(kernel, 0, cl_mem, out);
+        OK(clSetKernelArg(kernel, 1, sizeof a, &a));
+        OK(clSetKernelArg(kernel, 2, sizeof c, &c));
+        launch(queue, kernel, ITEMS, NULL);
+        read_buffer(out, results, sizeof results);
+        for (unsigned id = 0; id < ITEMS; id++) {
+            /* Only a loop of four turns takes c for a. Neither product's second lane is a multiple of 6. */
+            const cl_uchar2 taken = (id & 3) == 3 ? c : a;
+            for (unsigned lane = 0; lane < 2; lane++) {
+                unsigned product = (taken.s[lane] | 0x80u) * taken.s[lane];
+                ck_assert_uint_eq(results[id].s[lane], (u8)((id >> 2) % 6 ? product : id >> 2 * lane));
+            }
+        }
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("known faults");
     tcase_add_loop_test(add_case(suite, "faults", NULL), the_kernel_gives_the_right_values, 0, KILN_COUNT(faults));
+    tcase_add_test(add_case(suite, "bytes", NULL), bytes_pass_through_a_loop_in_every_build);
     tcase_add_test(add_case(suite, "divided", NULL), so_do_all_of_them_in_a_divided_program);
     tcase_add_test(add_case(suite, "barrier", NULL), a_uniform_load_stays_before_its_barrier);
     return suite;

@@ -108,6 +108,26 @@ struct kiln_operand kiln_take_argument(struct kiln_span *rest)
     return (struct kiln_operand){.type = read_type(type), .value = argument};
 }
 
+struct kiln_span kiln_phi_take_type(struct kiln_span *rest)
+{
+    struct kiln_span type, part;
+    kiln_ir_take_part(rest, ' ', &type);
+    if (kiln_span_begins(*rest, "addrspace(") && kiln_ir_take_part(rest, ' ', &part))
+        type.size += 1 + part.size;
+    return type;
+}
+
+bool kiln_phi_take_value(struct kiln_span *rest, struct kiln_span *out_value, struct kiln_span *out_block)
+{
+    struct kiln_span pair;
+    if (!kiln_ir_take_part(rest, ',', &pair) || !kiln_span_begins(pair, "["))
+        return false;
+    pair = kiln_span_after(without_closer(pair), 1);
+    kiln_ir_take_part(&pair, ',', out_value);
+    *out_block = kiln_span_trim(pair);
+    return true;
+}
+
 static int compare_results(const void *left, const void *right)
 {
     struct kiln_span a = (*(struct kiln_instruction *const *)left)->result;

@@ -46,6 +46,10 @@ bool kiln_instruction_calls(const struct kiln_instruction *instruction, const ch
 /* Takes the next of a call's arguments, which must be a number or a vector. */
 struct kiln_operand kiln_take_argument(struct kiln_span *rest);
 
+/* A phi's operands are its type, and then a list of [ value, block ]. These take them in turn. */
+struct kiln_span kiln_phi_take_type(struct kiln_span *rest);
+bool kiln_phi_take_value(struct kiln_span *rest, struct kiln_span *out_value, struct kiln_span *out_block);
+
 /* False if memory runs out. */
 bool kiln_function_init(struct kiln_function *function, struct kiln_span body);
 void kiln_function_finish(struct kiln_function *function);

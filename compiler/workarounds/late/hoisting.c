@@ -5,14 +5,10 @@
  */
 #include "compiler/workarounds/late/repairs.h"
 
-/* A phi's operands are its type, and then a list of [ value, block ]. */
 static void note_type_of_each_value(const struct kiln_function *function, const struct kiln_instruction *phi)
 {
-    struct kiln_span rest = phi->operands, type, part;
-    kiln_ir_take_part(&rest, ' ', &type);
-    if (kiln_span_begins(rest, "addrspace(") && kiln_ir_take_part(&rest, ' ', &part))
-        type.size += 1 + part.size;
-    for (struct kiln_span value; kiln_ir_take_part(&rest, ',', &part) && kiln_ir_take_word(&part, &value);) {
+    struct kiln_span rest = phi->operands, type = kiln_phi_take_type(&rest), value, block;
+    while (kiln_phi_take_value(&rest, &value, &block)) {
         struct kiln_instruction *definition = kiln_function_definition(function, value);
         if (definition)
             definition->note = type;

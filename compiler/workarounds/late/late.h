@@ -10,6 +10,7 @@
 struct kiln_late_build {
     unsigned release;
     bool unoptimised, smallest; /* -O0 and -Oz */
+    bool sums_always_carry;
 };
 
 /* From the module that the optimiser is about to get. */
