@@ -20,7 +20,7 @@ KILN_INLINE uint32_t run_block(struct kiln_wave *wave, struct kiln_code *code)
     if (!block)
         return 0;
     wave->pc = block->end;
-    if (wave->watcher)
+    if (__builtin_expect(wave->watcher != NULL, 0))
         wave->watcher->run_block(wave, block);
     else
         kiln_run_steps(wave, block);

@@ -29,8 +29,9 @@ __attribute__((cold)) static void refuse(struct kiln_wave *wave, const struct ki
         access_nothing(wave, step, UINT64_C(1) << lane);
 }
 
-static void announce(const struct kiln_wave *wave, const struct kiln_step *step, enum kiln_memory memory,
-                     const struct kiln_emu_mapping *mapping, uint64_t start, const uint32_t *offsets, uint64_t lanes)
+__attribute__((noinline)) static void announce(const struct kiln_wave *wave, const struct kiln_step *step,
+                                               enum kiln_memory memory, const struct kiln_emu_mapping *mapping,
+                                               uint64_t start, const uint32_t *offsets, uint64_t lanes)
 {
     enum kiln_direction direction = step->transfer == KILN_OP_LOAD    ? KILN_READS
                                     : step->transfer == KILN_OP_STORE ? KILN_WRITES
@@ -113,31 +114,40 @@ KILN_INLINE uint32_t displace(const uint32_t *addresses, uint32_t displacement, 
     return highest;
 }
 
-/* Adds the step's offset and `displacement`. Gives the lanes that go on, and refuses those that end past `limit`. */
-KILN_INLINE uint64_t bounded_offsets(struct kiln_wave *wave, const struct kiln_step *step, const uint32_t *addresses,
-                                     uint32_t displacement, uint32_t limit, enum kiln_emu_fault_kind kind,
-                                     uint64_t lanes, uint32_t *offsets)
+/* Refuses the lanes that begin at `starts` or later, tells any watcher of the rest, and gives those. */
+__attribute__((noinline)) static uint64_t screen(struct kiln_wave *wave, const struct kiln_step *step,
+                                                 enum kiln_memory memory, const uint32_t *offsets, uint32_t starts,
+                                                 uint64_t lanes)
 {
-    uint32_t size = kiln_type_bytes(step->type), starts = limit < size ? 0 : limit - size + 1;
-    displacement += (uint32_t)step->offset;
-    uint32_t highest = wave->width == 32 ? displace(addresses, displacement, 32, offsets)
-                                         : displace(addresses, displacement, 64, offsets);
-    if (highest < starts)
-        return lanes;
+    enum kiln_emu_fault_kind kind = memory == KILN_MEMORY_LOCAL ? KILN_EMU_BAD_LDS_ADDRESS : KILN_EMU_SCRATCH_OVERFLOW;
     uint64_t outside = 0;
     KILN_EACH_FLAGGED_LANE(outside, flag = offsets[lane] >= starts);
     for (uint64_t rest = outside & lanes; rest; rest &= rest - 1)
         refuse(wave, step, kiln_first_lane(rest), kind, offsets[kiln_first_lane(rest)]);
-    return wave->status == KILN_WAVE_FAULTED ? 0 : lanes & ~outside;
+    lanes = wave->status == KILN_WAVE_FAULTED ? 0 : lanes & ~outside;
+    if (wave->watcher)
+        announce(wave, step, memory, NULL, 0, offsets, lanes);
+    return lanes;
 }
 
-static void access_local(struct kiln_wave *wave, const struct kiln_step *step, uint32_t limit, uint64_t lanes)
+/* Adds the step's offset and `displacement`. Gives the lanes that go on, which end within `limit`. */
+KILN_INLINE uint64_t bounded_offsets(struct kiln_wave *wave, const struct kiln_step *step, enum kiln_memory memory,
+                                     uint32_t displacement, uint32_t limit, uint64_t lanes, uint32_t *offsets)
+{
+    const uint32_t *addresses = kiln_source_row(wave, step, 0);
+    uint32_t size = kiln_type_bytes(step->type), starts = limit < size ? 0 : limit - size + 1;
+    displacement += (uint32_t)step->offset;
+    uint32_t highest = wave->width == 32 ? displace(addresses, displacement, 32, offsets)
+                                         : displace(addresses, displacement, 64, offsets);
+    if (__builtin_expect(highest < starts && !wave->watcher, 1))
+        return lanes;
+    return screen(wave, step, memory, offsets, starts, lanes);
+}
+
+KILN_INLINE void access_local(struct kiln_wave *wave, const struct kiln_step *step, uint32_t limit, uint64_t lanes)
 {
     alignas(64) kiln_row offsets;
-    lanes =
-        bounded_offsets(wave, step, kiln_source_row(wave, step, 0), 0, limit, KILN_EMU_BAD_LDS_ADDRESS, lanes, offsets);
-    if (wave->watcher)
-        announce(wave, step, KILN_MEMORY_LOCAL, NULL, 0, offsets, lanes);
+    lanes = bounded_offsets(wave, step, KILN_MEMORY_LOCAL, 0, limit, lanes, offsets);
     kiln_transfer(wave, step, wave->lds, offsets, lanes);
 }
 
@@ -201,14 +211,11 @@ static void access_private(struct kiln_wave *wave, const struct kiln_step *step,
     alignas(64) kiln_row offsets, places;
     uint32_t width = wave->width,
              lane_bytes = per_lane(wave, wave->environment->scratch_wave_bytes) & ~(SCRATCH_WORD - 1U);
-    if (!lanes || !(lanes = bounded_offsets(wave, step, kiln_source_row(wave, step, 0), displacement, lane_bytes,
-                                            KILN_EMU_SCRATCH_OVERFLOW, lanes, offsets)))
+    if (!lanes || !(lanes = bounded_offsets(wave, step, KILN_MEMORY_PRIVATE, displacement, lane_bytes, lanes, offsets)))
         return;
     char *slot = scratch_slot(wave, step, slot_address, lanes);
     if (!slot)
         return;
-    if (wave->watcher)
-        announce(wave, step, KILN_MEMORY_PRIVATE, NULL, 0, offsets, lanes);
     uint32_t size = kiln_type_bytes(step->type);
     uint64_t spanning = 0;
     KILN_EACH_FLAGGED_LANE(spanning, {
