@@ -144,6 +144,7 @@ bool kiln_group_start(struct kiln_group *group, struct kiln_worker *worker, uint
         wave->view = &worker->view;
         wave->fault = &worker->fault;
         wave->watcher = watcher;
+        wave->lasting_state = (dispatch->is_wave32 ? KILN_STATE_WAVE32 : 0) | (watcher ? KILN_STATE_WATCHED : 0);
         set_sgprs(wave, group, job);
         set_item_ids(wave, group, dispatch->rsrc2);
     }

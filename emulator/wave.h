@@ -45,8 +45,10 @@ struct kiln_wave {
     uint32_t mode;
     bool scc;
     enum kiln_wave_status status;
-    unsigned width;                                        /* 32 or 64 */
-    uint64_t all_lanes;                                    /* a bit for each of those */
+    unsigned width;                   /* 32 or 64 */
+    uint32_t lasting_state;           /* its part of a block's key that never changes: see translate/code.h */
+    struct kiln_emu_watcher *watcher; /* the environment's */
+    uint64_t all_lanes;               /* a bit for each of those */
     uint64_t barriers_signalled, *most_barriers_signalled; /* by this wave, and by any of its group */
     const struct kiln_instruction *last_barrier;
 
@@ -60,8 +62,7 @@ struct kiln_wave {
     struct kiln_emu_fault *fault;
     unsigned faulting_lane;
     struct kiln_emu_calls calls;
-    struct kiln_emu_watcher *watcher;  /* the environment's */
-    struct kiln_watched_wave *watched; /* whatever that keeps with the wave */
+    struct kiln_watched_wave *watched; /* whatever a watcher keeps with the wave */
 
     alignas(64) kiln_row rows[KILN_VGPR_COUNT + KILN_TEMPORARY_ROWS];
 };

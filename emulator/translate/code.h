@@ -66,7 +66,7 @@ KILN_INLINE void kiln_run_steps(struct kiln_wave *wave, const struct kiln_block 
 static inline const struct kiln_block *kiln_code_next(struct kiln_code *code, struct kiln_wave *wave)
 {
     uint32_t state = (wave->mode & KILN_STATE_MODE) | (kiln_exec(wave) == wave->all_lanes ? KILN_STATE_ALL_LANES : 0) |
-                     (wave->width == 32 ? KILN_STATE_WAVE32 : 0) | (wave->watcher ? KILN_STATE_WATCHED : 0);
+                     wave->lasting_state;
     if (wave->mode & KILN_MODE_INDEXING)
         state |= wave->sgprs[KILN_M0] << KILN_STATE_M0_SHIFT;
     const struct kiln_block *block = kiln_code_find(code, wave->pc, state);
