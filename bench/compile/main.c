@@ -112,7 +112,7 @@ static void bench_chain(double driver)
         double parts = (double)result.parts.took / KILN_NS_PER_MS;
         serial[i] = time - parts;
         longest[i] = (double)result.parts.longest / KILN_NS_PER_MS;
-        spread[i] = serial[i] + fmax(longest[i], parts / CORES);
+        spread[i] = serial[i] + fmax(longest[i], parts / (double)CORES);
         count = result.parts.count;
         kiln_build_result_finish(&result);
     }

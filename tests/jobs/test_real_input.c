@@ -129,6 +129,14 @@ static void check(size_t program, size_t target)
 
     struct kiln_code_object *object = read_object(subject, resident.binary.data, resident.binary.size);
     check_with_readelf(subject, object);
+    /* The driver has no parts, whose order alone would change the bytes. */
+    if (resident.parts.count) {
+        kiln_code_object_free(object);
+        kiln_build_result_finish(&resident);
+        kiln_environment_set("AMD_OCL_BUILD_OPTIONS_APPEND", "-kiln-undivided");
+        resident = build(subject, "1");
+        object = read_object(subject, resident.binary.data, resident.binary.size);
+    }
     if (resident.is_repaired) {
         printf("skipped: the driver's code for %s, which needs a repair\n", subject.program->path);
         fflush(stdout);
