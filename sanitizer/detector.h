@@ -114,9 +114,3 @@ static inline enum kiln_clue kiln_clue_of(const struct kiln_instruction *instruc
             return clue;
     return KILN_CLUE_NONE;
 }
-
-/* As get_global_id() gives it. */
-struct kiln_item {
-    uint64_t id[3];
-};
-struct kiln_item kiln_item_of(const struct kiln_wave *wave, unsigned lane);

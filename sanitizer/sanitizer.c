@@ -222,14 +222,3 @@ bool kiln_sanitizer_launch(struct kiln_emu *emu, const struct kiln_launch *launc
     kiln_reporter_finish(&watch.reporter);
     return watch.has_succeeded;
 }
-
-struct kiln_item kiln_item_of(const struct kiln_wave *wave, unsigned lane)
-{
-    const struct kiln_watch *watch = wave->watched->watch;
-    const struct kiln_group *group = wave->watched->group;
-    struct kiln_item item;
-    for (unsigned axis = 0; axis < 3; axis++)
-        item.id[axis] = watch->global_offset[axis] + (uint64_t)group->id[axis] * watch->launch->group[axis] +
-                        group->local_ids[axis][wave->index * wave->width + lane];
-    return item;
-}
