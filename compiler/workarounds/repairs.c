@@ -1,5 +1,6 @@
 /* Changes to the front end's module, before it is optimised. A module that needs none is compiled as the driver would.
  */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -148,6 +149,34 @@ static void number_partial_groups(struct kiln_module *module)
                                "}");
 }
 
+/*
+ * All releases: it is usual that only the work-item whose value is taken has set it. Passing an unset value counts as
+ * undefined, so the optimiser would have every work-item take the path that sets it.
+ */
+static void freeze_shared_values(struct kiln_module *module)
+{
+    for (const struct kiln_call *call = module->calls; call < module->calls + module->call_count; call++) {
+        const char *name = call->callee && !call->callee->is_defined ? call->callee->name : "";
+        if (!kiln_starts_with(name, "@_Z20work_group_broadcast") && !kiln_starts_with(name, "@_Z19sub_group_broadcast"))
+            continue;
+        const char *at = kiln_module_arguments(module, call->line);
+        struct kiln_span argument, type;
+        kiln_ir_item(&at, &argument);
+        struct kiln_span value = kiln_ir_last_token(argument);
+        if (!kiln_ir_take_part(&argument, ' ', &type))
+            continue;
+        char frozen[32];
+        snprintf(frozen, sizeof frozen, "%%frozen.%zu", call->line);
+        char *freeze = kiln_format("  %s = freeze %.*s %.*s\n", frozen, KILN_SPAN(type), KILN_SPAN(value));
+        module->lines.failed |= !freeze;
+        if (freeze) {
+            kiln_module_replace(module, call->line, value, frozen);
+            kiln_module_replace(module, call->line, (struct kiln_span){module->lines.items[call->line], 0}, freeze);
+        }
+        free(freeze);
+    }
+}
+
 /* The length of the next part of an Itanium-mangled name that has `left` characters to go. */
 static size_t mangled_part(const char *at, size_t left)
 {
@@ -244,6 +273,7 @@ bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain
     if (code->flags & KILN_CODE_UNIFORM_GROUPS)
         kiln_module_append(module, "module asm \".pushsection " KILN_UNIFORM_GROUPS_SECTION "\\0A.popsection\"");
     kiln_repair_unit(module, toolchain);
+    freeze_shared_values(module);
     if (toolchain->clang->major >= 18)
         kiln_seal_barriers(module, target->generation);
     return true;

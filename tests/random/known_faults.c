@@ -336,6 +336,27 @@ START_TEST(a_uniform_load_stays_before_its_barrier)
 }
 END_TEST
 
+START_TEST(only_the_work_item_that_broadcasts_needs_a_value)
+{
+    cl_kernel kernel = make_kernel(test_format("#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n"
+                                               "kernel void k(global int *data) {"
+                                               "    int first;"
+                                               "    if (get_local_id(0) == 0)"
+                                               "        first = atomic_inc(data);"
+                                               "    data[1 + get_local_id(0)] = %s_group_broadcast(first, 0);"
+                                               "}",
+                                               _i ? "sub" : "work"),
+                                   "-cl-std=CL2.0");
+    cl_int data[1 + 32] = {7};
+    cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof data, data);
+    SET_ARGUMENT(kernel, 0, cl_mem, buffer);
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(32), XYZ(32), NO_EVENTS));
+    read_buffer(buffer, data, sizeof data);
+    for (size_t i = 0; i < KILN_COUNT(data); i++)
+        ck_assert_int_eq(data[i], i ? 7 : 8);
+}
+END_TEST
+
 /* The fault showed in about every second build. Here an argument reaches the phis, as well as a constant. */
 START_TEST(bytes_pass_through_a_loop_in_every_build)
 {
@@ -381,5 +402,6 @@ Suite *test_suite(void)
     tcase_add_test(add_case(suite, "bytes", NULL), bytes_pass_through_a_loop_in_every_build);
     tcase_add_test(add_case(suite, "divided", NULL), so_do_all_of_them_in_a_divided_program);
     tcase_add_test(add_case(suite, "barrier", NULL), a_uniform_load_stays_before_its_barrier);
+    tcase_add_loop_test(add_case(suite, "broadcast", NULL), only_the_work_item_that_broadcasts_needs_a_value, 0, 2);
     return suite;
 }
