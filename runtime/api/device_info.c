@@ -19,11 +19,14 @@ static cl_int reply_driver_version(const struct kiln_device *device, struct kiln
 {
     /*
      * AMD's form, in which LC stands for the LLVM compiler. Applications take the first number for AMD's build: with a
-     * low one they refuse the device, or choose code for an old compiler.
+     * low one they refuse the device, or choose code for an old compiler. They also key their caches of binaries
+     * by this text, and those built for the sanitizer must not be mixed with others.
      */
     char version[64];
     snprintf(version, sizeof version, "3581.0 Kiln " KILN_VERSION " (%s,LC)%s", device->backend_name,
-             device->gpu ? "" : " [Offline]");
+             !device->gpu         ? " [Offline]"
+             : device->gpu->clues ? " [Sanitizer]"
+                                  : "");
     return kiln_reply_string(query, version);
 }
 

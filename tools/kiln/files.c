@@ -97,28 +97,50 @@ static int write_in_place(const char *path, struct kiln_span content)
     return fclose(stream) == 0 && written ? 0 : errno;
 }
 
-static int write_path(const char *path, struct kiln_span content)
+/* These two names are links to whatever the shell has redirected to, which must not be replaced. */
+static FILE *stream_named(const char *path)
+{
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+        return stdout;
+    return strcmp(path, "/dev/stderr") == 0 ? stderr : NULL;
+}
+
+/* A trial writes an empty file beside `path`, and removes it. */
+static int write_path(const char *path, struct kiln_span content, bool is_trial)
 {
     struct kiln_file_info info;
     if (kiln_file_inspect(path, &info) == 0 && info.kind != KILN_FILE_REGULAR)
-        return info.kind == KILN_FILE_FOLDER ? EISDIR : write_in_place(path, content);
+        return info.kind == KILN_FILE_FOLDER ? EISDIR : is_trial ? 0 : write_in_place(path, content);
 
     char *behind_links = kiln_path_resolve(path);
+    const char *name = behind_links ? behind_links : path;
+    char *trial = is_trial ? cli_need(kiln_format("%s" KILN_DRAFT_PREFIX, name)) : NULL;
     kiln_interrupts_hold();
-    int error = kiln_file_write(behind_links ? behind_links : path, content.data, content.size);
+    int error = kiln_file_write(trial ? trial : name, content.data, content.size);
+    if (trial && !error)
+        kiln_file_remove(trial);
     kiln_interrupts_release();
+    free(trial);
     free(behind_links);
     return error;
 }
 
-bool cli_write(const char *path, struct kiln_span content)
+static bool judge_write(const char *path, int error)
 {
-    if (strcmp(path, "-") == 0) {
-        fwrite(content.data, 1, content.size, stdout); /* main() reports a failure of this stream */
-        return true;
-    }
-    int error = write_path(path, content);
     if (error)
         cli_error(CLI_EXIT_FILE_ERROR, "cannot write %s: %s", path, strerror(error));
     return !error;
+}
+
+bool cli_write(const char *path, struct kiln_span content)
+{
+    FILE *stream = stream_named(path);
+    if (stream)
+        fwrite(content.data, 1, content.size, stream); /* main() reports a failure of standard output */
+    return stream || judge_write(path, write_path(path, content, false));
+}
+
+bool cli_check_writable(const char *path)
+{
+    return stream_named(path) || judge_write(path, write_path(path, kiln_span_of(""), true));
 }

@@ -10,3 +10,5 @@ bool cli_read(const char *path, size_t limit, struct kiln_text *out_content);
 bool cli_read_text(const char *path, size_t limit, struct kiln_text *out_content);
 /* A regular file is replaced whole or not at all, even at Ctrl-C. */
 bool cli_write(const char *path, struct kiln_span content);
+/* Says now what cli_write() would say later, and leaves the file as it is. */
+bool cli_check_writable(const char *path);

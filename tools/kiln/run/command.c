@@ -15,6 +15,7 @@
 #include "os/process.h"
 #include "sanitizer/suppressions.h"
 #include "tools/kiln/cli.h"
+#include "tools/kiln/files.h"
 #include "tools/kiln/run/outcome.h"
 
 enum { TRACE, CAPTURE, EMULATE, SANITIZE, COMPARE, TOLERANCE, REPORT, SUPPRESSIONS, PROFILE, OPTION_COUNT };
@@ -222,21 +223,28 @@ static int use_suppressions(const char *path)
     return CLI_EXIT_OK;
 }
 
-/* A mistake in the name should not wait until a long run has ended. */
-static int check_output(const char *path)
+/* The platform would take the default and only log it, and a launch might then have no time limit. */
+static void warn_of_settings(void)
 {
-    char *folder = path ? cli_need(kiln_path_parent(path)) : NULL;
-    int error = !path ? 0 : kiln_folder_exists(path) ? EISDIR : kiln_folder_exists(folder) ? 0 : ENOENT;
-    free(folder);
-    return error ? cli_error(CLI_EXIT_FILE_ERROR, "cannot write %s: %s", path, strerror(error)) : CLI_EXIT_OK;
+    struct kiln_reason reason;
+    for (enum kiln_setting setting = 0; setting < KILN_SETTING_COUNT; setting++)
+        if (!kiln_setting_check(setting, &reason))
+            cli_warning("%s. The default is used.", reason.text);
 }
 
 static int prepare_checks(const char *const *given)
 {
     const char *suppressions = given[SUPPRESSIONS] ? given[SUPPRESSIONS] : kiln_setting_text(KILN_SETTING_SUPPRESSIONS);
     int code = suppressions ? use_suppressions(suppressions) : CLI_EXIT_OK;
-    if (code != CLI_EXIT_OK || (code = check_output(given[REPORT])) || (code = check_output(given[PROFILE])))
+    if (code != CLI_EXIT_OK)
         return code;
+    /* A mistake in a name should not wait until a long run has ended. */
+    if ((given[REPORT] && !cli_check_writable(given[REPORT])) ||
+        (given[PROFILE] && !cli_check_writable(given[PROFILE])))
+        return CLI_EXIT_FILE_ERROR;
+    /* From the second run on, pyopencl would load binaries, which have no lines and cannot be compared. */
+    if (given[PROFILE] || kiln_setting_text(KILN_SETTING_SANITIZE))
+        set("PYOPENCL_NO_CACHE", "1");
     return cli_outcome_prepare((struct cli_run_outputs){.report = given[REPORT], .profile = given[PROFILE]});
 }
 
@@ -264,6 +272,8 @@ static void read_options(struct cli_arguments *arguments, const char **given)
         if (given[option] && !KILN_HAS_SANITIZER)
             cli_usage_error(arguments, "this build has no sanitizer, and so no %s", options[option].names);
     }
+    if (given[REPORT] && given[PROFILE] && strcmp(given[REPORT], given[PROFILE]) == 0)
+        cli_usage_error(arguments, "--report and --profile need a file each");
     if (given[EMULATE])
         choose_kinds(arguments, given, kinds);
 }
@@ -272,6 +282,7 @@ static int run(struct cli_arguments *arguments)
 {
     const char *given[OPTION_COUNT] = {0};
     read_options(arguments, given);
+    warn_of_settings();
     const char *targets = given[EMULATE];
     int code = prepare(given[TRACE], targets);
     if (code == CLI_EXIT_OK && given[CAPTURE])

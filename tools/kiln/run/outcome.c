@@ -9,6 +9,7 @@
 #include "os/environment.h"
 #include "os/file.h"
 #include "os/path.h"
+#include "os/self.h"
 #include "sanitizer/records.h"
 #include "tools/kiln/cli.h"
 #include "tools/kiln/run/profile.h"
@@ -16,7 +17,8 @@
 #define LARGEST_RECORD ((size_t)1 << 30)
 
 static struct cli_run_outputs wanted;
-static char *folder, *fault_file;
+static uint64_t owner; /* the process that made the folder */
+static char *folder, *fault_file, *unstarted_file;
 /* Another `kiln run` may have started this one, and must learn all that it does. */
 static char *outer_folder, *outer_fault_file;
 
@@ -39,6 +41,8 @@ int cli_outcome_prepare(struct cli_run_outputs outputs)
     folder = cli_need(kiln_path_resolve(made)); /* the program may change its working folder */
     free(made);
     fault_file = cli_need(kiln_path_join(folder, "fault"));
+    unstarted_file = cli_need(kiln_path_join(folder, "unstarted"));
+    owner = kiln_self_id();
     outer_fault_file = replace_setting(KILN_SETTING_EMU_FAULT_FILE, fault_file);
     outer_folder = replace_setting(KILN_SETTING_EMU_RECORDS, folder);
     if (outputs.profile)
@@ -46,9 +50,13 @@ int cli_outcome_prepare(struct cli_run_outputs outputs)
     return CLI_EXIT_OK;
 }
 
+/* A child that could not become the program tells its parent, which will conclude all the same. */
 void cli_outcome_abandon(void)
 {
-    kiln_folder_remove(folder);
+    if (kiln_self_id() == owner)
+        kiln_folder_remove(folder);
+    else
+        kiln_file_write(unstarted_file, "", 0);
 }
 
 static bool report_fault(void)
@@ -155,8 +163,10 @@ static bool conclude_profile(void)
 bool cli_outcome_conclude(void)
 {
     bool has_passed = !report_fault();
-    has_passed &= conclude_findings();
-    has_passed &= conclude_profile();
+    if (!kiln_file_exists(unstarted_file)) {
+        has_passed &= conclude_findings();
+        has_passed &= conclude_profile();
+    }
     kiln_folder_remove(folder);
-    return has_passed;
+    return fflush(stdout) == 0 && has_passed; /* this process may be about to die of the program's signal */
 }
