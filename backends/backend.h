@@ -68,7 +68,8 @@ struct kiln_reference {
     const struct kiln_target *target;
     struct kiln_code_object *object; /* or NULL, and why */
     struct kiln_reason why_none;
-    void *image; /* placed for the module's own base, with its own copy of the variables */
+    struct kiln_lines *lines; /* optional: for the types of its arguments */
+    void *image;              /* placed for the module's own base, with its own copy of the variables */
 };
 
 /* A code object in GPU memory, with its own copy of the program's variables. */

@@ -187,8 +187,10 @@ static void carry_out(struct kiln_build *build)
     const struct kiln_build_request *request = build->request;
     struct kiln_build_result *result = build->result;
     result->status = kiln_options_parse(request->action, request->options, &build->options, &result->log);
-    if (request->is_unoptimised)
+    if (request->is_unoptimised) {
         build->options.code.level = '0';
+        build->options.code.flags |= KILN_CODE_DEBUG;
+    }
     if (result->status == KILN_BUILD_OK && !kiln_options_settle(&build->options, &build->target, &result->log))
         result->status = KILN_BUILD_BAD_OPTIONS;
     if (result->status == KILN_BUILD_OK)

@@ -45,7 +45,7 @@ struct kiln_build_request {
     const char *folder;
     unsigned clues;      /* for the sanitizer: see amdgpu/clues.h */
     bool wants_lines;    /* the same code, with line tables that give each file's path as it was found */
-    bool is_unoptimised; /* whatever the options say */
+    bool is_unoptimised; /* and with -g, whatever the options say */
 };
 
 enum kiln_build_status {

@@ -1,33 +1,20 @@
 #include "lines/dwarf.h"
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "lines/libdw.h"
 #include "os/library.h"
 #include "os/path.h"
 #include "os/thread.h"
 
 #define LIBRARY "libdw.so.1"
 
-/* clang-format off */
-#define FUNCTIONS(X)                                                                                                   \
-    X(elf_version) X(elf_memory) X(elf_end) X(dwarf_begin_elf) X(dwarf_end) X(dwarf_get_units) X(dwarf_haspc)          \
-    X(dwarf_child) X(dwarf_siblingof) X(dwarf_tag) X(dwarf_attr) X(dwarf_formudata) X(dwarf_getsrcfiles)               \
-    X(dwarf_filesrc) X(dwarf_getsrc_die) X(dwarf_linesrc) X(dwarf_lineno) X(dwarf_linecol) X(dwarf_lineaddr)         \
-    X(dwarf_diename)
-/* clang-format on */
-
-static struct functions {
-#define FIELD(name) __typeof__(name) *(name);
-    FUNCTIONS(FIELD)
-#undef FIELD
-} dw;
+struct kiln_libdw kiln_dw;
 
 static const struct kiln_symbol symbols[] = {
-#define ROW(name) {#name, offsetof(struct functions, name), true},
-    FUNCTIONS(ROW)
+#define ROW(name) {#name, offsetof(struct kiln_libdw, name), true},
+    KILN_LIBDW_FUNCTIONS(ROW)
 #undef ROW
 };
 
@@ -36,23 +23,17 @@ static struct kiln_reason load_failure;
 
 enum { DEEPEST_SCOPE = 256 };
 
-struct kiln_dwarf {
-    struct kiln_text bytes;
-    Elf *elf;
-    Dwarf *tables;
-};
-
 static void load(void)
 {
     char error[sizeof load_failure.text];
     struct kiln_library *library = kiln_library_open(LIBRARY, error, sizeof error);
-    const char *missing = library ? kiln_library_bind(library, symbols, KILN_COUNT(symbols), &dw) : NULL;
+    const char *missing = library ? kiln_library_bind(library, symbols, KILN_COUNT(symbols), &kiln_dw) : NULL;
     if (!library)
         kiln_refuse(&load_failure, "reading line tables takes " LIBRARY " (on Debian: apt install libdw1); %s", error);
     else if (missing)
         kiln_refuse(&load_failure, LIBRARY " is too old: it lacks %s", missing);
     else
-        dw.elf_version(EV_CURRENT);
+        kiln_dw.elf_version(EV_CURRENT);
 }
 
 struct kiln_dwarf *kiln_dwarf_open(struct kiln_text *elf, struct kiln_reason *reason)
@@ -66,8 +47,8 @@ struct kiln_dwarf *kiln_dwarf_open(struct kiln_text *elf, struct kiln_reason *re
     }
     dwarf->bytes = *elf;
     *elf = (struct kiln_text){0};
-    dwarf->elf = dw.elf_memory(dwarf->bytes.data, dwarf->bytes.size);
-    dwarf->tables = dwarf->elf ? dw.dwarf_begin_elf(dwarf->elf, DWARF_C_READ, NULL) : NULL;
+    dwarf->elf = kiln_dw.elf_memory(dwarf->bytes.data, dwarf->bytes.size);
+    dwarf->tables = dwarf->elf ? kiln_dw.dwarf_begin_elf(dwarf->elf, DWARF_C_READ, NULL) : NULL;
     if (dwarf->tables)
         return dwarf;
     kiln_refuse(reason, "the binary's line tables cannot be read");
@@ -79,8 +60,8 @@ void kiln_dwarf_close(struct kiln_dwarf *dwarf)
 {
     if (!dwarf)
         return;
-    dw.dwarf_end(dwarf->tables);
-    dw.elf_end(dwarf->elf);
+    kiln_dw.dwarf_end(dwarf->tables);
+    kiln_dw.elf_end(dwarf->elf);
     kiln_text_finish(&dwarf->bytes);
     free(dwarf);
 }
@@ -102,26 +83,20 @@ static void add_place(struct kiln_places *places, const char *file, uint64_t lin
 /* Gives the address at which the row begins. */
 static uint64_t add_row(struct kiln_places *places, Dwarf_Die *unit, uint64_t address)
 {
-    Dwarf_Line *row = dw.dwarf_getsrc_die(unit, address);
+    Dwarf_Line *row = kiln_dw.dwarf_getsrc_die(unit, address);
     Dwarf_Addr start = 0;
     int line = 0, column = 0;
-    if (row && !dw.dwarf_lineno(row, &line) && !dw.dwarf_linecol(row, &column) && !dw.dwarf_lineaddr(row, &start))
-        add_place(places, dw.dwarf_linesrc(row, NULL, NULL), (unsigned)line, (unsigned)column);
+    if (row && !kiln_dw.dwarf_lineno(row, &line) && !kiln_dw.dwarf_linecol(row, &column) &&
+        !kiln_dw.dwarf_lineaddr(row, &start))
+        add_place(places, kiln_dw.dwarf_linesrc(row, NULL, NULL), (unsigned)line, (unsigned)column);
     return KILN_MIN(start, address);
-}
-
-static uint64_t number_of(Dwarf_Die *entry, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word number;
-    return dw.dwarf_attr(entry, name, &attribute) && !dw.dwarf_formudata(&attribute, &number) ? number : 0;
 }
 
 /* From clang 21 on, a kernel only calls its body, which is a function of the same name. The user wrote no such call. */
 static bool is_kernels_body(Dwarf_Die *call, Dwarf_Die *caller)
 {
-    const char *name = dw.dwarf_diename(call), *callers_name = dw.dwarf_diename(caller);
-    return dw.dwarf_tag(caller) == DW_TAG_subprogram && name && callers_name && strcmp(name, callers_name) == 0;
+    const char *name = kiln_dw.dwarf_diename(call), *callers_name = kiln_dw.dwarf_diename(caller);
+    return kiln_dw.dwarf_tag(caller) == DW_TAG_subprogram && name && callers_name && strcmp(name, callers_name) == 0;
 }
 
 /* The innermost comes first. */
@@ -130,14 +105,14 @@ static void add_calls(struct kiln_places *places, Dwarf_Files *files, Dwarf_Die 
     Dwarf_Die child;
     if (depth == DEEPEST_SCOPE)
         return;
-    for (int end = dw.dwarf_child(scope, &child); !end; end = dw.dwarf_siblingof(&child, &child)) {
-        int tag = dw.dwarf_tag(&child);
-        if (tag != DW_TAG_namespace && dw.dwarf_haspc(&child, address) != 1)
+    KILN_EACH_CHILD (&child, scope) {
+        int tag = kiln_dw.dwarf_tag(&child);
+        if (tag != DW_TAG_namespace && kiln_dw.dwarf_haspc(&child, address) != 1)
             continue;
         add_calls(places, files, &child, address, depth + 1);
         if (tag == DW_TAG_inlined_subroutine && !is_kernels_body(&child, scope))
-            add_place(places, dw.dwarf_filesrc(files, number_of(&child, DW_AT_call_file), NULL, NULL),
-                      number_of(&child, DW_AT_call_line), number_of(&child, DW_AT_call_column));
+            add_place(places, kiln_dw.dwarf_filesrc(files, kiln_dwarf_number(&child, DW_AT_call_file), NULL, NULL),
+                      kiln_dwarf_number(&child, DW_AT_call_line), kiln_dwarf_number(&child, DW_AT_call_column));
         if (tag != DW_TAG_namespace)
             return;
     }
@@ -148,7 +123,7 @@ static struct kiln_places find_in_unit(Dwarf_Die *unit, uint64_t address)
     struct kiln_places places = {0};
     Dwarf_Files *files;
     size_t file_count;
-    if (dw.dwarf_getsrcfiles(unit, &files, &file_count))
+    if (kiln_dw.dwarf_getsrcfiles(unit, &files, &file_count))
         return places;
     /* What the optimiser has merged from several lines has none, and is taken to belong with what precedes it. */
     for (uint64_t start = address + 1; start && !places.count;) {
@@ -162,8 +137,8 @@ static struct kiln_places find_in_unit(Dwarf_Die *unit, uint64_t address)
 struct kiln_places kiln_dwarf_find(struct kiln_dwarf *dwarf, uint64_t address)
 {
     Dwarf_Die unit;
-    for (Dwarf_CU *at = NULL; dw.dwarf_get_units(dwarf->tables, at, &at, NULL, NULL, &unit, NULL) == 0;)
-        if (dw.dwarf_haspc(&unit, address) == 1)
+    for (Dwarf_CU *at = NULL; kiln_dw.dwarf_get_units(dwarf->tables, at, &at, NULL, NULL, &unit, NULL) == 0;)
+        if (kiln_dw.dwarf_haspc(&unit, address) == 1)
             return find_in_unit(&unit, address);
     return (struct kiln_places){0};
 }

@@ -18,3 +18,9 @@ struct kiln_places kiln_dwarf_find(struct kiln_dwarf *dwarf, uint64_t address)
     (void)dwarf, (void)address;
     return (struct kiln_places){0};
 }
+
+struct kiln_shape kiln_dwarf_pointee(struct kiln_dwarf *dwarf, const char *kernel, uint32_t index)
+{
+    (void)dwarf, (void)kernel, (void)index;
+    return (struct kiln_shape){0};
+}

@@ -55,6 +55,9 @@ void kiln_lines_destroy(struct kiln_lines *lines)
 
 static void open_tables(struct kiln_lines *lines)
 {
+    if (lines->has_tried)
+        return;
+    lines->has_tried = true;
     struct kiln_text elf = {0};
     struct kiln_elf rebuilt;
     struct kiln_reason *reason = &lines->why_none;
@@ -111,13 +114,24 @@ struct kiln_places kiln_lines_find(struct kiln_lines *lines, uint64_t address)
     if (!lines)
         return places;
     kiln_mutex_lock(&lines->lock);
-    if (!lines->has_tried)
-        open_tables(lines);
-    lines->has_tried = true;
+    open_tables(lines);
     if (lines->dwarf && (!lines->rebuilt.file.size || move_to_rebuilt(lines, &address)))
         places = kiln_dwarf_find(lines->dwarf, address);
     kiln_mutex_unlock(&lines->lock);
     return places;
+}
+
+struct kiln_shape kiln_lines_pointee(struct kiln_lines *lines, const char *kernel, uint32_t index)
+{
+    struct kiln_shape shape = {0};
+    if (!lines)
+        return shape;
+    kiln_mutex_lock(&lines->lock);
+    open_tables(lines);
+    if (lines->dwarf)
+        shape = kiln_dwarf_pointee(lines->dwarf, kernel, index);
+    kiln_mutex_unlock(&lines->lock);
+    return shape;
 }
 
 /* As in dwarf.c, where it has been inlined. */

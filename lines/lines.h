@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "amdgpu/object/code_object.h"
+#include "lines/shape.h"
 
 struct kiln_place {
     const char *file;      /* "<source>" for the text that the application passed */
@@ -44,6 +45,8 @@ struct kiln_places kiln_lines_trace(struct kiln_lines *lines, uint64_t base, uin
                                     size_t depth);
 /* All of a file that a place names; empty if it cannot be read. */
 struct kiln_span kiln_lines_text(struct kiln_lines *lines, const char *file);
+/* What a kernel's argument points to, in a program built with -g. The caller frees its scalars. */
+struct kiln_shape kiln_lines_pointee(struct kiln_lines *lines, const char *kernel, uint32_t index);
 /* Once a place has been asked for: why the program has no lines at all, or NULL. */
 const char *kiln_lines_why_none(struct kiln_lines *lines);
 

@@ -2,18 +2,20 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
+
+#include "lines/shape.h"
 
 struct kiln_comparison {
     const char *type_name; /* as in "float4*" */
     const void *actual, *expected;
     size_t size;
-    double tolerance; /* for floats, as a part of their size */
+    double tolerance;        /* for floats, as a part of their size */
+    struct kiln_shape shape; /* optional: for a struct or a typedef, which the name does not explain */
 };
 
 struct kiln_difference {
     size_t offset;
-    char element[64]; /* "element 7", "element 7.s2" or "the word at byte 28" */
+    char element[64]; /* "element 7", "element 7.s2", "byte 4 of element 7" or "the word at byte 28" */
     char actual[32], expected[32];
 };
 

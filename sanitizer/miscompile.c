@@ -22,12 +22,15 @@ struct launch_block {
 
 /* For each of the launch's allocations; empty where one stands again. */
 struct copy {
-    char *bytes;               /* the twin's, as far from a multiple of 8 as the address is */
+    char *bytes; /* the twin's, as far from a multiple of 8 as the address is */
+    /* As it was before, and at the end with the real launch's stores. Other commands may be writing the rest. */
+    char *actual;
     _Atomic uint32_t *writers; /* for each word, the ELF address of the real launch's last store to it, or 0 */
 };
 
 struct trial {
-    struct kiln_reason obstacle; /* empty if the twin has run */
+    struct kiln_reason obstacle;  /* empty if the twin has run */
+    atomic_bool depends_on_order; /* of its atomic operations */
     struct copy copies[];
 };
 
@@ -148,10 +151,12 @@ static bool map_copies(struct kiln_emu *emu, const struct kiln_launch *launch, s
             continue;
         copies[i].bytes = calloc(1, alloc->size + 2 * sizeof(uint64_t));
         copies[i].writers = calloc(alloc->size / WORD_BYTES + 1, sizeof *copies[i].writers);
-        if (!copies[i].bytes || !copies[i].writers)
+        copies[i].actual = malloc(alloc->size + 1);
+        if (!copies[i].bytes || !copies[i].writers || !copies[i].actual)
             return false;
+        memcpy(copies[i].actual, alloc->host, alloc->size);
         struct kiln_emu_mapping mapping = {.address = alloc->address, .size = alloc->size};
-        mapping.host = memcpy(bytes_of(&copies[i], alloc), alloc->host, alloc->size);
+        mapping.host = memcpy(bytes_of(&copies[i], alloc), copies[i].actual, alloc->size);
         if (!kiln_emu_map(emu, &mapping))
             return false;
     }
@@ -195,15 +200,36 @@ static bool start_launch(struct kiln_watch *watch)
     return trial;
 }
 
+/* Integer sums, extremes and bits come out the same in any order, as long as nobody looks at them on the way. */
+static bool shows_order(const struct kiln_lane_access *access)
+{
+    if (access->direction != KILN_UPDATES)
+        return false;
+    enum kiln_operation operation = access->step->transfer;
+    return access->step->instruction->result.kind || operation == KILN_OP_ATOMIC_SWAP ||
+           operation == KILN_OP_ATOMIC_COMPARE_SWAP || operation == KILN_OP_ATOMIC_ADD_FLOAT;
+}
+
+/* The runtime's own buffers are not, such as the one in which printf takes its turn. */
+static bool is_argument(const struct kiln_launch *launch, const struct kiln_alloc *alloc)
+{
+    for (uint32_t i = 0; launch->grants && i < launch->kernel->visible_count; i++)
+        if (launch->grants[i].alloc == alloc)
+            return true;
+    return false;
+}
+
 static void note_access(const struct kiln_wave *wave, const struct kiln_lane_access *access)
 {
     const struct kiln_launch *launch = wave->watched->watch->launch;
     struct trial *trial = wave->watched->watch->state[KILN_DETECTOR_MISCOMPILE];
-    if (*trial->obstacle.text || !access->mapping || !(access->direction & KILN_WRITES))
+    if (*trial->obstacle.text || !(access->direction & KILN_WRITES))
         return;
-    size_t index = 0;
+    size_t index = access->mapping ? 0 : launch->alloc_count;
     while (index < launch->alloc_count && launch->allocs[index]->host != access->mapping->watched->host)
         index++;
+    if (shows_order(access) && (index == launch->alloc_count || is_argument(launch, launch->allocs[index])))
+        atomic_store_explicit(&trial->depends_on_order, true, memory_order_relaxed);
     if (index == launch->alloc_count)
         return;
     uint32_t writer = (uint32_t)(access->step->instruction->pc - launch->module->base);
@@ -215,8 +241,16 @@ static void note_access(const struct kiln_wave *wave, const struct kiln_lane_acc
     }
 }
 
-static bool report_difference(struct kiln_watch *watch, uint32_t index, const struct copy *copies)
+static void gather_stores(const struct kiln_alloc *alloc, struct copy *copy)
 {
+    for (size_t at = 0; copy->actual && at < alloc->size; at += WORD_BYTES)
+        if (atomic_load_explicit(&copy->writers[at / WORD_BYTES], memory_order_relaxed))
+            memcpy(copy->actual + at, (const char *)alloc->host + at, KILN_MIN(alloc->size - at, WORD_BYTES));
+}
+
+static bool compare_argument(struct kiln_watch *watch, uint32_t index, struct trial *trial)
+{
+    const struct copy *copies = trial->copies;
     const struct kiln_launch *launch = watch->launch;
     const struct kiln_argument_info *argument = &launch->kernel->arguments[index];
     const struct kiln_grant *grant = &launch->grants[index];
@@ -231,14 +265,23 @@ static bool report_difference(struct kiln_watch *watch, uint32_t index, const st
     start += (size_t)skipped;
 
     struct kiln_comparison comparison = {.type_name = argument->type_name,
-                                         .actual = (const char *)grant->alloc->host + start,
+                                         .actual = copies[copy].actual + start,
                                          .expected = bytes_of(&copies[copy], grant->alloc) + start,
                                          .size = KILN_MIN(grant->size - (size_t)skipped, grant->alloc->size - start),
                                          .tolerance = (double)kiln_setting_value(KILN_SETTING_COMPARE_TOLERANCE) /
                                                       (double)KILN_WHOLE};
-    struct kiln_difference difference;
-    if (!kiln_elements_differ(&comparison, &difference))
+    if (memcmp(comparison.actual, comparison.expected, comparison.size) == 0)
         return false;
+    comparison.shape = kiln_lines_pointee(launch->module->reference->lines, launch->kernel->name, index);
+    struct kiln_difference difference;
+    bool differs = kiln_elements_differ(&comparison, &difference);
+    free(comparison.shape.scalars);
+    if (!differs)
+        return false;
+    if (trial->depends_on_order) {
+        kiln_refuse(&trial->obstacle, "its results differ, but may depend on the order of its atomic operations");
+        return true;
+    }
     uint32_t writer = copies[copy].writers[(start + difference.offset) / WORD_BYTES];
     struct kiln_finding finding = {.kind = KILN_FINDING_MISCOMPILE,
                                    .pc = launch->module->base + (writer ? writer : launch->kernel->code_address)};
@@ -251,15 +294,17 @@ static bool report_difference(struct kiln_watch *watch, uint32_t index, const st
 
 static void conclude(struct kiln_watch *watch, struct trial *trial)
 {
-    const struct kiln_kernel_info *kernel = watch->launch->kernel;
-    if (*trial->obstacle.text) {
-        kiln_refuse(&trial->obstacle, "kernel %.100s is not compared: %s", kernel->name, trial->obstacle.text);
-        kiln_publish_notice(trial->obstacle.text);
-        return;
+    const struct kiln_launch *launch = watch->launch;
+    if (!*trial->obstacle.text) {
+        for (size_t i = 0; i < launch->alloc_count; i++)
+            gather_stores(launch->allocs[i], &trial->copies[i]);
+        for (uint32_t i = 0; i < launch->kernel->visible_count && !compare_argument(watch, i, trial); i++)
+            continue;
     }
-    for (uint32_t i = 0; i < kernel->visible_count; i++)
-        if (report_difference(watch, i, trial->copies))
-            return;
+    if (*trial->obstacle.text) {
+        kiln_refuse(&trial->obstacle, "kernel %.100s is not compared: %s", launch->kernel->name, trial->obstacle.text);
+        kiln_publish_notice(trial->obstacle.text);
+    }
 }
 
 static void end_launch(struct kiln_watch *watch)
@@ -271,6 +316,7 @@ static void end_launch(struct kiln_watch *watch)
         conclude(watch, trial);
     for (size_t i = 0; i < watch->launch->alloc_count; i++) {
         free(trial->copies[i].bytes);
+        free(trial->copies[i].actual);
         free((void *)trial->copies[i].writers);
     }
     free(trial);

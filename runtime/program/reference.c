@@ -15,6 +15,7 @@ static bool build(struct kiln_reference *reference, const struct kiln_variant *v
     kiln_text_finish(&elf);
     if (!reference->object)
         return false;
+    reference->lines = kiln_lines_create(reference->object, (struct kiln_line_supplier){0});
     if (!(reference->image =
               calloc(1, KILN_ROUND_UP(kiln_code_object_image_size(reference->object), sizeof(uint64_t)))))
         return kiln_refuse(reason, "out of memory");
@@ -38,6 +39,7 @@ void kiln_reference_destroy(struct kiln_reference *reference)
 {
     if (!reference)
         return;
+    kiln_lines_destroy(reference->lines);
     kiln_code_object_free(reference->object);
     free(reference->image);
     free(reference);

@@ -109,7 +109,7 @@ END_TEST
 static const char *difference(const char *type_name, const void *actual, const void *expected, size_t size)
 {
     struct kiln_difference found;
-    return kiln_elements_differ(&(struct kiln_comparison){type_name, actual, expected, size, 1e-4}, &found)
+    return kiln_elements_differ(&(struct kiln_comparison){type_name, actual, expected, size, 1e-4, {0}}, &found)
                ? test_format("%s: %s, %s", found.element, found.actual, found.expected)
                : "";
 }

@@ -164,6 +164,44 @@ START_TEST(mistakes_in_the_options_stop_the_run)
 }
 END_TEST
 
+START_TEST(what_would_fail_late_is_said_early)
+{
+    ck_assert_str_eq(test_expect_exit(5, RUN("--sanitize", "--report", "/proc/r.json", "echo", "ran"))->output, "");
+    test_expect_exit(2, RUN("--sanitize", "--report", "both", "--profile", "both", "true"));
+    kiln_environment_set("KILN_EMU_TIMEOUT", "2s");
+    ck_assert_contains(RUN("true")->errors, "KILN_EMU_TIMEOUT is \"2s\"");
+}
+END_TEST
+
+START_TEST(a_missing_program_gets_one_error_and_no_report)
+{
+    const char *errors = test_expect_exit(127, RUN("--sanitize", "--report", "r.json", "./absent"))->errors;
+    ck_assert_uint_eq(count_of(errors, "\n"), 1);
+    ck_assert_str_eq(test_run("ls", "-A")->output, RACY "\n");
+}
+END_TEST
+
+START_TEST(a_report_on_standard_output_joins_a_log)
+{
+    static const char script[] =
+        "{ \"$0\" run --emulate gfx906 --sanitize --report /dev/stdout echo before; echo after; } >log";
+    test_expect_exit(0, test_run("sh", "-c", script, KILN_COMMAND));
+    ck_assert_str_eq(test_read("log", NULL), "before\n{\n\t\"findings\":\t[]\n}\nafter\n");
+}
+END_TEST
+
+/* A binary without the sanitizer's marks would draw false alarms, and any binary lacks lines. */
+START_TEST(programs_are_kept_from_their_cached_binaries)
+{
+    ck_assert_lacks(test_expect_exit(0, RUN("clinfo", "--prop", "DRIVER_VERSION"))->output, "Sanitizer");
+    ck_assert_contains(test_expect_exit(0, RUN("--sanitize", "clinfo", "--prop", "DRIVER_VERSION"))->output,
+                       "LC) [Sanitizer]\n");
+    kiln_environment_set("PYOPENCL_NO_CACHE", NULL);
+    test_expect_exit(1, RUN("printenv", "PYOPENCL_NO_CACHE"));
+    test_expect_exit(0, RUN("--compare", "printenv", "PYOPENCL_NO_CACHE"));
+}
+END_TEST
+
 START_TEST(an_endless_launch_says_where_it_is)
 {
     test_write("endless.cl", "//! buffer flag int 1 =0\n"
@@ -250,6 +288,66 @@ START_TEST(comparing_has_a_tolerance)
 }
 END_TEST
 
+static const char records[] =
+    "//! buffer out int 768 =-1\n"
+    "//! launch record 64 out\n"
+    "typedef float real;\n"
+    "typedef struct { char tag; struct { short id; real small; } pairs[2]; float3 at; } Record;\n"
+    "kernel void record(global Record *out) {\n"
+    "    int i = get_global_id(0);\n"
+    "    Record made;\n"
+    "    made.tag = made.pairs[0].id = made.pairs[1].id = i;\n"
+    "    made.at = made.pairs[0].small = made.pairs[1].small = i;\n"
+    "#ifdef __OPTIMIZE__\n"
+    "    made.pairs[0].small += 1e-7f;\n"
+    "    made.pairs[1].id -= MENDED || i != 5 ? 0 : 7;\n"
+    "#endif\n"
+    "    out[i] = made;\n"
+    "}\n";
+
+START_TEST(a_struct_is_compared_by_its_members)
+{
+    test_write("records.cl", records);
+    ck_assert_str_eq(test_expect_exit(0, RUN("--compare", "--", PLAYER, "mended", "records.cl"))->errors, "");
+    ck_assert_contains(test_expect_exit(1, RUN("--compare", PLAY("records.cl")))->errors,
+                       "byte 12 of element 5 of argument 0 (out) is -2, but 5 from");
+}
+END_TEST
+
+/* The twin's results differ either way. Only a ticket that is used could explain that; printf's is not the kernel's. */
+START_TEST(the_order_of_atomics_is_no_miscompile)
+{
+    test_write("tickets.cl", "//! buffer next int 1 =0\n"
+                             "//! buffer out int 64 =0\n"
+                             "//! launch tickets 64 next out\n"
+                             "kernel void tickets(global int *next, global int *out) {\n"
+                             "    int i = get_global_id(0), ticket = atomic_inc(next);\n"
+                             "    if (i == 0) printf(\"begun\\n\");\n"
+                             "#ifdef __OPTIMIZE__\n"
+                             "    i = 63 - i;\n"
+                             "#endif\n"
+                             "    out[MENDED ? ticket : get_global_id(0)] = i;\n"
+                             "}\n");
+    ck_assert_contains(test_expect_exit(0, RUN("--compare", "--", PLAYER, "mended", "tickets.cl"))->errors,
+                       "kernel tickets is not compared: its results differ, but may depend on the order of its atomic");
+    ck_assert_contains(test_expect_exit(1, RUN("--compare", PLAY("tickets.cl")))->errors, "kiln miscompile: ");
+}
+END_TEST
+
+START_TEST(what_another_queue_writes_meanwhile_is_no_miscompile)
+{
+    test_write("halves.cl", "//! buffer out int 128 =0\n"
+                            "//! finish\n"
+                            "//! launch fill 64 out 0 20000\n"
+                            "//! queue 1\n"
+                            "//! launch fill 64 out 64 2000\n"
+                            "kernel void fill(global uint *out, int start, int turns) {\n"
+                            "    for (int i = 0; i < turns; i++) out[start + get_global_id(0)] += i;\n"
+                            "}\n");
+    ck_assert_str_eq(test_expect_exit(0, RUN("--compare", PLAY("halves.cl")))->errors, "");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("reports");
@@ -257,10 +355,14 @@ Suite *test_suite(void)
         test_add_case(suite, "findings", a_finding_is_printed_once_with_its_source, the_findings_of_children_add_up,
                       a_name_asks_for_sarif, a_clean_run_keeps_its_status_and_replaces_the_report,
                       a_crash_loses_no_finding, suppressed_findings_do_not_count, the_variable_needs_no_command),
-        test_add_case(suite, "options", mistakes_in_the_options_stop_the_run),
+        test_add_case(suite, "options", mistakes_in_the_options_stop_the_run, what_would_fail_late_is_said_early,
+                      a_missing_program_gets_one_error_and_no_report, a_report_on_standard_output_joins_a_log,
+                      programs_are_kept_from_their_cached_binaries),
         test_add_case(suite, "endless", an_endless_launch_says_where_it_is,
                       a_mistake_that_ends_the_launch_is_in_the_report),
-        test_add_case(suite, "compare", comparing_finds_a_fault_of_llvm, comparing_has_a_tolerance),
+        test_add_case(suite, "compare", comparing_finds_a_fault_of_llvm, comparing_has_a_tolerance,
+                      a_struct_is_compared_by_its_members, the_order_of_atomics_is_no_miscompile,
+                      what_another_queue_writes_meanwhile_is_no_miscompile),
     };
     for (size_t i = 0; i < KILN_COUNT(cases); i++)
         tcase_add_checked_fixture(cases[i], enter_folder, NULL);
