@@ -185,10 +185,16 @@ static void write_cell(struct kiln_wave *wave, unsigned cell, const uint32_t *va
         wave->scc = *values;
 }
 
-static unsigned length_of(const struct kiln_wave *wave, unsigned cell)
-{
-    return kiln_cell_is_row(cell) ? wave->width : 1;
-}
+/* Whole rows even in a wave of 32, since compilers turn only loops of a fixed length into vector code. */
+#define EACH_WORD(cell, lane, statement)                                                                               \
+    do {                                                                                                               \
+        unsigned lane = 0;                                                                                             \
+        if (!kiln_cell_is_row(cell))                                                                                   \
+            statement;                                                                                                 \
+        else                                                                                                           \
+            for (; lane < KILN_LANES; lane++)                                                                          \
+                statement;                                                                                             \
+    } while (0)
 
 struct trials {
     const struct passage *passage;
@@ -208,7 +214,7 @@ static void add_outputs(struct trials *trials, unsigned first, unsigned count)
         struct output *output = &trials->outputs[trials->output_count++];
         output->cell = cell;
         read_cell(trials->passage->wave, cell, output->real);
-        memset(output->changed, 0, sizeof output->changed);
+        EACH_WORD(cell, lane, output->changed[lane] = 0);
     }
 }
 
@@ -225,8 +231,7 @@ static const uint32_t *counterpart_of(const struct passage *passage, unsigned ce
                   : kiln_source_sgprs(passage->wave, step, !source) + word;
 }
 
-/* Runs the step with `pattern` as the unknown bits, inverted in the inputs of `inverted`; or with their counterparts.
- */
+/* Runs the step with `pattern` as the unknown bits, inverted in the inputs of `inverted`; or with counterparts. */
 static void run_trial(struct trials *trials, uint32_t pattern, unsigned inverted, bool uses_counterparts)
 {
     const struct passage *passage = trials->passage;
@@ -237,9 +242,11 @@ static void run_trial(struct trials *trials, uint32_t pattern, unsigned inverted
         unsigned cell = passage->inputs[i];
         const uint32_t *counterpart = uses_counterparts && cell != KILN_SCC_CELL ? counterpart_of(passage, cell) : NULL;
         uint32_t bits = inverted >> i & 1 ? ~pattern : pattern;
-        for (unsigned lane = 0, length = length_of(wave, cell); lane < length; lane++)
-            values[lane] = input->real[lane] ^
-                           ((input->real[lane] ^ (counterpart ? counterpart[lane] : bits)) & input->unknown[lane]);
+        EACH_WORD(cell, lane, values[lane] = bits);
+        if (counterpart)
+            memcpy(values, counterpart, (kiln_cell_is_row(cell) ? wave->width : 1) * sizeof *values);
+        EACH_WORD(cell, lane,
+                  values[lane] = input->real[lane] ^ ((input->real[lane] ^ values[lane]) & input->unknown[lane]));
         write_cell(wave, cell, values);
     }
 
@@ -247,8 +254,8 @@ static void run_trial(struct trials *trials, uint32_t pattern, unsigned inverted
     passage->step->run(wave, passage->step);
     for (struct output *output = trials->outputs; output < trials->outputs + trials->output_count; output++) {
         read_cell(wave, output->cell, trials->count ? values : output->first);
-        for (unsigned lane = 0, length = length_of(wave, output->cell); trials->count && lane < length; lane++)
-            output->changed[lane] |= values[lane] ^ output->first[lane];
+        if (trials->count)
+            EACH_WORD(output->cell, lane, output->changed[lane] |= values[lane] ^ output->first[lane]);
     }
     for (unsigned i = 0; i < trials->output_count; i++)
         write_cell(wave, trials->outputs[i].cell, trials->outputs[i].real);
@@ -260,10 +267,8 @@ static void run_trial(struct trials *trials, uint32_t pattern, unsigned inverted
 static uint64_t sum_of_changes(const struct trials *trials)
 {
     uint64_t sum = 0;
-    for (const struct output *output = trials->outputs; output < trials->outputs + trials->output_count; output++) {
-        for (unsigned lane = 0, length = length_of(trials->passage->wave, output->cell); lane < length; lane++)
-            sum += output->changed[lane];
-    }
+    for (const struct output *output = trials->outputs; output < trials->outputs + trials->output_count; output++)
+        EACH_WORD(output->cell, lane, sum += output->changed[lane]);
     return sum;
 }
 
@@ -294,15 +299,33 @@ static void keep_output(struct kiln_registers *registers, const struct kiln_wave
         registers->unknown[cell] = output->changed[0];
         return;
     }
-    uint64_t lanes = 0;
-    uint32_t in_all = UINT32_MAX;
-    for (unsigned lane = 0; lane < wave->width; lane++) {
-        lanes |= (uint64_t)(output->changed[lane] != 0) << lane;
-        in_all &= output->changed[lane] ? output->changed[lane] : UINT32_MAX;
+    uint64_t lanes = wave->all_lanes;
+    uint32_t in_all = UINT32_MAX, known_count = 0;
+    for (unsigned lane = 0; lane < KILN_LANES; lane++) {
+        in_all &= output->changed[lane] | -(uint32_t)!output->changed[lane];
+        known_count += !output->changed[lane];
     }
+    for (unsigned lane = 0; known_count > KILN_LANES - wave->width && lane < wave->width; lane++)
+        lanes &= ~((uint64_t)!output->changed[lane] << lane);
     registers->unknown[cell] = lanes;
     registers->is_whole[cell] = in_all == UINT32_MAX;
     memcpy(registers->bits[cell], output->changed, sizeof(kiln_row));
+}
+
+static void read_unknown(const struct kiln_registers *registers, const struct kiln_wave *wave, unsigned cell,
+                         uint32_t *out)
+{
+    if (!kiln_cell_is_row(cell)) {
+        *out = (uint32_t)registers->unknown[cell];
+        return;
+    }
+    if (registers->is_whole[cell])
+        memset(out, UINT8_MAX, sizeof(kiln_row));
+    else
+        memcpy(out, registers->bits[cell], sizeof(kiln_row));
+    memset(out + wave->width, 0, (KILN_LANES - wave->width) * sizeof *out);
+    for (uint64_t known = wave->all_lanes & ~registers->unknown[cell]; known; known &= known - 1)
+        out[kiln_first_lane(known)] = 0;
 }
 
 static void try_values(const struct passage *passage)
@@ -315,8 +338,7 @@ static void try_values(const struct passage *passage)
     for (unsigned i = 0; i < passage->input_count; i++) {
         unsigned cell = passage->inputs[i];
         read_cell(wave, cell, trials.inputs[i].real);
-        for (unsigned lane = 0, length = length_of(wave, cell); lane < length; lane++)
-            trials.inputs[i].unknown[lane] = kiln_unknown_bits(registers, cell, lane);
+        read_unknown(registers, wave, cell, trials.inputs[i].unknown);
     }
     add_outputs(&trials, passage->plan->first_result, passage->plan->result_count);
     add_outputs(&trials, passage->plan->first_flag, passage->plan->flag_count);
