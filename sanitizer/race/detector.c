@@ -147,10 +147,12 @@ static void report(struct visit *visit, struct kiln_stamp own, struct party earl
     struct kiln_reason related;
     kiln_refuse(&related, "work-item %s %s it here", name_of(watch, second).text, verb_of(second));
     finding.related = related.text;
+    const struct launch_state *launch = watch->state[KILN_DETECTOR_RACE];
     kiln_finding_add(&watch->reporter, &finding,
-                     "work-item %s %s byte %" PRIu64 " of %s, which %s %s %s, and nothing orders the two",
+                     "work-item %s %s byte %" PRIu64 " of %s, which %s %s %s, and nothing orders the two%s",
                      name_of(watch, first).text, verb_of(first), address - (mapping ? (uintptr_t)mapping->host : 0),
-                     memory.text, name_of(watch, second).text, relation(watch, first, second), verb_of(second));
+                     memory.text, name_of(watch, second).text, relation(watch, first, second), verb_of(second),
+                     launch->may_hide_atomics ? " (unless atomics do, which this binary may not show)" : "");
 }
 
 /* Several waves have stored one value. A wave that is among them, or knows of one, gets that whatever the order. */
