@@ -170,6 +170,28 @@ static bool build_with_lines(void *recipe, struct kiln_text *out_elf, struct kil
     return follow(&(struct rebuild){FOR_LINES, .reason = reason}, recipe, out_elf);
 }
 
+/* What follows `#line 1 "file"`, if the source names that file nowhere else. There may be no such file on disk. */
+static bool find_named_part(struct kiln_span source, const char *file, struct kiln_text *out_text)
+{
+    char *name = kiln_format("\"%s\"", file);
+    struct kiln_span rest = kiln_span_skip_bom(source), line, part = {0};
+    unsigned mentions = 0;
+    while (name && kiln_take_line(&rest, &line)) {
+        line = kiln_span_trim(line);
+        struct kiln_span ending = kiln_span_after(line, line.size - KILN_MIN(line.size, strlen(name)));
+        if (!kiln_span_begins(line, "#") || !kiln_spans_equal(ending, kiln_span_of(name)))
+            continue;
+        mentions++;
+        if (kiln_span_begins(line, "#line 1 "))
+            part = rest;
+    }
+    free(name);
+    if (mentions != 1 || !part.size)
+        return false;
+    kiln_text_append(out_text, part.data, part.size);
+    return true;
+}
+
 static bool find_text(const struct kiln_recipe *recipe, const char *file, unsigned *source_count,
                       struct kiln_text *out_text)
 {
@@ -188,6 +210,8 @@ static bool find_text(const struct kiln_recipe *recipe, const char *file, unsign
         kiln_text_append(out_text, text->data, text->size);
         return true;
     }
+    if (find_named_part(request->source, file, out_text))
+        return true;
     char *path = request->folder && !kiln_path_is_absolute(file) ? kiln_path_join(request->folder, file) : NULL;
     bool is_read = path && !kiln_file_read(path, KILN_LARGEST_SOURCE, &out_text->data, &out_text->size);
     free(path);

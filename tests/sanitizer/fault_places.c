@@ -34,6 +34,17 @@ START_TEST(it_is_traced_through_calls)
 }
 END_TEST
 
+/* First there is no such file. Then the directive is in it, so that its lines are one off. */
+START_TEST(a_source_that_names_itself_is_quoted)
+{
+    const char *source = test_format("#line 1 \"blur.cl\"\r\n%s", through_a_call);
+    test_write(_i ? "blur.cl" : "other.cl", source);
+    ck_assert_int_eq(chdir(test_path("")), 0);
+    ck_assert_contains(overrun(make_kernel(source, "")), "\n      2 |     to[i] = 1;\n");
+    ck_assert_contains(last_reason, " (blur.cl:2:11, called from blur.cl:5:5); ");
+}
+END_TEST
+
 START_TEST(a_built_in_stands_at_its_call)
 {
     overrun(make_kernel("kernel void k(global float *out) {\n"
@@ -122,6 +133,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, it_is_traced_through_calls, 0, KILN_COUNT(options));
     tcase_add_loop_test(tests, a_built_in_stands_at_its_call, 0, KILN_COUNT(options));
     tcase_add_test(tests, a_header_is_found_after_the_program_has_left_its_folder);
+    tcase_add_loop_test(tests, a_source_that_names_itself_is_quoted, 0, 2);
     tcase_add_test(tests, an_edited_header_gives_no_wrong_line);
     tcase_add_test(tests, the_sources_of_a_link_are_numbered);
     tcase_add_test(tests, a_binary_has_lines_if_it_was_built_with_them);
