@@ -61,9 +61,15 @@ static bool parse_line(struct kiln_span line, struct kiln_suppression *out_item,
     *out_item = (struct kiln_suppression){.name = kiln_span_trim(kiln_span_after(line, kind.size + 1))};
     if (!kiln_kinds_add(&out_item->kinds, kind, reason))
         return false;
+    while (kiln_span_begins(out_item->name, "./"))
+        out_item->name = kiln_span_after(out_item->name, strlen("./"));
+    if (size_before(out_item->name, "\"") < out_item->name.size)
+        return kiln_refuse(reason, "a name takes no quotes, even if it has spaces");
     /* A place that was copied from a report has its column too. */
     uint32_t last = take_number(&out_item->name), before = last ? take_number(&out_item->name) : 0;
     out_item->line = before ? before : last;
+    if (size_before(out_item->name, "*") + 1 < out_item->name.size)
+        return kiln_refuse(reason, "a * can only end a kernel's name");
     return (out_item->line ? out_item->name.size : is_kernel_name(out_item->name)) ||
            kiln_refuse(reason, "after \"%.*s\" must come a kernel's name or FILE:LINE", KILN_SPAN(kind));
 }

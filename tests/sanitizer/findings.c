@@ -23,6 +23,10 @@ static const struct {
 } suppressions[] = {
     {"", PASSES},
     {"race reduce_sum", COVERS},
+    {"race ./src/my util.h:12", COVERS},
+    {"race \"my util.h\":12", REFUSED},
+    {"race *.h:12", REFUSED},
+    {"race *_sum", REFUSED},
     {"Race:reduce_*\r\n", COVERS},
     {"all *", COVERS},
     {"# Known\rrace reduce_sum\r", COVERS},
