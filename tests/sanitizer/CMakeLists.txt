@@ -18,7 +18,7 @@ endforeach()
 kiln_add_test(at_once LABELS concurrent
               COMMAND $<TARGET_FILE:kiln> run --emulate gfx1100 --sanitize --profile /dev/null --
                       $<TARGET_FILE:play> wrong "${CMAKE_CURRENT_SOURCE_DIR}/at_once.cl")
-set_tests_properties(at_once PROPERTIES PASS_REGULAR_EXPRESSION "kiln: 4 findings" FAIL_REGULAR_EXPRESSION Sanitizer)
+set_tests_properties(at_once PROPERTIES PASS_REGULAR_EXPRESSION "kiln: 5 findings" FAIL_REGULAR_EXPRESSION Sanitizer)
 
 kiln_add_suite(findings SOURCES findings.c LIBRARIES kiln_sanitizer)
 kiln_add_fuzzer(findings SOURCES fuzz_findings.c LIBRARIES kiln_findings)

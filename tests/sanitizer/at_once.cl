@@ -1,4 +1,4 @@
-// Every detector reports from many groups, in two launches side by side. The one race is in local memory, which one
+// Every detector reports from many groups, in two launches side by side. The races are within a group, which one
 // thread has to itself, so whatever ThreadSanitizer finds is Kiln's own.
 //! buffer table int 4096 =index
 //! buffer fresh int 4096
@@ -13,13 +13,14 @@
 //! read second
 //! queue 0
 //! read first
-kernel void at_once(global const int *table, global const int *fresh, global int *out, global int *sum)
+kernel void at_once(global int *table, global const int *fresh, global int *out, global int *sum)
 {
     local int slots[128];
     int i = get_global_id(0), j = get_local_id(0);
-    slots[j] = table[2 * i];
+    slots[j] = table[2 * i] + table[j];
     out[i] = slots[127 - j] + fresh[i];
     if (j < 100)
         barrier(CLK_LOCAL_MEM_FENCE);
-    atomic_add(sum, j);
+    if (atomic_add(sum, j) >= 0)
+        out[i ^ 64] = fresh[i];
 }
