@@ -210,7 +210,7 @@ struct kiln_late_build kiln_late_build_of(const struct kiln_build *build)
 {
     return (struct kiln_late_build){build->toolchain.clang->major, .unoptimised = build->options.code.level == '0',
                                     .smallest = build->options.code.level == 'z',
-                                    .sums_always_carry = build->target.target->generation->sums_always_carry};
+                                    .generation = build->target.target->generation};
 }
 
 void kiln_steps_optimise(struct kiln_steps *steps, const struct kiln_build *build)

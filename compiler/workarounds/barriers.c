@@ -25,14 +25,21 @@ static unsigned long flags_of(const struct kiln_module *module, const struct kil
     return kiln_span_begins(flags, "%") ? ALL_FENCES : strtoul(flags.data, NULL, 10);
 }
 
+const char *kiln_waits_for_release(const struct kiln_generation *generation, enum kiln_reach reach)
+{
+    /* A compute unit's waves see each other's stores in order, but a group may lie on two. */
+    bool for_global = reach == KILN_REACH_DEVICE || (reach == KILN_REACH_GROUP && generation->has_wgp_mode);
+    if (generation->encodings == KILN_ENCODINGS_GFX12)
+        return for_global ? "s_wait_loadcnt 0\\0As_wait_storecnt_dscnt 0" : "s_wait_dscnt 0";
+    if (!for_global)
+        return "s_waitcnt lgkmcnt(0)";
+    return generation->has_wgp_mode ? "s_waitcnt vmcnt(0) lgkmcnt(0)\\0As_waitcnt_vscnt null, 0"
+                                    : "s_waitcnt vmcnt(0) lgkmcnt(0)";
+}
+
 static const char *waits_for(const struct kiln_generation *generation, unsigned long flags)
 {
-    bool for_global = generation->has_wgp_mode && flags & ~(unsigned long)LOCAL_FENCE;
-    if (!flags)
-        return "";
-    if (generation->encodings == KILN_ENCODINGS_GFX12)
-        return for_global ? "s_wait_storecnt_dscnt 0" : "s_wait_dscnt 0";
-    return for_global ? "s_waitcnt lgkmcnt(0)\\0As_waitcnt_vscnt null, 0" : "s_waitcnt lgkmcnt(0)";
+    return flags ? kiln_waits_for_release(generation, flags == LOCAL_FENCE ? KILN_REACH_LDS : KILN_REACH_GROUP) : "";
 }
 
 void kiln_seal_barriers(struct kiln_module *module, const struct kiln_generation *generation)

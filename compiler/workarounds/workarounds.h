@@ -50,6 +50,10 @@ bool kiln_mangles_differently(const struct kiln_toolchain *toolchain);
 
 /* barriers.c */
 
+/* Who must see the stores: a group, those to local memory alone or all; or the device and beyond. */
+enum kiln_reach { KILN_REACH_LDS, KILN_REACH_GROUP, KILN_REACH_DEVICE };
+/* Assembly, as LLVM's text quotes it. */
+const char *kiln_waits_for_release(const struct kiln_generation *generation, enum kiln_reach reach);
 /* It puts a line of its own before each such call, so no repair that reads calls may follow. */
 void kiln_seal_barriers(struct kiln_module *module, const struct kiln_generation *generation);
 

@@ -4,13 +4,14 @@
  */
 #pragma once
 
+#include "amdgpu/generation.h"
 #include "compiler/module.h"
 
 /* What decides which repairs are made. */
 struct kiln_late_build {
     unsigned release;
     bool unoptimised, smallest; /* -O0 and -Oz */
-    bool sums_always_carry;
+    const struct kiln_generation *generation;
 };
 
 /* From the module that the optimiser is about to get. */

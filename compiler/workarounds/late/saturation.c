@@ -7,14 +7,15 @@
 /* The optimiser makes saturating sums of comparisons too. */
 static bool may_saturate(const struct kiln_instruction *instruction, struct kiln_late_build build)
 {
-    return build.sums_always_carry && kiln_instruction_is(instruction, "call icmp");
+    return build.generation->sums_always_carry && kiln_instruction_is(instruction, "call icmp");
 }
 
 static bool hide_constant(struct kiln_rewriter *rewriter, const struct kiln_instruction *instruction)
 {
     struct kiln_span arguments;
-    if (!rewriter->build.sums_always_carry || (!kiln_instruction_calls(instruction, "@llvm.uadd.sat.", &arguments) &&
-                                               !kiln_instruction_calls(instruction, "@llvm.usub.sat.", &arguments)))
+    if (!rewriter->build.generation->sums_always_carry ||
+        (!kiln_instruction_calls(instruction, "@llvm.uadd.sat.", &arguments) &&
+         !kiln_instruction_calls(instruction, "@llvm.usub.sat.", &arguments)))
         return false;
     struct kiln_operand operand = kiln_take_argument(&arguments);
     if (kiln_span_begins(operand.value, "%"))
