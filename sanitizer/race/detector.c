@@ -9,6 +9,7 @@
 
 #include "sanitizer/names.h"
 #include "sanitizer/race/history.h"
+#include "sanitizer/race/spare_words.h"
 
 #define BIT(kind) (1U << KILN_##kind)
 #define STORES (BIT(PLAIN_STORE) | BIT(VOLATILE_STORE))
@@ -34,6 +35,7 @@ enum { QUARTER = 16, LARGEST_ACCESS = 16 }; /* of one lane. A scalar load has mo
 struct launch_state {
     struct kiln_global_history history;
     struct kiln_releases releases;
+    struct kiln_spare_words spare_words;
     bool is_one_wave;
     bool may_hide_atomics; /* a store with neither a clue nor a scope may still be atomic */
     /* The buffers whose loads need no stamps. A store to one, past a cast, ends that. */
@@ -126,14 +128,19 @@ static void report(struct visit *visit, struct kiln_stamp own, struct party earl
 {
     if (visit->last_reported == earlier.stamp.where >> PLACE_SHIFT)
         return;
-    visit->last_reported = earlier.stamp.where >> PLACE_SHIFT;
-
     struct kiln_watch *watch = visit->wave->watched->watch;
+    struct launch_state *launch = watch->state[KILN_DETECTOR_RACE];
     struct party later = {own, visit->kind};
     bool leads = 1U << later.kind & LOADS;
     if (!((1U << later.kind | 1U << earlier.kind) & LOADS))
         leads = pc_of(watch, later) >= pc_of(watch, earlier);
     struct party first = leads ? later : earlier, second = leads ? earlier : later;
+    uint64_t address = visit->page_start + (cell << visit->page->shift);
+    if (1U << first.kind & LOADS &&
+        kiln_is_spare(&launch->spare_words, watch, pc_of(watch, first), address, 1U << visit->page->shift))
+        return;
+    visit->last_reported = earlier.stamp.where >> PLACE_SHIFT;
+
     struct kiln_finding finding = {.kind = KILN_FINDING_RACE,
                                    .pc = pc_of(watch, first),
                                    .related_pc = pc_of(watch, second),
@@ -142,12 +149,10 @@ static void report(struct visit *visit, struct kiln_stamp own, struct party earl
         return;
 
     const struct kiln_emu_mapping *mapping = visit->access->mapping;
-    uint64_t address = visit->page_start + (cell << visit->page->shift);
     struct kiln_name memory = mapping ? kiln_name_mapping(watch, mapping) : (struct kiln_name){"local memory"};
     struct kiln_reason related;
     kiln_refuse(&related, "work-item %s %s it here", name_of(watch, second).text, verb_of(second));
     finding.related = related.text;
-    const struct launch_state *launch = watch->state[KILN_DETECTOR_RACE];
     kiln_finding_add(&watch->reporter, &finding,
                      "work-item %s %s byte %" PRIu64 " of %s, which %s %s %s, and nothing orders the two%s",
                      name_of(watch, first).text, verb_of(first), address - (mapping ? (uintptr_t)mapping->host : 0),

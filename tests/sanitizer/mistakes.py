@@ -105,7 +105,7 @@ def print_table(build: Path, cases: list[Case]) -> None:
     rows: dict[str, Counter[str]] = {}
     for case in cases:
         mark = case.marks[0]
-        rows.setdefault(f"`{mark.kind}`", Counter()).update(all=1, kiln=bool(mark.targets))
+        rows.setdefault(f"`{mark.kind}`", Counter()).update(all=1, kiln=1 if mark.targets else 0)
         rows[f"`{mark.kind}`"][ask_oclgrind(build, case)] += 1
     rows["All"] = sum(rows.values(), Counter())
     print("| Kind | Mistakes | Kiln finds | Oclgrind finds | Oclgrind rejects the twin |\n|---|---|---|---|---|")
