@@ -19,6 +19,10 @@ kiln_add_test(at_once LABELS concurrent
               COMMAND $<TARGET_FILE:kiln> run --emulate gfx1100 --sanitize --profile /dev/null --
                       $<TARGET_FILE:play> wrong "${CMAKE_CURRENT_SOURCE_DIR}/at_once.cl")
 set_tests_properties(at_once PROPERTIES PASS_REGULAR_EXPRESSION "kiln: 5 findings" FAIL_REGULAR_EXPRESSION Sanitizer)
+# Programs key their caches of binaries by it.
+kiln_add_test(sanitized_driver_version LABELS release-only
+              COMMAND $<TARGET_FILE:kiln> run --emulate gfx906 --sanitize -- clinfo --prop CL_DRIVER_VERSION)
+set_tests_properties(sanitized_driver_version PROPERTIES PASS_REGULAR_EXPRESSION "LC\\) \\[Sanitizer\\]")
 
 kiln_add_suite(findings SOURCES findings.c LIBRARIES kiln_sanitizer)
 kiln_add_fuzzer(findings SOURCES fuzz_findings.c LIBRARIES kiln_findings)

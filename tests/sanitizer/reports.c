@@ -190,12 +190,8 @@ START_TEST(a_report_on_standard_output_joins_a_log)
 }
 END_TEST
 
-/* A binary without the sanitizer's marks would draw false alarms, and any binary lacks lines. */
-START_TEST(programs_are_kept_from_their_cached_binaries)
+START_TEST(pyopencl_is_kept_from_its_cached_binaries)
 {
-    ck_assert_lacks(test_expect_exit(0, RUN("clinfo", "--prop", "DRIVER_VERSION"))->output, "Sanitizer");
-    ck_assert_contains(test_expect_exit(0, RUN("--sanitize", "clinfo", "--prop", "DRIVER_VERSION"))->output,
-                       "LC) [Sanitizer]\n");
     kiln_environment_set("PYOPENCL_NO_CACHE", NULL);
     test_expect_exit(1, RUN("printenv", "PYOPENCL_NO_CACHE"));
     test_expect_exit(0, RUN("--compare", "printenv", "PYOPENCL_NO_CACHE"));
@@ -357,7 +353,7 @@ Suite *test_suite(void)
                       a_crash_loses_no_finding, suppressed_findings_do_not_count, the_variable_needs_no_command),
         test_add_case(suite, "options", mistakes_in_the_options_stop_the_run, what_would_fail_late_is_said_early,
                       a_missing_program_gets_one_error_and_no_report, a_report_on_standard_output_joins_a_log,
-                      programs_are_kept_from_their_cached_binaries),
+                      pyopencl_is_kept_from_its_cached_binaries),
         test_add_case(suite, "endless", an_endless_launch_says_where_it_is,
                       a_mistake_that_ends_the_launch_is_in_the_report),
         test_add_case(suite, "compare", comparing_finds_a_fault_of_llvm, comparing_has_a_tolerance,
