@@ -26,19 +26,31 @@ static bool is_numbered(const struct kiln_division *division, size_t index)
            kiln_span_begins(item->name, "@__kiln_printf.");
 }
 
-/* From `at` to the end of the item's text. */
-static void copy_rest(const struct writer *writer, const struct kiln_item *item, const char *at)
+static const char *end_of(const struct kiln_item *item)
+{
+    return (const char *)item->text.data + item->text.size;
+}
+
+/* A stretch of the item's text. */
+static void copy(const struct writer *writer, const struct kiln_item *item, const char *at, const char *end)
 {
     const struct kiln_graph *graph = &writer->division->graph;
     for (size_t i = item->first_use; i < item->end_use; i++) {
         struct kiln_use use = graph->uses[i];
-        if (!use.at || use.at < at || !writer->numbers[use.item])
+        if (!use.at || use.at < at || use.at >= end || !writer->numbers[use.item])
             continue;
         kiln_text_append(writer->text, at, (size_t)(use.at + 1 - at));
         kiln_text_printf(writer->text, "%s%zu", *use.at == '@' ? "local-" : "", writer->numbers[use.item]);
         at = use.at + graph->items[use.item].name.size;
     }
-    kiln_text_append(writer->text, at, (size_t)((const char *)item->text.data + item->text.size - at));
+    kiln_text_append(writer->text, at, (size_t)(end - at));
+}
+
+/* A variable's attributes, such as a block's, come after all that has a comma. */
+static const char *end_of_properties(const struct kiln_item *variable)
+{
+    struct kiln_span last = kiln_ir_last_token(variable->text);
+    return kiln_span_begins(last, "#") ? (const char *)last.data - 1 : end_of(variable);
 }
 
 static void write_merged(const struct writer *writer, const struct kiln_item *variable)
@@ -50,8 +62,9 @@ static void write_merged(const struct writer *writer, const struct kiln_item *va
         kiln_ir_token(&at);
     kiln_text_printf(writer->text, "$%.*s = comdat any\n%.*s = %s", KILN_SPAN(kiln_span_after(variable->name, 1)),
                      KILN_SPAN(variable->name), is_local ? "linkonce_odr hidden" : "weak_odr");
-    copy_rest(writer, variable, at);
+    copy(writer, variable, at, end_of_properties(variable));
     kiln_text_add(writer->text, ", comdat");
+    copy(writer, variable, end_of_properties(variable), end_of(variable));
 }
 
 void kiln_part_write(const struct kiln_division *division, const struct kiln_part *part, struct kiln_text *text)
@@ -73,7 +86,7 @@ void kiln_part_write(const struct kiln_division *division, const struct kiln_par
             if (needs_merging(division, *index))
                 write_merged(&writer, &items[*index]);
             else
-                copy_rest(&writer, &items[*index], items[*index].text.data);
+                copy(&writer, &items[*index], items[*index].text.data, end_of(&items[*index]));
             kiln_text_add(text, "\n");
         }
     }

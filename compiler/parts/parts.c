@@ -122,6 +122,15 @@ static void list_kernels(const struct kiln_graph *graph, struct kiln_strings *na
     }
 }
 
+/* Errors stay out of the result's log: a build of the whole program follows, and tells them with their lines. */
+static void report(struct kiln_build *build, enum kiln_job_end end, struct kiln_text *printed)
+{
+    if (end == KILN_JOB_FAILED)
+        kiln_log(KILN_LOG_COMPILER, "a part has errors, so the program is built whole: %s", kiln_text_string(printed));
+    else
+        kiln_build_add_to_log(build, printed);
+}
+
 static enum kiln_job_end join(struct kiln_build *build, struct workshop *workshop)
 {
     size_t count = workshop->division->count;
@@ -140,8 +149,7 @@ static enum kiln_job_end join(struct kiln_build *build, struct workshop *worksho
     kiln_steps_run(&steps, build, &job);
     for (size_t i = 0; job.end == KILN_JOB_SUCCEEDED && i < count; i++)
         kiln_build_add_to_log(build, &workshop->tasks[i].result.log);
-    if (job.end != KILN_JOB_FAILED)
-        kiln_build_add_to_log(build, &job.log);
+    report(build, job.end, &job.log);
     kiln_build_set_binary(build, &job.outputs[KILN_OUTPUT_RESULT]);
     kiln_job_result_finish(&job);
     return job.end;
@@ -173,10 +181,10 @@ static enum kiln_job_end build_all(struct kiln_build *build, struct workshop *wo
     build->spent = atomic_load(&workshop->spent);
 
     for (struct task *task = workshop->tasks; task < workshop->tasks + count; task++) {
-        if (task->end != KILN_JOB_SUCCEEDED && task->end != KILN_JOB_FAILED)
-            kiln_build_add_to_log(build, &task->result.log);
-        if (task->end != KILN_JOB_SUCCEEDED)
+        if (task->end != KILN_JOB_SUCCEEDED) {
+            report(build, task->end, &task->result.log);
             return task->end;
+        }
     }
     enum kiln_job_end end = join(build, workshop);
     if (end == KILN_JOB_SUCCEEDED)

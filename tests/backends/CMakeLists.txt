@@ -60,6 +60,7 @@ foreach(route ${routes})
     on_fake_gpu(apu test_backends_hooks gfx90c ${route})
     on_fake_gpu(execution test_execution gfx906,gfx900 ${route} CK_EXCLUDE_TAGS=emulated)
     on_fake_gpu(generations test_backends_generations gfx906 ${route} LABELS release-only)
+    on_fake_gpu(parts test_parts gfx906 ${route} CK_RUN_CASE=plain LABELS release-only)
     on_fake_gpu(rdna test_backends_hooks gfx1030 ${route})
 endforeach()
 

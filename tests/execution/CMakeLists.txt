@@ -15,6 +15,8 @@ kiln_add_test_program(test_execution LIBRARIES OpenCL kiln_amdgpu m
 add_dependencies(test_execution kiln kiln_platform)
 target_compile_definitions(test_execution PRIVATE KILN_COMMAND="$<TARGET_FILE:kiln>"
                            DEVICE_LIBS="${KILN_FETCHED_DEVICE_LIBS}")
+kiln_add_test_program(test_parts LIBRARIES OpenCL kiln_amdgpu SOURCES parts.c fixture.c)
+add_dependencies(test_parts kiln_platform)
 
 if(KILN_ENABLE_EMU)
     set(emulated KILN_BACKEND=emu "OCL_ICD_VENDORS=$<TARGET_FILE:kiln_platform>")
@@ -40,8 +42,6 @@ if(KILN_ENABLE_EMU)
     add_dependencies(test_sources kiln_platform)
     target_compile_definitions(test_sources PRIVATE SAMPLES="${PROJECT_SOURCE_DIR}/tests/compiler/samples")
     kiln_add_test(sources COMMAND test_sources ENVIRONMENT ${emulated} KILN_CACHE=0)
-    kiln_add_test_program(test_parts LIBRARIES OpenCL kiln_amdgpu SOURCES parts.c fixture.c)
-    add_dependencies(test_parts kiln_platform)
     kiln_add_test(parts COMMAND test_parts ENVIRONMENT ${emulated})
     foreach(clang clang-15 clang-22)
         find_program(KILN_TEST_${clang} ${clang})

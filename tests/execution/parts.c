@@ -96,6 +96,18 @@ START_TEST(children_run_and_print)
 }
 END_TEST
 
+START_TEST(a_block_of_the_program_serves_every_part)
+{
+    static const char source[] =
+        WITH_BALLAST "int sum = 1; int (^const add)(int) = ^(int more) { return sum += more; };"
+                     "kernel void k(global int *n) { BALLAST n[0] = add(2); }"
+                     "kernel void l(global int *n) { BALLAST n[1] = add(4); }";
+    cl_int numbers[NUMBERS];
+    run_in_turn(make_divided_kernel(source, test_format("-cl-std=CL2.0%s", variants[_i]), 2), "kl", 1, numbers);
+    EXPECT_NUMBERS(numbers, 3, 7);
+}
+END_TEST
+
 START_TEST(objects_are_constructed_once)
 {
     static const char source[] = WITH_BALLAST
@@ -118,7 +130,8 @@ Suite *test_suite(void)
     Suite *suite = suite_create("parts");
     TCase *tests = add_case(suite, "plain", NULL), *debugged = add_case(suite, "debugged", NULL);
     const TTest *const varied[] = {variables_are_the_same_in_every_part, functions_local_memory_and_called_kernels_work,
-                                   each_part_prints_its_own_formats, objects_are_constructed_once};
+                                   each_part_prints_its_own_formats, a_block_of_the_program_serves_every_part,
+                                   objects_are_constructed_once};
     for (size_t i = 0; i < KILN_COUNT(varied); i++) {
         tcase_add_loop_test(tests, varied[i], 0, 1);
         tcase_add_loop_test(debugged, varied[i], 1, 2);

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "tests/support/ballast.h"
 #include "tests/tools/cases.h"
 
 START_TEST(inspect_shows_each_target_and_kernel)
@@ -46,6 +47,16 @@ START_TEST(check_gives_the_cause_and_the_fix)
     json = test_expect_exit(1, kiln("check", "--json", "saxpy.cl"));
     ck_assert_str_eq(json_at(json, "verdicts/0/findings/0/rule"), "\"format\"");
     expect_refusal(2, "unknown driver", kiln("check", "--driver", "mesa", "k.co"));
+}
+END_TEST
+
+START_TEST(check_passes_a_divided_program)
+{
+    test_write("k.cl", WITH_BALLAST "int count; kernel void k() { BALLAST printf(\"k %d\", ++count); }"
+                                    "kernel void l() { BALLAST printf(\"l %d\", count); }");
+    const char *line = "KILN_LOG=compiler KILN_CACHE=0 \"$0\" compile -t gfx1030 -cl-std=CL2.0 k.cl -o k.co 2>&1";
+    ck_assert_contains(test_expect_exit(0, shell(line))->output, "built in 2 parts");
+    ck_assert_lacks(test_expect_exit(0, kiln("check", "k.co"))->output, "will not");
 }
 END_TEST
 
@@ -125,8 +136,8 @@ void add_report_cases(Suite *suite)
 {
     TCase *reports =
         test_add_case(suite, "reports", inspect_shows_each_target_and_kernel, check_gives_the_cause_and_the_fix,
-                      check_refuses_a_bundle_and_judges_the_devices_entry, amds_hsail_container_is_named,
-                      linked_objects_that_both_print_are_judged_by_their_calls, targets_says_what_builds,
-                      cache_shows_and_clears, help_and_mistakes);
+                      check_passes_a_divided_program, check_refuses_a_bundle_and_judges_the_devices_entry,
+                      amds_hsail_container_is_named, linked_objects_that_both_print_are_judged_by_their_calls,
+                      targets_says_what_builds, cache_shows_and_clears, help_and_mistakes);
     tcase_add_checked_fixture(reports, enter_scratch_folder, NULL);
 }
