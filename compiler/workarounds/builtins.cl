@@ -159,7 +159,7 @@ STORES(global) STORES(local) STORES(private) STORES(generic)
 
 /*
  * LLVM's own simplification of calls is off (switches.def). These are the shortcuts worth having back, where they are
- * right at zeros and infinities too.
+ * right at zeros and infinities too. They have no branch, which would reorder the library's code and cost registers.
  */
 
 #define INLINE_OVERLOAD OVERLOAD __attribute__((always_inline))
@@ -168,9 +168,11 @@ STORES(global) STORES(local) STORES(private) STORES(generic)
     LIBRARY T __ocml_##name##_##suffix(T, Y);                                                                          \
     INLINE_OVERLOAD T name(T x, Y y)                                                                                   \
     {                                                                                                                  \
-        if (__builtin_constant_p(y) && (y == 1 || y == 2 || y == 3))                                                   \
-            return y == 1 ? x : y == 2 ? x * x : x * x * x;                                                            \
-        return __ocml_##name##_##suffix(x, y);                                                                         \
+        T power = __ocml_##name##_##suffix(x, y), square = x * x, cube = square * x;                                   \
+        int is_known = __builtin_constant_p(y);                                                                        \
+        power = is_known & y == 1 ? x : power;                                                                         \
+        power = is_known & y == 2 ? square : power;                                                                    \
+        return is_known & y == 3 ? cube : power;                                                                       \
     }                                                                                                                  \
     VECTORS(POWER_VECTOR, T, Y, name)
 
@@ -209,9 +211,29 @@ OVERLOAD half atan2pi(half y, half x) { return (half)__ocml_atan2pi_f32(y, x); }
 VECTORS(BINARY, half, atan2pi)
 #endif
 
+/*
+ * The libraries lose digits of a negative argument, and overflow below -31. This is Stirling's formula from 3 on, with
+ * a fitted series, and for a negative argument pi / (sinpi(x) gamma(1 - x)).
+ */
 #ifdef TGAMMA
-LIBRARY double __ocml_tgamma_f64(double);
-OVERLOAD float tgamma(float x) { return (float)__ocml_tgamma_f64(x); }
+LIBRARY float __ocml_sinpi_f32(float);
+OVERLOAD float tgamma(float x)
+{
+    const float root_of_two_pi = 2.5066283f, typical_digamma = 1.4f;
+    float size = fabs(x) > 44 ? 44 : fabs(x), shift = size < 3 ? 3 : 0, z = size + shift, r = native_recip(z);
+    float series = r * (0.083335f + r * (0.0034470323f - r * 0.002615304f));
+    series += typical_digamma * (size - (z - shift)); /* for what z has lost in rounding */
+    float root = powr(z, 0.5f * z - 0.25f), rest = root * root_of_two_pi * exp(-z);
+    rest += rest * series;
+
+    /* Gamma(z) is root * rest, which may overflow where the result does not. */
+    float steps = size < 3 ? size * (size + 3) + 2 : 1;
+    if (x < 0) {
+        float sine = __ocml_sinpi_f32(x);
+        return sine == 0 ? NAN : M_PI_F * steps / root / (sine * (size < 3 ? rest : rest * size));
+    }
+    return root * rest / (size < 3 ? x * steps : 1);
+}
 VECTORS(UNARY, float, tgamma)
 #endif
 
@@ -289,17 +311,23 @@ FLOATS(CORRECT, round, copysign(y, x))
 STEP(half, f16, ushort) STEP(float, f32, uint) STEP(double, f64, ulong)
 #endif
 
+/* The back end makes one instruction of `rest`, if it is written just so. */
 #ifdef FRACT
-#define FRACTION(n, T, below_one, space)                                                                               \
+#define FRACTION_SCALAR(T, below_one)                                                                                  \
+    static OVERLOAD T fraction(T x)                                                                                    \
+    {                                                                                                                  \
+        T bounded = fmin(x - floor(x), below_one), rest = x != x ? x : bounded, zero = copysign((T)0, x);              \
+        return x == 0 ? floor(x) : fabs(x) == INFINITY ? zero : rest;                                                  \
+    }                                                                                                                  \
+    VECTORS(UNARY, T, fraction)
+FRACTION_SCALAR(half, 0x1.ffcp-1h) FRACTION_SCALAR(float, 0x1.fffffep-1f) FRACTION_SCALAR(double, 0x1.fffffffffffffp-1)
+#define FRACTION(n, T, space)                                                                                          \
     OVERLOAD T##n fract(T##n x, space T##n *whole)                                                                     \
     {                                                                                                                  \
+        T##n rest = fraction(x);                                                                                       \
         *whole = floor(x);                                                                                             \
-        T##n bounded = fmin(x - floor(x), (T##n)below_one), zero = copysign((T##n)0, x);                               \
-        T##n rest = isnan(x) ? x : bounded;                                                                            \
-        return (x == (T)0) | isinf(x) ? zero : rest;                                                                   \
+        return rest;                                                                                                   \
     }
-#define FRACTIONS(space)                                                                                               \
-    WIDTHS(FRACTION, half, 0x1.ffcp-1h, space) WIDTHS(FRACTION, float, 0x1.fffffep-1f, space)                          \
-    WIDTHS(FRACTION, double, 0x1.fffffffffffffp-1, space)
+#define FRACTIONS(space) WIDTHS(FRACTION, half, space) WIDTHS(FRACTION, float, space) WIDTHS(FRACTION, double, space)
 FRACTIONS(global) FRACTIONS(local) FRACTIONS(private) FRACTIONS(generic)
 #endif

@@ -62,6 +62,8 @@ def accuracy():
     yield case("atan2(a, b)", "T T T", ["half"], [-0.06976, 0.0637], -0.830635, ulps=2)
     yield case("atan2pi(a, b)", "T T T", ["half"], [0.1235, 0.3877], 0.0981431, ulps=2)
     yield case("tgamma(a)", "T T", ["float"], [-29.195063], 3.19026542e-31, ulps=16)
+    yield case("tgamma(a)", "T T", ["float"], [-33.5], 6.22760904e-38, ulps=16)
+    yield case("tgamma(a)", "T T", ["float"], [-2**-127], -2**127, ulps=16)
     yield case("native_tan(a)", "T T", ["float"], [1], 1.5574077, ulps=8192)
     yield case("sqrt(a)", "T T", ["float"], [2**-140], 2**-70, ulps=3)
     yield case("1 / a", "T T", ["float"], [2**-127], 2**127, ulps=2.5)
