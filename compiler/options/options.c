@@ -279,9 +279,22 @@ static const char *check_source_kind(struct parser *parser)
     return is_source ? NULL : "only OpenCL C source can be built";
 }
 
+/* The rest would have a step that reads no source warn again of an unknown name, or that its source is empty. */
+static bool concerns_back_end(const char *warning)
+{
+    static const char *const endings[] = {"pass-failed",     "backend-plugin", "inline-asm",   "attribute-warning",
+                                          "linker-warnings", "no-error",       "no-everything"};
+    for (size_t i = 0; i < KILN_COUNT(endings); i++)
+        if (kiln_ends_with(warning, endings[i]))
+            return true;
+    return false;
+}
+
 static const char *set_warning(struct parser *parser)
 {
-    return strchr(parser->value, ',') ? "there is no such option" : to_front_end(parser);
+    if (strchr(parser->value, ','))
+        return "there is no such option";
+    return concerns_back_end(parser->value) ? to_both_ends(parser) : to_front_end(parser);
 }
 
 static const char *set_error_limit(struct parser *parser)

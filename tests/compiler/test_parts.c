@@ -151,9 +151,19 @@ START_TEST(errors_are_those_of_the_whole_program)
 }
 END_TEST
 
+#define ENDLESS_UNROLLING TWO_KERNELS KERNEL(m, "\n#pragma clang loop unroll(full)\nwhile (*n) n += *n;")
+
+START_TEST(a_parts_warning_obeys_the_options)
+{
+    ck_assert_str_eq(log_of(succeeded(build("-Werror -Wno-pass-failed", ENDLESS_UNROLLING))), "");
+    ck_assert_contains(log_of(succeeded(build("-Werror -Wno-error=pass-failed", ENDLESS_UNROLLING))), "not unrolled");
+    assert_refused(build("-Werror=pass-failed", ENDLESS_UNROLLING), KILN_BUILD_FAILED, "not unrolled");
+}
+END_TEST
+
 START_TEST(a_parts_warning_is_kept_with_it)
 {
-    const char *source = TWO_KERNELS KERNEL(m, "\n#pragma clang loop unroll(full)\nwhile (*n) n += *n;");
+    const char *source = ENDLESS_UNROLLING;
     use_cache();
     ck_assert_contains(log_of(succeeded(build(NULL, source))), "loop not unrolled");
     const struct kiln_build_result *again = build(NULL, test_format("%s\n", source));
@@ -217,8 +227,8 @@ END_TEST
 START_TEST(twins_share_on_any_route_and_any_cores)
 {
     static const char *const targets[] = {"gfx900", "gfx902", "gfx904", "gfx1030", "gfx1031"};
-    const char *source = _i ? "#warning heard\n" TWO_KERNELS : MEDIUM("n[0] = 1;");
-    ck_assert_uint_eq(strlen(compare_with_single_builds(source, targets, KILN_COUNT(targets), 3)),
+    static const char *const sources[] = {MEDIUM("n[0] = 1;"), MEDIUM("n[0] /= n[1];"), "#warning heard\n" TWO_KERNELS};
+    ck_assert_uint_eq(strlen(compare_with_single_builds(sources[_i], targets, KILN_COUNT(targets), 3)),
                       strlen(if_shared("gfx902 gfx1031 ")));
 }
 END_TEST
@@ -259,11 +269,12 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_bytes_depend_on_neither_cores_nor_cache_nor_worker);
     tcase_add_loop_test(tests, an_edit_costs_the_parts_that_it_touches, 0, 3);
     tcase_add_loop_test(tests, errors_are_those_of_the_whole_program, 0, 2);
+    tcase_add_test(tests, a_parts_warning_obeys_the_options);
     tcase_add_test(tests, a_parts_warning_is_kept_with_it);
     tcase_add_test(tests, the_parts_share_the_time_limit);
 
     tests = add_case(suite, "twins");
-    tcase_add_loop_test(tests, twins_share_on_any_route_and_any_cores, 0, 2);
+    tcase_add_loop_test(tests, twins_share_on_any_route_and_any_cores, 0, 3);
     tcase_add_loop_test(tests, gpus_that_a_program_tells_apart_do_not_share, 0, 4);
     tcase_add_test(tests, a_twin_that_fails_fails_for_itself);
     tests = add_case(suite, "every GPU");
