@@ -20,14 +20,20 @@ static void add_builtins(struct kiln_steps *steps, struct kiln_build *build, con
     kiln_module_finish(&module);
 }
 
+enum kiln_job_end kiln_resume(struct kiln_build *build, const struct kiln_text *module)
+{
+    struct kiln_steps steps = {0};
+    kiln_steps_resume(&steps, build, module);
+    return kiln_run_for_result(build, &steps);
+}
+
 /* Takes the optimised module from the result's binary. */
 static enum kiln_job_end repair_and_resume(struct kiln_build *build)
 {
     struct kiln_text module = {0};
     kiln_late_repair(kiln_late_build_of(build), kiln_text_span(&build->result->binary), &module);
-    struct kiln_steps steps = {.failed = build->result->binary.failed};
-    kiln_steps_resume(&steps, build, &module);
-    enum kiln_job_end end = kiln_run_for_result(build, &steps);
+    module.failed |= build->result->binary.failed;
+    enum kiln_job_end end = kiln_resume(build, &module);
     kiln_text_finish(&module);
     return end;
 }

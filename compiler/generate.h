@@ -12,4 +12,6 @@ struct kiln_repaired {
 
 /* Fills in the result's status and binary, and adds to its log. */
 enum kiln_job_end kiln_generate(struct kiln_build *build, const struct kiln_repaired *program);
+/* The same from an optimised module that has had its late repairs. */
+enum kiln_job_end kiln_resume(struct kiln_build *build, const struct kiln_text *module);
 void kiln_repaired_finish(struct kiln_repaired *program);

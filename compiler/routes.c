@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/log.h"
 #include "compiler/cache/cached_build.h"
 #include "compiler/clues.h"
 #include "compiler/generate.h"
@@ -12,12 +11,16 @@
 #include "compiler/workarounds/printf.h"
 #include "compiler/workarounds/workarounds.h"
 
+/* The worker's release, and a module that it builds in about a tenth of a second. See may_pause(). */
+enum { PAUSING_RELEASE = 19, MOST_LINES_TO_PAUSE = 4000 };
+
 struct route {
     struct kiln_build *build;
     struct kiln_module module;
     struct kiln_text complaint;   /* why it cannot be built */
     struct kiln_repaired program; /* its text is written only when it is needed */
     struct kiln_division division;
+    struct kiln_text optimised; /* with its late repairs, if one of them stopped the direct route */
     bool has_module, is_repaired, may_have_twin;
     bool goes_direct;      /* if it may have a twin, only once that is settled */
     bool can_be_diagnosed; /* see diagnose() */
@@ -111,27 +114,62 @@ static bool is_divided(const struct route *route)
     return route->division.count || route->division.failed;
 }
 
-static bool needs_nothing(const struct route *route)
+/*
+ * Late repairs mostly find nothing in a small program, so the worker pauses after the optimiser and then goes on. For
+ * the same bytes, clang by itself must optimise twice. Line tables must not change the route, so only bodies count.
+ */
+static bool may_pause(const struct route *route)
 {
-    return route->is_repaired && !route->module.is_changed && !route->module.lines.failed && !is_divided(route) &&
-           !route->program.needs_late_repairs && !route->program.builtins.failed && !route->complaint.size;
+    const struct kiln_module *module = &route->module;
+    size_t lines = 0;
+    for (size_t i = 0; i < module->global_count; i++)
+        lines += module->globals[i].end - module->globals[i].line;
+    return route->build->toolchain.clang->major == PAUSING_RELEASE && lines <= MOST_LINES_TO_PAUSE;
 }
 
-static bool approve(void *context, struct kiln_span module)
+static bool can_go_direct(const struct route *route)
+{
+    const struct kiln_repaired *program = &route->program;
+    return route->is_repaired && !route->module.is_changed && !route->module.lines.failed && !is_divided(route) &&
+           !program->builtins.count && !program->builtins.failed && !route->complaint.size &&
+           (!program->needs_late_repairs || may_pause(route));
+}
+
+static bool make_late_repairs(struct route *route, struct kiln_span optimised)
+{
+    struct kiln_text text = {0};
+    kiln_late_repair(kiln_late_build_of(route->build), optimised, &text);
+    bool is_changed = text.failed || !kiln_spans_equal(kiln_text_span(&text), optimised);
+    if (is_changed) {
+        struct kiln_module module;
+        kiln_module_read(&module, kiln_text_span(&text));
+        kiln_repair_unit(&module, &route->build->toolchain);
+        kiln_module_write(&module, &route->optimised);
+        route->optimised.failed |= text.failed;
+        kiln_module_finish(&module);
+    }
+    kiln_text_finish(&text);
+    return is_changed;
+}
+
+static enum kiln_job_verdict stay_direct(void *context, enum kiln_job_stage stage, struct kiln_span module)
 {
     struct route *route = context;
-    take_module(route, module);
-    if (route->has_module && !may_lack_bodies(route))
-        repair_program(route);
-    route->goes_direct = needs_nothing(route);
-    return route->goes_direct && !route->may_have_twin;
+    if (stage == KILN_STAGE_FRONT_END)
+        return route->program.needs_late_repairs ? KILN_VERDICT_SHOW_NEXT : KILN_VERDICT_GO_ON;
+    return make_late_repairs(route, module) ? KILN_VERDICT_STOP : KILN_VERDICT_GO_ON;
 }
 
-static bool approve_any(void *context, struct kiln_span module)
+static enum kiln_job_verdict choose_route(void *context, enum kiln_job_stage stage, struct kiln_span module)
 {
-    (void)context;
-    (void)module;
-    return true;
+    struct route *route = context;
+    if (stage == KILN_STAGE_FRONT_END) {
+        take_module(route, module);
+        if (route->has_module && !may_lack_bodies(route))
+            repair_program(route);
+        route->goes_direct = can_go_direct(route);
+    }
+    return route->goes_direct && !route->may_have_twin ? stay_direct(route, stage, module) : KILN_VERDICT_STOP;
 }
 
 void kiln_route_first_steps(const struct kiln_build *build, struct kiln_steps *steps)
@@ -147,7 +185,7 @@ static bool start(struct route *route)
 {
     struct kiln_build *build = route->build;
     bool only_compiles = build->request->action == KILN_ACTION_COMPILE;
-    struct kiln_steps steps = {.approve = only_compiles ? NULL : approve, .context = route};
+    struct kiln_steps steps = {.review = only_compiles ? NULL : choose_route, .context = route};
     kiln_route_first_steps(build, &steps);
     kiln_text_finish(&build->result->log);
     kiln_module_finish(&route->module);
@@ -249,10 +287,9 @@ static void make_code(struct route *route)
         route->end = kiln_parts_build(build, &route->division);
         if (route->end != KILN_JOB_FAILED)
             return;
-        kiln_log(KILN_LOG_COMPILER, "a part has errors, so the program is built whole");
     }
     if (route->goes_direct) {
-        struct kiln_steps steps = {.approve = approve_any};
+        struct kiln_steps steps = {.review = stay_direct, .context = route};
         kiln_steps_direct(&steps, build);
         kiln_text_finish(&build->result->log);
         run(route, &steps);
@@ -337,12 +374,17 @@ static bool follow(struct kiln_build *build)
         build->result->is_repaired = !route.goes_direct;
         finish_module(&route);
     }
+    if (build->result->status == KILN_BUILD_OK && (route.optimised.size || route.optimised.failed)) {
+        build->result->is_repaired = true;
+        route.end = kiln_resume(build, &route.optimised);
+    }
     bool is_refused = route.end == KILN_JOB_FAILED && route.has_module &&
                       (!route.can_be_diagnosed || wanted_clues(build) & KILN_CLUES_OF_GAPS || diagnose(build));
     build->options.code.level = level;
     kiln_module_finish(&route.module);
     kiln_division_finish(&route.division);
     kiln_repaired_finish(&route.program);
+    kiln_text_finish(&route.optimised);
     kiln_text_finish(&route.complaint);
     return is_refused;
 }

@@ -1,7 +1,8 @@
 /*
  * The ways from a build's source or inputs to its binary. Each starts with the front end's module, and decides from
- * that. If it is small and needs no repair, clang simply goes on, as under its driver. Otherwise the repaired module is
- * compiled, whole or in parts, unless another GPU's build gives the same code.
+ * that. If it is small and needs no repair, clang simply goes on, as under its driver, unless the optimised module
+ * needs one. Otherwise the repaired module is compiled, whole or in parts, unless another GPU's build gives the same
+ * code.
  */
 #pragma once
 

@@ -25,8 +25,8 @@ void kiln_steps_run(struct kiln_steps *steps, struct kiln_build *build, struct k
                    .memory = kiln_setting_value(KILN_SETTING_BUILD_MEMORY),
                    .log_size = MAX_LOG_SIZE,
                    .running_jobs = build->batch->crew.places},
-        .preview = steps->approve ? preview : KILN_PREVIEW_NONE,
-        .approve = steps->approve,
+        .preview = steps->review ? preview : KILN_PREVIEW_NONE,
+        .review = steps->review,
         .context = steps->context,
     };
     *out_result = (struct kiln_job_result){.end = KILN_JOB_OUT_OF_MEMORY};

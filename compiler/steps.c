@@ -131,11 +131,14 @@ void kiln_steps_direct(struct kiln_steps *steps, const struct kiln_build *build)
         ADD(preview, "-mlink-bitcode-file",
             add_input(steps, kiln_format(KILN_PROGRAM_FOLDER "/<unit %zu>", i + 1), build->inputs.units[i].bitcode));
 
-    struct kiln_strings *whole = add_step(steps, KILN_TOOL_CLANG);
+    struct kiln_strings *optimised = add_step(steps, KILN_TOOL_CLANG), *whole = add_step(steps, KILN_TOOL_CLANG);
     kiln_strings_extend(whole, preview);
     ADD(whole, "-clear-ast-before-backend");
     add_module_output(preview, KILN_OUTPUT_PREVIEW);
     add_libraries(steps, build, whole);
+    kiln_strings_extend(optimised, whole);
+    kiln_add_llvm_options(optimised, build);
+    ADD(optimised, "-emit-llvm", "-o", kiln_output_names[KILN_OUTPUT_PREVIEW]);
     add_code_generation(steps, build);
 }
 

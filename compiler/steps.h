@@ -26,12 +26,12 @@ struct kiln_steps {
     struct kiln_strings input_names;
     struct kiln_strings libraries; /* the device libraries that the steps read */
     struct kiln_text prelude;
-    bool (*approve)(void *context, struct kiln_span module); /* see struct kiln_job */
+    kiln_job_review *review;
     void *context;
     bool needs_driver, failed;
 };
 
-/* The source or the link's inputs to a code object, as the driver does it, with a preview for `approve`. */
+/* The source or the link's inputs to a code object, as the driver does it, with previews for `review`. */
 void kiln_steps_direct(struct kiln_steps *steps, const struct kiln_build *build);
 
 /* The source to instructions in one run, for its messages: only such a run knows the lines of the back end's. */

@@ -45,13 +45,23 @@ struct kiln_job_limits {
 };
 
 /*
- * A preview is a first step that writes the front end's module to the first output, as text. The second step starts
- * from the same source, and runs only if the application approves of that module.
+ * A job with previews begins with a step for each stage, which writes that stage's module to the first output, as text.
+ * They and the step after them all start from the same source, and the application's verdicts say which of them run.
  */
+enum kiln_job_stage { KILN_STAGE_FRONT_END, KILN_STAGE_OPTIMISER, KILN_STAGE_COUNT };
+
+enum kiln_job_verdict {
+    KILN_VERDICT_STOP, /* the job counts as having succeeded */
+    KILN_VERDICT_SHOW_NEXT,
+    KILN_VERDICT_GO_ON, /* past the other previews */
+};
+
+typedef enum kiln_job_verdict kiln_job_review(void *context, enum kiln_job_stage stage, struct kiln_span module);
+
 enum kiln_job_preview {
     KILN_PREVIEW_NONE,
     KILN_PREVIEW_APART,
-    KILN_PREVIEW_FUSABLE, /* the worker may leave the first step out, and pause the second to show its module */
+    KILN_PREVIEW_FUSABLE, /* the worker may leave the previews out, and pause the next step to show its modules */
 };
 
 /* Everything in it is borrowed until the job returns. */
@@ -69,10 +79,16 @@ struct kiln_job {
     bool use_worker;
     struct kiln_job_limits limits;
     enum kiln_job_preview preview;
-    /* Called on the job's own thread. A job that is not approved ends there, and counts as having succeeded. */
-    bool (*approve)(void *context, struct kiln_span module);
+    kiln_job_review *review; /* called on the job's own thread */
     void *context;
 };
+
+static inline size_t kiln_step_after(const struct kiln_job *job, size_t preview, enum kiln_job_verdict verdict)
+{
+    if (verdict == KILN_VERDICT_GO_ON)
+        return KILN_STAGE_COUNT;
+    return verdict == KILN_VERDICT_STOP ? job->step_count : preview + 1;
+}
 
 enum kiln_job_end {
     KILN_JOB_SUCCEEDED,

@@ -157,18 +157,20 @@ static void read_output(int fd, struct kiln_text *output)
     }
 }
 
-static void answer_preview(const struct call *call, const struct kiln_job *job, bool log_is_repeated,
+static void answer_preview(const struct call *call, const struct kiln_job *job, const struct kiln_report *report,
                            struct kiln_text *log)
 {
     struct kiln_text module = {0};
     read_output(call->ends.fds[KILN_PARCEL_OUTPUTS], &module);
-    bool approved = !module.failed && job->approve(job->context, kiln_text_span(&module));
-    if (approved && log_is_repeated) {
+    enum kiln_job_verdict verdict =
+        module.failed ? KILN_VERDICT_STOP
+                      : job->review(job->context, (enum kiln_job_stage)report->value, kiln_text_span(&module));
+    if (verdict != KILN_VERDICT_STOP && report->kind == KILN_REPORT_PREVIEW) {
         drain_log(call->ends.fds[KILN_PARCEL_LOG], job->limits.log_size, log);
         kiln_text_finish(log);
     }
     log->failed |= module.failed;
-    send(call->ends.fds[KILN_PARCEL_REPORTS], &approved, sizeof approved, MSG_NOSIGNAL);
+    send(call->ends.fds[KILN_PARCEL_REPORTS], &verdict, sizeof verdict, MSG_NOSIGNAL);
     kiln_text_finish(&module);
 }
 
@@ -184,8 +186,8 @@ static bool take_report(struct call *call, const struct kiln_job *job, struct ki
         call->last_step = report;
         outcome->step = (size_t)report.value;
         return true;
-    } else if (report.kind == KILN_REPORT_PREVIEW) {
-        answer_preview(call, job, report.value, log);
+    } else if (report.kind == KILN_REPORT_PREVIEW || report.kind == KILN_REPORT_PAUSE) {
+        answer_preview(call, job, &report, log);
         return true;
     } else if (report.kind == KILN_REPORT_REFUSED) {
         outcome->end = KILN_LAUNCH_NOT_STARTED;

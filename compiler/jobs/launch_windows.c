@@ -205,21 +205,22 @@ static void read_output(const struct run *run, size_t index, struct kiln_text *o
         kiln_text_replace(output, "\r\n", "\n");
 }
 
-static bool preview_is_approved(struct run *run, struct kiln_text *log)
+static enum kiln_job_verdict review(struct run *run, enum kiln_job_stage stage, struct kiln_text *log)
 {
     struct kiln_text module = {0};
     read_output(run, 0, &module);
     log->failed |= module.failed;
-    bool approved = !module.failed && run->job->approve(run->job->context, kiln_text_span(&module));
+    enum kiln_job_verdict verdict =
+        module.failed ? KILN_VERDICT_STOP : run->job->review(run->job->context, stage, kiln_text_span(&module));
     kiln_text_finish(&module);
 
     /* The next step repeats what the preview printed. */
     HANDLE fresh;
-    if (approved && kiln_capture_open(&fresh) == 0) {
+    if (verdict != KILN_VERDICT_STOP && kiln_capture_open(&fresh) == 0) {
         CloseHandle(run->log);
         run->log = fresh;
     }
-    return approved;
+    return verdict;
 }
 
 unsigned kiln_launch_capacity(void)
@@ -238,10 +239,10 @@ void kiln_job_launch(const struct kiln_job *job, struct kiln_job_result *result,
         kiln_refuse(&out_outcome->reason, "cannot keep its files in the TEMP folder: %s", strerror(error));
     } else {
         bool going = true;
-        for (size_t i = 0; going && i < job->step_count; i++) {
+        for (size_t i = 0; going && i < job->step_count;) {
             going = run_step(&run, &job->steps[out_outcome->step = i], out_outcome);
-            if (going && i == 0 && job->preview && !preview_is_approved(&run, &result->log))
-                break;
+            bool shows = going && job->preview && i < KILN_STAGE_COUNT;
+            i = shows ? kiln_step_after(job, i, review(&run, (enum kiln_job_stage)i, &result->log)) : i + 1;
         }
         read_log(&run, &result->log);
         for (size_t i = job->preview ? 1 : 0; going && i < job->output_count; i++)

@@ -29,7 +29,8 @@ void kiln_parcel_close(struct kiln_parcel *parcel);
 
 enum kiln_report_kind {
     KILN_REPORT_STEP,    /* step `value` begins; `text` is the folder of the runner's descriptors */
-    KILN_REPORT_PREVIEW, /* the runner waits for a bool; `value` says whether the next step repeats the log so far */
+    KILN_REPORT_PREVIEW, /* of stage `value`, by a step of its own; the runner waits for a verdict */
+    KILN_REPORT_PAUSE,   /* the same in the midst of a step, so that nothing will repeat the log so far */
     KILN_REPORT_ENDED,   /* `value` is a wait status */
     KILN_REPORT_REFUSED, /* `text` says why the job cannot go on */
 };

@@ -9,7 +9,7 @@
 #include "base/record.h"
 #include "compiler/jobs/protocol.h"
 
-#define REQUEST_FORMAT KILN_VERSION " request 3"
+#define REQUEST_FORMAT KILN_VERSION " request 4"
 
 int kiln_request_write(const struct kiln_job *job)
 {

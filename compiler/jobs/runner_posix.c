@@ -157,16 +157,16 @@ static int translate(const struct run *run, const struct kiln_job_step *step, st
     return standard_output;
 }
 
-static bool ask(bool log_is_repeated)
+static enum kiln_job_verdict ask(enum kiln_report_kind kind, size_t stage)
 {
-    bool approved = false;
-    kiln_report_send(reports, KILN_REPORT_PREVIEW, log_is_repeated, "");
-    return TEMP_FAILURE_RETRY(read(reports, &approved, sizeof approved)) == sizeof approved && approved;
+    enum kiln_job_verdict verdict;
+    kiln_report_send(reports, kind, (int)stage, "");
+    return TEMP_FAILURE_RETRY(read(reports, &verdict, sizeof verdict)) == sizeof verdict ? verdict : KILN_VERDICT_STOP;
 }
 
-bool kiln_runner_ask(void)
+enum kiln_job_verdict kiln_runner_ask(enum kiln_job_stage stage)
 {
-    return ask(false);
+    return ask(KILN_REPORT_PAUSE, stage);
 }
 
 /* Reporting here spares the application the wait for this process's memory to be torn down. */
@@ -182,7 +182,7 @@ static int run_steps(const struct run *run, const struct kiln_step_engine *engin
     if (fuses)
         engine->fuse_preview(KILN_FIRST_OUTPUT_FD);
     int status = 0;
-    for (size_t i = fuses; status == 0 && i < run->job->step_count; i++) {
+    for (size_t i = fuses ? KILN_STAGE_COUNT : 0; status == 0 && i < run->job->step_count;) {
         const struct kiln_job_step *step = &run->job->steps[i];
         kiln_report_send(reports, KILN_REPORT_STEP, (int)i, run->descriptors);
         struct kiln_strings argv = {0};
@@ -191,8 +191,8 @@ static int run_steps(const struct run *run, const struct kiln_step_engine *engin
         status = engine->run(step->tool, &argv, run->job->limits.memory);
         if (status < 0)
             give_up(argv.items[0]);
-        if (status == 0 && i == 0 && run->job->preview && !ask(true))
-            break;
+        bool shows = status == 0 && run->job->preview && i < KILN_STAGE_COUNT;
+        i = shows ? kiln_step_after(run->job, i, ask(KILN_REPORT_PREVIEW, i)) : i + 1;
     }
     return status;
 }

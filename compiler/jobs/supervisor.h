@@ -18,7 +18,7 @@ struct kiln_step_engine {
      * could not start. It may instead end the process, as the step itself would.
      */
     int (*run)(enum kiln_job_tool tool, const struct kiln_strings *argv, uint64_t memory);
-    /* Optional, in the runner: has the next step write its own preview to `fd`, and then call kiln_runner_ask(). */
+    /* Optional, in the runner: has the next step write its own previews to `fd`, and call kiln_runner_ask(). */
     void (*fuse_preview)(int fd);
 };
 
@@ -28,8 +28,8 @@ int kiln_supervise(const struct kiln_step_engine *engine);
 /* The life of a runner: waits for one parcel on `socket`, runs its job and exits. */
 __attribute__((noreturn)) void kiln_runner_main(int socket, const struct kiln_step_engine *engine);
 
-/* In a step whose preview is written: whether the job goes on. If not, finish the outputs and end the job. */
-bool kiln_runner_ask(void);
+/* In a step whose preview is written. If the verdict is to stop, finish the outputs and end the job. */
+enum kiln_job_verdict kiln_runner_ask(enum kiln_job_stage stage);
 __attribute__((noreturn)) void kiln_runner_end(int wait_status);
 
 /* Bounds the heap and the outputs of this process and of those it starts. Zero leaves them unbounded. */

@@ -211,10 +211,17 @@ std::vector<std::string> valuesOf(llvm::StringRef option, const kiln_job_step &s
     return values;
 }
 
+// Previews need nothing that the step after them does not.
+llvm::ArrayRef<kiln_job_step> mainSteps(const kiln_job &job)
+{
+    return llvm::ArrayRef(job.steps, job.step_count)
+        .drop_front(job.preview ? std::min<size_t>(KILN_STAGE_COUNT, job.step_count) : 0);
+}
+
 bool prepareLibraries(const kiln_job &job)
 {
     bool changed = false;
-    for (const kiln_job_step &step : llvm::ArrayRef(job.steps, job.step_count))
+    for (const kiln_job_step &step : mainSteps(job))
         for (const std::string &path : valuesOf("-mlink-builtin-bitcode", step))
             changed |= path[0] == '/' && deviceLibraries().load(path);
     return changed;
@@ -223,7 +230,7 @@ bool prepareLibraries(const kiln_job &job)
 bool prepareTargets(const kiln_job &job)
 {
     bool changed = false;
-    for (const kiln_job_step &step : llvm::ArrayRef(job.steps, job.step_count))
+    for (const kiln_job_step &step : mainSteps(job))
         if (std::vector<std::string> cpus = valuesOf("-target-cpu", step); !cpus.empty())
             changed |= kiln::prepareTargetMachine(cpus.back(), valuesOf("-target-feature", step));
     return changed;

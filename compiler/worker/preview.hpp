@@ -1,4 +1,4 @@
-/* Shows the application the front end's module in the midst of a build, so that the source is read only once. */
+/* Shows the application the module in the midst of a build, so that the source is read and optimised only once. */
 #pragma once
 
 namespace clang

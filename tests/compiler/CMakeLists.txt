@@ -5,7 +5,7 @@ endif()
 add_library(test_building STATIC building.c)
 target_link_libraries(test_building PUBLIC kiln_compiler test_support)
 
-foreach(topic options source linking toolchains features)
+foreach(topic options source routes linking toolchains features)
     kiln_add_suite(compiler_${topic} SOURCES test_${topic}.c LIBRARIES test_building)
 endforeach()
 kiln_add_suite(compiler_module SOURCES test_module.c exercise_module.c LIBRARIES test_building)
