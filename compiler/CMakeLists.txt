@@ -10,7 +10,7 @@ add_library(kiln_compiler STATIC
     prebuilt/capture.c prebuilt/places.c prebuilt/prebuilt.c
     toolchain/clang_release.c toolchain/search.c toolchain/search_clangs.c
     toolchain/search_libs.c toolchain/toolchain.c
-    workarounds/barriers.c
+    workarounds/barriers.c workarounds/overflow.c
     workarounds/blocks.c workarounds/builtins.c workarounds/cxx.c workarounds/literals.c workarounds/pieces.c
     workarounds/prelude.c workarounds/printf.c workarounds/repairs.c workarounds/waves.c)
 set(shared_with_kernels ../amdgpu/descriptors/aql.h ../amdgpu/queues.h)

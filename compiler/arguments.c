@@ -201,6 +201,9 @@ void kiln_add_source_arguments(struct kiln_strings *arguments, const struct kiln
 
     if (build->request->header_count)
         ADD(arguments, "-iquote", (KILN_PROGRAM_FOLDER), ("-I" KILN_PROGRAM_FOLDER));
+    /* Clang 22 made this warning an error, and programs that other platforms take draw it. */
+    if (build->toolchain.clang->major >= 22 && !kiln_strings_contain(&build->options.front_end, "-Werror"))
+        ADD(arguments, "-Wno-error=incompatible-pointer-types");
     kiln_strings_extend(arguments, &build->options.front_end);
     kiln_strings_extend(arguments, &build->options.for_clang);
     /* Many programs count on the working folder being searched last, as other platforms search it. */

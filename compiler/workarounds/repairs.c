@@ -273,6 +273,7 @@ bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain
     if (code->flags & KILN_CODE_UNIFORM_GROUPS)
         kiln_module_append(module, "module asm \".pushsection " KILN_UNIFORM_GROUPS_SECTION "\\0A.popsection\"");
     kiln_repair_unit(module, toolchain);
+    kiln_let_halves_overflow(module);
     freeze_shared_values(module);
     if (toolchain->clang->major >= 18)
         kiln_seal_barriers(module, target->generation);

@@ -57,6 +57,11 @@ const char *kiln_waits_for_release(const struct kiln_generation *generation, enu
 /* It puts a line of its own before each such call, so no repair that reads calls may follow. */
 void kiln_seal_barriers(struct kiln_module *module, const struct kiln_generation *generation);
 
+/* overflow.c */
+
+/* It adds a line of its own after each conversion. */
+void kiln_let_halves_overflow(struct kiln_module *module);
+
 /* blocks.c */
 
 void kiln_tie_blocks(struct kiln_module *module);

@@ -176,6 +176,17 @@ static u64 saturation_at_a_literal(u64 x, u64 y)
     return (u64)(high > 0x7fffffff ? ~0u : high + 0x80000000) << 32 | (low > 0x71000000 ? low - 0x71000000 : 0);
 }
 
+static u64 halves_that_overflow(u64 x, u64 y)
+{
+    return (u64)(y & 1 ? 0x7f800000 : 0) << 32 | (x & 1 ? 0x7f800000 : 0);
+}
+
+static u64 pointer_of_another_type(u64 x, u64 y)
+{
+    (void)y;
+    return (u32)x;
+}
+
 static const struct fault {
     const char *name, *expression;
     u64 (*right)(u64 x, u64 y);
@@ -237,6 +248,11 @@ static const struct fault {
      long_distance_from_all_ones},
     {"saturation_at_a_literal", "upsample(add_sat((uint)y, 0x80000000), sub_sat((uint)x, 0x71000000u))",
      saturation_at_a_literal},
+    {"halves_that_overflow",
+     "({ ushort h[2]; vstore_half2(convert_float2((uint2)y << 31), 0, (half *)h);"
+     "   as_ulong((float2)((half)((uint)x << 31), vload_half(1, (half *)h))); })",
+     halves_that_overflow},
+    {"pointer_of_another_type", "({ global const uint *word = xs + id; *word; })", pointer_of_another_type},
     {"index_into_three_lanes", "({ ulong3 v = (ulong3)(x, y, x); v[x % 3] = 7; v[y % 3]; })", index_into_three_lanes},
     {"vector_through_a_switch",
      "({ ulong2 v = vload2(0, xs + (id & ~1)); uint p[13], sum = 0; for (int i = 0; i < 13; i++) p[i] = i * id;"

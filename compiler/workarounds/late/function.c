@@ -48,7 +48,7 @@ static struct kiln_span without_closer(struct kiln_span text)
     return (struct kiln_span){text.data, text.size - (text.size > 0)};
 }
 
-static struct kiln_type read_type(struct kiln_span text)
+struct kiln_type kiln_type_read(struct kiln_span text)
 {
     struct kiln_type type = {.text = text, .element = text};
     struct kiln_span word;
@@ -80,7 +80,7 @@ struct kiln_operand kiln_instruction_operand(const struct kiln_instruction *inst
             kiln_ir_take_part(&rest, ' ', &type);
         kiln_ir_take_part(&rest, ',', &value);
     }
-    return (struct kiln_operand){.type = read_type(type), .value = value};
+    return (struct kiln_operand){.type = kiln_type_read(type), .value = value};
 }
 
 bool kiln_instruction_calls(const struct kiln_instruction *instruction, const char *prefix,
@@ -105,7 +105,7 @@ struct kiln_operand kiln_take_argument(struct kiln_span *rest)
     kiln_ir_take_part(&argument, ' ', &type);
     while (kiln_span_begins(argument, "noundef ") || kiln_span_begins(argument, "range("))
         kiln_ir_take_part(&argument, ' ', &attribute);
-    return (struct kiln_operand){.type = read_type(type), .value = argument};
+    return (struct kiln_operand){.type = kiln_type_read(type), .value = argument};
 }
 
 struct kiln_span kiln_phi_take_type(struct kiln_span *rest)

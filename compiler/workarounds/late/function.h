@@ -35,6 +35,7 @@ struct kiln_operand {
     bool keeps_high_word; /* when it is hidden */
 };
 
+struct kiln_type kiln_type_read(struct kiln_span text);
 struct kiln_instruction kiln_instruction_read(struct kiln_span line);
 /* `opcodes` are separated by spaces. */
 bool kiln_instruction_is(const struct kiln_instruction *instruction, const char *opcodes);
