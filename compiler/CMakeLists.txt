@@ -2,8 +2,7 @@ find_path(KILN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED DOC "The folder that holds x
 
 add_library(kiln_compiler STATIC
     arguments.c batch.c bitcode.c clues.c clues_of_unset.c compiler.c crew.c disassemble.c features.c generate.c ir.c
-    linkable.c module.c
-    record.c routes.c run.c source.c steps.c twins.c
+    linkable.c module.c record.c rereading.c routes.c run.c source.c steps.c twins.c
     cache/cache.c cache/cached_build.c cache/includes.c
     options/driver.c options/obsolete_options.c options/options.c options/words.c
     parts/division.c parts/graph.c parts/part.c parts/parts.c

@@ -1,12 +1,10 @@
 #include "compiler/routes.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "compiler/cache/cached_build.h"
 #include "compiler/clues.h"
 #include "compiler/generate.h"
 #include "compiler/parts/parts.h"
+#include "compiler/rereading.h"
 #include "compiler/twins.h"
 #include "compiler/workarounds/printf.h"
 #include "compiler/workarounds/workarounds.h"
@@ -23,7 +21,7 @@ struct route {
     struct kiln_text optimised; /* with its late repairs, if one of them stopped the direct route */
     bool has_module, is_repaired, may_have_twin;
     bool goes_direct;      /* if it may have a twin, only once that is settled */
-    bool can_be_diagnosed; /* see diagnose() */
+    bool can_be_diagnosed; /* see kiln_diagnose() */
     enum kiln_job_end end; /* of the last run() */
 };
 
@@ -31,13 +29,6 @@ static bool run(struct route *route, struct kiln_steps *steps)
 {
     route->end = kiln_run_for_result(route->build, steps);
     return route->end == KILN_JOB_SUCCEEDED;
-}
-
-static bool read_again(struct kiln_build *build, enum kiln_reading reading, struct kiln_module *out_module)
-{
-    struct kiln_steps steps = {0};
-    kiln_steps_read(&steps, build, reading);
-    return kiln_run_for_module(build, &steps, out_module);
 }
 
 static bool is_from_source(const struct kiln_build *build)
@@ -194,45 +185,16 @@ static bool start(struct route *route)
     return (route->end == KILN_JOB_FAILED || route->module.lines.count) && !route->has_module && is_from_source(build);
 }
 
-/* Whether the source declares some media operations itself. The prelude then leaves those out. */
-static bool find_own_media_ops(struct kiln_build *build)
-{
-    struct kiln_steps steps = {0};
-    struct kiln_job_result job;
-    build->has_media_ops = false;
-    kiln_steps_read(&steps, build, KILN_READ_NAMES);
-    kiln_steps_run(&steps, build, &job);
-    build->has_media_ops = true;
-    struct kiln_span name;
-    for (const char *names = kiln_text_string(&job.log); kiln_next_item(&names, "\n", &name);)
-        if (kiln_is_media_op(name))
-            kiln_strings_add_span(&build->own_media_ops, name);
-    kiln_job_result_finish(&job);
-    return build->own_media_ops.count;
-}
-
-static bool find_later_extension(struct kiln_build *build)
-{
-    struct kiln_steps steps = {0};
-    struct kiln_job_result job;
-    kiln_steps_read(&steps, build, KILN_READ_PREPROCESSED);
-    kiln_steps_run(&steps, build, &job);
-    build->enables_later_extension =
-        kiln_enables_later_extension(kiln_text_string(&job.outputs[KILN_OUTPUT_RESULT]), build->options.code.language);
-    kiln_job_result_finish(&job);
-    return build->enables_later_extension;
-}
-
 /* Declaring the media operations would take a tenth of a small build, so only a source that needs them gets them. */
 static void run_front_end(struct route *route)
 {
     struct kiln_build *build = route->build;
     bool refused = start(route);
-    if (refused && kiln_strings_contain(&build->options.front_end, "-Werror") && find_later_extension(build))
+    if (refused && kiln_strings_contain(&build->options.front_end, "-Werror") && kiln_find_later_extension(build))
         refused = start(route);
     if (refused && !build->has_media_ops && kiln_lacks_media_ops(build->toolchain.clang)) {
         build->has_media_ops = true;
-        refused = start(route) && (!find_own_media_ops(build) || start(route));
+        refused = start(route) && (!kiln_find_own_media_ops(build) || start(route));
     }
     /* The marks do not work in the arguments of a macro. Without them, no error can name one either. */
     if (refused && build->has_marks) {
@@ -240,40 +202,6 @@ static void run_front_end(struct route *route)
         build->unaccounted = "the program may ask whether a file exists";
         start(route);
     }
-}
-
-static void complete_bodies(struct route *route)
-{
-    struct kiln_module full;
-    bool has_more = false;
-    if (read_again(route->build, KILN_READ_WITHOUT_INLINE, &full))
-        for (const struct kiln_global *global = full.globals; global < full.globals + full.global_count; global++)
-            has_more |= kiln_is_shared_definition(&full, global) &&
-                        !kiln_is_shared_definition(&route->module,
-                                                   kiln_module_find(&route->module, kiln_span_of(global->name)));
-    kiln_module_finish(has_more ? &route->module : &full);
-    if (has_more) {
-        route->module = full;
-        route->build->unaccounted = route->build->unaccounted ? route->build->unaccounted : kiln_cache_obstacle(&full);
-    }
-}
-
-/* The module has no lines unless it was built with -g, so the source is read again to say where the trouble is. */
-static void complain(struct route *route)
-{
-    struct kiln_build *build = route->build;
-    struct kiln_module located = {0};
-    struct kiln_text complaint = {0};
-    if (is_from_source(build) && read_again(build, KILN_READ_WITH_LINES, &located)) {
-        if (build->request->action == KILN_ACTION_COMPILE)
-            kiln_printf_check(&located, &complaint);
-        else
-            kiln_repair_program(&located, &build->toolchain, build->target.target, &build->options.code, &complaint);
-    }
-    kiln_build_add_to_log(build, complaint.size ? &complaint : &route->complaint);
-    build->result->status = KILN_BUILD_FAILED;
-    kiln_text_finish(&complaint);
-    kiln_module_finish(&located);
 }
 
 /* A twin's code, or else the parts', or else the whole program's. */
@@ -307,7 +235,7 @@ static void make_object(struct route *route)
         unit.has_kernels |= module->globals[i].is_kernel && module->globals[i].is_defined;
     kiln_allow_partial_groups(module, &unit.code);
     kiln_respell_constructors(module);
-    if (!(unit.code.flags & KILN_CODE_CXX) && read_again(build, KILN_READ_STRICT_INLINE, &strict))
+    if (!(unit.code.flags & KILN_CODE_CXX) && kiln_read_again(build, KILN_READ_STRICT_INLINE, &strict))
         kiln_repair_inline(module, &strict);
     kiln_module_finish(&strict);
     kiln_repair_unit(module, &build->toolchain);
@@ -329,7 +257,7 @@ static void finish_module(struct route *route)
     struct kiln_build *build = route->build;
     bool only_compiles = build->request->action == KILN_ACTION_COMPILE;
     if (may_lack_bodies(route))
-        complete_bodies(route);
+        kiln_complete_bodies(build, &route->module);
     if (build->result->status != KILN_BUILD_OK)
         return;
     if (only_compiles)
@@ -338,30 +266,11 @@ static void finish_module(struct route *route)
         repair_program(route);
 
     if (route->complaint.size)
-        complain(route);
+        kiln_complain(build, &route->complaint);
     else if (only_compiles)
         make_object(route);
     else
         make_code(route);
-}
-
-/*
- * The back end's errors have no lines in a repaired module, and a first reading may stop at the first of them. False if
- * it has none, so that it was the linker that failed.
- */
-static bool diagnose(struct kiln_build *build)
-{
-    struct kiln_steps steps = {0};
-    struct kiln_job_result job;
-    kiln_steps_diagnose(&steps, build);
-    kiln_steps_run(&steps, build, &job);
-    bool has_errors = job.end == KILN_JOB_FAILED;
-    if (has_errors) {
-        kiln_text_finish(&build->result->log);
-        kiln_build_add_to_log(build, &job.log);
-    }
-    kiln_job_result_finish(&job);
-    return has_errors;
 }
 
 /* Returns whether the back end may have refused the program. */
@@ -379,7 +288,7 @@ static bool follow(struct kiln_build *build)
         route.end = kiln_resume(build, &route.optimised);
     }
     bool is_refused = route.end == KILN_JOB_FAILED && route.has_module &&
-                      (!route.can_be_diagnosed || wanted_clues(build) & KILN_CLUES_OF_GAPS || diagnose(build));
+                      (!route.can_be_diagnosed || wanted_clues(build) & KILN_CLUES_OF_GAPS || kiln_diagnose(build));
     build->options.code.level = level;
     kiln_module_finish(&route.module);
     kiln_division_finish(&route.division);
