@@ -273,8 +273,18 @@ static void finish_module(struct route *route)
         make_code(route);
 }
 
-/* Returns whether the back end may have refused the program. */
-static bool follow(struct kiln_build *build)
+enum outcome { FINAL, BACK_END_MAY_REFUSE, SOURCE_HAS_NO_ERRORS };
+
+static enum outcome judge(const struct route *route)
+{
+    struct kiln_build *build = route->build;
+    if (route->end != KILN_JOB_FAILED || !route->has_module)
+        return FINAL;
+    bool is_refused = !route->can_be_diagnosed || wanted_clues(build) & KILN_CLUES_OF_GAPS || kiln_diagnose(build);
+    return is_refused ? BACK_END_MAY_REFUSE : SOURCE_HAS_NO_ERRORS;
+}
+
+static enum outcome follow(struct kiln_build *build)
 {
     struct route route = {.build = build};
     uint32_t level = build->options.code.level;
@@ -287,20 +297,25 @@ static bool follow(struct kiln_build *build)
         build->result->is_repaired = true;
         route.end = kiln_resume(build, &route.optimised);
     }
-    bool is_refused = route.end == KILN_JOB_FAILED && route.has_module &&
-                      (!route.can_be_diagnosed || wanted_clues(build) & KILN_CLUES_OF_GAPS || kiln_diagnose(build));
+    enum outcome outcome = judge(&route);
     build->options.code.level = level;
     kiln_module_finish(&route.module);
     kiln_division_finish(&route.division);
     kiln_repaired_finish(&route.program);
     kiln_text_finish(&route.optimised);
     kiln_text_finish(&route.complaint);
-    return is_refused;
+    return outcome;
 }
 
 void kiln_route_follow(struct kiln_build *build)
 {
-    if (follow(build) && !build->is_second_try) {
+    enum outcome outcome = follow(build);
+    /* A repaired module has lost the pragmas that silence the optimiser's warnings. */
+    if (outcome == SOURCE_HAS_NO_ERRORS && kiln_strings_contain(&build->options.back_end, "-Werror")) {
+        kiln_strings_add(&build->options.back_end, "-w");
+        outcome = follow(build);
+    }
+    if (outcome == BACK_END_MAY_REFUSE && !build->is_second_try) {
         build->is_second_try = true;
         follow(build);
     }

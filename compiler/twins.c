@@ -31,7 +31,8 @@ static bool are_related(const struct kiln_build_request *a, const struct kiln_bu
 bool kiln_may_have_twin(const struct kiln_build *build, const struct kiln_module *module)
 {
     const struct kiln_build_batch *asked = build->batch->asked;
-    if (!build->toolchain.uses_worker || build->is_second_try || module->lines.count < FEWEST_LINES)
+    if (!build->toolchain.uses_worker || build->is_second_try || build->first_twin ||
+        module->lines.count < FEWEST_LINES)
         return false;
     for (size_t i = 0; i < asked->count; i++)
         if (are_related(build->request, &asked->requests[i]))

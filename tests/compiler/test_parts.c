@@ -157,6 +157,15 @@ START_TEST(a_parts_warning_obeys_the_options)
 {
     ck_assert_str_eq(log_of(succeeded(build("-Werror -Wno-pass-failed", ENDLESS_UNROLLING))), "");
     ck_assert_contains(log_of(succeeded(build("-Werror -Wno-error=pass-failed", ENDLESS_UNROLLING))), "not unrolled");
+    const char *silenced = "#pragma clang diagnostic ignored \"-Wpass-failed\"\n" ENDLESS_UNROLLING;
+    struct kiln_build_request requests[] = {
+        {.target = target_id("gfx1030"), .source = kiln_span_of(silenced), .options = "-Werror"},
+        {.target = target_id("gfx1031"), .source = kiln_span_of(silenced), .options = "-Werror"}};
+    struct kiln_build_result *results = test_keep(calloc(2, sizeof *results));
+    kiln_build_all(&(struct kiln_build_batch){.requests = requests, .results = results, .count = 2, .jobs = 2});
+    ck_assert_str_eq(log_of(succeeded(&results[0])), "");
+    ck_assert(same_binary(succeeded(&results[1]), build_for("gfx1031", "-Werror", silenced)));
+    assert_refused(build("-Werror", ENDLESS_UNROLLING), KILN_BUILD_FAILED, "not unrolled");
     assert_refused(build("-Werror=pass-failed", ENDLESS_UNROLLING), KILN_BUILD_FAILED, "not unrolled");
 }
 END_TEST
