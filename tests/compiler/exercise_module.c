@@ -45,7 +45,7 @@ bool exercise_module(struct kiln_span text)
     exercise_division(&module, &written);
 
     /* No repair for this release writes a line for each lane, of which made-up text may claim billions. */
-    struct kiln_late_build late = {.release = 17};
+    struct kiln_late_build late = {.release = 17, .generation = kiln_target_find("gfx803")->generation};
     struct kiln_text repaired = {0};
     kiln_late_repairs_needed(late, &module);
     kiln_late_repair(late, kiln_text_span(&written), &repaired);
