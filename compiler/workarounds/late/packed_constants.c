@@ -16,7 +16,8 @@ static unsigned lanes_if_affected(struct kiln_span literal, bool is_added)
     bool has_zero = false, has_minus_one = false, has_other_negative = false, has_negated = false;
     unsigned lanes = 0;
     unsigned long long value;
-    for (struct kiln_span word; kiln_ir_take_word(&literal, &word) && kiln_ir_take_word(&literal, &word); lanes++) {
+    for (struct kiln_span type, word; kiln_ir_take_word(&literal, &type) && kiln_ir_take_word(&literal, &word);
+         lanes++) {
         if (kiln_literal_read(word, &value)) {
             has_zero |= value == 0;
             has_minus_one |= (long long)value == -1;
