@@ -187,6 +187,12 @@ static u64 pointer_of_another_type(u64 x, u64 y)
     return (u32)x;
 }
 
+static u64 false_dot_products(u64 x, u64 y)
+{
+    u32 a = (u8)x, b = (u8)(x >> 8), c = (u8)y, d = (u8)(y >> 8);
+    return (u64)(a * c + (b * d ^ (u32)(y >> 32))) << 32 | (a * d + (b * c >> 3));
+}
+
 static const struct fault {
     const char *name, *expression;
     u64 (*right)(u64 x, u64 y);
@@ -253,6 +259,10 @@ static const struct fault {
      "   as_ulong((float2)((half)((uint)x << 31), vload_half(1, (half *)h))); })",
      halves_that_overflow},
     {"pointer_of_another_type", "({ global const uint *word = xs + id; *word; })", pointer_of_another_type},
+    {"false_dot_products",
+     "({ uchar4 u = ((global uchar4 *)xs)[2 * id], v = ((global uchar4 *)ys)[2 * id];"
+     "   upsample(u.x * v.x + (u.y * v.y ^ (uint)(y >> 32)), (uint)(u.x * v.y + (u.y * v.x >> 3))); })",
+     false_dot_products},
     {"index_into_three_lanes", "({ ulong3 v = (ulong3)(x, y, x); v[x % 3] = 7; v[y % 3]; })", index_into_three_lanes},
     {"vector_through_a_switch",
      "({ ulong2 v = vload2(0, xs + (id & ~1)); uint p[13], sum = 0; for (int i = 0; i < 13; i++) p[i] = i * id;"
