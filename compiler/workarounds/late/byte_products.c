@@ -41,6 +41,13 @@ static bool may_be_byte(const struct kiln_instruction *definition)
 
 static bool is_byte_product(const struct kiln_function *function, const struct kiln_instruction *definition)
 {
+    struct kiln_span arguments;
+    /* A build that is cut inside the back end has these for narrow products. */
+    if (definition && kiln_instruction_calls(definition, "@llvm.amdgcn.mul.", &arguments)) {
+        struct kiln_span left = kiln_take_argument(&arguments).value, right = kiln_take_argument(&arguments).value;
+        return may_be_byte(kiln_function_definition(function, left)) &&
+               may_be_byte(kiln_function_definition(function, right));
+    }
     return is(definition, "mul") &&
            (kiln_instruction_operand(definition, 0).type.bits == 8 ||
             (may_be_byte(source_of(function, definition, 0)) && may_be_byte(source_of(function, definition, 1))));
