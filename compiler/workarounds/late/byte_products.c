@@ -4,20 +4,9 @@
  */
 #include "compiler/workarounds/late/repairs.h"
 
-static bool is(const struct kiln_instruction *definition, const char *opcodes)
-{
-    return definition && kiln_instruction_is(definition, opcodes);
-}
-
-static struct kiln_instruction *source_of(const struct kiln_function *function,
-                                          const struct kiln_instruction *instruction, unsigned operand)
-{
-    return kiln_function_definition(function, kiln_instruction_operand(instruction, operand).value);
-}
-
 static bool masks_a_byte(const struct kiln_instruction *instruction)
 {
-    if (!is(instruction, "and"))
+    if (!kiln_instruction_is(instruction, "and"))
         return false;
     struct kiln_span word;
     for (struct kiln_span mask = kiln_instruction_operand(instruction, 1).value; kiln_ir_take_word(&mask, &word);)
@@ -29,14 +18,15 @@ static bool masks_a_byte(const struct kiln_instruction *instruction)
 static bool may_have_bytes(const struct kiln_instruction *instruction, struct kiln_late_build build)
 {
     return !build.unoptimised &&
-           (masks_a_byte(instruction) ||
-            (is(instruction, "load zext sext mul") && kiln_instruction_operand(instruction, 0).type.bits == 8));
+           (masks_a_byte(instruction) || (kiln_instruction_is(instruction, "load zext sext mul") &&
+                                          kiln_instruction_operand(instruction, 0).type.bits == 8));
 }
 
 static bool may_be_byte(const struct kiln_instruction *definition)
 {
-    return masks_a_byte(definition) || is(definition, "lshr ashr trunc extractelement shufflevector") ||
-           (is(definition, "zext sext") && kiln_instruction_operand(definition, 0).type.bits <= 16);
+    return masks_a_byte(definition) ||
+           kiln_instruction_is(definition, "lshr ashr trunc extractelement shufflevector") ||
+           (kiln_instruction_is(definition, "zext sext") && kiln_instruction_operand(definition, 0).type.bits <= 16);
 }
 
 static bool is_byte_product(const struct kiln_function *function, const struct kiln_instruction *definition)
@@ -48,19 +38,19 @@ static bool is_byte_product(const struct kiln_function *function, const struct k
         return may_be_byte(kiln_function_definition(function, left)) &&
                may_be_byte(kiln_function_definition(function, right));
     }
-    return is(definition, "mul") &&
-           (kiln_instruction_operand(definition, 0).type.bits == 8 ||
-            (may_be_byte(source_of(function, definition, 0)) && may_be_byte(source_of(function, definition, 1))));
+    return kiln_instruction_is(definition, "mul") && (kiln_instruction_operand(definition, 0).type.bits == 8 ||
+                                                      (may_be_byte(kiln_function_source(function, definition, 0)) &&
+                                                       may_be_byte(kiln_function_source(function, definition, 1))));
 }
 
 static void mark_false_terms(const struct kiln_function *function)
 {
     for (size_t i = 0; i < function->count; i++) {
         const struct kiln_instruction *sum = &function->instructions[i];
-        for (unsigned side = 0; side < 2 && is(sum, "add"); side++) {
-            struct kiln_instruction *term = source_of(function, sum, side);
-            if (is(term, "mul sub and or xor shl lshr ashr") &&
-                is_byte_product(function, source_of(function, sum, !side)))
+        for (unsigned side = 0; side < 2 && kiln_instruction_is(sum, "add"); side++) {
+            struct kiln_instruction *term = kiln_function_source(function, sum, side);
+            if (kiln_instruction_is(term, "mul sub and or xor shl lshr ashr") &&
+                is_byte_product(function, kiln_function_source(function, sum, !side)))
                 term->marked = true;
         }
     }
@@ -73,7 +63,7 @@ static bool hide_products(struct kiln_rewriter *rewriter, const struct kiln_inst
     for (unsigned side = 0; side < 2 && instruction->marked; side++) {
         hidden[count] = kiln_instruction_operand(instruction, side);
         count += hidden[count].type.bits <= 64 &&
-                 is_byte_product(rewriter->function, source_of(rewriter->function, instruction, side));
+                 is_byte_product(rewriter->function, kiln_function_source(rewriter->function, instruction, side));
     }
     if (count)
         kiln_write_with_hidden(rewriter, instruction, hidden, count);

@@ -4,17 +4,6 @@
  */
 #include "compiler/workarounds/late/repairs.h"
 
-static struct kiln_instruction *source_of(const struct kiln_function *function,
-                                          const struct kiln_instruction *instruction, unsigned operand)
-{
-    return kiln_function_definition(function, kiln_instruction_operand(instruction, operand).value);
-}
-
-static bool is(const struct kiln_instruction *definition, const char *opcodes)
-{
-    return definition && kiln_instruction_is(definition, opcodes);
-}
-
 static bool is_extreme(const struct kiln_instruction *definition)
 {
     struct kiln_span arguments;
@@ -29,19 +18,22 @@ static struct kiln_instruction *difference_in(const struct kiln_function *functi
     struct kiln_span arguments;
     if (kiln_instruction_calls(instruction, "@llvm.abs.", &arguments))
         return kiln_function_definition(function, kiln_take_argument(&arguments).value);
-    if (is(instruction, "sub") && is_extreme(source_of(function, instruction, 0)))
-        return is_extreme(source_of(function, instruction, 1)) ? instruction : NULL;
-    if (!is(instruction, "select"))
+    if (kiln_instruction_is(instruction, "sub") && is_extreme(kiln_function_source(function, instruction, 0)))
+        return is_extreme(kiln_function_source(function, instruction, 1)) ? instruction : NULL;
+    if (!kiln_instruction_is(instruction, "select"))
         return NULL;
-    struct kiln_instruction *one = source_of(function, instruction, 1), *other = source_of(function, instruction, 2);
-    return !is(one, "add sub") || !is(other, "add sub") ? NULL : is(one, "sub") ? one : other;
+    struct kiln_instruction *one = kiln_function_source(function, instruction, 1),
+                            *other = kiln_function_source(function, instruction, 2);
+    return !kiln_instruction_is(one, "add sub") || !kiln_instruction_is(other, "add sub") ? NULL
+           : kiln_instruction_is(one, "sub")                                              ? one
+                                                                                          : other;
 }
 
 static void mark_distances(const struct kiln_function *function)
 {
     for (size_t i = 0; i < function->count; i++) {
         struct kiln_instruction *difference = difference_in(function, &function->instructions[i]);
-        if (is(difference, "sub"))
+        if (kiln_instruction_is(difference, "sub"))
             difference->marked = true;
     }
 }

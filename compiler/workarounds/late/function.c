@@ -40,7 +40,7 @@ struct kiln_instruction kiln_instruction_read(struct kiln_span line)
 
 bool kiln_instruction_is(const struct kiln_instruction *instruction, const char *opcodes)
 {
-    return kiln_ir_is_among(instruction->opcode, opcodes);
+    return instruction && kiln_ir_is_among(instruction->opcode, opcodes);
 }
 
 static struct kiln_span without_closer(struct kiln_span text)
@@ -171,4 +171,10 @@ struct kiln_instruction *kiln_function_definition(const struct kiln_function *fu
     struct kiln_instruction **found =
         bsearch(&key, function->by_result, function->count, sizeof(struct kiln_instruction *), compare_results);
     return found ? *found : NULL;
+}
+
+struct kiln_instruction *kiln_function_source(const struct kiln_function *function,
+                                              const struct kiln_instruction *instruction, unsigned operand)
+{
+    return kiln_function_definition(function, kiln_instruction_operand(instruction, operand).value);
 }

@@ -37,7 +37,7 @@ struct kiln_operand {
 
 struct kiln_type kiln_type_read(struct kiln_span text);
 struct kiln_instruction kiln_instruction_read(struct kiln_span line);
-/* `opcodes` are separated by spaces. */
+/* `opcodes` are separated by spaces. False for NULL, which stands for an argument or a constant. */
 bool kiln_instruction_is(const struct kiln_instruction *instruction, const char *opcodes);
 /* For arithmetic, whose operands have the first one's type, and for vector instructions, which name each. */
 struct kiln_operand kiln_instruction_operand(const struct kiln_instruction *instruction, unsigned index);
@@ -56,6 +56,9 @@ bool kiln_function_init(struct kiln_function *function, struct kiln_span body);
 void kiln_function_finish(struct kiln_function *function);
 /* NULL for an argument or a constant. */
 struct kiln_instruction *kiln_function_definition(const struct kiln_function *function, struct kiln_span value);
+/* The same for an instruction's operand. */
+struct kiln_instruction *kiln_function_source(const struct kiln_function *function,
+                                              const struct kiln_instruction *instruction, unsigned operand);
 
 /* False unless it is a decimal integer. A negative one wraps. */
 bool kiln_literal_read(struct kiln_span word, unsigned long long *out_value);
