@@ -15,7 +15,7 @@ cl_int kiln_context_create(struct kiln_device *const *devices, size_t count,
     context->settings = *settings;
     for (size_t i = 0; i < count; i++) {
         context->devices[context->device_count++] = devices[i];
-        context->keeps_precedence |= devices[i]->gpu && devices[i]->gpu->wants_hazards;
+        context->keeps_precedence |= devices[i]->facts.wants_hazards;
     }
     kiln_platform_hold();
     *out_context = context;

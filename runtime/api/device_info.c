@@ -24,9 +24,9 @@ static cl_int reply_driver_version(const struct kiln_device *device, struct kiln
      */
     char version[64];
     snprintf(version, sizeof version, "3581.0 Kiln " KILN_VERSION " (%s,LC)%s", device->backend_name,
-             !device->gpu         ? " [Offline]"
-             : device->gpu->clues ? " [Sanitizer]"
-                                  : "");
+             !device->gpu          ? " [Offline]"
+             : device->facts.clues ? " [Sanitizer]"
+                                   : "");
     return kiln_reply_string(query, version);
 }
 

@@ -56,12 +56,12 @@ static void add_device(struct build *build, const struct kiln_device *device, st
 {
     request.target = kiln_device_build_target(device);
     request.largest_alloc = device->facts.largest_alloc;
-    request.clues = device->gpu ? device->gpu->clues : 0;
+    request.clues = device->facts.clues;
     request.is_an_applications = true;
     request.source = kiln_text_span(&build->program->source);
     request.options = request.options ? request.options : "";
     build->variants[build->count] = kiln_program_variant(build->program, device);
-    if (device->gpu && device->gpu->is_emulated && build->program->origin != KILN_FROM_BINARIES)
+    if (device->facts.is_emulated && build->program->origin != KILN_FROM_BINARIES)
         build->recipes[build->count] = kiln_recipe_create(&request, input_recipes);
     build->requests[build->count++] = request;
 }

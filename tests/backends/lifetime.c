@@ -1,5 +1,7 @@
 /* Kiln as a guest: its host forks and exits at any moment. */
+#include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -75,6 +77,35 @@ START_TEST(objects_may_be_released_after_kiln_has_seen_the_exit)
 }
 END_TEST
 
+static cl_device_id used_late;
+static char driver_version[64];
+
+/* Check has stopped listening by now, so the exit status is the verdict. */
+static void use_late(void)
+{
+    const char *source = "kernel void nothing(void) {}";
+    char version[sizeof driver_version] = "";
+    clGetDeviceInfo(used_late, CL_DRIVER_VERSION, sizeof version, version, NULL);
+    cl_context context = clCreateContext(NULL, 1, &used_late, NULL, NULL, NULL);
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    cl_int built = clBuildProgram(program, 0, NULL, NULL, NULL, NULL), queued = CL_SUCCESS;
+    clCreateCommandQueue(context, used_late, 0, &queued);
+    clReleaseProgram(program);
+    clReleaseContext(context);
+    if (strcmp(version, driver_version) != 0 || built != CL_SUCCESS || queued != CL_INVALID_DEVICE)
+        _exit(EXIT_FAILURE);
+}
+
+START_TEST(a_device_still_answers_and_builds_after_its_driver_has_stopped)
+{
+    mallopt(M_PERTURB, 1); /* so that a use of the freed GPU shows */
+    atexit(use_late);
+    used_late = first_gpu();
+    ck_assert_int_eq(clGetDeviceInfo(used_late, CL_DRIVER_VERSION, sizeof driver_version, driver_version, NULL),
+                     CL_SUCCESS);
+}
+END_TEST
+
 START_TEST(a_batch_does_not_wait_for_each_launch)
 {
     enum { LAUNCHES = 1000 };
@@ -105,6 +136,8 @@ Suite *test_suite(void)
     Suite *suite = suite_create("lifetime");
     test_add_case(suite, "lifetime", a_forked_child_gets_errors_and_leaves_its_parent_alone,
                   the_host_may_exit_with_kernels_running, exit_shuts_the_driver_down,
-                  objects_may_be_released_after_kiln_has_seen_the_exit, a_batch_does_not_wait_for_each_launch);
+                  objects_may_be_released_after_kiln_has_seen_the_exit,
+                  a_device_still_answers_and_builds_after_its_driver_has_stopped,
+                  a_batch_does_not_wait_for_each_launch);
     return suite;
 }
