@@ -23,7 +23,13 @@ enum kiln_status {
     KILN_DEVICE_LOST, /* nothing more will run on this GPU */
 };
 
-/* Each backend embeds this struct, and the three after it, in a larger one of its own. */
+static inline enum kiln_status kiln_out_of_host_memory(struct kiln_reason *reason)
+{
+    kiln_refuse(reason, "out of host memory");
+    return KILN_OUT_OF_HOST_MEMORY;
+}
+
+/* A backend may embed this struct, like an allocation, a module or a ring, in a larger one of its own. */
 struct kiln_gpu {
     const struct kiln_backend *backend;
     struct kiln_target_id id;

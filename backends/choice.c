@@ -90,7 +90,7 @@ static void keep_ordinals(struct kiln_choice *choice, const char *ordinals)
         size_t index;
         if (!read_index(item, count, &index)) {
             kiln_log(KILN_LOG_BACKEND, "GPU_DEVICE_ORDINAL ends at \"%.*s\", which is no index below %zu",
-                     (int)item.size, (const char *)item.data, count);
+                     KILN_SPAN(item), count);
             break;
         }
         if (all[index])

@@ -122,7 +122,7 @@ static uint64_t vram_size_of(const struct kiln_target *target)
 static void add_device(struct kiln_span name, bool large_bar)
 {
     char text[sizeof(struct kiln_target_name)];
-    snprintf(text, sizeof(text), "%.*s", (int)name.size, (const char *)name.data);
+    snprintf(text, sizeof(text), "%.*s", KILN_SPAN(name));
     struct kiln_target_id id;
     if (!kiln_target_id_parse(text, &id, NULL) || id.target->flags & KILN_TARGET_GENERIC)
         fake_give_up("\"%s\" is not a GPU target; `kiln targets` lists them", text);

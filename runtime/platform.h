@@ -2,7 +2,6 @@
 #pragma once
 
 #include "backends/choice.h"
-#include "base/settings.h"
 #include "runtime/device.h"
 
 #define KILN_AMD_VENDOR "Advanced Micro Devices, Inc."
@@ -16,12 +15,6 @@ struct kiln_device_list {
 };
 
 cl_platform_id kiln_platform_handle(void);
-
-static inline bool kiln_speaks_as_amd(void)
-{
-    enum { IDENTITY_KILN, IDENTITY_AMD };
-    return kiln_setting_value(KILN_SETTING_IDENTITY) == IDENTITY_AMD;
-}
 
 /* GPUs come first. Offline devices follow if they are asked for, or if KILN_TARGETS names them. */
 void kiln_platform_list_devices(cl_device_type type, bool with_offline, struct kiln_device_list *out_list);

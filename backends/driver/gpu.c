@@ -17,7 +17,7 @@ struct kiln_gpu *kiln_gpu_list_add(struct kiln_gpu_list *list, size_t size, stru
     if (gpu)
         gpus[list->count++] = gpu;
     else
-        kiln_driver_out_of_host_memory(reason);
+        kiln_out_of_host_memory(reason);
     return gpu;
 }
 
@@ -33,7 +33,7 @@ void kiln_driver_set_memory(struct kiln_gpu *gpu, uint64_t total, uint64_t drive
 {
     const uint64_t mebibyte = 1 << 20;
     gpu->memory_bytes = total;
-    gpu->largest_alloc = KILN_MIN(total / 100 * 85, drivers_limit) / mebibyte * mebibyte;
+    gpu->largest_alloc = KILN_MIN(kiln_largest_alloc(total), drivers_limit / mebibyte * mebibyte);
 }
 
 enum kiln_status kiln_driver_check(struct kiln_driver_gpu *gpu, struct kiln_reason *reason)
@@ -71,12 +71,6 @@ void kiln_driver_watch_forks(void)
 bool kiln_driver_in_child(void)
 {
     return in_child;
-}
-
-enum kiln_status kiln_driver_out_of_host_memory(struct kiln_reason *reason)
-{
-    kiln_refuse(reason, "out of host memory");
-    return KILN_OUT_OF_HOST_MEMORY;
 }
 
 bool kiln_driver_explain_node(const char *path, int error, struct kiln_reason *reason)

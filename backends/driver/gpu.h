@@ -75,6 +75,5 @@ enum kiln_status kiln_driver_write(struct kiln_gpu *gpu, struct kiln_alloc *allo
 enum kiln_status kiln_driver_copy(struct kiln_gpu *gpu, struct kiln_alloc *to, size_t to_offset,
                                   struct kiln_alloc *from, size_t from_offset, size_t size, struct kiln_reason *reason);
 
-enum kiln_status kiln_driver_out_of_host_memory(struct kiln_reason *reason);
 /* Says what to do about the errno value from opening a driver's node. Returns false. */
 bool kiln_driver_explain_node(const char *path, int error, struct kiln_reason *reason);

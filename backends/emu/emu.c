@@ -57,12 +57,6 @@ static struct emu_gpu *emu_gpu(struct kiln_gpu *gpu)
     return KILN_CONTAINER_OF(gpu, struct emu_gpu, base);
 }
 
-static enum kiln_status out_of_host_memory(struct kiln_reason *reason)
-{
-    kiln_refuse(reason, "out of memory");
-    return KILN_OUT_OF_HOST_MEMORY;
-}
-
 static void init_gpu(struct kiln_gpu *gpu, struct kiln_target_id id)
 {
     uint64_t memory_bytes = KILN_MIN(kiln_setting_value(KILN_SETTING_EMU_MEMORY), kiln_memory_total() / 2);
@@ -178,7 +172,7 @@ static enum kiln_status make_alloc(struct kiln_gpu *base, struct kiln_emu_mappin
     struct kiln_emu *emu = emulator_of(gpu);
     struct emu_alloc *made = emu ? calloc(1, sizeof *made) : NULL;
     if (!made)
-        return out_of_host_memory(reason);
+        return kiln_out_of_host_memory(reason);
     struct kiln_alloc *alloc = &made->base;
     *alloc = (struct kiln_alloc){.host = mapping.host, .size = (size_t)mapping.size};
     bool is_pinned = mapping.host != NULL;
@@ -241,7 +235,7 @@ static enum kiln_status load(struct kiln_gpu *gpu, const struct kiln_code_object
 {
     struct kiln_module *module = calloc(1, sizeof *module);
     if (!module)
-        return out_of_host_memory(reason);
+        return kiln_out_of_host_memory(reason);
     struct kiln_emu_mapping mapping = {.size = kiln_code_object_image_size(object), .label = "a program"};
     enum kiln_status status = make_alloc(gpu, mapping, false, KILN_BUFFER_PROGRAM, &module->image, reason);
     if (!status) {
@@ -261,7 +255,7 @@ static enum kiln_status open_ring(struct kiln_gpu *gpu, struct kiln_ring **out_r
 {
     struct emu_ring *ring = malloc(sizeof *ring);
     if (!ring)
-        return out_of_host_memory(reason);
+        return kiln_out_of_host_memory(reason);
     *ring = (struct emu_ring){.base.gpu = gpu};
     *out_ring = &ring->base;
     return KILN_OK;

@@ -33,7 +33,7 @@ static enum kiln_status create_memory(struct kiln_hsa_gpu *gpu, struct memory **
 {
     enum kiln_status status = kiln_hsa_ready(gpu, reason);
     if (!status && !(*out_memory = calloc(1, sizeof **out_memory)))
-        status = kiln_driver_out_of_host_memory(reason);
+        status = kiln_out_of_host_memory(reason);
     return status;
 }
 

@@ -53,7 +53,7 @@ enum kiln_status kiln_hsa_load(struct kiln_gpu *gpu, const struct kiln_code_obje
     bool is_generic = object->target.target->flags & KILN_TARGET_GENERIC;
     struct module *module = calloc(1, sizeof *module + (is_generic ? elf.size : 0));
     if (!module)
-        return kiln_driver_out_of_host_memory(reason);
+        return kiln_out_of_host_memory(reason);
     if (is_generic) {
         elf.data = memcpy(module->narrowed, elf.data, elf.size);
         kiln_identity_narrow(module->narrowed, gpu->id.target);

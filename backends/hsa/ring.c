@@ -78,7 +78,7 @@ static enum kiln_status create_ring(struct kiln_gpu *gpu, struct kiln_ring **out
 {
     struct kiln_hsa_ring *ring = calloc(1, sizeof *ring);
     if (!ring)
-        return kiln_driver_out_of_host_memory(reason);
+        return kiln_out_of_host_memory(reason);
     ring->base.gpu = gpu;
     ring->gpu = kiln_hsa_gpu(gpu);
     ring->arguments = (struct kiln_slots){.gpu = gpu, .alloc = kiln_hsa_alloc_kernarg};

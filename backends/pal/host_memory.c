@@ -65,12 +65,12 @@ enum kiln_status kiln_pal_pin(struct kiln_gpu *gpu, void *host, size_t size, boo
         return status;
     struct kiln_pal_buffer *buffer = calloc(1, sizeof *buffer);
     if (!buffer)
-        return kiln_driver_out_of_host_memory(reason);
+        return kiln_out_of_host_memory(reason);
 
     buffer->base = (struct kiln_alloc){.host = host, .size = size};
     status = kiln_pal_result(pal, map_pages(pal, is_svm, buffer), "map host memory for the GPU", reason);
     if (!status && is_svm && !add_svm(&pal->svm, buffer))
-        status = kiln_driver_out_of_host_memory(reason);
+        status = kiln_out_of_host_memory(reason);
     if (status)
         kiln_pal_free(gpu, &buffer->base);
     else
@@ -101,7 +101,7 @@ enum kiln_status kiln_pal_alloc_svm(struct kiln_gpu *gpu, size_t size, struct ki
 {
     void *pages = alloc_reachable_pages(kiln_pal_gpu(gpu), size);
     if (!pages)
-        return kiln_driver_out_of_host_memory(reason);
+        return kiln_out_of_host_memory(reason);
     enum kiln_status status = kiln_pal_pin(gpu, pages, size, true, out_alloc, reason);
     if (status)
         kiln_pages_free(pages, size);
@@ -129,7 +129,7 @@ enum kiln_status kiln_pal_start_job_with_svm(struct kiln_pal_gpu *gpu, amdgpu_co
             buffers[wider.buffer_count++] = kiln_pal_list_entry(&svm->buffers[i]->base);
         status = kiln_pal_start_job(gpu, context, &wider, out_fence, reason);
     } else {
-        status = kiln_driver_out_of_host_memory(reason);
+        status = kiln_out_of_host_memory(reason);
     }
     kiln_mutex_unlock(&svm->lock);
     free(buffers);

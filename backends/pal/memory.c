@@ -38,7 +38,7 @@ static enum kiln_status alloc_buffer(struct kiln_pal_gpu *gpu, size_t size, bool
         return status;
     struct kiln_pal_buffer *buffer = calloc(1, sizeof *buffer);
     if (!buffer)
-        return kiln_driver_out_of_host_memory(reason);
+        return kiln_out_of_host_memory(reason);
 
     buffer->base.size = size;
     bool on_host = is_shared || gpu->driver.lacks_own_memory;
@@ -130,7 +130,7 @@ static enum kiln_status upload(struct kiln_gpu *gpu, const struct kiln_code_obje
 {
     void *bytes = calloc(1, image->size);
     if (!bytes)
-        return kiln_driver_out_of_host_memory(reason);
+        return kiln_out_of_host_memory(reason);
     enum kiln_status status = kiln_code_object_place(object, image->address, bytes, reason)
                                   ? kiln_driver_write(gpu, image, 0, bytes, image->size, reason)
                                   : KILN_REFUSED;
@@ -143,7 +143,7 @@ enum kiln_status kiln_pal_load(struct kiln_gpu *gpu, const struct kiln_code_obje
 {
     struct kiln_module *module = calloc(1, sizeof *module);
     if (!module)
-        return kiln_driver_out_of_host_memory(reason);
+        return kiln_out_of_host_memory(reason);
     enum kiln_status status =
         kiln_pal_alloc(gpu, kiln_code_object_image_size(object), KILN_PLACE_DEVICE, &module->image, reason);
     if (!status)

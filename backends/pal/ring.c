@@ -84,7 +84,7 @@ enum kiln_status kiln_pal_open_ring(struct kiln_gpu *gpu, struct kiln_ring **out
         return status;
     struct ring *ring = calloc(1, sizeof *ring);
     if (!ring)
-        return kiln_driver_out_of_host_memory(reason);
+        return kiln_out_of_host_memory(reason);
     ring->base.gpu = gpu;
     ring->gpu = pal;
     ring->slots = (struct kiln_slots){.gpu = gpu, .alloc = alloc_shared};
@@ -177,7 +177,7 @@ static enum kiln_status reserve_buffers(struct ring *ring, const struct kiln_lau
         return KILN_OK;
     struct drm_amdgpu_bo_list_entry *buffers = realloc(ring->buffers, 2 * needed * sizeof *buffers);
     if (!buffers)
-        return kiln_driver_out_of_host_memory(reason);
+        return kiln_out_of_host_memory(reason);
     ring->buffers = buffers;
     ring->buffer_capacity = 2 * needed;
     return KILN_OK;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/settings.h"
 #include "runtime/api/device_list.h"
 #include "runtime/api/versions.h"
 #include "runtime/error.h"
@@ -40,6 +41,12 @@ KILN_EXPORT cl_int CL_API_CALL clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platf
     return clGetPlatformIDs(capacity, platforms, out_count);
 }
 
+static bool speaks_as_amd(void)
+{
+    enum { IDENTITY_KILN, IDENTITY_AMD };
+    return kiln_setting_value(KILN_SETTING_IDENTITY) == IDENTITY_AMD;
+}
+
 static cl_int reply_backends(struct kiln_query query)
 {
     static const cl_backend_state_kiln states[] = {
@@ -68,9 +75,9 @@ KILN_EXPORT cl_int CL_API_CALL clGetPlatformInfo(cl_platform_id handle, cl_platf
     struct kiln_query query = {capacity, value, out_size};
     switch (name) {
     case CL_PLATFORM_NAME:
-        return kiln_reply_string(query, kiln_speaks_as_amd() ? "AMD Accelerated Parallel Processing" : "Kiln");
+        return kiln_reply_string(query, speaks_as_amd() ? "AMD Accelerated Parallel Processing" : "Kiln");
     case CL_PLATFORM_VENDOR:
-        return kiln_reply_string(query, kiln_speaks_as_amd() ? KILN_AMD_VENDOR : "Kiln");
+        return kiln_reply_string(query, speaks_as_amd() ? KILN_AMD_VENDOR : "Kiln");
     case CL_PLATFORM_PROFILE:
         return kiln_reply_string(query, "FULL_PROFILE");
     case CL_PLATFORM_VERSION:

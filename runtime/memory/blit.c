@@ -33,12 +33,6 @@ static struct kiln_site on_host(void *host, struct kiln_window like)
     return (struct kiln_site){.host = host, .window = {.row_pitch = like.row_pitch, .slice_pitch = like.slice_pitch}};
 }
 
-static enum kiln_status out_of_memory(struct kiln_reason *reason)
-{
-    kiln_refuse(reason, "out of memory");
-    return KILN_OUT_OF_HOST_MEMORY;
-}
-
 static enum kiln_status read_bytes(void *to, struct kiln_site from, size_t size, struct kiln_reason *reason)
 {
     return from.gpu->backend->read(from.gpu, from.alloc, from.window.offset, to, size, reason);
@@ -53,7 +47,7 @@ static enum kiln_status move_through_host(struct kiln_site to, struct kiln_site 
                                           struct kiln_reason *reason)
 {
     void *bounce = malloc(KILN_MIN(size, BOUNCE_BYTES));
-    enum kiln_status status = bounce ? KILN_OK : out_of_memory(reason);
+    enum kiln_status status = bounce ? KILN_OK : kiln_out_of_host_memory(reason);
     for (size_t done = 0; done < size && !status; done += BOUNCE_BYTES) {
         size_t part = KILN_MIN(size - done, BOUNCE_BYTES);
         status = read_bytes(bounce, advanced(from, done), part, reason);
@@ -112,7 +106,7 @@ static enum kiln_status scatter(struct kiln_site to, struct kiln_site from, stru
     size_t span = kiln_window_span(to.window, band);
     void *bounce = calloc(1, span);
     if (!bounce)
-        return out_of_memory(reason);
+        return kiln_out_of_host_memory(reason);
     enum kiln_status status = move_rows(on_host(bounce, to.window), from, band, reason);
     if (!status)
         status = write_bytes(to, bounce, span, reason);
@@ -129,7 +123,7 @@ static enum kiln_status copy_band(struct kiln_site to, struct kiln_site from, st
     size_t span = kiln_window_span(from.window, band);
     void *bounce = malloc(span);
     if (!bounce)
-        return out_of_memory(reason);
+        return kiln_out_of_host_memory(reason);
     enum kiln_status status = read_bytes(bounce, from, span, reason);
     if (!status)
         status = scatter(to, on_host(bounce, from.window), band, reason);
@@ -186,7 +180,7 @@ enum kiln_status kiln_blit_fill(struct kiln_site to, struct kiln_span pattern, s
     size_t seed_size = KILN_MIN(extent.bytes, SEED_BYTES);
     char *seed = malloc(seed_size);
     if (!seed)
-        return out_of_memory(reason);
+        return kiln_out_of_host_memory(reason);
     memcpy(seed, pattern.data, pattern.size);
     for (size_t done = pattern.size; done < seed_size; done *= 2)
         memcpy(seed + done, seed, KILN_MIN(done, seed_size - done));

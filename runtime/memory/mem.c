@@ -81,17 +81,17 @@ static cl_int create_storage(struct kiln_mem *mem)
     return kiln_storage_create(mem->settings.context, size, placement, &mem->storage);
 }
 
-static cl_int copy_from_host(struct kiln_mem *mem, void *host)
+cl_int kiln_mem_preset(struct kiln_mem *mem, void *host, struct kiln_extent extent)
 {
     struct kiln_device *device = mem->storage->replicas[0].device;
     struct kiln_site to, from = {.host = host, .window = mem->settings.host_layout};
     cl_int error = kiln_storage_reserve(mem->storage, device);
     if (!error)
-        error = kiln_storage_open(mem->storage, device, mem->layout, kiln_mem_extent(mem), KILN_USE_REPLACE, &to);
+        error = kiln_storage_open(mem->storage, device, mem->layout, extent, KILN_USE_REPLACE, &to);
     if (error)
         return error;
     struct kiln_reason reason;
-    return kiln_backend_result(mem->settings.context, kiln_blit_copy(to, from, kiln_mem_extent(mem), &reason), &reason);
+    return kiln_backend_result(mem->settings.context, kiln_blit_copy(to, from, extent, &reason), &reason);
 }
 
 cl_int kiln_mem_create(const struct kiln_mem_settings *settings, void *host, struct kiln_mem **out_mem)
@@ -116,7 +116,7 @@ cl_int kiln_mem_create(const struct kiln_mem_settings *settings, void *host, str
     else
         error = create_storage(mem);
     if (!error && host && !mem->storage->in_place)
-        error = copy_from_host(mem, host);
+        error = kiln_mem_preset(mem, host, kiln_mem_extent(mem));
     if (error)
         kiln_mem_release(mem);
     else

@@ -56,6 +56,8 @@ KILN_DEFINE_HANDLE(mem, cl_mem, KILN_TAG_MEM)
 /* `host` is as clCreateBuffer takes it. */
 cl_int kiln_mem_create(const struct kiln_mem_settings *settings, void *host, struct kiln_mem **out_mem);
 void kiln_mem_release(struct kiln_mem *mem);
+/* Gives the start of a new object its content, which lies at `host` as `host_layout` says. */
+cl_int kiln_mem_preset(struct kiln_mem *mem, void *host, struct kiln_extent extent);
 
 enum kiln_mem_kind { KILN_ANY_MEM, KILN_A_BUFFER, KILN_AN_IMAGE, KILN_A_PIPE };
 

@@ -135,8 +135,7 @@ static void publish_result(void *context, size_t index)
     if (code && !build->code) {
         build->code = code;
         struct kiln_span log = kiln_span_trim(kiln_span_of(kiln_text_string(&result->log)));
-        kiln_refuse(&build->reason, "%s: %.*s", kiln_device_target(variant->device)->name, (int)log.size,
-                    (const char *)log.data);
+        kiln_refuse(&build->reason, "%s: %.*s", kiln_device_target(variant->device)->name, KILN_SPAN(log));
     }
     if (!code)
         variant->recipe = kiln_recipe_retain(build->recipes[index]);

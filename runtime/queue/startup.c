@@ -16,10 +16,8 @@ static enum kiln_status construct(struct kiln_stream *stream, const struct kiln_
 {
     static const struct kiln_range one_item = {.dimensions = 1, .grid = {1, 1, 1}, .group = {1, 1, 1}};
     char *arguments = calloc(1, KILN_MAX(kernel->kernarg_bytes, 1));
-    if (!arguments) {
-        kiln_refuse(reason, "out of memory");
-        return KILN_OUT_OF_HOST_MEMORY;
-    }
+    if (!arguments)
+        return kiln_out_of_host_memory(reason);
     kiln_hidden_arguments_store(kernel, &one_item, 0, arguments);
     struct kiln_launch_command constructor = kiln_launch_beside(launch, kernel, &one_item, arguments);
     enum kiln_status status = kiln_stream_run(stream, &constructor, reason);
