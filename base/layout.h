@@ -1,5 +1,4 @@
-/* Where Kiln's other parts are, found from the file that this code runs in. Results are the caller's to free, or NULL.
- */
+/* Where Kiln's other parts are, found from this code's own file. Results are the caller's to free, or NULL. */
 #pragma once
 
 /* The root of the installation or build tree. */

@@ -17,8 +17,7 @@ enum fake_cache {
     FAKE_CACHE_ALL = (1 << 4) - 1,
 };
 
-/* For each line of memory, a dispatch. Lines that share a slot forget each other: a hazard may be missed, not made up.
- */
+/* A dispatch for each line of memory. Lines that share a slot forget each other, so a hazard may be missed. */
 struct fake_line_table {
     _Atomic uint64_t slots[1 << 16];
 };

@@ -1,5 +1,4 @@
-/* Objects by handle. Handles start at 1 and the lowest free one is reused, as in the kernel. Zero is the empty table.
- */
+/* Objects by handle. As in the kernel, the lowest free one from 1 on is taken. Zero is the empty table. */
 #pragma once
 
 #include <stddef.h>

@@ -29,7 +29,7 @@ enum {
 
 struct kiln_device {
     struct kiln_object object;
-    struct kiln_gpu *gpu; /* NULL for an offline device. At exit it is freed: see kiln_device_can_run(). */
+    struct kiln_gpu *gpu; /* NULL for an offline device. Use it only if kiln_device_can_run(): exit frees it. */
     /* A copy of `*gpu`, or for an offline device the target's best-known board. */
     struct kiln_gpu facts;
     const char *backend_name;

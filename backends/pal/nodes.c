@@ -89,8 +89,7 @@ static bool corrects_sram_errors(amdgpu_device_handle device)
 static void describe(struct kiln_gpu *gpu, const struct kiln_target *target, const struct facts *facts,
                      const drmPciBusInfo *bus)
 {
-    /* Correction changes what 16-bit loads do, so code must know of it. Buffers are resident, so no access is retried.
-     */
+    /* Code must know of correction, which changes 16-bit loads. Buffers are resident, so no access is retried. */
     enum kiln_mode sramecc = facts->corrects_sram_errors ? KILN_MODE_ON : KILN_MODE_OFF;
     gpu->id = (struct kiln_target_id){
         .target = target,

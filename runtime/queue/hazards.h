@@ -1,5 +1,4 @@
-/* The sanitizer's kind `host`: kernels that use mapped memory, and commands that conflict with nothing to order them.
- */
+/* The sanitizer's kind `host`: kernels that use mapped memory, and unordered commands that conflict. */
 #pragma once
 
 #include "runtime/queue/launch.h"

@@ -47,8 +47,7 @@ struct kiln_launch_command *kiln_launch_of(struct kiln_command *command);
 /* The kernel is built for the queue's device, and the range suits it. The arguments are checked here. */
 cl_int kiln_enqueue_launch(const struct kiln_order *order, struct kiln_kernel *kernel, const struct kiln_range *range);
 
-/* Another kernel of the same program, with the same memory, for kiln_stream_run(). It only borrows, and is no command.
- */
+/* Another kernel of the same program, with the same memory, for kiln_stream_run(). It owns nothing. */
 struct kiln_launch_command kiln_launch_beside(const struct kiln_launch_command *launch,
                                               const struct kiln_kernel_info *info, const struct kiln_range *range,
                                               char *arguments);
