@@ -20,7 +20,12 @@ int main(int argc, char **argv)
     const unsigned char *binary = content;
     const char *source = (const char *)content, *ending = strrchr(argv[1], '.');
     size_t size = fread(content, 1, sizeof content, file);
+    int is_whole = feof(file);
     fclose(file);
+    if (!is_whole) {
+        fprintf(stderr, "%s: not a readable file of under 1 MiB\n", argv[1]);
+        return EXIT_FAILURE;
+    }
 
     cl_device_id device;
     cl_context context = open_first_gpu(&device);
