@@ -31,7 +31,8 @@ KILN_EMU_MEMORY is set. --resume does not notice a replaced clang.
 
 The rate is the share that passed of the tests that did not skip, so expected
 failures count against it. Kiln's are in expected/kiln.txt, which gives the form
-of a line, and in expected/kiln-BACKEND.txt.
+of a line, in expected/kiln-BACKEND.txt and, where it depends on the clang that
+builds for the device, in expected/kiln-BACKEND-clangRELEASE.txt.
 
 exit status:
   0    every result is as expected
@@ -143,10 +144,16 @@ def announce_device(options: argparse.Namespace, environment: Mapping[str, str])
     return device
 
 
-def load_expectations(options: argparse.Namespace) -> list[lists.Expectation]:
+def load_expectations(options: argparse.Namespace, device: str,
+                      environment: Mapping[str, str]) -> list[lists.Expectation]:
     if options.expected:
         return lists.read_expectations(options.expected)
-    names = [Path(options.vendor).stem] if options.vendor else [f"kiln-{options.backend}", "kiln"]
+    if options.vendor:
+        names = [Path(options.vendor).stem]
+    else:
+        clang = vendor.kiln_clang(options.build_dir, device, environment)
+        names = [f"kiln-{options.backend}-clang{clang}"] if clang else []
+        names += [f"kiln-{options.backend}", "kiln"]
     paths = [HERE / "expected" / f"{name}.txt" for name in names]
     return [expectation for path in paths if path.is_file() for expectation in lists.read_expectations(path)]
 
@@ -170,8 +177,7 @@ def clear_way_for(report_file: Path) -> None:
 
 
 def run(options: argparse.Namespace, chosen: Sequence[Test], expectations: Sequence[lists.Expectation],
-        environment: Mapping[str, str], files: Sequence[Path]) -> int:
-    device = announce_device(options, environment)
+        device: str, environment: Mapping[str, str], files: Sequence[Path]) -> int:
     logs = Logs(options.logs, device, environment, files) if options.logs else None
     earlier = {test: result for test in chosen if logs and options.resume and (result := logs.success_of(test))}
     if options.resume:
@@ -214,9 +220,10 @@ def carry_out(options: argparse.Namespace, registry: Path) -> int:
         with suppress(BrokenPipeError):
             print("\n".join(test.name for test in chosen), flush=True)
         return 0
-    expectations = load_expectations(options)
+    device = announce_device(options, environment)
+    expectations = load_expectations(options, device, environment)
     warn_of_stale(expectations, found, passed_over)
-    return run(options, chosen, expectations, environment, files)
+    return run(options, chosen, expectations, device, environment, files)
 
 
 def main(arguments: Sequence[str]) -> int:

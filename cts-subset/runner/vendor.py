@@ -1,7 +1,10 @@
 """The environment in which a test finds one vendor and no other."""
+import json
 import os
+import re
+import subprocess
 from pathlib import Path
-from typing import Optional
+from typing import Mapping, Optional
 
 from .lists import numbered_lines
 from .model import UsageError
@@ -23,6 +26,22 @@ def kiln_library(build: Path) -> str:
 
 def kiln_helpers(build: Path) -> list[Path]:
     return sorted(build.resolve().glob("libexec/kiln/*"))
+
+
+def kiln_clang(build: Path, device: str, environment: Mapping[str, str]) -> Optional[int]:
+    """The release of clang that builds for the device, if the build has a `kiln` to ask and any clang does."""
+    command = build / "bin" / "kiln"
+    if not command.is_file():
+        return None
+    # Its exit status is about the whole machine.
+    output = subprocess.run([command, "doctor", "--json"], env=environment, capture_output=True).stdout
+    try:
+        report = json.loads(output)["kiln"]
+    except (ValueError, KeyError) as error:
+        raise UsageError(f"{command} doctor --json gave no report") from error
+    gpu = re.split("[:,]", device)[0]
+    chosen = [target.get("compiler") for target in report.get("targets", []) if target["name"] == gpu]
+    return next((clang["llvm"] for clang in report.get("compilers", []) if clang["path"] in chosen), None)
 
 
 def other_library(vendor: str) -> str:

@@ -1,5 +1,6 @@
 """Drives cts-subset/run as a user does, on stand-ins for the three suites whose every result is known."""
 import gzip
+import json
 import os
 import re
 import signal
@@ -175,6 +176,16 @@ class Runner(unittest.TestCase):
         self.expect(0, "spec/bad/fails", "--expected", "list")
         self.write("list", b"spec/bad/fails fail `wrong` `by one` a cause\n")
         self.assertIn("fail, but without the listed `by one`", self.expect(1, "spec/bad/fails", "--expected", "list"))
+
+    def test_expects_a_clangs_failures_only_where_it_builds_for_the_device(self):
+        test = "program@execute@vload@vload-int-local"
+        profile = f"""<List><Test name="{test}"><option name="filename" value="'pass'"/></Test></List>"""
+        self.write("piglit/tests/cl.xml.gz", gzip.compress(profile.encode()))
+        compilers = [{"path": "new", "llvm": 22}, {"path": "old", "llvm": 19}]
+        for own, other, status in ("new", "old", 1), ("old", "new", 0):
+            targets = [{"name": "b", "compiler": other}, {"name": "a", "compiler": own}]
+            self.script("bin/kiln", f"echo '{json.dumps({'kiln': {'compilers': compilers, 'targets': targets}})}'")
+            self.assertEqual("pass, but listed as fail" in self.expect(status, "piglit"), status == 1)
 
     def test_warns_of_a_listed_failure_that_names_no_test(self):
         patterns = "spec/bad/fails", "spec/bad/gone", "piglit/api/unseen", "piglet/api", "khronos/basic/a", "khronos/b"
