@@ -163,7 +163,8 @@ static void freeze_shared_values(struct kiln_module *module)
         struct kiln_span argument, type;
         kiln_ir_item(&at, &argument);
         struct kiln_span value = kiln_ir_last_token(argument);
-        if (!kiln_ir_take_part(&argument, ' ', &type))
+        bool is_constant_expression = kiln_ir_is(value, ")");
+        if (is_constant_expression || !kiln_ir_take_part(&argument, ' ', &type))
             continue;
         char frozen[32];
         snprintf(frozen, sizeof frozen, "%%frozen.%zu", call->line);

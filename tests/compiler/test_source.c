@@ -222,6 +222,22 @@ START_TEST(a_kernel_may_call_a_kernel)
 }
 END_TEST
 
+/* Clang writes such a number as an expression in brackets, wherever a repair might expect one word. */
+START_TEST(an_address_may_stand_for_any_number)
+{
+    static const char source[] = "#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n"
+                                 "global int variable;\n"
+                                 "#define ADDRESS (ulong)&variable\n"
+                                 "kernel void k(global ulong *p, global half *h) {"
+                                 "    p[0] = work_group_broadcast(ADDRESS, 0) + sub_group_broadcast((uint)ADDRESS, 0);"
+                                 "    p[1] = ADDRESS / p[2] + (p[3] | ADDRESS) + p[4] * ADDRESS;"
+                                 "    vstore_half((float)ADDRESS, 0, h);"
+                                 "    printf(\"%lu\", ADDRESS);"
+                                 "}";
+    ck_assert_uint_eq(code_of(build(test_format("-cl-std=CL2.0 %s", levels[_i]), source))->kernel_count, 1);
+}
+END_TEST
+
 static const char *const printf_options[] = {"", "-cl-opt-disable", "-cl-std=CL1.1", "-cl-std=CL3.0 -g -fno-builtin"};
 
 START_TEST(printf_is_lowered_wherever_it_is_written)
@@ -316,6 +332,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, arguments_always_have_names);
     tcase_add_loop_test(tests, plain_inline_links, 0, KILN_COUNT(levels));
     tcase_add_loop_test(tests, a_kernel_may_call_a_kernel, 0, KILN_COUNT(levels));
+    tcase_add_loop_test(tests, an_address_may_stand_for_any_number, 0, KILN_COUNT(levels));
     tcase_add_loop_test(tests, printf_is_lowered_wherever_it_is_written, 0, KILN_COUNT(printf_options));
     tcase_add_test(tests, an_undefined_function_is_named);
     tcase_add_test(tests, images_fail_on_a_gpu_without_them);
