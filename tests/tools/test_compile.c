@@ -13,6 +13,14 @@ START_TEST(each_file_and_target_gets_an_output)
 }
 END_TEST
 
+START_TEST(a_build_option_may_have_two_dashes)
+{
+    test_write("k.cl", "_Static_assert(sizeof 1.0 == sizeof(float), \"double\");");
+    test_expect_exit(1, kiln("compile", "-t", "gfx906", "k.cl"));
+    expect_silence(kiln("compile", "-t", "gfx906", "--single_precision_constant", "k.cl"));
+}
+END_TEST
+
 START_TEST(streams_and_response_files_give_the_same_binary)
 {
     expect_silence(kiln("compile", "-t", "gfx906", "saxpy.cl", "-o", "plain.co"));
@@ -158,6 +166,7 @@ START_TEST(bad_input_gets_one_line_and_harms_nothing)
     expect_refusal(2, "did you mean \"gfx906\"", kiln("compile", "-t", "gxf906", "saxpy.cl"));
     expect_refusal(2, "no target", kiln("compile", "saxpy.cl"));
     expect_refusal(2, "-cl-fast-math", kiln("compile", "-t", "gfx906", "-cl-fast-math", "saxpy.cl"));
+    expect_refusal(2, "'--tragets': there is no such", kiln("compile", "--tragets", "gfx906", "saxpy.cl"));
     expect_refusal(2, "2 targets", kiln("compile", "-t", "gfx900,gfx906", "saxpy.cl", "-o", "x.co"));
     expect_refusal(2, "both be written", kiln("compile", "-t", "gfx906", "saxpy.cl", "sub/saxpy.cl"));
     expect_refusal(2, "both the source", kiln("compile", "-t", "gfx906", "saxpy.cl", "-o", "./saxpy.cl"));
@@ -285,7 +294,7 @@ void add_compile_cases(Suite *suite)
         bad_input_gets_one_line_and_harms_nothing, no_output_replaces_an_input_or_another_output,
         a_missing_compiler_has_its_own_exit_code, a_family_leaves_out_what_cannot_be_built,
         ctrl_c_leaves_nothing_behind, budgets_fail_a_build_and_keep_its_output_back, json_reports_every_build,
-        a_binary_that_would_not_load_is_not_written);
+        a_binary_that_would_not_load_is_not_written, a_build_option_may_have_two_dashes);
     tcase_add_loop_test(compile, no_output_replaces_a_response_file, 0, 5);
     tcase_add_loop_test(compile, builds_share_the_jobs_of_make, 0, 2);
     tcase_add_checked_fixture(compile, enter_scratch_folder, NULL);

@@ -52,7 +52,7 @@ static int take_option(struct cli_arguments *arguments, const char *argument, co
         }
         return (int)i;
     }
-    if (!arguments->takes_unlisted || argument[1] == '-')
+    if (!arguments->takes_unlisted)
         cli_usage_error(arguments, "unknown option %s", argument);
     return CLI_UNLISTED;
 }

@@ -57,7 +57,7 @@ struct cli_arguments {
     const struct cli_command *command;
     char **rest; /* NULL-terminated: what cli_next() has not taken yet */
     bool only_operands;
-    bool takes_unlisted; /* set by a command that passes single-dash options on */
+    bool takes_unlisted; /* set by a command that passes other options on */
 };
 
 enum { CLI_END = -1, CLI_OPERAND = -2, CLI_UNLISTED = -3 };

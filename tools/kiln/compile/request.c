@@ -197,8 +197,22 @@ static void check_output(const struct cli_arguments *arguments, const struct com
         cli_usage_error(arguments, "a binary is not written to a terminal; name a file, or use -S");
 }
 
+static void check_build_options(const struct cli_arguments *arguments, const struct compile_request *request)
+{
+    struct kiln_build_result checked;
+    kiln_build_check_options(kiln_text_string(&request->build_options), &checked);
+    if (checked.status != KILN_BUILD_OK) {
+        const char *line = kiln_text_string(&checked.log), *error = strstr(line, "error: ");
+        line = error ? error + strlen("error: ") : line;
+        cli_usage_error(arguments, "%.*s", (int)strcspn(line, "\n"), line);
+    }
+    kiln_build_result_finish(&checked);
+}
+
 static void check(const struct cli_arguments *arguments, const struct compile_request *request)
 {
+    /* First, since a mistyped option's value passes for a source, and would draw one of the other complaints. */
+    check_build_options(arguments, request);
     if (request->captured && (request->sources.count || request->output || request->form != FORM_CODE_OBJECTS ||
                               request->depfile.wanted || request->json))
         cli_usage_error(arguments,
@@ -213,15 +227,6 @@ static void check(const struct cli_arguments *arguments, const struct compile_re
         cli_usage_error(arguments, "budgets are checked on code objects, so they do not go with -S");
     if (request->output)
         check_output(arguments, request);
-
-    struct kiln_build_result checked;
-    kiln_build_check_options(kiln_text_string(&request->build_options), &checked);
-    if (checked.status != KILN_BUILD_OK) {
-        const char *line = kiln_text_string(&checked.log), *error = strstr(line, "error: ");
-        line = error ? error + strlen("error: ") : line;
-        cli_usage_error(arguments, "%.*s", (int)strcspn(line, "\n"), line);
-    }
-    kiln_build_result_finish(&checked);
 }
 
 void compile_request_read(struct cli_arguments *arguments, struct compile_request *out_request)
