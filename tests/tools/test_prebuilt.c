@@ -202,13 +202,30 @@ START_TEST(a_damaged_index_never_gives_a_wrong_result)
 }
 END_TEST
 
+/* The first command's compiler waits at a pipe while the second command runs. */
+START_TEST(what_is_added_during_the_builds_stays)
+{
+    test_write("value.h", "#define VALUE 1\n");
+    capture("build", "");
+    expect_silence(
+        shell("mkfifo gate\n"
+              "\"$0\" compile -t gfx900 --captured 'dé jà' --out-dir pack -include gate &\n"
+              "{ rm gate && : > gate && \"$0\" compile -t gfx1030 --captured 'dé jà' --out-dir pack; } 3> gate\n"
+              "wait $!"));
+    become_customer("pack");
+    ck_assert_str_eq(application("gfx900", "build", ""), "1");
+    ck_assert_str_eq(application("gfx1030", "build", ""), "1");
+}
+END_TEST
+
 void add_prebuilt_cases(Suite *suite)
 {
     TCase *tests =
         test_add_case(suite, "prebuilt", only_the_same_build_is_taken, builds_that_differ_in_a_header_are_told_apart,
                       a_failing_build_is_named_and_left_out, mistakes_are_refused, folders_of_version_1_still_open,
                       a_damaged_index_never_gives_a_wrong_result, a_header_that_the_compiler_would_now_find_is_noticed,
-                      a_namesake_that_was_passed_over_does_no_harm, each_gpu_may_have_its_own_headers);
+                      a_namesake_that_was_passed_over_does_no_harm, each_gpu_may_have_its_own_headers,
+                      what_is_added_during_the_builds_stays);
     tcase_add_loop_test(tests, a_program_runs_without_compiler_or_headers, 0, 2 * KILN_COUNT(ways));
     tcase_add_checked_fixture(tests, enter_scratch_folder, NULL);
     tcase_set_tags(tests, "emulated");

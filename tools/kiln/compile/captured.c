@@ -173,8 +173,39 @@ static void warn_of_rivals(const char *index)
     free(rows);
 }
 
-/* What failed is left out, and what the folder had for other builds and targets stays. */
-static int write_all(const struct replay *replay, const char *old_rows)
+/* A folder that has no index yet has no rows. Whatever the result, finish `out_index`. */
+static bool read_index(const char *folder, struct kiln_text *out_index, const char **out_rows)
+{
+    struct kiln_reason reason;
+    int error = kiln_prebuilt_open(folder, out_index, out_rows, &reason);
+    if (error && error != ENOENT)
+        cli_error(CLI_EXIT_FILE_ERROR, "%s", reason.text);
+    return !error || error == ENOENT;
+}
+
+/* The rows of other files stay. They are read only now, as another command may have added some during the builds. */
+static bool write_index(const char *folder, const struct kiln_strings *written, struct kiln_text *index)
+{
+    struct kiln_text old_index;
+    const char *old_rows;
+    bool is_read = read_index(folder, &old_index, &old_rows);
+    for (struct kiln_prebuilt_row row; is_read && kiln_prebuilt_next_row(&old_rows, &row);) {
+        char *file = cli_need(kiln_span_copy(row.file));
+        if (!kiln_set_contains(written, file))
+            kiln_text_printf(index, "%.*s\n", KILN_SPAN(row.line));
+        free(file);
+    }
+    char *path = cli_need(index->failed || written->failed ? NULL : kiln_path_join(folder, KILN_PREBUILT_INDEX));
+    bool is_written = is_read && cli_write(path, kiln_text_span(index));
+    if (is_written)
+        warn_of_rivals(kiln_text_string(index));
+    free(path);
+    kiln_text_finish(&old_index);
+    return is_written;
+}
+
+/* What failed is left out. */
+static int write_all(const struct replay *replay)
 {
     const struct compile_request *request = replay->request;
     struct kiln_strings written = {0};
@@ -199,17 +230,7 @@ static int write_all(const struct replay *replay, const char *old_rows)
     }
 
     kiln_strings_make_set(&written);
-    for (struct kiln_prebuilt_row row; kiln_prebuilt_next_row(&old_rows, &row);) {
-        char *file = cli_need(kiln_span_copy(row.file));
-        if (!kiln_set_contains(&written, file))
-            kiln_text_printf(&index, "%.*s\n", (int)row.line.size, (const char *)row.line.data);
-        free(file);
-    }
-    char *path = cli_need(index.failed || written.failed ? NULL : kiln_path_join(request->folder, KILN_PREBUILT_INDEX));
-    can_write = can_write && cli_write(path, kiln_text_span(&index));
-    if (can_write)
-        warn_of_rivals(kiln_text_string(&index));
-    free(path);
+    can_write = can_write && write_index(request->folder, &written, &index);
     kiln_text_finish(&index);
     kiln_strings_finish(&written);
     return can_write ? status : CLI_EXIT_FILE_ERROR;
@@ -236,18 +257,16 @@ static void replay_finish(struct replay *replay)
 int compile_captured(const struct compile_request *request)
 {
     struct replay replay = {.request = request};
-    struct kiln_text old_index;
-    struct kiln_reason reason;
-    const char *old_rows;
-    int error = kiln_prebuilt_open(request->folder, &old_index, &old_rows, &reason);
-    int status = error && error != ENOENT ? cli_error(CLI_EXIT_FILE_ERROR, "%s", reason.text) : read_all(&replay);
+    struct kiln_text index;
+    /* An index that cannot be added to is refused before anything is built or written. */
+    int status = read_index(request->folder, &index, &(const char *){NULL}) ? read_all(&replay) : CLI_EXIT_FILE_ERROR;
+    kiln_text_finish(&index);
     if (!status)
         status = (int)compile_create_folder(request);
     while (!status && build_round(&replay))
         continue;
     if (!status)
-        status = write_all(&replay, old_rows);
-    kiln_text_finish(&old_index);
+        status = write_all(&replay);
     replay_finish(&replay);
     return status;
 }
