@@ -168,7 +168,11 @@ void kiln_module_declare(struct kiln_module *module, const char *result, const c
     if (kiln_module_find(module, kiln_span_of(name)))
         return;
     char *line = kiln_format("declare %s %s(%s)", result, name, parameters);
-    if (line && !kiln_strings_contain(&module->lines, line))
+    /* From the end, where an earlier call has put it: a repair may ask once for each of its instructions. */
+    size_t left = module->lines.count;
+    while (line && left && strcmp(module->lines.items[left - 1], line) != 0)
+        left--;
+    if (line && !left)
         kiln_module_append(module, line);
     module->lines.failed |= !line;
     free(line);
