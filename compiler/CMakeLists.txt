@@ -20,10 +20,7 @@ kiln_embed_text(kiln_compiler kiln_prelude workarounds/prelude.cl)
 kiln_embed_text(kiln_compiler kiln_printf_helpers workarounds/printf.ll)
 
 # All that may shape a binary without showing in a build's first steps. Its digest is in every key of the cache.
-file(GLOB_RECURSE deciding_sources CONFIGURE_DEPENDS parts/* workarounds/* worker/*.cpp)
-file(GLOB other_sources CONFIGURE_DEPENDS *.c ../amdgpu/*.def ../amdgpu/clues.h ../amdgpu/printf.? ../amdgpu/object/notes.c
-     ${shared_with_kernels})
-list(APPEND deciding_sources ${other_sources})
+file(GLOB_RECURSE deciding_sources CONFIGURE_DEPENDS *.[ch] *.cl *.cpp *.def *.ll ../amdgpu/*.[ch] ../amdgpu/*.def)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${deciding_sources})
 set(digest "")
 foreach(source IN LISTS deciding_sources)
