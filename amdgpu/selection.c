@@ -80,7 +80,7 @@ static bool matches(struct search *search, struct kiln_span name)
     unsigned distance = distance_to(search->wanted.text, key.text);
     if (distance < search->distance) {
         search->distance = distance;
-        snprintf(search->nearest, sizeof search->nearest, "%.*s", (int)name.size, (const char *)name.data);
+        snprintf(search->nearest, sizeof search->nearest, "%.*s", KILN_SPAN(name));
     }
     return distance == 0;
 }

@@ -60,7 +60,8 @@ static uint32_t format_number(const struct kiln_descriptor_layout *layout, struc
     return layout->formats ? 0 : format.data;
 }
 
-struct kiln_format kiln_format_decode(const struct kiln_descriptor_layout *layout, uint32_t format, uint32_t numeric)
+/* `numeric` counts only where it is a field. */
+static struct kiln_format format_from(const struct kiln_descriptor_layout *layout, uint32_t format, uint32_t numeric)
 {
     if (layout->formats)
         return layout->formats[format < layout->format_count ? format : 0];
@@ -98,7 +99,7 @@ struct kiln_buffer_descriptor kiln_buffer_decode(const struct kiln_descriptor_la
         .stride = get(words, BUFFER_STRIDE),
         .records = get(words, BUFFER_RECORDS),
         .check = check.width ? (enum kiln_range_check)get(words, check) : layout->buffer.fixed_check,
-        .format = kiln_format_decode(layout, get(words, layout->buffer.format), get(words, layout->buffer.numeric)),
+        .format = format_from(layout, get(words, layout->buffer.format), get(words, layout->buffer.numeric)),
         .selects = get(words, SELECTS),
         .adds_lane = get(words, BUFFER_ADDS_LANE),
         .interleaved = get(words, layout->buffer.swizzle) ? interleaved : 0,
@@ -172,7 +173,7 @@ struct kiln_image_descriptor kiln_image_decode(const struct kiln_descriptor_layo
     return (struct kiln_image_descriptor){
         .address = get_wide(words, IMAGE_ADDRESS) << IMAGE_ADDRESS_SHIFT,
         .type = type,
-        .format = kiln_format_decode(layout, get(words, layout->image.format), get(words, layout->image.numeric)),
+        .format = format_from(layout, get(words, layout->image.format), get(words, layout->image.numeric)),
         .selects = get(words, SELECTS),
         .border_swizzle = get(words, layout->image.border_swizzle),
         .width = get(words, layout->image.width) + 1,

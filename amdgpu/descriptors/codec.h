@@ -74,8 +74,6 @@ struct kiln_image_descriptor kiln_image_decode(const struct kiln_descriptor_layo
                                                const uint32_t words[KILN_IMAGE_WORDS]);
 struct kiln_sampler_descriptor kiln_sampler_decode(const uint32_t words[KILN_SAMPLER_WORDS]);
 
-/* From the fields of a descriptor or of a typed buffer instruction. `numeric` counts only where it is a field. */
-struct kiln_format kiln_format_decode(const struct kiln_descriptor_layout *layout, uint32_t format, uint32_t numeric);
 /* The largest pitch, in pixels, that a descriptor of that type holds; 0 if it holds none. */
 uint32_t kiln_image_pitch_limit(const struct kiln_descriptor_layout *layout, enum kiln_image_type type);
 

@@ -316,8 +316,7 @@ static struct kiln_target_id device_of(const struct subject *subject, struct kil
     return device;
 }
 
-/* Of a file that is no code object. Where HSAIL is the default, its container may load; the rules do not look inside.
- */
+/* Of a file that is no code object. Where HSAIL is the default, its container may load; no rule looks inside. */
 static struct kiln_finding judge_format(const struct subject *subject, struct kiln_reason cause)
 {
     bool is_windows = subject->driver.is_windows;

@@ -45,8 +45,7 @@ static bool decompress(unsigned codec, struct kiln_span packed, void *out, size_
     return uncompress(out, &unpacked_size, packed.data, (uLong)packed.size) == Z_OK && unpacked_size == size;
 }
 
-/* Replaces a compressed `file` by what it holds. Its own size is there from version 2 on; sizes are 64-bit from 3 on.
- */
+/* Replaces a compressed `file` by what it holds. Version 2 added its own size, and 3 made sizes 64-bit. */
 static bool unpack(struct kiln_span *file, struct kiln_bundle *bundle, struct kiln_reason *reason)
 {
     struct kiln_span rest = *file;

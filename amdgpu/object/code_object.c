@@ -119,7 +119,7 @@ static bool merge_notes(const struct kiln_elf *elf, struct owner *owner, struct 
         return kiln_refuse(reason, "out of memory");
     bool all_uniform = kiln_elf_has_section(elf, KILN_UNIFORM_GROUPS_SECTION);
     /* In an object that was linked from several, the section may speak for only some. */
-    bool runs_in_pieces = first && !first->next && kiln_elf_has_section(elf, KILN_PIECES_SECTION);
+    bool runs_in_pieces = !first->next && kiln_elf_has_section(elf, KILN_PIECES_SECTION);
     for (const struct kiln_metadata_note *note = first; note; note = note->next)
         for (size_t i = 0; i < note->kernel_count; i++) {
             struct kiln_kernel_info *kernel = &owner->kernels[object->kernel_count++];

@@ -12,6 +12,5 @@
 bool kiln_notes_gather(struct kiln_text *const *objects, size_t count, const struct kiln_strings *names,
                        struct kiln_reason *reason);
 
-/* Relabels a code object for another GPU, whose name is as long. That its code suits that GPU is the caller's to know.
- */
+/* Relabels a code object for another GPU, whose name is as long. The caller knows that its code suits that GPU. */
 bool kiln_notes_relabel(struct kiln_text *object, const struct kiln_target *from, const struct kiln_target *to);

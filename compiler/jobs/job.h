@@ -104,8 +104,7 @@ struct kiln_job_result {
     uint64_t took; /* nanoseconds, without the wait for its turn */
     /* What the steps printed. Unless the job succeeded or merely failed, a last line explains how it ended. */
     struct kiln_text log;
-    /* In the order of the job's `outputs`, and only if it succeeded. One that no step wrote is empty, as is a preview.
-     */
+    /* In the order of the job's `outputs`, and only if it succeeded. An unwritten one is empty, as is a preview. */
     struct kiln_text outputs[KILN_JOB_MAX_OUTPUTS];
 };
 

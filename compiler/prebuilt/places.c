@@ -30,7 +30,7 @@ struct kiln_header_place kiln_place_of(const char *path, const struct kiln_strin
 char *kiln_place_path(struct kiln_header_place place, const struct kiln_strings *folders)
 {
     const char *folder = place.number && place.number <= folders->count ? folders->items[place.number - 1] : "";
-    return kiln_format("%s%s%.*s", folder, *folder ? "/" : "", (int)place.name.size, (const char *)place.name.data);
+    return kiln_format("%s%s%.*s", folder, *folder ? "/" : "", KILN_SPAN(place.name));
 }
 
 size_t kiln_place_folders_before(struct kiln_header_place place, const struct kiln_strings *folders)

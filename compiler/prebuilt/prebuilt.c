@@ -104,7 +104,7 @@ bool kiln_prebuilt_rows_are_rivals(const struct kiln_prebuilt_row *a, const stru
 static int read_in(const char *folder, struct kiln_span name, struct kiln_text *out_text, struct kiln_reason *reason)
 {
     *out_text = (struct kiln_text){0};
-    char *path = kiln_format("%s/%.*s", folder, (int)name.size, (const char *)name.data);
+    char *path = kiln_format("%s/%.*s", folder, KILN_SPAN(name));
     int error = path ? kiln_file_read(path, LARGEST_FILE, &out_text->data, &out_text->size) : ENOMEM;
     if (error)
         kiln_refuse(reason, "cannot read %s: %s", path ? path : folder, strerror(error));
@@ -121,7 +121,7 @@ int kiln_prebuilt_open(const char *folder, struct kiln_text *out_index, const ch
     if (error || (kiln_next_item(out_rows, "\n", &line) && kiln_spans_match(kiln_span_skip_bom(line), format)))
         return error;
     kiln_refuse(reason, "%s/" KILN_PREBUILT_INDEX " does not begin with '%.*s', so it may be from a newer Kiln", folder,
-                (int)format.size, (const char *)format.data);
+                KILN_SPAN(format));
     return EINVAL;
 }
 
@@ -225,8 +225,7 @@ bool kiln_prebuilt_take(struct kiln_build *build, const char *folder, struct kil
                     choose_row(build, rows, key_with_inputs(key, build->request).text, &row, reason) &&
                     !read_in(folder, row.file, &binary, reason);
     if (is_found && !kiln_span_is(row.digest, digest_of(kiln_text_span(&binary)).text))
-        is_found =
-            kiln_refuse(reason, "%.*s has changed since it was built", (int)row.file.size, (const char *)row.file.data);
+        is_found = kiln_refuse(reason, "%.*s has changed since it was built", KILN_SPAN(row.file));
     if (is_found)
         kiln_text_append(&build->result->binary, binary.data, binary.size);
     kiln_text_finish(&binary);

@@ -55,7 +55,7 @@ void kiln_clang_put_headers_stamp(struct kiln_text *record, const char *resource
     free(header);
 }
 
-bool kiln_clang_has_headers(const char *resource_folder)
+static bool has_headers(const char *resource_folder)
 {
     char *header = kiln_format("%s" BASE_HEADER, resource_folder);
     bool present = kiln_file_exists(header);
@@ -70,7 +70,7 @@ static const char *pick_release(const struct kiln_strings *folders, unsigned nam
     for (size_t i = 0; i < folders->count; i++) {
         const char *folder = folders->items[i];
         unsigned major = leading_number(kiln_path_name(folder));
-        if ((named_major && major != named_major) || !kiln_clang_has_headers(folder))
+        if ((named_major && major != named_major) || !has_headers(folder))
             continue;
         if (picked && major != leading_number(kiln_path_name(picked)))
             return NULL;
@@ -107,7 +107,7 @@ static bool read_answer(const char *printed, struct kiln_clang *clang)
     struct kiln_span line;
     while (clang->major && !clang->resource_folder && kiln_next_item(&printed, "\n", &line)) {
         char *folder = kiln_span_copy(line);
-        if (folder && kiln_clang_has_headers(folder))
+        if (folder && has_headers(folder))
             clang->resource_folder = folder;
         else
             free(folder);

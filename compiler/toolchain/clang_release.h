@@ -14,7 +14,6 @@ enum kiln_clang_answer kiln_clang_release_by_asking(struct kiln_clang *clang, st
 
 /* False for NULL. */
 bool kiln_is_program(const char *path);
-bool kiln_clang_has_headers(const char *resource_folder);
 /* The headers are replaced with the compiler, even with one that hides behind a script. */
 void kiln_clang_put_headers_stamp(struct kiln_text *record, const char *resource_folder);
 /* Adds each lib/clang/VERSION and lib64/clang/VERSION under `root`. */

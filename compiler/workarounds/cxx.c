@@ -82,7 +82,7 @@ void kiln_gather_constructors(struct kiln_module *module)
     const char *at = count ? strstr(module->lines.items[constructors->function->line], " #") : NULL;
     struct kiln_span attributes = at ? kiln_ir_token(&at) : kiln_span_of("");
     kiln_text_printf(&kernel, "define amdgpu_kernel void @amdgcn.device.init() \"device-init\" %.*s {\n",
-                     (int)attributes.size, (const char *)attributes.data);
+                     KILN_SPAN(attributes));
     for (size_t i = 0; i < count; i++) {
         make_callable(module, constructors[i].function);
         kiln_text_printf(&kernel, "  call void %s()\n", constructors[i].function->name);

@@ -1,5 +1,4 @@
-/* Each call of printf becomes a call of a function of its own, which writes a record for the format that it is given.
- */
+/* Each call of printf becomes a call of a function of its own, which writes a record for its format. */
 #include "compiler/workarounds/printf.h"
 
 #include <stdio.h>
@@ -15,8 +14,7 @@ extern const char kiln_printf_helpers[]; /* printf.ll */
 
 enum { WORD = 4, MOST_ARGUMENTS = 256, FIRST_NODE = 1000000000 };
 
-/* An entry has one size for a string, so a call with strings of unknown length has an entry for each class of length.
- */
+/* An entry has one size for a string, so a call with strings of unknown length has one for each class of length. */
 enum { CLASS_COUNT = 4 };
 #define CLASS_SIZE(class) (32U << 5 * (class))
 

@@ -1,4 +1,4 @@
-; What the functions that printf.c writes have in common. It is in the syntax that all of LLVM 15 to 22 read.
+; What the functions that printf.c writes have in common. It is in the syntax that every LLVM from 15 on reads.
 
 ; Room for a record, with its id in place. The result points after the id, or is null.
 define internal ptr addrspace(1) @__kiln_printf_begin(i32 %id, i32 %size, i32 %buffer_offset) alwaysinline nounwind {

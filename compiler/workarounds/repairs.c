@@ -1,5 +1,4 @@
-/* Changes to the front end's module, before it is optimised. A module that needs none is compiled as the driver would.
- */
+/* Changes to the front end's module, before it is optimised. One that needs none is compiled as the driver would. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -250,11 +249,11 @@ void kiln_repair_unit(struct kiln_module *module, const struct kiln_toolchain *t
         mangle_as_the_libraries(module);
 }
 
-bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain *toolchain,
+void kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain *toolchain,
                          const struct kiln_target *target, const struct kiln_code_settings *code, struct kiln_text *log)
 {
     if (!kiln_printf_lower(module, code->object_version, log))
-        return false;
+        return;
     inline_calls_to_kernels(module);
     if (code->level == '0')
         drop_spare_functions(module);
@@ -278,5 +277,4 @@ bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain
     freeze_shared_values(module);
     if (toolchain->clang->major >= 18)
         kiln_seal_barriers(module, target->generation);
-    return true;
 }

@@ -40,8 +40,8 @@ bool kiln_is_shared_definition(const struct kiln_module *module, const struct ki
 void kiln_repair_inline(struct kiln_module *module, const struct kiln_module *strict);
 /* What any module needs. */
 void kiln_repair_unit(struct kiln_module *module, const struct kiln_toolchain *toolchain);
-/* What a whole program needs besides. False, with an error in `log`, if it cannot be built. */
-bool kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain *toolchain,
+/* What a whole program needs besides. If it cannot be built, `log` gains an error. */
+void kiln_repair_program(struct kiln_module *module, const struct kiln_toolchain *toolchain,
                          const struct kiln_target *target, const struct kiln_code_settings *code,
                          struct kiln_text *log);
 /* Whether the back end, given the module unrepaired, would fail only for faults of the program. */

@@ -28,8 +28,7 @@ static void refuse_missing_dash(const struct cli_arguments *arguments, const cha
         const char *names = arguments->command->options[i].names;
         for (struct kiln_span name; kiln_next_item(&names, " ", &name);)
             if (kiln_spans_match(typed, (struct kiln_span){(const char *)name.data + 1, name.size - 1}))
-                cli_usage_error(arguments, "unknown option %s; did you mean %.*s?", argument, (int)name.size,
-                                (const char *)name.data);
+                cli_usage_error(arguments, "unknown option %s; did you mean %.*s?", argument, KILN_SPAN(name));
     }
 }
 

@@ -34,7 +34,7 @@ static void print_option(const struct cli_option *option)
     int column = printf(" ");
     const char *names = option->names;
     for (struct kiln_span name; kiln_next_item(&names, " ", &name);)
-        column += printf(" %.*s%s", (int)name.size, (const char *)name.data, *names ? "," : "");
+        column += printf(" %.*s%s", KILN_SPAN(name), *names ? "," : "");
     if (option->value)
         column += printf("%s%s", cli_value_is_optional(option->value) ? "" : " ", option->value);
     if (column >= HELP_COLUMN - 1)

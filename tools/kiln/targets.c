@@ -62,7 +62,7 @@ static void print_table(const struct kiln_selection *selection, bool explain)
             printf("  runs on %s\n", kiln_target_members(target).text);
         const char *cursor = explain ? kiln_text_string(&why_not) : "";
         for (struct kiln_span line; kiln_next_item(&cursor, "\n", &line);)
-            printf("  %.*s\n", (int)line.size, (const char *)line.data);
+            printf("  %.*s\n", KILN_SPAN(line));
         some_missing |= !builds;
         kiln_text_finish(&why_not);
     }

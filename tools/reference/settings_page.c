@@ -13,7 +13,7 @@ static void print_values(const struct kiln_setting_info *setting)
     fputs(kinds[setting->kind], stdout);
     const char *choices = setting->choices;
     for (struct kiln_span choice; kiln_next_item(&choices, " ", &choice);)
-        printf("`%.*s`%s", (int)choice.size, (const char *)choice.data, *choices ? ", " : "");
+        printf("`%.*s`%s", KILN_SPAN(choice), *choices ? ", " : "");
 }
 
 void print_settings_page(void)

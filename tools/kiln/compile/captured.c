@@ -167,7 +167,7 @@ static void warn_of_rivals(const char *index)
         if (by_key_and_target(a, b) == 0 && kiln_prebuilt_rows_are_rivals(a, b)) {
             cli_warning("%.*s and %.*s differ only in their headers, so a machine without those gets neither; if one "
                         "is out of date, capture and compile into new folders",
-                        (int)a->file.size, (const char *)a->file.data, (int)b->file.size, (const char *)b->file.data);
+                        KILN_SPAN(a->file), KILN_SPAN(b->file));
             break;
         }
     free(rows);

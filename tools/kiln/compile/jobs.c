@@ -16,8 +16,7 @@ static char *server_address(void)
     for (struct kiln_span word; flags && kiln_next_item(&flags, " ", &word);) {
         if (kiln_starts_with(word.data, OPTION)) {
             free(address);
-            address = cli_need(
-                kiln_format("%.*s", (int)(word.size - strlen(OPTION)), (const char *)word.data + strlen(OPTION)));
+            address = cli_need(kiln_span_copy(kiln_span_after(word, strlen(OPTION))));
         }
     }
     return address;

@@ -29,7 +29,7 @@ static enum cli_exit keep_buildable(struct kiln_selection *targets)
     }
     struct kiln_span why = kiln_span_trim(kiln_text_span(&why_not));
     if (status)
-        cli_error((int)status, "%.*s", (int)why.size, (const char *)why.data);
+        cli_error((int)status, "%.*s", KILN_SPAN(why));
     else if (left_out.size)
         cli_warning("left out, as no toolchain here builds them: %s (see `kiln targets`)", left_out.data);
     targets->count = kept;

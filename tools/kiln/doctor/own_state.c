@@ -87,7 +87,7 @@ static void add_target(cJSON *item, const struct kiln_target *target)
         cJSON_AddBoolToObject(item, "worker", toolchain.uses_worker);
     } else {
         struct kiln_span problem = kiln_span_trim(kiln_text_span(&why_not));
-        doctor_set(item, "problem", "%.*s", (int)problem.size, (const char *)problem.data);
+        doctor_set(item, "problem", "%.*s", KILN_SPAN(problem));
     }
     kiln_text_finish(&why_not);
 }

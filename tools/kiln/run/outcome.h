@@ -1,5 +1,4 @@
-/* What the processes of an emulated program leave behind, and what `kiln run` makes of it when the program has ended.
- */
+/* What the processes of an emulated program leave behind, and what `kiln run` makes of it at the end. */
 #pragma once
 
 #include "sanitizer/ledger.h"
