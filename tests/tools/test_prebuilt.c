@@ -205,13 +205,14 @@ END_TEST
 /* The first command's compiler waits at a pipe while the second command runs. */
 START_TEST(what_is_added_during_the_builds_stays)
 {
+    static const char script[] =
+        "mkfifo gate\n"
+        "\"$0\" compile -t gfx900 --captured 'dé jà' --out-dir pack -include gate &\n"
+        "{ rm gate && : > gate && \"$0\" compile -t gfx1030 --captured 'dé jà' --out-dir pack; } 3> gate\n"
+        "wait $!";
     test_write("value.h", "#define VALUE 1\n");
     capture("build", "");
-    expect_silence(
-        shell("mkfifo gate\n"
-              "\"$0\" compile -t gfx900 --captured 'dé jà' --out-dir pack -include gate &\n"
-              "{ rm gate && : > gate && \"$0\" compile -t gfx1030 --captured 'dé jà' --out-dir pack; } 3> gate\n"
-              "wait $!"));
+    expect_silence(shell(script));
     become_customer("pack");
     ck_assert_str_eq(application("gfx900", "build", ""), "1");
     ck_assert_str_eq(application("gfx1030", "build", ""), "1");
