@@ -23,20 +23,15 @@ void machine_require_assembler(void)
         test_skip("llvm-mc-22 and llvm-objcopy");
 }
 
-static void check_run(const struct kiln_process_result *result)
-{
-    ck_assert_msg(result->exit_code == 0, "%.3000s", result->errors);
-}
-
 static char *assemble(const struct kiln_target *target, unsigned wave_size, const char *source, size_t *out_size)
 {
     char *whole = kiln_format("%s\ns_endpgm\n", source);
     const char *features = test_format("-mattr=+wavefrontsize%u%s", wave_size,
                                        kiln_layout_of(target->generation)->has_true16 ? ",+real-true16" : "");
     const char *object = test_path("program.o"), *binary = test_path("program.bin");
-    check_run(test_run(TEST_MC, "-triple=amdgcn-amd-amdhsa", "-mcpu", target->name, features, "-filetype=obj", "-o",
-                       object, test_write("program.s", whole)));
-    check_run(test_run(TEST_OBJCOPY, "-O", "binary", "--only-section=.text", object, binary));
+    test_expect_exit(0, test_run(TEST_MC, "-triple=amdgcn-amd-amdhsa", "-mcpu", target->name, features, "-filetype=obj",
+                                 "-o", object, test_write("program.s", whole)));
+    test_expect_exit(0, test_run(TEST_OBJCOPY, "-O", "binary", "--only-section=.text", object, binary));
     free(whole);
     const char *code = test_read(binary, out_size);
     return memcpy(malloc(*out_size), code, *out_size);

@@ -5,15 +5,14 @@
 
 #include "amdgpu/descriptors/aql.h"
 #include "emulator/device.h"
-#include "os/clock.h"
 #include "tests/emulator/machine.h"
+#include "tests/support/waiting.h"
 
 #define COUNT_ITEMS "v_mov_b32 v3, 0\n v_mov_b32 v4, 1\n global_atomic_add v3, v4, s[0:1]\n"
 /* Reads word 0 until it is at least s2. */
 #define AWAIT_COUNT                                                                                                    \
-    "s_mov_b64 exec, 1\n wait: v_mov_b32 v3, 0\n global_atomic_or v4, v3, v3, s[0:1] glc\n v_cmp_gt_u32 vcc, s2, "     \
-    "v4\n s_cbranch_vccnz "                                                                                            \
-    "wait\n"
+    "s_mov_b64 exec, 1\n wait: v_mov_b32 v3, 0\n global_atomic_or v4, v3, v3, s[0:1] glc\n"                            \
+    "v_cmp_gt_u32 vcc, s2, v4\n s_cbranch_vccnz wait\n"
 
 /* With helpers, however many processors there are. */
 static struct machine open_with_threads(const char *source)
@@ -129,8 +128,8 @@ END_TEST
  */
 static const char scratch_kernel[] =
     ".zero 16\n .quad 256\n .zero 24\n .long 0, 1 | 8 << 1 | 1 << 7, 1 | 1 << 3 | 1 << 5\n .balign 256\n"
-    "s_add_u32 flat_scratch_lo, s6, s9\n s_addc_u32 flat_scratch_hi, s7, 0\n s_add_u32 s0, s0, s9\n s_addc_u32 s1, s1, "
-    "0\n"
+    "s_add_u32 flat_scratch_lo, s6, s9\n s_addc_u32 flat_scratch_hi, s7, 0\n"
+    "s_add_u32 s0, s0, s9\n s_addc_u32 s1, s1, 0\n"
     "v_lshl_add_u32 v0, s8, 7, v0\n v_not_b32 v1, v0\n s_movk_i32 s10, 16 * 64\n"
     "buffer_store_dwordx2 v[0:1], off, s[0:3], s10 offset:2\n s_barrier\n"
     "s_mov_b64 s[12:13], src_private_base\n v_mov_b32 v2, 18\n v_mov_b32 v3, s13\n flat_load_dwordx2 v[4:5], v[2:3]\n"
@@ -185,7 +184,7 @@ START_TEST(lanes_may_reach_more_buffers_than_a_view_holds)
     kiln_emu_unmap(machine.emu, 0x800000000001, 2 << 20);
     ck_assert_ptr_eq(kiln_emu_translate(machine.emu, 0xffff800000000000, 4), &words[63]);
     ck_assert_ptr_null(kiln_emu_translate(machine.emu, 0x800000000000, 5));
-    ck_assert_ptr_null(kiln_emu_translate(machine.emu, 0x80000030000, 4));
+    ck_assert_ptr_null(kiln_emu_translate(machine.emu, 0x800000200000, 4));
     ck_assert_ptr_eq(kiln_emu_translate(machine.emu, 0x800000300000, 4), &words[60]);
     machine_close(&machine);
 }
@@ -253,8 +252,7 @@ static struct machine start_endless(struct background *run, const atomic_bool *c
     machine.dispatch.user_sgprs[2] = UINT32_MAX;
     machine.dispatch.environment.cancel = cancel;
     start(run, &machine);
-    while (__atomic_load_n(&machine.data[0], __ATOMIC_RELAXED) < 3 * 64)
-        kiln_thread_sleep(KILN_NS_PER_MS);
+    WAIT_UNTIL(__atomic_load_n(&machine.data[0], __ATOMIC_RELAXED) >= 3 * 64);
     return machine;
 }
 

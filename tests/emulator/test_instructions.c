@@ -1,5 +1,5 @@
 /*
- * Runs the files under cases/. A line is
+ * Runs the files under cases/, each on the GPU that it is named after, or else on gfx906. A line is
  *
  *     INSTRUCTION [| INSTRUCTION]... : INPUT... -> NAME=VALUE...
  *
@@ -9,6 +9,7 @@
  * 16 times the lane's number, and s[2:3] the address of zeroed memory.
  */
 #include <CL/cl_half.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -18,13 +19,7 @@
 enum { CASE_BYTES = 512, MAX_CASES = 512, FIRST_INPUT_SGPR = 4, MEMORY_OFFSET = 4096 };
 #define UNTOUCHED 0xdeadbeef
 
-static const struct {
-    const char *name, *target;
-} files[] = {{"scalar.txt", "gfx906"},  {"integer.txt", "gfx906"},  {"float.txt", "gfx906"},
-             {"narrow.txt", "gfx906"},  {"memory.txt", "gfx906"},   {"gfx900.txt", "gfx900"},
-             {"gfx803.txt", "gfx803"},  {"gfx90a.txt", "gfx90a"},   {"gfx942.txt", "gfx942"},
-             {"gfx950.txt", "gfx950"},  {"gfx1030.txt", "gfx1030"}, {"gfx1150.txt", "gfx1150"},
-             {"gfx1200.txt", "gfx1200"}};
+static glob_t files;
 
 struct outcome {
     uint64_t s, v;
@@ -83,6 +78,8 @@ static void check_outcome(const char *line, char *expectations, unsigned lane, b
             expected = is_active ? expected : 0;
         } else if (kiln_span_is(name, "scc")) {
             actual = outcome->scc;
+        } else if (!kiln_span_is(name, "s")) {
+            ck_abort_msg("%s\nthere is no %.*s", line, (int)name.size, (const char *)name.data);
         }
         if (actual != expected)
             ck_abort_msg("%s\nlane %u has %.*s=0x%" PRIx64 ", not 0x%" PRIx64, line, lane, (int)name.size,
@@ -107,11 +104,13 @@ static void run_case(struct machine *machine, size_t index, char *line, uint64_t
 
 START_TEST(cases_give_what_the_manual_says)
 {
-    char *path = kiln_format(CASE_FOLDER "%s", files[_i].name), *text = strdup(test_read(path, NULL));
+    const char *name = files.gl_pathv[_i] + strlen(CASE_FOLDER);
+    const char *target = kiln_starts_with(name, "gfx") ? test_format("%.*s", (int)strcspn(name, "."), name) : "gfx906";
+    char *text = strdup(test_read(files.gl_pathv[_i], NULL));
     char *lines[MAX_CASES];
     size_t count = 0;
     struct kiln_text source = {0};
-    bool is_wave32 = kiln_target_find(files[_i].target)->generation->wave_size == 32;
+    bool is_wave32 = kiln_target_find(target)->generation->wave_size == 32;
     kiln_text_add(&source, macros);
     kiln_text_add(&source, epilogue);
     for (char *line = strtok(text, "\n"); line; line = strtok(NULL, "\n")) {
@@ -126,7 +125,7 @@ START_TEST(cases_give_what_the_manual_says)
     }
     ck_assert_uint_gt(count, 0);
 
-    struct machine machine = machine_open_as(files[_i].target, kiln_text_string(&source));
+    struct machine machine = machine_open_as(target, kiln_text_string(&source));
     for (int pass = 0; pass < 2; pass++, machine_use_portable_steps(&machine)) {
         for (size_t i = 0; i < count; i++) {
             run_case(&machine, i, lines[i], UINT64_MAX);
@@ -136,7 +135,6 @@ START_TEST(cases_give_what_the_manual_says)
     machine_close(&machine);
     kiln_text_finish(&source);
     free(text);
-    free(path);
 }
 END_TEST
 
@@ -145,7 +143,9 @@ Suite *test_suite(void)
     machine_require_assembler();
     Suite *suite = suite_create("instructions");
     TCase *cases = tcase_create("cases");
-    tcase_add_loop_test(cases, cases_give_what_the_manual_says, 0, KILN_COUNT(files));
+    if (glob(CASE_FOLDER "*.txt", 0, NULL, &files) != 0)
+        abort();
+    tcase_add_loop_test(cases, cases_give_what_the_manual_says, 0, (int)files.gl_pathc);
     suite_add_tcase(suite, cases);
     suite_add_tcase(suite, arithmetic_tests());
     suite_add_tcase(suite, lane_tests());
