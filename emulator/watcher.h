@@ -30,6 +30,8 @@ struct kiln_lane_access {
     const uint32_t *data; /* of a store: a row for each word */
     bool is_scalar;       /* `lanes` is 1 and stands for the wave. Only that lane has an offset. */
     bool is_texel;        /* the data is converted on its way */
+
+    uint32_t lowest, highest; /* of the lanes' offsets. kiln_announce() sets them. */
 };
 
 /* All are required. */
@@ -40,7 +42,7 @@ struct kiln_emu_watcher {
     const void *(*study)(const struct kiln_builder *builder, const struct kiln_block *block);
     /* Runs each of its steps once. */
     void (*run_block)(struct kiln_wave *wave, const struct kiln_block *block);
-    /* The waves are ready to run, and `group->watcher_memory` has `group_bytes`, with anything in them. */
+    /* The waves are ready to run, and `group->watcher_memory` has `group_bytes`: zeros, or what a watcher left. */
     void (*start_group)(struct kiln_emu_watcher *watcher, struct kiln_group *group);
     /* All its waves have ended. A dispatch that fails leaves groups without this. */
     void (*end_group)(struct kiln_group *group);
@@ -53,10 +55,34 @@ struct kiln_emu_watcher {
 
 enum { KILN_WATCHER_STEPS = 32 };
 
-KILN_INLINE void kiln_announce(const struct kiln_wave *wave, const struct kiln_lane_access *access)
+/* Of the first `count` lanes, and of `lanes`. */
+KILN_INLINE void kiln_span_offsets(struct kiln_lane_access *access, uint64_t lanes, size_t count)
 {
-    if (access->lanes)
-        wave->watcher->access(wave, access);
+    uint32_t lowest = UINT32_MAX, highest = 0;
+    for (size_t lane = 0; lane < count; lane++) {
+        lowest = KILN_MIN(lowest, access->offsets[lane]);
+        highest = KILN_MAX(highest, access->offsets[lane]);
+    }
+    for (; lanes; lanes &= lanes - 1) {
+        lowest = KILN_MIN(lowest, access->offsets[kiln_first_lane(lanes)]);
+        highest = KILN_MAX(highest, access->offsets[kiln_first_lane(lanes)]);
+    }
+    access->lowest = lowest;
+    access->highest = highest;
+}
+
+/* It is inline so that it has the widest vectors of the host, as its callers do. */
+KILN_INLINE void kiln_announce(const struct kiln_wave *wave, struct kiln_lane_access *access)
+{
+    if (!access->lanes)
+        return;
+    if (access->lanes == UINT64_MAX)
+        kiln_span_offsets(access, 0, 64);
+    else if (access->lanes == UINT32_MAX)
+        kiln_span_offsets(access, 0, 32);
+    else
+        kiln_span_offsets(access, access->lanes, 0);
+    wave->watcher->access(wave, access);
 }
 
 /* Faults the wave, unless its watcher has an excuse. */

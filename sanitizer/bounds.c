@@ -121,17 +121,6 @@ static bool holds(struct range range, uint64_t offset, const struct kiln_lane_ac
            offset + access->size <= (access->direction == KILN_READS ? KILN_ROUND_UP(end, 4) : end);
 }
 
-/* Inactive lanes count too, so that the loop has no branch. */
-static bool holds_all(struct range range, const struct kiln_wave *wave, const struct kiln_lane_access *access)
-{
-    int32_t first = (int32_t)range.start, last = (int32_t)(range.start + range.size - access->size), strays = 0;
-    for (const uint32_t *half = access->offsets; half < access->offsets + wave->width; half += 32) {
-        for (size_t lane = 0; lane < 32; lane++)
-            strays |= ((int32_t)half[lane] < first) | ((int32_t)half[lane] > last);
-    }
-    return !strays;
-}
-
 static const struct range *find_holder(const struct range *ranges, uint32_t count, uint64_t offset,
                                        const struct kiln_lane_access *access)
 {
@@ -144,8 +133,8 @@ static const struct range *find_holder(const struct range *ranges, uint32_t coun
 static void check_ranges(const struct kiln_wave *wave, const struct kiln_lane_access *access,
                          const struct range *ranges, uint32_t count, enum kiln_emu_fault_kind kind)
 {
-    const struct range *holder = find_holder(ranges, count, access->offsets[kiln_first_lane(access->lanes)], access);
-    if (holder && holds_all(*holder, wave, access))
+    const struct range *holder = find_holder(ranges, count, access->lowest, access);
+    if (holder && holds(*holder, access->highest, access))
         return;
     for (uint64_t rest = access->lanes; rest; rest &= rest - 1) {
         unsigned lane = kiln_first_lane(rest);

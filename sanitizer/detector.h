@@ -31,6 +31,7 @@ struct kiln_watch {
     uint64_t number;                     /* among the process's launches, from 1 */
     uint64_t global_offset[3];           /* of its work-items' ids */
     uint32_t wave_size, waves_per_group; /* at most */
+    uint32_t lds_bytes;                  /* that a group can reach, which is more than the launch asked for */
     struct kiln_emu_environment *environment;
     struct kiln_reporter reporter;
     bool has_succeeded; /* for `end_launch` */
@@ -38,12 +39,14 @@ struct kiln_watch {
     /* Set by `start_launch`. */
     void *state[KILN_DETECTOR_COUNT];
     size_t group_bytes[KILN_DETECTOR_COUNT], wave_bytes[KILN_DETECTOR_COUNT];
+    unsigned listeners[KILN_MEMORY_PRIVATE + 1]; /* for each memory, a bit for each detector: see kiln_watch_ignore() */
 };
 
-/* `wave->watched`. The states are as large as `start_launch` asked, start a cache line, and begin with any content. */
+/* `wave->watched`. The states are as large as `start_launch` asked, and start a cache line. */
 struct kiln_watched_wave {
     struct kiln_watch *watch;
     struct kiln_group *group;
+    bool is_reused; /* its states are as a wave of this launch left them. Otherwise they begin with any content. */
     void *group_state[KILN_DETECTOR_COUNT], *state[KILN_DETECTOR_COUNT];
 };
 
@@ -96,6 +99,12 @@ struct kiln_detector {
 static inline struct kiln_watch *kiln_watch_of(const struct kiln_group *group)
 {
     return group->waves[0].watched->watch;
+}
+
+/* For `start_launch`: the detector is not told of accesses to that memory. */
+static inline void kiln_watch_ignore(struct kiln_watch *watch, enum kiln_detector_id detector, enum kiln_memory memory)
+{
+    watch->listeners[memory] &= ~(1U << detector);
 }
 
 static inline bool kiln_signals_barrier(const struct kiln_instruction *instruction)

@@ -32,8 +32,12 @@ static bool open_bitmap(struct bitmap *bitmap, size_t bytes)
 static bool start_launch(struct kiln_watch *watch)
 {
     const struct kiln_launch *launch = watch->launch;
-    if (!launch->footprint_count)
+    kiln_watch_ignore(watch, KILN_DETECTOR_FOOTPRINT, KILN_MEMORY_LOCAL);
+    kiln_watch_ignore(watch, KILN_DETECTOR_FOOTPRINT, KILN_MEMORY_PRIVATE);
+    if (!launch->footprint_count) {
+        kiln_watch_ignore(watch, KILN_DETECTOR_FOOTPRINT, KILN_MEMORY_GLOBAL);
         return true;
+    }
     struct tracks *tracks = watch->state[KILN_DETECTOR_FOOTPRINT] = calloc(launch->footprint_count, sizeof *tracks);
     for (size_t i = 0; tracks && i < launch->footprint_count; i++) {
         const struct kiln_alloc *alloc = launch->footprints[i].alloc;
@@ -69,8 +73,6 @@ static void note_access(const struct kiln_wave *wave, const struct kiln_lane_acc
 {
     const struct kiln_watch *watch = wave->watched->watch;
     struct tracks *tracks = watch->state[KILN_DETECTOR_FOOTPRINT];
-    if (!tracks || !access->mapping)
-        return;
     const struct kiln_footprint *footprint = watch->launch->footprints;
     for (; !footprint->alloc || footprint->alloc->host != access->mapping->watched->host; footprint++, tracks++)
         if (footprint + 1 == watch->launch->footprints + watch->launch->footprint_count)

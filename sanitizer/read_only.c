@@ -1,5 +1,4 @@
 /* Finds writes to what a kernel may only read, and reads of what it may only write. */
-
 #include "sanitizer/names.h"
 
 static void report(const struct kiln_wave *wave, const struct kiln_step *step, unsigned lane, const char *verb,
@@ -51,8 +50,6 @@ static void check_program(const struct kiln_wave *wave, const struct kiln_lane_a
 
 static void check(const struct kiln_wave *wave, const struct kiln_lane_access *access)
 {
-    if (access->memory != KILN_MEMORY_GLOBAL)
-        return;
     if (access->mapping->watched->role == KILN_BUFFER_PROGRAM && access->direction & KILN_WRITES)
         check_program(wave, access);
     else if (wave->watched->watch->state[KILN_DETECTOR_READ_ONLY])
@@ -73,6 +70,8 @@ static bool excuse(const struct kiln_wave *wave, const struct kiln_step *step, u
 static bool start_launch(struct kiln_watch *watch)
 {
     const struct kiln_launch *launch = watch->launch;
+    kiln_watch_ignore(watch, KILN_DETECTOR_READ_ONLY, KILN_MEMORY_LOCAL);
+    kiln_watch_ignore(watch, KILN_DETECTOR_READ_ONLY, KILN_MEMORY_PRIVATE);
     for (uint32_t i = 0; launch->grants && i < launch->kernel->visible_count; i++) {
         const struct kiln_grant *grant = &launch->grants[i];
         if (grant->forbids_reads || grant->forbids_writes || launch->kernel->arguments[i].space == KILN_SPACE_CONSTANT)

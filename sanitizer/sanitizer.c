@@ -9,8 +9,11 @@ enum { CACHE_LINE = 64 };
 
 /* With no hooks where a detector is not wanted. */
 static struct kiln_detector detectors[KILN_DETECTOR_COUNT];
-static const struct kiln_detector *runner; /* the one that has `run_block`, if any */
+static const struct kiln_detector *runner;    /* the one that has `run_block`, if any */
+static unsigned enterers, leavers, listeners; /* a bit for each that has `enter_block`, `leave_block` or `access` */
 
+#define EACH_OF(set, id)                                                                                               \
+    for (unsigned rest = (set), id; rest && (id = (unsigned)__builtin_ctz(rest), true); rest &= rest - 1)
 #define EACH_WITH(hook, detector)                                                                                      \
     for (const struct kiln_detector *detector = detectors; detector < detectors + KILN_DETECTOR_COUNT; detector++)     \
         if (detector->hook)
@@ -27,6 +30,9 @@ bool kiln_sanitizer_start(void)
         if (all[i]->is_wanted()) {
             detectors[i] = *all[i];
             runner = all[i]->run_block ? &detectors[i] : runner;
+            enterers |= all[i]->enter_block ? 1U << i : 0;
+            leavers |= all[i]->leave_block ? 1U << i : 0;
+            listeners |= all[i]->access ? 1U << i : 0;
             wants_any = true;
         }
     }
@@ -104,14 +110,14 @@ static const void *study(const struct kiln_builder *builder, const struct kiln_b
 static void run_block(struct kiln_wave *wave, const struct kiln_block *block)
 {
     const void *const *notes = block->notes;
-    EACH_WITH (enter_block, detector)
-        detector->enter_block(wave, notes[detector - detectors]);
+    EACH_OF (enterers, id)
+        detectors[id].enter_block(wave, notes[id]);
     if (runner)
         runner->run_block(wave, block, notes[runner - detectors]);
     else
         kiln_run_steps(wave, block);
-    EACH_WITH (leave_block, detector)
-        detector->leave_block(wave, notes[detector - detectors]);
+    EACH_OF (leavers, id)
+        detectors[id].leave_block(wave, notes[id]);
 }
 
 static size_t whole_lines(size_t bytes)
@@ -119,30 +125,48 @@ static size_t whole_lines(size_t bytes)
     return KILN_ROUND_UP(bytes, CACHE_LINE);
 }
 
-/* A group's memory holds its struct kiln_watched_waves, and then each detector's states for the group and its waves. */
+/* How a group's memory begins. Then come each detector's states for the group and for its waves. */
+struct watched_group {
+    uint64_t launch_number; /* of the last to use this memory. Fresh memory has 0. */
+    uint32_t wave_count;    /* the most that it has had in that launch */
+    struct kiln_watched_wave waves[KILN_MAX_GROUP_WAVES];
+};
+
 static size_t bytes_for_group(const struct kiln_watch *watch)
 {
-    size_t bytes = whole_lines(watch->waves_per_group * sizeof(struct kiln_watched_wave));
+    size_t bytes = whole_lines(sizeof(struct watched_group));
     for (size_t i = 0; i < KILN_DETECTOR_COUNT; i++)
         bytes += whole_lines(watch->group_bytes[i]) + watch->waves_per_group * whole_lines(watch->wave_bytes[i]);
     return bytes;
 }
 
+static void add_wave(struct kiln_watch *watch, struct kiln_group *group, struct watched_group *watched)
+{
+    uint32_t index = watched->wave_count++;
+    struct kiln_watched_wave *wave = &watched->waves[index];
+    *wave = (struct kiln_watched_wave){.watch = watch, .group = group};
+    char *next = (char *)watched + whole_lines(sizeof *watched);
+    for (size_t i = 0; i < KILN_DETECTOR_COUNT; i++) {
+        wave->group_state[i] = next;
+        next += whole_lines(watch->group_bytes[i]);
+        wave->state[i] = next + index * whole_lines(watch->wave_bytes[i]);
+        next += watch->waves_per_group * whole_lines(watch->wave_bytes[i]);
+    }
+}
+
 static void start_group(struct kiln_emu_watcher *watcher, struct kiln_group *group)
 {
     struct kiln_watch *watch = KILN_CONTAINER_OF(watcher, struct kiln_watch, watcher);
-    struct kiln_watched_wave *waves = group->watcher_memory;
+    struct watched_group *watched = group->watcher_memory;
+    if (watched->launch_number != watch->number)
+        watched->wave_count = 0;
+    watched->launch_number = watch->number;
     for (uint32_t index = 0; index < group->wave_count; index++) {
-        struct kiln_watched_wave *wave = group->waves[index].watched = &waves[index];
-        wave->watch = watch;
-        wave->group = group;
-        char *next = (char *)waves + whole_lines(watch->waves_per_group * sizeof *waves);
-        for (size_t i = 0; i < KILN_DETECTOR_COUNT; i++) {
-            wave->group_state[i] = next;
-            next += whole_lines(watch->group_bytes[i]);
-            wave->state[i] = next + index * whole_lines(watch->wave_bytes[i]);
-            next += watch->waves_per_group * whole_lines(watch->wave_bytes[i]);
-        }
+        if (index < watched->wave_count)
+            watched->waves[index].is_reused = true;
+        else
+            add_wave(watch, group, watched);
+        group->waves[index].watched = &watched->waves[index];
     }
     EACH_WITH (start_group, detector)
         detector->start_group(group);
@@ -156,14 +180,16 @@ static void end_group(struct kiln_group *group)
 
 static void tell_access(const struct kiln_wave *wave, const struct kiln_lane_access *access)
 {
+    if (access->is_scalar && access->mapping->watched->role == KILN_BUFFER_INTERNAL)
+        return; /* every wave reads its arguments, and nothing can be wrong with that */
     struct kiln_lane_access in_parent;
     if (access->mapping && access->mapping->host != access->mapping->watched->host) {
         in_parent = *access;
         in_parent.start += (uint64_t)((char *)access->mapping->host - access->mapping->watched->host);
         access = &in_parent;
     }
-    EACH_WITH (access, detector)
-        detector->access(wave, access);
+    EACH_OF (wave->watched->watch->listeners[access->memory], id)
+        detectors[id].access(wave, access);
 }
 
 static bool excuse(const struct kiln_wave *wave, const struct kiln_step *step, unsigned lane,
@@ -203,6 +229,9 @@ bool kiln_sanitizer_launch(struct kiln_emu *emu, const struct kiln_launch *launc
                                .number = ++launch_count,
                                .wave_size = wave_size,
                                .waves_per_group = KILN_DIVIDE_UP(items, wave_size),
+                               .lds_bytes = KILN_ROUND_UP(KILN_MIN(launch->lds_bytes, KILN_MAX_LDS_BYTES),
+                                                          emu->target->generation->lds_granule),
+                               .listeners = {listeners, listeners, listeners},
                                .environment = &request.environment,
                                .reporter.scene = {launch->module->lines, launch->kernel, launch->module->base}};
     kiln_global_offset_load(launch->kernel, launch->arguments, watch.global_offset);

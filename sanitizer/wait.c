@@ -29,6 +29,8 @@ struct event {
 
 struct notes {
     const struct kiln_instruction *const *instructions;
+    /* If no load is pending at some point before this event, none is here, and nothing between the two is a mistake. */
+    const struct event *calm;
     struct event events[];
 };
 
@@ -40,7 +42,8 @@ struct load {
 };
 
 struct counters {
-    uint64_t issued[STREAM_COUNT], finished[STREAM_COUNT];
+    uint64_t issued[STREAM_COUNT], finished[STREAM_COUNT], last_load[STREAM_COUNT];
+    unsigned loading;                           /* a bit for each stream whose last load is pending */
     bool flat_reached_lds, flat_reached_memory; /* in the block that is running */
     bool is_loaded[REGISTER_COUNT];
     struct load loads[REGISTER_COUNT]; /* the last into each register that `is_loaded` */
@@ -182,20 +185,6 @@ static size_t list_events(const struct kiln_builder *builder, struct event *even
     return list.count;
 }
 
-static const void *study(const struct kiln_builder *builder, const struct kiln_block *block)
-{
-    (void)block;
-    size_t size = sizeof(struct notes) + list_events(builder, NULL) * sizeof(struct event);
-    size_t list_size = builder->instruction_count * sizeof *builder->instructions;
-    struct notes *notes = kiln_code_alloc(builder->code, size);
-    void *instructions = kiln_code_alloc(builder->code, list_size);
-    if (!notes || !instructions)
-        return NULL;
-    notes->instructions = memcpy(instructions, (const void *)builder->instructions, list_size);
-    list_events(builder, notes->events);
-    return notes;
-}
-
 static void report(const struct kiln_wave *wave, const struct kiln_instruction *instruction, const struct event *use,
                    const struct load *load)
 {
@@ -222,40 +211,82 @@ static enum stream real_stream(const struct counters *counters, enum stream stre
     return stream != FLAT ? stream : counters->flat_reached_lds && !counters->flat_reached_memory ? LDS : VECTOR;
 }
 
-static void check_use(const struct kiln_wave *wave, struct counters *counters, const struct notes *notes,
-                      const struct event *use)
+/* Gives the load that the use comes too early for, if any. */
+KILN_INLINE const struct load *check_use(struct counters *counters, const struct event *use)
 {
+    if (!counters->is_loaded[use->number])
+        return NULL;
     const struct load *load = &counters->loads[use->number];
     bool is_pending = load->ticket > counters->finished[load->stream];
     if (is_pending && (!(load->halves & use->halves) ||
                        (load->stream != SCALAR && load->stream == real_stream(counters, use->stream))))
-        return; /* the other half, or a load that lands after it */
-    if (is_pending)
-        report(wave, notes->instructions[use->instruction], use, load);
+        return NULL; /* the other half, or a load that lands after it */
     counters->is_loaded[use->number] = false;
+    return is_pending ? load : NULL;
+}
+
+/* Likewise. */
+KILN_INLINE const struct load *follow(struct counters *counters, const struct notes *notes, const struct event *event)
+{
+    if (event->kind == READ || event->kind == WRITE)
+        return check_use(counters, event);
+    enum stream stream = real_stream(counters, event->stream);
+    uint64_t *issued = &counters->issued[stream], *finished = &counters->finished[stream];
+    if (event->kind == ISSUE) {
+        ++*issued;
+    } else if (event->kind == LOAD) {
+        counters->is_loaded[event->number] = true;
+        counters->loads[event->number] =
+            (struct load){*issued, notes->instructions[event->instruction], stream, event->halves};
+        counters->last_load[stream] = *issued;
+        counters->loading |= 1U << stream;
+    } else if (*issued - *finished > event->number) {
+        *finished = *issued - event->number;
+        counters->loading &= ~((unsigned)(*finished >= counters->last_load[stream]) << stream);
+    }
+    return NULL;
+}
+
+/* Follows the block as a wave that has no load pending would. Where a flat load goes is not known beforehand. */
+static const struct event *find_calm(const struct notes *notes)
+{
+    struct counters counters;
+    memset(&counters, 0, offsetof(struct counters, loads));
+    const struct event *calm = notes->events;
+    for (const struct event *event = calm; event->kind != END && event->stream != FLAT; event++) {
+        if (follow(&counters, notes, event))
+            break;
+        calm = counters.loading || event->kind == ISSUE ? calm : event + 1;
+    }
+    return calm;
+}
+
+static const void *study(const struct kiln_builder *builder, const struct kiln_block *block)
+{
+    (void)block;
+    size_t size = sizeof(struct notes) + list_events(builder, NULL) * sizeof(struct event);
+    size_t list_size = builder->instruction_count * sizeof *builder->instructions;
+    struct notes *notes = kiln_code_alloc(builder->code, size);
+    void *instructions = kiln_code_alloc(builder->code, list_size);
+    if (!notes || !instructions)
+        return NULL;
+    notes->instructions = memcpy(instructions, (const void *)builder->instructions, list_size);
+    list_events(builder, notes->events);
+    notes->calm = find_calm(notes);
+    return notes;
 }
 
 static void leave_block(struct kiln_wave *wave, const void *block_notes)
 {
     const struct notes *notes = block_notes;
     struct counters *counters = wave->watched->state[SELF];
-    for (const struct event *event = notes->events; event->kind != END; event++) {
-        if (event->kind == READ || event->kind == WRITE) {
-            if (counters->is_loaded[event->number])
-                check_use(wave, counters, notes, event);
-            continue;
-        }
-        enum stream stream = real_stream(counters, event->stream);
-        uint64_t *issued = &counters->issued[stream], *finished = &counters->finished[stream];
-        if (event->kind == ISSUE) {
-            ++*issued;
-        } else if (event->kind == LOAD) {
-            counters->is_loaded[event->number] = true;
-            counters->loads[event->number] =
-                (struct load){*issued, notes->instructions[event->instruction], stream, event->halves};
-        } else if (*issued - *finished > event->number) {
-            *finished = *issued - event->number;
-        }
+    for (const struct event *event = notes->events;; event++) {
+        event = counters->loading ? event : KILN_MAX(event, notes->calm);
+        if (event->kind == END)
+            break;
+        const struct load *load = follow(counters, notes, event);
+        if (load)
+            report(wave, notes->instructions[event->instruction], event, load);
     }
     counters->flat_reached_lds = counters->flat_reached_memory = false;
 }

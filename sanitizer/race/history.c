@@ -130,7 +130,7 @@ bool kiln_page_add_plane(struct kiln_page *page, struct kiln_arena *arena, enum 
 {
     if (kind <= KILN_VOLATILE_STORE && !page->values && !(page->values = kiln_arena_take(arena, page->bytes)))
         return false;
-    if (!(page->planes[kind][which] = take_plane(page, arena, page->shift)))
+    if (!(page->planes[kind][which] = take_plane(page, arena, page->grain.shift)))
         return false;
     page->kinds |= (uint8_t)(1U << kind);
     return true;
@@ -138,7 +138,9 @@ bool kiln_page_add_plane(struct kiln_page *page, struct kiln_arena *arena, enum 
 
 bool kiln_page_refine(struct kiln_page *page, struct kiln_arena *arena, unsigned shift)
 {
-    if (page->kinds && page->shift <= shift)
+    const struct kiln_grain old = page->grain;
+    shift = page->kinds ? KILN_MIN(shift, old.lane_shift) : shift;
+    if (shift == old.shift && shift == old.lane_shift)
         return true;
     struct kiln_page refined = {0};
     for (unsigned kind = 0; kind < KILN_ACCESS_KIND_COUNT; kind++) {
@@ -146,11 +148,13 @@ bool kiln_page_refine(struct kiln_page *page, struct kiln_arena *arena, unsigned
             struct kiln_stamp *plane = refined.planes[kind][which] = take_plane(page, arena, shift);
             if (!plane)
                 return false;
-            for (unsigned cell = 0; cell < page->bytes >> shift; cell++)
-                plane[cell] = page->planes[kind][which][cell >> (page->shift - shift)];
+            for (unsigned cell = 0; cell < page->bytes >> shift; cell++) {
+                plane[cell] = page->planes[kind][which][cell >> (old.shift - shift)];
+                plane[cell].where += (cell << shift) % (1U << old.shift) >> old.lane_shift;
+            }
         }
     }
     memcpy(page->planes, refined.planes, sizeof page->planes);
-    page->shift = (uint8_t)shift;
+    page->grain = (struct kiln_grain){(uint8_t)shift, (uint8_t)shift};
     return true;
 }

@@ -1,6 +1,7 @@
 /*
  * What a launch has done to memory so far, kept for the pages that it has touched. A page is divided into cells as
  * coarse as its accesses allow, and has planes of stamps, one stamp for each cell, for the kinds of access it has had.
+ * While all its accesses are runs, a cell holds the bytes of sixteen lanes, and its stamp names the first of them.
  */
 #pragma once
 
@@ -16,11 +17,22 @@ enum kiln_access_kind {
     KILN_ACCESS_KIND_COUNT,
 };
 
+/* Sets of kinds. */
+enum {
+    KILN_STORES = 1 << KILN_PLAIN_STORE | 1 << KILN_VOLATILE_STORE,
+    KILN_LOADS = 1 << KILN_PLAIN_LOAD | 1 << KILN_COHERENT_LOAD,
+};
+
 enum { KILN_PAGE_BYTES = 1024, KILN_COARSEST_SHIFT = 4 };
+
+/* The size of a cell, and that of one lane's part of it, as powers of two. */
+struct kiln_grain {
+    uint8_t shift, lane_shift;
+};
 
 struct kiln_page {
     atomic_bool is_locked;
-    uint8_t shift; /* of a cell's size */
+    struct kiln_grain grain;
     uint8_t kinds; /* a bit for each that has a first plane */
     uint32_t bytes;
     char *values; /* what the last store left */
@@ -69,5 +81,5 @@ KILN_INLINE void kiln_page_unlock(struct kiln_page *page)
 
 /* These two are false if memory ran out. */
 bool kiln_page_add_plane(struct kiln_page *page, struct kiln_arena *arena, enum kiln_access_kind kind, unsigned which);
-/* Makes the cells no coarser than `shift` says. */
+/* Gives each cell one lane, and makes it no coarser than `shift` says. */
 bool kiln_page_refine(struct kiln_page *page, struct kiln_arena *arena, unsigned shift);

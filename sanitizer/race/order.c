@@ -5,7 +5,7 @@
 #include "emulator/isa/layout.h"
 #include "os/memory.h"
 
-enum { MAX_RELEASES = 1 << 24, FIRST_TIME = 1 };
+enum { MAX_RELEASES = 1 << 24, FIRST_TIME = 1, WAVES_AT_ONCE = 4 };
 
 #define FOR_EVER UINT32_MAX
 
@@ -42,24 +42,42 @@ void kiln_wave_order_init(struct kiln_wave_order *order, struct kiln_group_order
     order->group = group;
     order->index = index;
     order->clock = FIRST_TIME;
-    for (uint32_t wave = 0; wave < group->wave_count; wave++) {
-        order->visible[wave] = wave == index ? FOR_EVER : FIRST_TIME;
-        for (unsigned stage = 0; stage < KILN_STAGE_COUNT; stage++)
-            order->known.at[stage][wave] = order->visible[wave];
+    for (uint32_t wave = 0; wave < KILN_MAX_GROUP_WAVES; wave++)
+        order->visible[wave] = FIRST_TIME;
+    for (unsigned stage = 0; stage < KILN_STAGE_COUNT; stage++) {
+        memcpy(order->known.at[stage], order->visible, sizeof order->visible);
+        order->known.at[stage][index] = FOR_EVER;
+    }
+    order->visible[index] = FOR_EVER;
+}
+
+/* The inner loop has a fixed length, so that it becomes vector code. */
+static void learn(struct kiln_times *restrict known, const struct kiln_times *restrict times, size_t wave_count)
+{
+    for (size_t first = 0; first < wave_count; first += WAVES_AT_ONCE) {
+        for (size_t stage = 0; stage < KILN_STAGE_COUNT; stage++) {
+            for (size_t i = 0; i < WAVES_AT_ONCE; i++)
+                known->at[stage][first + i] = KILN_MAX(known->at[stage][first + i], times->at[stage][first + i]);
+        }
     }
 }
 
-static void learn(struct kiln_wave_order *wave, const struct kiln_times *times)
+/* Only the first wave to pass a barrier has anything to do here. */
+static void consider_era(const struct kiln_wave_order *wave)
 {
-    for (uint32_t i = 0, count = wave->group->wave_count; i < count; i++) {
-        for (unsigned stage = 0; stage < KILN_STAGE_COUNT; stage++)
-            wave->known.at[stage][i] = KILN_MAX(wave->known.at[stage][i], times->at[stage][i]);
-    }
+    struct kiln_group_order *group = wave->group;
+    if (wave->barriers_awaited <= group->barriers_passed)
+        return;
+    group->barriers_passed = wave->barriers_awaited;
+    group->has_order_in_era = (group->resting | group->ended) != kiln_field(UINT32_MAX, 0, group->wave_count);
+    group->era += !group->has_order_in_era;
+    group->resting = 0;
 }
 
 void kiln_order_pass_barrier(struct kiln_wave_order *wave)
 {
-    learn(wave, wave->awaited);
+    consider_era(wave);
+    learn(&wave->known, wave->awaited, wave->group->wave_count);
     wave->awaited = NULL;
 }
 
@@ -108,7 +126,8 @@ void kiln_order_release(struct kiln_wave_order *wave, enum kiln_memory memory)
 
 void kiln_order_observe(struct kiln_wave_order *wave, enum kiln_memory memory)
 {
-    learn(wave, &wave->group->released);
+    learn(&wave->known, &wave->group->released, wave->group->wave_count);
+    wave->group->has_order_in_era = true;
     wave->group->has_observed |= memory == KILN_MEMORY_GLOBAL;
 }
 
@@ -122,23 +141,32 @@ static void signal_barrier(struct kiln_wave *wave, const struct kiln_step *step)
     (void)step;
     struct kiln_wave_order *order = order_of(wave);
     kiln_order_catch_up(order);
-    tell_group(order, &order->group->barriers[(wave->barriers_signalled + 1) % 2]);
+    order->barriers_signalled++;
+    order->escapes_barrier = order->is_storing[KILN_STORED_LOCALLY];
+    tell_group(order, &order->group->barriers[order->barriers_signalled % 2]);
 }
 
 static void await_barrier(struct kiln_wave *wave, const struct kiln_step *step)
 {
-    bool signals_too = step->instruction->opcode->operation == KILN_OP_S_BARRIER;
-    if (signals_too)
+    if (step->instruction->opcode->operation == KILN_OP_S_BARRIER)
         signal_barrier(wave, step);
-    order_of(wave)->awaited = &order_of(wave)->group->barriers[(wave->barriers_signalled + signals_too) % 2];
+    struct kiln_wave_order *order = order_of(wave);
+    order->barriers_awaited = order->barriers_signalled;
+    order->awaited = &order->group->barriers[order->barriers_awaited % 2];
+    if (!order->escapes_barrier && order->barriers_awaited > order->group->barriers_passed)
+        order->group->resting |= 1U << order->index;
 }
 
 /* To the barrier that the others may still reach, it is as if the wave had. */
 static void end_wave(struct kiln_wave *wave, const struct kiln_step *step)
 {
     (void)step;
+    struct kiln_wave_order *order = order_of(wave);
+    consider_era(order);
+    if (order->barriers_awaited == order->barriers_signalled)
+        order->group->ended |= 1U << order->index;
     for (unsigned stage = 0; stage < KILN_STAGE_COUNT; stage++)
-        order_of(wave)->group->barriers[(wave->barriers_signalled + 1) % 2].at[stage][wave->index] = FOR_EVER;
+        order->group->barriers[(order->barriers_signalled + 1) % 2].at[stage][order->index] = FOR_EVER;
 }
 
 static void finish_stores(struct kiln_wave *wave, const struct kiln_step *step)

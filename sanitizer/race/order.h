@@ -34,11 +34,19 @@ struct kiln_group_order {
     bool has_acquired;             /* and its caches have been invalidated since */
     struct kiln_times barriers[2]; /* by the parity of their numbers, as a wave may be one ahead of another */
     struct kiln_times released;
+
+    /* A barrier begins a new era if it puts all that the group has done to LDS before all that it will do. */
+    uint64_t era;
+    bool has_order_in_era;    /* some wave may know of what another has done in it */
+    uint64_t barriers_passed; /* by the foremost wave */
+    uint32_t resting, ended;  /* a bit for each wave. The first are at the next barrier, with nothing that it misses. */
 };
 
 struct kiln_wave_order {
     struct kiln_group_order *group;
     uint32_t index, clock;
+    uint64_t barriers_signalled, barriers_awaited;
+    bool escapes_barrier; /* some access to LDS is not ordered by the one that it last signalled */
     bool is_storing[KILN_STAGE_COUNT];
     uint32_t stored[KILN_STAGE_COUNT]; /* while it is, the time before which its stores have ended */
     const struct kiln_times *awaited;  /* a barrier's, once it has waited there and until it next needs to know */
@@ -50,8 +58,10 @@ struct kiln_wave_order {
 struct kiln_stamp {
     uint32_t who; /* the group's name, which is its number plus one, above the wave's index */
     uint32_t when;
-    uint32_t where; /* see detector.c */
+    uint32_t where; /* the lane, then whether more waves stored that value than have stamps, and then the place */
 };
+
+enum { KILN_STAMP_LANES = KILN_LANES - 1, KILN_STAMP_CROWDED = KILN_LANES, KILN_STAMP_PLACE_SHIFT = 7 };
 
 enum { KILN_WAVE_BITS = 5 };
 _Static_assert(KILN_MAX_GROUP_WAVES == 1 << KILN_WAVE_BITS, "a stamp has room for a wave's index");
@@ -105,7 +115,6 @@ void kiln_group_order_init(struct kiln_group_order *order, const struct kiln_gro
                            struct kiln_releases *releases);
 void kiln_wave_order_init(struct kiln_wave_order *order, struct kiln_group_order *group, uint32_t index);
 
-/* Due before the wave's horizons are asked for. */
 void kiln_order_pass_barrier(struct kiln_wave_order *wave);
 KILN_INLINE void kiln_order_catch_up(struct kiln_wave_order *wave)
 {
@@ -113,12 +122,15 @@ KILN_INLINE void kiln_order_catch_up(struct kiln_wave_order *wave)
         kiln_order_pass_barrier(wave);
 }
 
-/* For a plain store, before it is stamped. */
-KILN_INLINE void kiln_order_begin_store(struct kiln_wave_order *wave, enum kiln_stage stage)
+/* Due before the wave's clock and horizons are asked for. `stage` is that of a store to the same memory. */
+KILN_INLINE void kiln_order_begin_access(struct kiln_wave_order *wave, enum kiln_stage stage, bool is_plain_store)
 {
-    if (!wave->is_storing[stage])
+    kiln_order_catch_up(wave);
+    wave->escapes_barrier |= stage == KILN_STORED_LOCALLY;
+    if (is_plain_store && !wave->is_storing[stage]) {
         wave->stored[stage] = ++wave->clock;
-    wave->is_storing[stage] = true;
+        wave->is_storing[stage] = true;
+    }
 }
 
 /* For an atomic operation, once it has been stamped. */

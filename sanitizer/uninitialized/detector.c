@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "sanitizer/kinds.h"
+#include "sanitizer/runs.h"
 #include "sanitizer/uninitialized/registers.h"
 #include "sanitizer/uninitialized/shadow.h"
 
@@ -61,7 +62,7 @@ static size_t private_bytes(const struct kiln_watch *watch)
 
 static bool start_launch(struct kiln_watch *watch)
 {
-    watch->group_bytes[SELF] = sizeof(struct group_state) + kiln_shadow_bytes(watch->launch->lds_bytes);
+    watch->group_bytes[SELF] = sizeof(struct group_state) + kiln_shadow_bytes(watch->lds_bytes);
     watch->wave_bytes[SELF] = sizeof(struct wave_state) + kiln_shadow_bytes(private_bytes(watch));
     return (watch->state[SELF] = calloc(watch->launch->kernel->visible_count + 1, sizeof(open_result)));
 }
@@ -83,8 +84,9 @@ static void start_group(struct kiln_group *group)
 {
     const struct kiln_watch *watch = kiln_watch_of(group);
     struct group_state *shared = group->waves[0].watched->group_state[SELF];
-    kiln_shadow_init(&shared->local, shared + 1, watch->launch->lds_bytes);
-    kiln_shadow_reach(&shared->local, shared->local.size);
+    kiln_shadow_init(&shared->local, shared + 1, watch->lds_bytes);
+    kiln_shadow_reach(&shared->local, watch->lds_bytes);
+    kiln_shadow_ignore_from(&shared->local, watch->launch->lds_bytes);
     for (const struct kiln_wave *wave = group->waves; wave < group->waves + group->wave_count; wave++) {
         struct wave_state *state = wave->watched->state[SELF];
         kiln_registers_start(&state->registers, wave, watch->launch->kernel->vgprs);
@@ -127,17 +129,19 @@ static size_t place_of(const struct visit *visit, unsigned lane, uint32_t byte)
 }
 
 /* False if the bytes of a lane do not lie together in the shadow. */
-static bool find_private_spots(const struct visit *visit, uint32_t *out_offsets)
+static bool find_private_spots(const struct visit *visit, struct kiln_spots *spots, uint32_t *room)
 {
     const struct kiln_lane_access *access = visit->access;
-    uint32_t highest = 0, misalignment = 0, width = visit->wave->width;
+    uint32_t misalignment = 0, width = visit->wave->width;
     for (uint64_t rest = access->lanes; rest; rest &= rest - 1) {
         unsigned lane = kiln_first_lane(rest);
-        out_offsets[lane] = interleaved(access->offsets[lane], lane, width);
-        highest = KILN_MAX(highest, access->offsets[lane]);
+        room[lane] = interleaved(access->offsets[lane], lane, width);
         misalignment |= access->offsets[lane] % WORD;
     }
-    size_t end = KILN_ROUND_UP((size_t)highest + access->size, WORD) * width;
+    size_t end = KILN_ROUND_UP((size_t)access->highest + access->size, WORD) * width;
+    spots->offsets = room;
+    spots->low = (size_t)access->lowest / WORD * WORD * width;
+    spots->high = end;
     kiln_shadow_reach(visit->shadow, KILN_MIN(end, visit->shadow->size));
     return misalignment + access->size <= WORD && end <= visit->shadow->size;
 }
@@ -269,20 +273,25 @@ static struct kiln_shadow *shadow_of(const struct kiln_wave *wave, const struct 
     return &((struct wave_state *)wave->watched->state[SELF])->private;
 }
 
-static void watch_access(const struct kiln_wave *wave, const struct kiln_lane_access *access)
+/* Out of line, so that what watch_access() can pass over does not pay for its frame. */
+__attribute__((noinline)) static void follow_access(struct visit visit)
 {
-    struct wave_state *state = wave->watched->state[SELF];
-    struct visit visit = {wave, access, &state->registers, shadow_of(wave, access), NULL};
+    const struct kiln_lane_access *access = visit.access;
     bool is_converted = access->is_texel || access->step->instruction->opcode->channel_mask;
-    if (!visit.shadow || (is_converted && access->direction == KILN_READS))
+    if (is_converted && access->direction == KILN_READS)
         return;
 
     /* Lanes where all is known are dealt with together. The others go one by one. */
     kiln_row private_offsets;
     bool is_private = access->memory == KILN_MEMORY_PRIVATE;
-    struct kiln_spots spots = {(size_t)access->start, is_private ? private_offsets : access->offsets, access->lanes,
-                               access->size};
-    bool has_spots = !is_private || find_private_spots(&visit, private_offsets);
+    struct kiln_spots spots = {.start = (size_t)access->start,
+                               .offsets = access->offsets,
+                               .lanes = access->lanes,
+                               .size = access->size,
+                               .low = (size_t)access->start + access->lowest,
+                               .high = (size_t)access->start + access->highest + access->size,
+                               .fills_range = !is_private && kiln_is_one_run(access)};
+    bool has_spots = !is_private || find_private_spots(&visit, &spots, private_offsets);
     uint64_t apart = has_spots ? 0 : access->lanes;
     if (has_spots && access->direction & KILN_READS)
         apart = kiln_shadow_doubts(visit.shadow, &spots);
@@ -291,6 +300,7 @@ static void watch_access(const struct kiln_wave *wave, const struct kiln_lane_ac
     if (apart && !is_followed(&visit))
         apart = 0;
     spots.lanes = access->direction == KILN_WRITES ? access->lanes & ~apart : apart;
+    spots.fills_range &= !apart;
     if (access->direction == KILN_WRITES)
         kiln_shadow_settle(visit.shadow, &spots);
     else if (access->direction == KILN_READS && has_spots && apart)
@@ -300,6 +310,16 @@ static void watch_access(const struct kiln_wave *wave, const struct kiln_lane_ac
          : access->direction == KILN_WRITES ? store_lane
                                             : update_lane)(&visit, kiln_first_lane(apart));
     }
+}
+
+static void watch_access(const struct kiln_wave *wave, const struct kiln_lane_access *access)
+{
+    struct kiln_shadow *shadow = shadow_of(wave, access);
+    if (!shadow || (access->direction == KILN_READS && access->memory == KILN_MEMORY_LOCAL &&
+                    kiln_shadow_is_surely_known(shadow, access->lowest, access->highest + access->size)))
+        return;
+    struct wave_state *state = wave->watched->state[SELF];
+    follow_access((struct visit){wave, access, &state->registers, shadow, NULL});
 }
 
 const struct kiln_detector kiln_detector_uninitialized = {

@@ -345,25 +345,25 @@ struct kiln_step_plan kiln_plan_step(const struct kiln_step *step, unsigned widt
     return plan;
 }
 
-enum __attribute__((packed)) reach { UNTOUCHED, ACTIVE_LANES, ALL_LANES };
-
-struct summary {
-    enum reach read[KILN_CELL_COUNT], written[KILN_CELL_COUNT];
-};
-
-static void note_reads(struct summary *summary, unsigned first, unsigned count, bool in_all_lanes)
+/* `uses` is for all the sets. */
+static void note_read(struct kiln_cell_uses *uses, unsigned cell, bool in_all_lanes, bool is_half)
 {
-    for (unsigned cell = first; cell < first + count; cell++) {
-        enum reach reach = in_all_lanes || !kiln_cell_is_row(cell) ? ALL_LANES : ACTIVE_LANES;
-        if (summary->written[cell] < reach)
-            summary->read[cell] = KILN_MAX(summary->read[cell], reach);
-    }
+    uses += cell / KILN_CELLS_PER_SET;
+    uint64_t bit = kiln_cell_bit(cell);
+    in_all_lanes |= !kiln_cell_is_row(cell);
+    if (bit & (in_all_lanes ? uses->written_in_all_lanes | uses->read_in_all_lanes : uses->written | uses->read))
+        return;
+    uses->read_as_half = is_half && !(uses->read & bit) ? uses->read_as_half | bit : uses->read_as_half & ~bit;
+    uses->read |= bit;
+    uses->read_in_all_lanes |= in_all_lanes ? bit : 0;
 }
 
-static void note_writes(struct summary *summary, unsigned first, unsigned count, enum reach reach)
+static void note_writes(struct kiln_cell_uses *uses, unsigned first, unsigned count, bool in_all_lanes)
 {
-    for (unsigned cell = first; cell < first + count; cell++)
-        summary->written[cell] = KILN_MAX(summary->written[cell], reach);
+    for (unsigned cell = first; cell < first + count; cell++) {
+        uses[cell / KILN_CELLS_PER_SET].written |= kiln_cell_bit(cell);
+        uses[cell / KILN_CELLS_PER_SET].written_in_all_lanes |= in_all_lanes ? kiln_cell_bit(cell) : 0;
+    }
 }
 
 static bool is_access(const struct kiln_step *step)
@@ -371,25 +371,24 @@ static bool is_access(const struct kiln_step *step)
     return step->operation >= KILN_OP_ACCESS_GLOBAL && step->operation <= KILN_OP_ACCESS_LDS;
 }
 
-static void summarise(struct summary *summary, const struct kiln_step *step, const struct kiln_step_plan *plan)
+static void note_uses(struct kiln_cell_uses *uses, const struct kiln_step *step, const struct kiln_step_plan *plan)
 {
     for (unsigned i = 0; i < plan->input_count; i++)
-        note_reads(summary, plan->inputs[i], 1, plan->sees_idle_lanes);
-    if (is_access(step) && step->transfer != KILN_OP_LOAD)
-        note_reads(summary, step->sources[1], dwords_of(step->type), false);
-    note_writes(summary, plan->first_result, plan->result_count, plan->keeps_idle_lanes ? ACTIVE_LANES : ALL_LANES);
-    note_writes(summary, plan->first_flag, plan->flag_count, ALL_LANES);
+        note_read(uses, plan->inputs[i], plan->sees_idle_lanes, plan->halves >> i & 1);
+    for (unsigned i = 0; is_access(step) && step->transfer != KILN_OP_LOAD && i < dwords_of(step->type); i++)
+        note_read(uses, step->sources[1] + i, false, false);
+    note_writes(uses, plan->first_result, plan->result_count, !plan->keeps_idle_lanes);
+    note_writes(uses, plan->first_flag, plan->flag_count, true);
 }
 
-static const struct kiln_cell_use *list_uses(struct kiln_code *code, const enum reach *reaches, uint16_t *out_count)
+static const struct kiln_cell_uses *keep_uses(struct kiln_code *code, struct kiln_cell_uses *uses)
 {
-    struct kiln_cell_use uses[KILN_CELL_COUNT];
-    uint16_t count = 0;
-    for (unsigned cell = 0; cell < KILN_CELL_COUNT; cell++) {
-        if (reaches[cell])
-            uses[count++] = (struct kiln_cell_use){(uint16_t)cell, reaches[cell] == ALL_LANES};
+    size_t count = 0;
+    for (unsigned set = 0; set <= KILN_CELL_SETS; set++) {
+        uses[set].set = set;
+        if (uses[set].read | uses[set].written || set == KILN_CELL_SETS)
+            uses[count++] = uses[set];
     }
-    *out_count = count;
     void *kept = kiln_code_alloc(code, count * sizeof *uses);
     return kept ? memcpy(kept, uses, count * sizeof *uses) : NULL;
 }
@@ -400,13 +399,11 @@ const struct kiln_block_plan *kiln_plan_block(struct kiln_code *code, const stru
     if (!plan)
         return NULL;
     *plan = (struct kiln_block_plan){0};
-    struct summary summary = {0};
+    struct kiln_cell_uses uses[KILN_CELL_SETS + 1] = {0};
     for (uint32_t i = 0; i < block->step_count; i++) {
         plan->steps[i] = kiln_plan_step(&block->steps[i], block->state & KILN_STATE_WAVE32 ? 32 : 64, 0);
         plan->is_always_followed |= plan->steps[i].is_relative || plan->steps[i].flow == KILN_FLOW_UNSET;
-        summarise(&summary, &block->steps[i], &plan->steps[i]);
+        note_uses(uses, &block->steps[i], &plan->steps[i]);
     }
-    plan->reads = list_uses(code, summary.read, &plan->read_count);
-    plan->writes = list_uses(code, summary.written, &plan->write_count);
-    return plan->reads && plan->writes ? plan : NULL;
+    return (plan->uses = keep_uses(code, uses)) ? plan : NULL;
 }

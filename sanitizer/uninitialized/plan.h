@@ -46,16 +46,24 @@ struct kiln_step_plan {
 /* `m0` matters only to a step that `is_relative`. */
 struct kiln_step_plan kiln_plan_step(const struct kiln_step *step, unsigned width, uint32_t m0);
 
-struct kiln_cell_use {
-    uint16_t cell;
-    bool in_all_lanes; /* or only in the active ones */
+enum { KILN_CELLS_PER_SET = 64, KILN_CELL_SETS = KILN_DIVIDE_UP(KILN_CELL_COUNT, KILN_CELLS_PER_SET) };
+
+static inline uint64_t kiln_cell_bit(unsigned cell)
+{
+    return UINT64_C(1) << cell % KILN_CELLS_PER_SET;
+}
+
+/* What a block does with one set of neighbouring cells. Each has a bit in each of the masks. */
+struct kiln_cell_uses {
+    unsigned set;
+    uint64_t read, written; /* the first is for the values that they have at the block's start */
+    uint64_t read_in_all_lanes, written_in_all_lanes; /* and not only in the active ones */
+    uint64_t read_as_half;                            /* at first, and in as many lanes as ever after: see `halves` */
 };
 
 struct kiln_block_plan {
     bool is_always_followed;
-    /* The cells whose values at the block's start it may read, and then those that it writes. */
-    const struct kiln_cell_use *reads, *writes;
-    uint16_t read_count, write_count;
+    const struct kiln_cell_uses *uses; /* of the sets that it uses at all, in order, and then of set KILN_CELL_SETS */
     struct kiln_step_plan steps[];
 };
 

@@ -12,16 +12,37 @@ enum { MAX_OUTPUTS = 4 + KILN_MAX_STEP_FLAGS + 3 };
 /* Nearly the largest number as an integer and as a float, so its complement is nearly the least. */
 #define MIXED_BITS 0x7f5a96c3U
 
+static unsigned first_cell(unsigned set, uint64_t mask)
+{
+    return set * KILN_CELLS_PER_SET + (unsigned)__builtin_ctzll(mask);
+}
+
+/* Nothing becomes unknown in any other way. */
+static void set_unknown(struct kiln_registers *registers, unsigned cell, uint64_t unknown)
+{
+    registers->unknown[cell] = unknown;
+    if (unknown) {
+        registers->suspects[cell / KILN_CELLS_PER_SET] |= kiln_cell_bit(cell);
+        registers->suspect_sets = KILN_MAX(registers->suspect_sets, cell / KILN_CELLS_PER_SET + 1);
+    }
+}
+
 static void make_whole(struct kiln_registers *registers, unsigned row, uint64_t lanes, const struct kiln_origin *origin)
 {
-    registers->unknown[row] = lanes;
+    set_unknown(registers, row, lanes);
     registers->origins[row] = origin;
     registers->is_whole[row] = true;
 }
 
 void kiln_registers_start(struct kiln_registers *registers, const struct kiln_wave *wave, unsigned vgpr_count)
 {
-    memset(registers->unknown, 0, sizeof registers->unknown);
+    if (!wave->watched->is_reused)
+        memset(registers, 0, offsetof(struct kiln_registers, origins));
+    for (unsigned set = 0; set < registers->suspect_sets; set++) {
+        for (uint64_t *rest = &registers->suspects[set]; *rest; *rest &= *rest - 1)
+            registers->unknown[first_cell(set, *rest)] = 0;
+    }
+    registers->suspect_sets = 0;
     for (unsigned row = wave->generation->packs_item_ids ? 1 : 3; row < KILN_MIN(vgpr_count, KILN_FIRST_AGPR); row++)
         make_whole(registers, row, kiln_exec(wave), &kiln_unset_register);
 }
@@ -51,11 +72,11 @@ void kiln_registers_load(struct kiln_registers *registers, unsigned cell, unsign
     registers->is_following = true;
     registers->origins[cell] = origin;
     if (!kiln_cell_is_row(cell)) {
-        registers->unknown[cell] = unknown;
+        set_unknown(registers, cell, unknown);
         return;
     }
     registers->is_whole[cell] |= !registers->unknown[cell];
-    registers->unknown[cell] |= UINT64_C(1) << lane;
+    set_unknown(registers, cell, registers->unknown[cell] | UINT64_C(1) << lane);
     if (unknown != UINT32_MAX)
         spell_out(registers, cell);
     registers->bits[cell][lane] = unknown;
@@ -120,7 +141,7 @@ static void spread(const struct passage *passage)
     for (unsigned cell = plan->first_result; cell < plan->first_result + plan->result_count; cell++)
         make_whole(registers, cell, lanes, origin);
     for (unsigned i = 0; i < plan->flag_count; i++) {
-        registers->unknown[plan->first_flag + i] = (uint32_t)(lanes >> 32 * i);
+        set_unknown(registers, plan->first_flag + i, (uint32_t)(lanes >> 32 * i));
         registers->origins[plan->first_flag + i] = origin;
     }
 }
@@ -130,7 +151,7 @@ static void copy_lanes(struct kiln_registers *registers, unsigned result, unsign
 {
     lanes &= registers->unknown[row];
     kept &= registers->unknown[result];
-    registers->unknown[result] = lanes | kept;
+    set_unknown(registers, result, lanes | kept);
     if (!lanes || row == result)
         return;
     if (!kept || registers->origins[row]->pc)
@@ -158,7 +179,7 @@ static void choose(const struct passage *passage)
         if (step->constants[i])
             continue;
         if (step->sources[i] == step->result)
-            passage->registers->unknown[step->result] = before;
+            set_unknown(passage->registers, step->result, before);
         copy_lanes(passage->registers, step->result, step->sources[i], chosen[i], written);
         written |= chosen[i];
     }
@@ -296,7 +317,7 @@ static void keep_output(struct kiln_registers *registers, const struct kiln_wave
 {
     unsigned cell = output->cell;
     if (!kiln_cell_is_row(cell)) {
-        registers->unknown[cell] = output->changed[0];
+        set_unknown(registers, cell, output->changed[0]);
         return;
     }
     uint64_t lanes = wave->all_lanes;
@@ -307,7 +328,7 @@ static void keep_output(struct kiln_registers *registers, const struct kiln_wave
     }
     for (unsigned lane = 0; known_count > KILN_LANES - wave->width && lane < wave->width; lane++)
         lanes &= ~((uint64_t)!output->changed[lane] << lane);
-    registers->unknown[cell] = lanes;
+    set_unknown(registers, cell, lanes);
     registers->is_whole[cell] = in_all == UINT32_MAX;
     memcpy(registers->bits[cell], output->changed, sizeof(kiln_row));
 }
@@ -440,12 +461,53 @@ static void follow(struct kiln_registers *registers, struct kiln_wave *wave, con
         make_outputs_known(registers, plan, exec);
 }
 
-static bool reads_unknown(const struct kiln_registers *registers, const struct kiln_block_plan *plan, uint64_t exec)
+static uint64_t lanes_of(uint64_t in_all_lanes, unsigned cell, uint64_t exec)
 {
-    uint64_t unknown = 0;
-    for (const struct kiln_cell_use *use = plan->reads; use < plan->reads + plan->read_count; use++)
-        unknown |= registers->unknown[use->cell] & (exec | -(uint64_t)use->in_all_lanes);
-    return unknown;
+    return in_all_lanes & kiln_cell_bit(cell) ? UINT64_MAX : exec;
+}
+
+#define EACH_SUSPECT_SET(uses, plan, registers)                                                                        \
+    for (const struct kiln_cell_uses *uses = (plan)->uses; uses->set < (registers)->suspect_sets; uses++)
+
+/* On the way it accepts unset halves, as follow() would. */
+static bool reads_unknown(struct kiln_registers *registers, const struct kiln_block_plan *plan, uint64_t exec)
+{
+    EACH_SUSPECT_SET (uses, plan, registers) {
+        for (uint64_t rest = uses->read & registers->suspects[uses->set]; rest; rest &= rest - 1) {
+            unsigned cell = first_cell(uses->set, rest);
+            uint64_t lanes = lanes_of(uses->read_in_all_lanes, cell, exec);
+            if (uses->read_as_half & kiln_cell_bit(cell) && registers->origins[cell] == &kiln_unset_register)
+                registers->unknown[cell] &= ~lanes;
+            if (registers->unknown[cell] & lanes)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void make_writes_known(struct kiln_registers *registers, const struct kiln_block_plan *plan, uint64_t exec)
+{
+    EACH_SUSPECT_SET (uses, plan, registers) {
+        for (uint64_t rest = uses->written & registers->suspects[uses->set]; rest; rest &= rest - 1) {
+            unsigned cell = first_cell(uses->set, rest);
+            if (!(registers->unknown[cell] &= ~lanes_of(uses->written_in_all_lanes, cell, exec)))
+                registers->suspects[uses->set] &= ~kiln_cell_bit(cell);
+        }
+    }
+}
+
+/* Out of line, so that the blocks that need none of it do not pay for its frame. */
+__attribute__((noinline)) static void follow_from(struct kiln_registers *registers, struct kiln_wave *wave,
+                                                  const struct kiln_block *block, const struct kiln_block_plan *plan,
+                                                  const struct kiln_step *step)
+{
+    for (; step != block->steps + block->step_count; step++) {
+        struct kiln_step_plan step_plan = plan->steps[step - block->steps];
+        if (step_plan.is_relative)
+            step_plan = kiln_plan_step(step, wave->width, wave->sgprs[KILN_M0]);
+        follow(registers, wave, step, &step_plan);
+        step->run(wave, step);
+    }
 }
 
 /* While nothing unknown comes in, all that a block writes is known, and its steps need no more attention. */
@@ -455,17 +517,10 @@ void kiln_registers_run(struct kiln_registers *registers, struct kiln_wave *wave
     const struct kiln_step *step = block->steps, *end = step + block->step_count;
     uint64_t exec = kiln_exec(wave);
     registers->is_following = plan->is_always_followed || reads_unknown(registers, plan, exec);
-    if (!registers->is_following) {
-        for (const struct kiln_cell_use *use = plan->writes; use < plan->writes + plan->write_count; use++)
-            registers->unknown[use->cell] &= ~(exec | -(uint64_t)use->in_all_lanes);
-    }
+    if (!registers->is_following)
+        make_writes_known(registers, plan, exec);
     for (; step != end && !registers->is_following; step++)
         step->run(wave, step);
-    for (; step != end; step++) {
-        struct kiln_step_plan step_plan = plan->steps[step - block->steps];
-        if (step_plan.is_relative)
-            step_plan = kiln_plan_step(step, wave->width, wave->sgprs[KILN_M0]);
-        follow(registers, wave, step, &step_plan);
-        step->run(wave, step);
-    }
+    if (step != end)
+        follow_from(registers, wave, block, plan, step);
 }

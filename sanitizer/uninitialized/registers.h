@@ -5,9 +5,10 @@
 #include "sanitizer/uninitialized/plan.h"
 
 struct kiln_registers {
-    bool is_following; /* each step of this block, since something unknown may reach it */
-    /* For a row, the lanes that have any unknown bit. For a scalar, those bits. The rest counts only where this is set.
-     */
+    bool is_following;                 /* each step of this block, since something unknown may reach it */
+    uint64_t suspects[KILN_CELL_SETS]; /* a bit for each cell. The others have nothing unknown. */
+    unsigned suspect_sets;             /* the later ones have no bit */
+    /* For a row, the lanes that have any unknown bit. For a scalar, those bits. Only there do the next three count. */
     uint64_t unknown[KILN_CELL_COUNT];
     const struct kiln_origin *origins[KILN_CELL_COUNT];
     bool is_whole[KILN_FIRST_SCALAR_CELL]; /* every bit of those lanes is unknown, whatever `bits` has */

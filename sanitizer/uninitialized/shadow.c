@@ -7,6 +7,8 @@
 
 /* An access may end a little past the size, and the largest type is aligned to 128 bytes. */
 enum { WORD = 4, PAGE = 4096, SLACK = 64, LARGEST_ALIGNMENT = 128 };
+/* Of a range that is quicker to look at whole than lane by lane. */
+enum { SHORT_RANGE = 1024 };
 
 enum { DETAILED, WHOLE, HAS_ORIGINS /* and is detailed */ };
 
@@ -31,6 +33,12 @@ void kiln_shadow_reach(struct kiln_shadow *shadow, size_t end)
         memset(shadow->known + shadow->cleared_known, 0, end - shadow->cleared_known);
         shadow->cleared_known = end;
     }
+}
+
+void kiln_shadow_ignore_from(struct kiln_shadow *shadow, size_t start)
+{
+    if (start < shadow->size)
+        memset(shadow->known + start, UINT8_MAX, shadow->size - start);
 }
 
 static size_t page_count(const struct kiln_shadow *shadow)
@@ -151,20 +159,19 @@ KILN_INLINE bool are_known(const uint8_t *known, uint32_t size)
     return all == UINT32_MAX;
 }
 
-KILN_INLINE uint64_t doubts_of_size(const uint8_t *known, const struct kiln_spots *spots, uint32_t size)
+KILN_INLINE uint64_t doubts_of_size(const uint8_t *known, const uint32_t *offsets, uint64_t lanes, uint32_t size)
 {
     uint64_t doubts = 0;
-    for (uint64_t rest = spots->lanes; rest; rest &= rest - 1) {
-        if (__builtin_expect(!are_known(known + spots->offsets[__builtin_ctzll(rest)], size), false))
+    for (uint64_t rest = lanes; rest; rest &= rest - 1) {
+        if (__builtin_expect(!are_known(known + offsets[__builtin_ctzll(rest)], size), false))
             doubts |= rest & -rest;
     }
     return doubts;
 }
 
-KILN_INLINE void settle_of_size(uint8_t *known, const struct kiln_spots *spots, uint32_t size)
+KILN_INLINE void settle_of_size(uint8_t *known, const uint32_t *offsets, uint64_t lanes, uint32_t size)
 {
-    const uint32_t *offsets = spots->offsets;
-    for (uint64_t rest = spots->lanes; rest; rest &= rest - 1)
+    for (uint64_t rest = lanes; rest; rest &= rest - 1)
         memset(known + offsets[__builtin_ctzll(rest)], UINT8_MAX, size);
 }
 
@@ -177,15 +184,25 @@ KILN_INLINE void settle_of_size(uint8_t *known, const struct kiln_spots *spots, 
      : (size) == 2  ? loop(__VA_ARGS__, 2)                                                                             \
                     : loop(__VA_ARGS__, size))
 
-/* Drops the lanes that lie in whole pages. */
-static struct kiln_spots in_detailed_pages(const struct kiln_shadow *shadow, struct kiln_spots spots)
+/* Gives the lanes that do not lie in whole pages. */
+static uint64_t in_detailed_pages(const struct kiln_shadow *shadow, const struct kiln_spots *spots)
 {
-    for (uint64_t rest = shadow->whole_pages ? spots.lanes : 0; rest; rest &= rest - 1) {
-        size_t at = spots.start + spots.offsets[kiln_first_lane(rest)];
-        if (is_in_whole_page(shadow, at) && is_in_whole_page(shadow, at + spots.size - 1))
-            spots.lanes &= ~(rest & -rest);
+    uint64_t lanes = spots->lanes;
+    if (!shadow->whole_pages)
+        return lanes;
+    if (spots->low / PAGE == (spots->high - 1) / PAGE)
+        return is_in_whole_page(shadow, spots->low) ? 0 : lanes;
+    for (uint64_t rest = lanes; rest; rest &= rest - 1) {
+        size_t at = spots->start + spots->offsets[kiln_first_lane(rest)];
+        if (is_in_whole_page(shadow, at) && is_in_whole_page(shadow, at + spots->size - 1))
+            lanes &= ~(rest & -rest);
     }
-    return spots;
+    return lanes;
+}
+
+static bool are_all(const uint8_t *bytes, size_t size, uint8_t value)
+{
+    return *bytes == value && memcmp(bytes, bytes + 1, size - 1) == 0;
 }
 
 /* Local memory is usually filled and then read many times over, and those reads then cost nothing. */
@@ -199,14 +216,22 @@ static void extend_known_start(struct kiln_shadow *shadow)
     shadow->known_start = at;
 }
 
+bool kiln_shadow_is_surely_known(struct kiln_shadow *shadow, size_t low, size_t high)
+{
+    if (high > shadow->known_start && shadow->known[shadow->known_start] == UINT8_MAX)
+        extend_known_start(shadow);
+    return high <= shadow->known_start ||
+           (high - low <= SHORT_RANGE && are_all(shadow->known + low, high - low, UINT8_MAX));
+}
+
 uint64_t kiln_shadow_doubts(struct kiln_shadow *shadow, const struct kiln_spots *spots)
 {
-    if (!shadow->pages && !is_all_known(shadow))
-        extend_known_start(shadow);
-    if (is_all_known(shadow))
+    if (shadow->pages ? is_all_known(shadow) : kiln_shadow_is_surely_known(shadow, spots->low, spots->high))
         return 0;
-    struct kiln_spots rest = in_detailed_pages(shadow, *spots);
-    return FOR_SIZE(rest.size, doubts_of_size, shadow->known + rest.start, &rest);
+    uint64_t lanes = in_detailed_pages(shadow, spots);
+    if (lanes && spots->fills_range && are_all(shadow->known + spots->low, spots->high - spots->low, UINT8_MAX))
+        return 0;
+    return FOR_SIZE(spots->size, doubts_of_size, shadow->known + spots->start, spots->offsets, lanes);
 }
 
 uint64_t kiln_shadow_voids(const struct kiln_shadow *shadow, const struct kiln_spots *spots)
@@ -224,10 +249,13 @@ uint64_t kiln_shadow_voids(const struct kiln_shadow *shadow, const struct kiln_s
 
 void kiln_shadow_settle(struct kiln_shadow *shadow, const struct kiln_spots *spots)
 {
-    if (is_all_known(shadow))
+    if (spots->high <= shadow->known_start || is_all_known(shadow))
         return;
-    struct kiln_spots rest = in_detailed_pages(shadow, *spots);
-    FOR_SIZE(rest.size, settle_of_size, shadow->known + rest.start, &rest);
+    uint64_t lanes = in_detailed_pages(shadow, spots);
+    if (lanes == spots->lanes && spots->fills_range)
+        memset(shadow->known + spots->low, UINT8_MAX, spots->high - spots->low);
+    else
+        FOR_SIZE(spots->size, settle_of_size, shadow->known + spots->start, spots->offsets, lanes);
 }
 
 /* How much of a range lies in the page that it starts in. */
@@ -252,7 +280,7 @@ static bool are_alike(const struct kiln_shadow *shadow, size_t start, size_t siz
 {
     if (is_in_whole_page(shadow, start))
         return known == UINT8_MAX;
-    return shadow->known[start] == known && memcmp(shadow->known + start, shadow->known + start + 1, size - 1) == 0;
+    return are_all(shadow->known + start, size, known);
 }
 
 static bool is_known_throughout(const struct kiln_shadow *shadow, size_t start, size_t size)

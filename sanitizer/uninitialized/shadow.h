@@ -29,6 +29,11 @@ size_t kiln_shadow_bytes(size_t size);
 void kiln_shadow_init(struct kiln_shadow *shadow, void *room, size_t size);
 /* The first so many bytes of those are about to be used. */
 void kiln_shadow_reach(struct kiln_shadow *shadow, size_t end);
+/* What lies past the memory that a kernel asked for counts as known, so that an overrun is only one mistake. */
+void kiln_shadow_ignore_from(struct kiln_shadow *shadow, size_t start);
+
+/* For local and private memory. It is quick, and may say no to a range that is known. */
+bool kiln_shadow_is_surely_known(struct kiln_shadow *shadow, size_t low, size_t high);
 
 /* Each of the lanes has `size` bytes at `start + offsets[lane]`. */
 struct kiln_spots {
@@ -36,6 +41,8 @@ struct kiln_spots {
     const uint32_t *offsets;
     uint64_t lanes;
     uint32_t size;
+    size_t low, high; /* they all lie from `low` up to `high` */
+    bool fills_range; /* and leave no byte between those out */
 };
 /* The lanes that have any bit unknown. */
 uint64_t kiln_shadow_doubts(struct kiln_shadow *shadow, const struct kiln_spots *spots);

@@ -4,5 +4,5 @@
 kernel void halve_index(global int *out)
 {
     int i = get_global_id(0);
-    out[MENDED ? i : i / 2] = i; // missed race: one instruction of one wave does both, and lanes need no order
+    out[MENDED ? i : i / 2] = i; // expect race
 }
