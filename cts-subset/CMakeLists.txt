@@ -23,6 +23,8 @@ conformance_run(pocl --vendor pocl spec --system-loader LABELS long release-only
 if(KILN_ENABLE_EMU)
     conformance_run(quick --backend emu --quick LABELS release-only)
     conformance_run(piglit --backend emu piglit LABELS long release-only TIMEOUT 3600)
+else()
+    kiln_skip_test(conformance_quick "the emulator")
 endif()
 
 kiln_add_test(conformance_runner COMMAND python3 -m unittest discover -s "${CMAKE_CURRENT_SOURCE_DIR}/tests"

@@ -1,4 +1,5 @@
 if(NOT TARGET OpenCL OR NOT KILN_ENABLE_EMU)
+    kiln_skip_test(builtins "the loader and the emulator")
     return()
 endif()
 

@@ -33,13 +33,14 @@ static void run_build(void *context, size_t index)
     kiln_crew_run(&crew, &(struct kiln_tasks){.count = PARTS, .run = run_part});
 }
 
+static const struct {
+    unsigned places, builds, allowed;
+    const char *tokens; /* NULL without make */
+} cases[] = {{1, 3, 1, NULL}, {4, 1, 4, NULL},  {3, 5, 3, NULL}, {8, 1, 3, "ab"},
+             {8, 5, 3, "ab"}, {2, 3, 2, "abc"}, {8, 3, 1, ""}};
+
 START_TEST(places_and_tokens_bound_builds_and_parts_together)
 {
-    static const struct {
-        unsigned places, builds, allowed;
-        const char *tokens; /* NULL without make */
-    } cases[] = {{1, 3, 1, NULL}, {4, 1, 4, NULL},  {3, 5, 3, NULL}, {8, 1, 3, "ab"},
-                 {8, 5, 3, "ab"}, {2, 3, 2, "abc"}, {8, 3, 1, ""}};
     const char *tokens = cases[_i].tokens;
     struct kiln_job_server server;
     if (tokens) {
@@ -68,7 +69,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("crew");
     TCase *tests = tcase_create("crew");
-    tcase_add_loop_test(tests, places_and_tokens_bound_builds_and_parts_together, 0, 7);
+    tcase_add_loop_test(tests, places_and_tokens_bound_builds_and_parts_together, 0, KILN_COUNT(cases));
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -118,17 +118,18 @@ START_TEST(the_bytes_depend_on_neither_cores_nor_cache_nor_worker)
 }
 END_TEST
 
+static const struct {
+    const char *text;
+    size_t spared;
+} edits[] = {
+    /* These renumber the lines, strings, types, attributes and metadata of all that follows. */
+    {"n[1] = \"new\"[n[2]];", 3},
+    {"struct { short a, b; } s = {1, n[2]}; for (int i = 0; i < n[3]; i++) n[i] = cos((float)s.b) / n[4];", 3},
+    {"printf(\"new\");", 2},
+};
+
 START_TEST(an_edit_costs_the_parts_that_it_touches)
 {
-    static const struct {
-        const char *text;
-        size_t spared;
-    } edits[] = {
-        /* These renumber the lines, strings, types, attributes and metadata of all that follows. */
-        {"n[1] = \"new\"[n[2]];", 3},
-        {"struct { short a, b; } s = {1, n[2]}; for (int i = 0; i < n[3]; i++) n[i] = cos((float)s.b) / n[4];", 3},
-        {"printf(\"new\");", 2},
-    };
     use_cache();
     ck_assert_uint_eq(succeeded(build(NULL, four_kernels("")))->parts.from_cache, 0);
     const struct kiln_build_result *edited = succeeded(build(NULL, four_kernels(edits[_i].text)));
@@ -242,19 +243,21 @@ START_TEST(twins_share_on_any_route_and_any_cores)
 }
 END_TEST
 
+static const struct {
+    const char *body, *takers;
+} distinctions[] = {
+    {"\n#ifdef __gfx1031__\nn[0] = 1;\n#endif\n", "gfx1032 "},
+    {"extern constant int __oclc_ISA_version; n[0] = __oclc_ISA_version == 10300;", "gfx1032 "},
+    {"extern constant int __oclc_ISA_version; n[0] = __oclc_ISA_version;", ""},
+    {"__asm__(\"v_mov_b32 %0, .amdgcn.gfx_generation_stepping\" : \"=v\"(n[0]));", ""},
+};
+
 START_TEST(gpus_that_a_program_tells_apart_do_not_share)
 {
     static const char *const targets[] = {"gfx900", "gfx902:xnack+", "gfx1030", "gfx1031", "gfx1032"};
-    static const struct {
-        const char *body, *takers;
-    } cases[] = {
-        {"\n#ifdef __gfx1031__\nn[0] = 1;\n#endif\n", "gfx1032 "},
-        {"extern constant int __oclc_ISA_version; n[0] = __oclc_ISA_version == 10300;", "gfx1032 "},
-        {"extern constant int __oclc_ISA_version; n[0] = __oclc_ISA_version;", ""},
-        {"__asm__(\"v_mov_b32 %0, .amdgcn.gfx_generation_stepping\" : \"=v\"(n[0]));", ""},
-    };
-    const char *source = test_format(MEDIUM("%s"), cases[_i].body);
-    ck_assert_str_eq(compare_with_single_builds(source, targets, KILN_COUNT(targets), 1), if_shared(cases[_i].takers));
+    const char *source = test_format(MEDIUM("%s"), distinctions[_i].body);
+    ck_assert_str_eq(compare_with_single_builds(source, targets, KILN_COUNT(targets), 1),
+                     if_shared(distinctions[_i].takers));
 }
 END_TEST
 
@@ -276,7 +279,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, kernels_that_share_a_heavy_function_stay_together);
     tcase_add_test(tests, the_parts_become_one_ordinary_code_object);
     tcase_add_test(tests, the_bytes_depend_on_neither_cores_nor_cache_nor_worker);
-    tcase_add_loop_test(tests, an_edit_costs_the_parts_that_it_touches, 0, 3);
+    tcase_add_loop_test(tests, an_edit_costs_the_parts_that_it_touches, 0, KILN_COUNT(edits));
     tcase_add_loop_test(tests, errors_are_those_of_the_whole_program, 0, 2);
     tcase_add_test(tests, a_parts_warning_obeys_the_options);
     tcase_add_test(tests, a_parts_warning_is_kept_with_it);
@@ -284,7 +287,7 @@ Suite *test_suite(void)
 
     tests = add_case(suite, "twins");
     tcase_add_loop_test(tests, twins_share_on_any_route_and_any_cores, 0, 3);
-    tcase_add_loop_test(tests, gpus_that_a_program_tells_apart_do_not_share, 0, 4);
+    tcase_add_loop_test(tests, gpus_that_a_program_tells_apart_do_not_share, 0, KILN_COUNT(distinctions));
     tcase_add_test(tests, a_twin_that_fails_fails_for_itself);
     tests = add_case(suite, "every GPU");
     tcase_set_tags(tests, "long");

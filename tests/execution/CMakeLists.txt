@@ -74,4 +74,6 @@ if(KILN_ENABLE_EMU)
                                   "XDG_CACHE_HOME=${KILN_TEST_DIR}/cache-${target}"
                       LABELS long release-only)
     endforeach()
+else()
+    kiln_skip_test(execution "the emulator")
 endif()

@@ -129,10 +129,11 @@ START_TEST(rectangles_move_as_a_byte_by_byte_model_does)
 }
 END_TEST
 
+static const size_t pattern_sizes[] = {1, 8, 128};
+
 START_TEST(a_fill_stays_within_its_range)
 {
     enum { SIZE = 700 << 10, MARGIN = 128 };
-    static const size_t pattern_sizes[] = {1, 8, 128};
     static unsigned char result[SIZE], expected[SIZE];
     unsigned char pattern[128];
     fill_randomly(pattern, sizeof pattern, &(uint64_t){2});
@@ -260,7 +261,7 @@ void add_buffer_tests(Suite *suite)
     tcase_add_loop_test(tests, maps_see_kernels_and_kernels_see_maps, 0, KILN_COUNT(host_flags));
     tcase_add_test(tests, a_sub_buffer_is_a_view_of_its_parent);
     tcase_add_test(tests, rectangles_move_as_a_byte_by_byte_model_does);
-    tcase_add_loop_test(tests, a_fill_stays_within_its_range, 0, 3);
+    tcase_add_loop_test(tests, a_fill_stays_within_its_range, 0, KILN_COUNT(pattern_sizes));
     tcase_add_test(tests, a_transfer_of_no_bytes_is_a_command_like_any_other);
     tcase_add_test(tests, a_buffer_lives_as_long_as_a_command_needs_it);
     tcase_add_test(tests, bad_buffers_are_refused);

@@ -94,10 +94,11 @@ START_TEST(an_image_serves_a_second_device_of_any_generation)
 END_TEST
 
 /* What lies between the rows and slices of a whole image may be overwritten, but not between those of a part. */
+static const size_t boxes[][3] = {{5, 2, 3}, {4, 3, 3}, {5, 3, 2}, {5, 1, 4}};
+
 START_TEST(filling_a_box_leaves_the_rest_of_a_3d_image)
 {
-    static const size_t regions[][3] = {{5, 2, 3}, {4, 3, 3}, {5, 3, 2}, {5, 1, 4}};
-    const size_t *region = regions[_i];
+    const size_t *region = boxes[_i];
     cl_uint before[4][3][5], after[4][3][5];
     fill_randomly(before, sizeof before, &(uint64_t){7});
     cl_mem image =
@@ -415,7 +416,7 @@ void add_image_tests(Suite *suite)
     tcase_add_loop_test(tests, a_map_has_the_pitches_that_it_reports, 0, 2);
     tcase_add_test(tests, a_2d_image_shares_its_buffer);
     tcase_add_loop_test(tests, kernels_read_and_write_an_image_on_a_buffer_at_any_pitch, 0, KILN_COUNT(pitches));
-    tcase_add_loop_test(tests, filling_a_box_leaves_the_rest_of_a_3d_image, 0, 4);
+    tcase_add_loop_test(tests, filling_a_box_leaves_the_rest_of_a_3d_image, 0, KILN_COUNT(boxes));
     tcase_add_test(tests, slices_of_wide_pixels_lie_where_the_gpu_looks);
     tcase_add_test(tests, an_srgb_image_is_written_only_through_a_plain_view);
     tcase_add_test(tests, bad_images_are_refused);

@@ -98,11 +98,12 @@ START_TEST(vendors_that_one_peer_drops_are_listed)
 }
 END_TEST
 
+static const char *const log_switches[][2] = {
+    {"KILN_LOG", "1"}, {"OCL_ICD_ENABLE_TRACE", "True"}, {"OCL_ICD_DEBUG", "7"}};
+
 START_TEST(no_vendor_gives_1001_and_says_where_to_turn)
 {
-    static const char *const switches[][2] = {
-        {"KILN_LOG", "1"}, {"OCL_ICD_ENABLE_TRACE", "True"}, {"OCL_ICD_DEBUG", "7"}};
-    set(switches[_i][0], switches[_i][1]);
+    set(log_switches[_i][0], log_switches[_i][1]);
     const struct kiln_process_result *result = client(TEST_LOADER, "list", "default");
     ck_assert_str_eq(result->output, "-1001\n-32\n");
     ck_assert_contains(result->errors, "kiln doctor");
@@ -295,7 +296,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, an_administrators_file_hides_a_packaged_one_of_its_name);
     tcase_add_test(tests, one_library_is_listed_once);
     tcase_add_test(tests, vendors_that_one_peer_drops_are_listed);
-    tcase_add_loop_test(tests, no_vendor_gives_1001_and_says_where_to_turn, 0, 3);
+    tcase_add_loop_test(tests, no_vendor_gives_1001_and_says_where_to_turn, 0, KILN_COUNT(log_switches));
     tcase_add_test(tests, the_order_is_by_rank_and_then_by_source);
     tcase_add_test(tests, an_empty_platform_is_never_first);
     tcase_add_test(tests, the_default_platform_can_be_chosen);

@@ -29,13 +29,14 @@ START_TEST(padding_never_changes_the_name)
 }
 END_TEST
 
+static const struct kiln_span utf16_files[] = {
+    {"\xff\xfel\0i\0", 6}, {"\xfe\xff\0l\0i", 6}, {"l\0i\0b\0", 6}, {"\0l\0i\0b", 6}};
+
 START_TEST(utf16_is_named_as_the_cause)
 {
-    static const struct kiln_span files[] = {
-        {"\xff\xfel\0i\0", 6}, {"\xfe\xff\0l\0i", 6}, {"l\0i\0b\0", 6}, {"\0l\0i\0b", 6}};
     struct kiln_span found;
     struct kiln_reason reason;
-    ck_assert(!kiln_icd_file_parse(files[_i], &found, &reason));
+    ck_assert(!kiln_icd_file_parse(utf16_files[_i], &found, &reason));
     ck_assert_contains(reason.text, "UTF-16");
 }
 END_TEST
@@ -53,7 +54,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create(".icd files");
     TCase *tests = tcase_create("parsing");
     tcase_add_test(tests, padding_never_changes_the_name);
-    tcase_add_loop_test(tests, utf16_is_named_as_the_cause, 0, 4);
+    tcase_add_loop_test(tests, utf16_is_named_as_the_cause, 0, KILN_COUNT(utf16_files));
     tcase_add_test(tests, a_terminator_written_by_a_c_program_is_dropped);
     suite_add_tcase(suite, tests);
     return suite;

@@ -67,20 +67,22 @@ static int count_lines(const char *text)
     return count;
 }
 
+static const char *calls_through(const char *loader, const char *vendor)
+{
+    return test_expect_exit(0, test_run(TEST_CALLER, loader, vendor))->output;
+}
+
 START_TEST(every_call_arrives_and_returns_alike)
 {
     const char *vendor = register_vendor("a.icd", "good");
-    const struct kiln_process_result *ours = test_run(TEST_CALLER, TEST_LOADER, vendor);
-    const struct kiln_process_result *theirs = test_run(TEST_CALLER, oracle, vendor);
-    ck_assert_int_eq(ours->exit_code, 0);
-    ck_assert_int_eq(theirs->exit_code, 0);
+    const char *ours = calls_through(TEST_LOADER, vendor), *theirs = calls_through(oracle, vendor);
 
     /* Two lines for each export but clGetPlatformIDs, found by its version node. The smallest peer has 123. */
-    ck_assert_int_eq(count_lines(ours->output), 2 * (134 - 1));
-    ck_assert_int_ge(count_lines(theirs->output), 2 * (123 - 1));
-    ck_assert_msg(!strchr(ours->output, '?'), "an argument was changed on its way");
+    ck_assert_int_eq(count_lines(ours), 2 * (134 - 1));
+    ck_assert_int_ge(count_lines(theirs), 2 * (123 - 1));
+    ck_assert_msg(!strchr(ours, '?'), "an argument was changed on its way");
 
-    const char *cursor = theirs->output, *our_lines = test_format("\n%s", ours->output);
+    const char *cursor = theirs, *our_lines = test_format("\n%s", ours);
     for (struct kiln_span item; kiln_next_item(&cursor, "\n", &item);) {
         const char *line = test_format("%.*s", (int)item.size, (const char *)item.data);
         ck_assert_msg(strstr(our_lines, test_format("\n%s\n", line)) || is_other_answer(line),
@@ -91,8 +93,9 @@ END_TEST
 
 START_TEST(calls_to_a_2_0_vendor_go_as_the_others_do)
 {
-    const char *classic = test_run(TEST_CALLER, TEST_LOADER, register_vendor("a.icd", "good"))->output;
-    ck_assert(strcmp(test_run(TEST_CALLER, TEST_LOADER, register_vendor("a.icd", "icd2"))->output, classic) == 0);
+    const char *classic = calls_through(TEST_LOADER, register_vendor("a.icd", "good"));
+    ck_assert_contains(classic, "reached clFinish");
+    ck_assert(strcmp(calls_through(TEST_LOADER, register_vendor("a.icd", "icd2")), classic) == 0);
 }
 END_TEST
 

@@ -17,9 +17,13 @@ target_compile_definitions(test_plan PUBLIC TEST_CLANG="${KILN_TEST_CLANG}" TEST
                            TEST_DEVICE_LIBS="${KILN_TEST_DEVICE_LIBS}" TEST_RESOURCE_DIR="${resource_dir}")
 
 kiln_add_suite(jobs SOURCES test_jobs.c LIBRARIES test_plan)
+if(NOT TARGET kiln-worker)
+    kiln_skip_test(jobs_in_worker "the worker")
+endif()
 
 include(Corpus.cmake)
-kiln_add_suite(hosts SOURCES test_hosts.c LIBRARIES test_plan test_corpus)
+kiln_add_suite(hosts SOURCES test_hosts.c LIBRARIES test_plan test_corpus ENVIRONMENT CK_RUN_CASE=hosts)
+kiln_add_test(hosts_as_root COMMAND test_hosts ENVIRONMENT CK_RUN_CASE=root)
 target_compile_definitions(test_hosts PRIVATE TEST_KILN="$<TARGET_FILE:kiln>" TEST_HELPER_DIR="${KILN_HELPER_DIR}")
 add_dependencies(test_hosts kiln)
 

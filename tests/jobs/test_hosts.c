@@ -382,11 +382,18 @@ Suite *test_suite(void)
     for (size_t i = 0; i < KILN_COUNT(tests); i++)
         tcase_add_loop_test(cases, tests[i], 0, ways_to_run());
     tcase_add_loop_test(cases, nothing_outlives_a_killed_host, 0, ways_to_run() * (int)KILN_COUNT(fatal_signals));
-    if (geteuid() == 0)
-        tcase_add_loop_test(cases, a_host_that_gives_up_root, 0, ways_to_run());
     if (kiln_worker_find())
         tcase_add_test(cases, a_worker_that_cannot_start_is_done_without);
     Suite *suite = suite_create("hosts");
     suite_add_tcase(suite, cases);
+
+    const char *chosen = kiln_environment_get("CK_RUN_CASE");
+    if (chosen && strcmp(chosen, "root") == 0) {
+        if (geteuid() != 0)
+            test_skip("the rights of root");
+        cases = tcase_create("root");
+        tcase_add_loop_test(cases, a_host_that_gives_up_root, 0, ways_to_run());
+        suite_add_tcase(suite, cases);
+    }
     return suite;
 }

@@ -5,4 +5,6 @@ if(NOT KILN_SANITIZE AND KILN_BUILD_LOADER AND KILN_ENABLE_EMU)
     endforeach()
     set_tests_properties(packaging_tarball packaging_debian_packages packaging_cmake_package
                          PROPERTIES RESOURCE_LOCK install_manifest)
+elseif(NOT KILN_SANITIZE)
+    kiln_skip_test(packaging "the loader and the emulator")
 endif()

@@ -258,16 +258,17 @@ START_TEST(json_reports_every_build)
 }
 END_TEST
 
+static const char *const clashes[][2] = {
+    {"args", "-o ./args"},     {"args", "-MF args"},         {"saxpy.gfx906.d", "-MD"},
+    {"k.h", "--embed -o k.c"}, {"saxpy.bundle", "--bundle"},
+};
+
 START_TEST(no_output_replaces_a_response_file)
 {
-    static const char *const outputs[][2] = {
-        {"args", "-o ./args"},     {"args", "-MF args"},         {"saxpy.gfx906.d", "-MD"},
-        {"k.h", "--embed -o k.c"}, {"saxpy.bundle", "--bundle"},
-    };
-    test_write("outer", test_format("-t gfx906 saxpy.cl @%s", outputs[_i][0]));
-    test_write(outputs[_i][0], outputs[_i][1]);
+    test_write("outer", test_format("-t gfx906 saxpy.cl @%s", clashes[_i][0]));
+    test_write(clashes[_i][0], clashes[_i][1]);
     expect_refusal(2, "is both a response file and an output", kiln("compile", "@outer"));
-    ck_assert_str_eq(test_read(outputs[_i][0], NULL), outputs[_i][1]);
+    ck_assert_str_eq(test_read(clashes[_i][0], NULL), clashes[_i][1]);
 }
 END_TEST
 
@@ -295,7 +296,7 @@ void add_compile_cases(Suite *suite)
         a_missing_compiler_has_its_own_exit_code, a_family_leaves_out_what_cannot_be_built,
         ctrl_c_leaves_nothing_behind, budgets_fail_a_build_and_keep_its_output_back, json_reports_every_build,
         a_binary_that_would_not_load_is_not_written, a_build_option_may_have_two_dashes);
-    tcase_add_loop_test(compile, no_output_replaces_a_response_file, 0, 5);
+    tcase_add_loop_test(compile, no_output_replaces_a_response_file, 0, KILN_COUNT(clashes));
     tcase_add_loop_test(compile, builds_share_the_jobs_of_make, 0, 2);
     tcase_add_checked_fixture(compile, enter_scratch_folder, NULL);
 }
