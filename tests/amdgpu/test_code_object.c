@@ -29,7 +29,7 @@ static const char *refusal_of(struct kiln_span binary)
 
 START_TEST(each_version_gives_its_kernel)
 {
-    const char *flags = test_keep(kiln_format("-mcpu=gfx906:xnack- -mcode-object-version=%d", _i));
+    const char *flags = test_format("-mcpu=gfx906:xnack- -mcode-object-version=%d", _i);
     struct kiln_code_object *object = read_or_fail(plain_clang(source, flags).binary);
     ck_assert_uint_eq(object->version, (unsigned)_i);
     ck_assert_str_eq(kiln_target_id_name(object->target).text, "gfx906:xnack-");

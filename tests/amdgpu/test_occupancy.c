@@ -32,14 +32,14 @@ static const char *generate_kernels(uint64_t seed)
 
 START_TEST(occupancy_agrees_with_llvms_remark)
 {
-    const char *flags = test_keep(kiln_format("%s -Rpass-analysis=kernel-resource-usage", builds[_i]));
+    const char *flags = test_format("%s -Rpass-analysis=kernel-resource-usage", builds[_i]);
     struct clang_output output = plain_clang(generate_kernels((uint64_t)_i), flags);
     struct kiln_code_object *object = kiln_code_object_read(output.binary, NULL);
     ck_assert(object && object->kernel_count);
 
     for (const struct kiln_kernel_info *k = object->kernels; k < object->kernels + object->kernel_count; k++) {
         static const char label[] = "Occupancy [waves/SIMD]: ";
-        const char *remarks = strstr(output.log, test_keep(kiln_format("Function Name: %s ", k->name)));
+        const char *remarks = strstr(output.log, test_format("Function Name: %s ", k->name));
         ck_assert_ptr_nonnull(remarks);
         unsigned long expected = strtoul(strstr(remarks, label) + strlen(label), NULL, 10);
         uint32_t waves = kiln_occupancy_of(object->target.target, k).waves;

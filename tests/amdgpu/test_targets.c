@@ -66,8 +66,7 @@ END_TEST
 START_TEST(every_name_in_the_table_means_its_own_row)
 {
     for (const struct kiln_target *target = kiln_targets; target < kiln_targets + kiln_target_count; target++) {
-        const char *all =
-            test_keep(kiln_format("%s,%s,%s", target->code_name, target->board.name, target->other_names));
+        const char *all = test_format("%s,%s,%s", target->code_name, target->board.name, target->other_names);
         ck_assert_str_eq(selected_by(all), target->name);
     }
 }

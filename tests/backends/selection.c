@@ -4,7 +4,6 @@
 #include "base/macros.h"
 #include "base/text.h"
 #include "tests/backends/workload.h"
-#include "tests/support/scratch.h"
 
 static const char *const routes[] = {"hsa", "pal"};
 
@@ -97,7 +96,7 @@ START_TEST(a_library_that_does_not_load_is_named)
     test_write("lib/libhsa-runtime64.so.1", "");
     test_write("lib/libdrm_amdgpu.so.1", "");
     const char *inherited = getenv("LD_LIBRARY_PATH");
-    setenv("LD_LIBRARY_PATH", test_keep(kiln_format("%s:%s", test_path("lib"), inherited ? inherited : "/")), true);
+    setenv("LD_LIBRARY_PATH", test_format("%s:%s", test_path("lib"), inherited ? inherited : "/"), true);
     const char *report = test_run(KILN_COMMAND, "doctor")->output;
     ck_assert_contains(report, "cannot load ROCr");
     ck_assert_contains(report, "cannot load libdrm_amdgpu.so.1");

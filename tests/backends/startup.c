@@ -11,7 +11,6 @@ static const struct {
     {"hsa", "no-driver", "/dev/kfd does not exist"},
     {"hsa", "no-permission", "no permission to open /dev/kfd"},
     {"hsa", "unknown-gpu", "unknown GPU"},
-
     {"hsa", "no-kfd", "/dev/kfd does not exist"},
     {"pal", "no-driver", "load the amdgpu kernel driver"},
     {"pal", "no-permission", "no permission to open /dev/dri/renderD1"},

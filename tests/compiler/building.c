@@ -27,6 +27,12 @@ void set_variable(const char *name, const char *value)
     ck_assert(kiln_environment_set(name, value));
 }
 
+void use_cache(void)
+{
+    set_variable("KILN_CACHE", "1");
+    set_variable("KILN_CACHE_DIR", test_path("cache"));
+}
+
 struct kiln_target_id target_id(const char *name)
 {
     struct kiln_target_id id;

@@ -12,6 +12,8 @@
 TCase *add_case(Suite *suite, const char *name);
 
 void set_variable(const char *name, const char *value);
+/* Turns the cache on, in the scratch folder cache/. */
+void use_cache(void);
 struct kiln_target_id target_id(const char *name);
 struct kiln_toolchain toolchain_for(const char *target);
 /* The folder of the older or the newer device libraries; NULL if this machine has only the other. */

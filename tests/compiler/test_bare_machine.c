@@ -3,7 +3,6 @@
 #include <sched.h>
 #include <stdio.h>
 #include <sys/mount.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -64,8 +63,8 @@ END_TEST
 START_TEST(a_script_on_the_path_serves_when_there_is_no_other_compiler)
 {
     test_write("headers/include/opencl-c-base.h", "");
-    const char *script = test_write("bin/clang-21", "#!/bin/sh\necho 'clang version 21.1.0'\necho \"$HEADERS\"\n");
-    ck_assert_int_eq(chmod(script, 0700), 0);
+    const char *script =
+        test_write_program("bin/clang-21", "#!/bin/sh\necho 'clang version 21.1.0'\necho \"$HEADERS\"\n");
     set_variable("HEADERS", test_path("headers"));
     set_variable("PATH", test_path("bin"));
     ck_assert_str_ne(toolchain_for("gfx906").clang->path, script);

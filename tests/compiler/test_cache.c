@@ -15,12 +15,6 @@
 
 #define NAMED_BY_HEADER "#include \"name.h\"\nkernel void NAME() {}\n"
 
-static void use_cache(void)
-{
-    set_variable("KILN_CACHE", "1");
-    set_variable("KILN_CACHE_DIR", test_path("cache"));
-}
-
 static struct kiln_cache_usage usage(void)
 {
     struct kiln_cache_usage found;
@@ -56,11 +50,10 @@ END_TEST
 START_TEST(a_hit_runs_nothing_and_a_new_compiler_is_a_miss)
 {
     const struct kiln_clang *real = toolchain_for("gfx906").clang;
-    const char *script =
-        test_keep(kiln_format("#!/bin/sh\nprintf x >>'%s'\nexec '%s' \"$@\"\n", test_path("runs"), real->path));
-    ck_assert_int_eq(chmod(test_write("llvm/bin/clang", script), 0700), 0);
+    const char *script = test_format("#!/bin/sh\nprintf x >>'%s'\nexec '%s' \"$@\"\n", test_path("runs"), real->path);
+    test_write_program("llvm/bin/clang", script);
     ck_assert_int_eq(kiln_folder_create("llvm/lib/clang"), 0);
-    ck_assert_int_eq(symlink(real->resource_folder, test_keep(kiln_format("llvm/lib/clang/%u", real->major))), 0);
+    ck_assert_int_eq(symlink(real->resource_folder, test_format("llvm/lib/clang/%u", real->major)), 0);
     set_variable("KILN_CLANG", "llvm/bin/clang");
 
     assert_builds("", ONE_LINE, "k", false);
@@ -75,7 +68,7 @@ END_TEST
 START_TEST(a_script_is_asked_what_it_is_by_each_search)
 {
     const char *real = toolchain_for("gfx906").clang->path;
-    ck_assert_int_eq(chmod(test_write("wrapper", "#!/bin/sh\necho \"$1\" >>runs\nexec ./real \"$@\"\n"), 0700), 0);
+    test_write_program("wrapper", "#!/bin/sh\necho \"$1\" >>runs\nexec ./real \"$@\"\n");
     ck_assert_int_eq(symlink(real, "real"), 0);
     set_variable("KILN_CLANG", test_path("wrapper"));
     assert_builds("", ONE_LINE, "k", false);
@@ -204,10 +197,10 @@ START_TEST(a_header_that_changes_during_the_build_is_not_trusted)
 {
     const struct kiln_clang *real = toolchain_for("gfx906").clang;
     test_write("name.h", "#define NAME before\n");
-    const char *script = test_keep(kiln_format("#!/bin/sh\n'%s' \"$@\" || exit\n"
-                                               "case \"$*\" in *-emit-obj*) echo '#define NAME after' >name.h;; esac\n",
-                                               real->path));
-    ck_assert_int_eq(chmod(test_write("editing", script), 0700), 0);
+    const char *script = test_format("#!/bin/sh\n'%s' \"$@\" || exit\n"
+                                     "case \"$*\" in *-emit-obj*) echo '#define NAME after' >name.h;; esac\n",
+                                     real->path);
+    test_write_program("editing", script);
     set_variable("KILN_CLANG", test_path("editing"));
     assert_builds("", NAMED_BY_HEADER, "before", false);
     assert_builds("", NAMED_BY_HEADER, "after", false);
@@ -345,7 +338,7 @@ START_TEST(threads_share_the_cache)
     struct kiln_build_result results[COUNT];
     for (size_t i = 0; i < COUNT; i++)
         requests[i] = (struct kiln_build_request){.target = target_id("gfx906"),
-                                                  .options = test_keep(kiln_format("-DNAME=%s", names[i % 3])),
+                                                  .options = test_format("-DNAME=%s", names[i % 3]),
                                                   .source = kiln_span_of("kernel void NAME() {}")};
     kiln_build_all(&(struct kiln_build_batch){.requests = requests, .results = results, .count = COUNT, .jobs = 6});
     for (size_t i = 0; i < COUNT; i++) {

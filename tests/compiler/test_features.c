@@ -43,26 +43,26 @@ START_TEST(every_feature_compiles)
     }
     kiln_text_printf(&source, "#line 1\n%s", test_probes);
 
-    const char *options = test_keep(kiln_format("-Werror -cl-std=%s", probe->language->name));
+    const char *options = test_format("-Werror -cl-std=%s", probe->language->name);
     const struct kiln_build_result *result = build_for(probe->target->name, options, test_keep(source.data));
     ck_assert_msg(result->status == KILN_BUILD_OK && !result->log.size, "%s %s %s %s:\n%.2500s", probe->target->name,
                   options, probe->clang, probe->libs, log_of(result));
     const struct kiln_code_object *code = code_of(result);
     for (size_t i = 0; i < kiln_feature_count; i++) {
         if (is_probed(&kiln_features[i], probe))
-            kernel_named(code, test_keep(kiln_format("probe_%s", kiln_features[i].name)));
+            kernel_named(code, test_format("probe_%s", kiln_features[i].name));
     }
 }
 END_TEST
 
 START_TEST(each_extension_has_a_macro_and_a_pragma)
 {
-    const char *options = test_keep(kiln_format("-Wall -Werror -cl-std=%s", kiln_languages[_i].name));
+    const char *options = test_format("-Wall -Werror -cl-std=%s", kiln_languages[_i].name);
     for (const struct kiln_feature *feature = kiln_features; feature < kiln_features + kiln_feature_count; feature++) {
         if (feature->kind != KILN_FEATURE_OPENCL_C)
-            succeeded(build(options, test_keep(kiln_format("#pragma OPENCL EXTENSION %s : enable\n"
-                                                           "constant int on = %s;\n",
-                                                           feature->name, feature->name))));
+            succeeded(build(options, test_format("#pragma OPENCL EXTENSION %s : enable\n"
+                                                 "constant int on = %s;\n",
+                                                 feature->name, feature->name)));
     }
     const struct kiln_build_result *lacking =
         build(options, "#pragma OPENCL EXTENSION cl_khr_gl_msaa_sharing : enable\n");
@@ -107,7 +107,7 @@ START_TEST(nothing_else_has_a_macro)
     set_variable("KILN_CLANG", probe->clang);
     set_variable("KILN_DEVICE_LIBS", probe->libs);
     /* Only the preprocessed text is wanted, and the error spares the rest of the build. */
-    build_for(probe->target->name, test_keep(kiln_format("-cl-std=%s -save-temps -Xclang -dM", probe->language->name)),
+    build_for(probe->target->name, test_format("-cl-std=%s -save-temps -Xclang -dM", probe->language->name),
               "not OpenCL C");
     const char *listing = NULL;
     kiln_folder_list(".", find_listing, &listing);
@@ -116,16 +116,15 @@ START_TEST(nothing_else_has_a_macro)
 
     ck_assert_contains(macros, "#define __OPENCL_VERSION__ 300\n");
     ck_assert_contains(macros, "#define __ENDIAN_LITTLE__ 1\n");
-    ck_assert_contains(
-        macros, probe->language->is_cxx
-                    ? "#define __OPENCL_CPP_VERSION__ "
-                    : (char *)test_keep(kiln_format("#define __OPENCL_C_VERSION__ %u\n", probe->language->number)));
+    ck_assert_contains(macros, probe->language->is_cxx
+                                   ? "#define __OPENCL_CPP_VERSION__ "
+                                   : test_format("#define __OPENCL_C_VERSION__ %u\n", probe->language->number));
     ck_assert_lacks(macros, "#define __GNUC");
     ck_assert_lacks(macros, "#define KILN_");
     ck_assert(!strstr(macros, "#define __IMAGE_SUPPORT__ 1\n") == !(probe->target->flags & KILN_TARGET_IMAGES));
     for (const char *at = macros; (at = strstr(at, "#define ")); at++) {
         const char *start = at + strlen("#define ");
-        char *name = test_keep(kiln_format("%.*s", (int)strcspn(start, " (\n"), start));
+        const char *name = test_format("%.*s", (int)strcspn(start, " (\n"), start);
         if (kiln_starts_with(name, "cl_") || kiln_starts_with(name, "cles_") || kiln_starts_with(name, "__opencl_c_"))
             ck_assert_msg(is_advertised(name, probe->target), "%s is defined for %s in %s by %s", name,
                           probe->target->name, probe->language->name, probe->clang);

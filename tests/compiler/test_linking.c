@@ -3,7 +3,6 @@
 #include <sys/resource.h>
 
 #include "tests/compiler/building.h"
-#include "tests/support/scratch.h"
 
 #define CALLER "float scale(float);\nkernel void k(global float *p) { *p = scale(*p); }\n"
 #define CALLEE "float scale(float x) { return exp(x); }\n"
@@ -118,7 +117,7 @@ START_TEST(more_headers_than_descriptors_can_be_embedded)
     static struct kiln_header headers[COUNT];
     struct kiln_text source = {0};
     for (int i = 0; i < COUNT; i++) {
-        headers[i] = (struct kiln_header){test_keep(kiln_format("h%d.h", i)), .text = kiln_span_of("+ 1")};
+        headers[i] = (struct kiln_header){test_format("h%d.h", i), .text = kiln_span_of("+ 1")};
         kiln_text_printf(&source, "%s\n#include \"h%d.h\"\n", i ? "" : "constant int sum = 0", i);
     }
     kiln_text_add(&source, ";");

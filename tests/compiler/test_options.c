@@ -75,7 +75,7 @@ static const char *const accepted[] = {
 
 START_TEST(known_options_cause_no_warning)
 {
-    const struct kiln_build_result *result = build(test_keep(kiln_format("-Werror %s", accepted[_i])), ONE_LINE);
+    const struct kiln_build_result *result = build(test_format("-Werror %s", accepted[_i]), ONE_LINE);
     ck_assert_str_eq(log_of(result), "");
     ck_assert_uint_eq(code_of(result)->kernel_count, 1);
 }

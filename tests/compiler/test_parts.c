@@ -38,12 +38,6 @@ static size_t parts_of(const char *options, const char *source)
     return succeeded(build(options, source))->parts.count;
 }
 
-static void use_cache(void)
-{
-    set_variable("KILN_CACHE", "1");
-    set_variable("KILN_CACHE_DIR", test_path("cache"));
-}
-
 START_TEST(some_programs_stay_whole)
 {
     ck_assert_uint_eq(parts_of(NULL, TWO_KERNELS), 2);

@@ -39,8 +39,7 @@ END_TEST
 START_TEST(the_cache_knows_the_headers)
 {
     const char *source = test_format("#include \"value.h\"\n" KERNEL("%s n[3] = VALUE;"), bodies[_i]);
-    set_variable("KILN_CACHE", "1");
-    set_variable("KILN_CACHE_DIR", test_path("cache"));
+    use_cache();
     test_write("value.h", "#define VALUE 1\n");
     const struct kiln_build_result *first = succeeded(build(NULL, source));
     ck_assert_uint_eq(first->includes.count, 1);
@@ -69,7 +68,7 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("routes");
-    TCase *tests = add_case(suite, "pause");
+    TCase *tests = add_case(suite, "routes");
     tcase_add_loop_test(tests, the_worker_changes_neither_route_nor_bytes, 0, 2);
     tcase_add_loop_test(tests, the_optimisers_messages_are_told_once, 0, 4);
     tcase_add_loop_test(tests, the_cache_knows_the_headers, 0, 2);

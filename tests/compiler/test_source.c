@@ -63,11 +63,11 @@ START_TEST(the_binary_is_the_same_from_anywhere)
     test_write("inc/far.h", "constant char b[] = __FILE__;\nstatic char far(int i) { return b[i]; }\n");
     const char *options = reproduced_options[_i];
 
-    const struct kiln_build_result *first = build_file("src/k.cl", test_keep(kiln_format("%s -I inc", options)));
-    ck_assert(same_binary(first, build_file(path, test_keep(kiln_format("%s -I \"%s\"", options, test_path("inc/"))))));
+    const struct kiln_build_result *first = build_file("src/k.cl", test_format("%s -I inc", options));
+    ck_assert(same_binary(first, build_file(path, test_format("%s -I \"%s\"", options, test_path("inc/")))));
     ck_assert_int_eq(chdir("src"), 0);
     set_variable("KILN_WORKER", "0");
-    ck_assert(same_binary(first, build_file("k.cl", test_keep(kiln_format("%s -I ./../inc", options)))));
+    ck_assert(same_binary(first, build_file("k.cl", test_format("%s -I ./../inc", options))));
 }
 END_TEST
 
@@ -209,7 +209,7 @@ START_TEST(plain_inline_links)
                                  "kernel void k(global int *p) { *p = internal(*p); }\n";
     const struct kiln_build_result *result = build(levels[_i], source);
     ck_assert_uint_eq(code_of(result)->kernel_count, 1);
-    succeeded(build(test_keep(kiln_format("%s -Dnoinline=", levels[_i])), source));
+    succeeded(build(test_format("%s -Dnoinline=", levels[_i]), source));
     ck_assert_lacks(strstr(log_of(result), "warning: once") + 1, "warning: once");
 }
 END_TEST

@@ -1,6 +1,5 @@
 /* Discovery, in layouts made of links to what is installed. */
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/roots.h"
@@ -8,8 +7,6 @@
 #include "os/path.h"
 #include "tests/compiler/building.h"
 #include "tests/support/scratch.h"
-
-#define FORMAT(...) ((const char *)test_keep(kiln_format(__VA_ARGS__)))
 
 static const char *make_link(const char *relative, const char *to)
 {
@@ -25,15 +22,13 @@ static const char *make_libs(const char *relative)
     static const char *const files[] = {"opencl.bc", "ocml.bc", "ockl.bc", "oclc_isa_version_906.bc"};
     const char *real = toolchain_for("gfx906").libs->folder;
     for (size_t i = 0; i < KILN_COUNT(files); i++)
-        make_link(FORMAT("%s/%s", relative, files[i]), FORMAT("%s/%s", real, files[i]));
+        make_link(test_format("%s/%s", relative, files[i]), test_format("%s/%s", real, files[i]));
     return test_path(relative);
 }
 
 static const char *make_script(const char *relative, const char *body)
 {
-    const char *path = test_write(relative, FORMAT("#!/bin/sh\n%s\n", body));
-    ck_assert_int_eq(chmod(path, 0700), 0);
-    return path;
+    return test_write_program(relative, test_format("#!/bin/sh\n%s\n", body));
 }
 
 static const char *const libs_layouts[] = {
@@ -49,7 +44,7 @@ static const char *const libs_layouts[] = {
 
 START_TEST(libraries_are_found_in_each_layout)
 {
-    const char *folder = make_libs(FORMAT("root/%s", libs_layouts[_i]));
+    const char *folder = make_libs(test_format("root/%s", libs_layouts[_i]));
     set_variable("ROCM_PATH", test_path("root"));
     ck_assert_str_eq(toolchain_for("gfx906").libs->folder, folder);
     ck_assert_str_ne(toolchain_for("gfx900").libs->folder, folder);
@@ -78,9 +73,9 @@ static const char *const clang_layouts[] = {"llvm", "lib/llvm", "."};
 /* These compilers would fail if they were run, so their versions can only have come from their files. */
 START_TEST(compilers_are_found_in_each_layout)
 {
-    const char *clang = make_script(FORMAT("root/%s/bin/clang", clang_layouts[_i]), "exit 1");
-    const char *linker = make_script(FORMAT("root/%s/bin/ld.lld", clang_layouts[_i]), "exit 1");
-    test_write(FORMAT("root/%s/lib/clang/21/include/opencl-c-base.h", clang_layouts[_i]), "");
+    const char *clang = make_script(test_format("root/%s/bin/clang", clang_layouts[_i]), "exit 1");
+    const char *linker = make_script(test_format("root/%s/bin/ld.lld", clang_layouts[_i]), "exit 1");
+    test_write(test_format("root/%s/lib/clang/21/include/opencl-c-base.h", clang_layouts[_i]), "");
     set_variable("ROCM_PATH", test_path("root"));
 
     struct kiln_toolchain toolchain = toolchain_for("gfx906");
@@ -109,8 +104,8 @@ END_TEST
 START_TEST(a_named_script_is_what_runs)
 {
     const struct kiln_clang *real = toolchain_for("gfx906").clang;
-    set_variable("KILN_CLANG", make_script("wrapper", FORMAT("echo \"$@\" >>'%s'\nexec '%s' \"$@\"", test_path("calls"),
-                                                             real->path)));
+    set_variable("KILN_CLANG", make_script("wrapper", test_format("echo \"$@\" >>'%s'\nexec '%s' \"$@\"",
+                                                                  test_path("calls"), real->path)));
     ck_assert_uint_eq(toolchain_for("gfx906").clang->major, real->major);
     succeeded(build("", ONE_LINE));
     ck_assert_contains(test_read("calls", NULL), "-emit-obj");
@@ -119,7 +114,7 @@ END_TEST
 
 START_TEST(a_script_that_was_killed_once_is_asked_again)
 {
-    const char *body = FORMAT("rm fatal && kill -9 $$\nexec '%s' \"$@\"", toolchain_for("gfx906").clang->path);
+    const char *body = test_format("rm fatal && kill -9 $$\nexec '%s' \"$@\"", toolchain_for("gfx906").clang->path);
     set_variable("KILN_CLANG", make_script("wrapper", body));
     test_write("fatal", "");
     ck_assert(kiln_toolchain_survey()->was_interrupted);
@@ -130,7 +125,8 @@ END_TEST
 /* Each of the four jobs that printf takes would be within the limit by itself. */
 START_TEST(one_time_limit_covers_all_of_a_builds_jobs)
 {
-    const char *body = FORMAT("[ \"$1\" = -cc1 ] && sleep 1.5\nexec '%s' \"$@\"", toolchain_for("gfx906").clang->path);
+    const char *body =
+        test_format("[ \"$1\" = -cc1 ] && sleep 1.5\nexec '%s' \"$@\"", toolchain_for("gfx906").clang->path);
     set_variable("KILN_CLANG", make_script("slow", body));
     toolchain_for("gfx906");
     set_variable("KILN_BUILD_TIMEOUT", "4");
@@ -178,7 +174,7 @@ START_TEST(a_compiler_says_what_it_is_too_old_for)
     set_variable("KILN_DEVICE_LIBS", libs);
     assert_refused(build_for("gfx1201", "", ONE_LINE), KILN_BUILD_NO_COMPILER, "gfx1201 needs clang 18 or later");
     if (libs_major > 15)
-        assert_refused(build("", ONE_LINE), KILN_BUILD_NO_COMPILER, FORMAT("need clang %u or later", libs_major));
+        assert_refused(build("", ONE_LINE), KILN_BUILD_NO_COMPILER, test_format("need clang %u or later", libs_major));
     else
         assert_refused(build("-mcode-object-version=5", ONE_LINE), KILN_BUILD_FAILED, "v5 needs clang 16");
 }

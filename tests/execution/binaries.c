@@ -1,6 +1,4 @@
 /* Binaries that other tools made. */
-#include <stdio.h>
-
 #include "tests/execution/fixture.h"
 
 START_TEST(each_linked_object_prints_its_own_formats)
@@ -12,8 +10,7 @@ START_TEST(each_linked_object_prints_its_own_formats)
     test_expect_exit(0, test_run("clang-19", "--target=amdgcn-amd-amdhsa", test_format("-mcpu=%s", gpu),
                                  "-mcode-object-version=4", "-o", both, test_path(test_format("a.%s.s", gpu)),
                                  test_path(test_format("b.%s.s", gpu))));
-    const char *output = test_write("output", "");
-    ck_assert_ptr_nonnull(freopen(output, "w", stdout));
+    const char *output = capture_output();
     launch(queue, kernel_from(both, "a"), 1, NULL);
     launch(queue, kernel_from(both, "b"), 1, NULL);
     OK(clFinish(queue));

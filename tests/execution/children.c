@@ -1,6 +1,4 @@
 /* Kernels that enqueue kernels. */
-#include <stdio.h>
-
 #include "tests/execution/fixture.h"
 
 #define ON_DEVICE (CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
@@ -139,8 +137,7 @@ START_TEST(events_order_children_and_grandchildren)
 {
     cl_kernel kernel = make_kernel(events, option_sets[_i]);
     make_default_queue();
-    const char *path = test_write("output", "");
-    ck_assert_ptr_nonnull(freopen(path, "w", stdout));
+    const char *path = capture_output();
     run(kernel, 1);
     ck_assert_int_eq(numbers[0], 1234);
     ck_assert_int_eq(numbers[1], 1);

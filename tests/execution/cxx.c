@@ -1,6 +1,4 @@
 /* C++ for OpenCL. */
-#include <stdio.h>
-
 #include "tests/execution/fixture.h"
 
 static void expect_numbers(cl_command_queue on, cl_kernel kernel, cl_int first, cl_int second)
@@ -35,8 +33,7 @@ START_TEST(objects_are_constructed_once_and_in_order)
 {
     static const char *const options[] = {"-cl-std=CLC++", "-cl-std=CLC++2021 -O0 -g"};
     cl_kernel kernel = make_kernel(objects, options[_i]);
-    const char *path = test_write("output", "");
-    ck_assert_ptr_nonnull(freopen(path, "w", stdout));
+    const char *path = capture_output();
     expect_numbers(queue, kernel, 2312, 402);
     expect_numbers(make_queue(device, 0), kernel, 2313, 402);
     ck_assert_str_eq(test_read(path, NULL), "made 10\nmade 22\n");
@@ -68,7 +65,7 @@ START_TEST(a_clcpp_file_needs_no_option)
     const char *binary = test_path("objects.co");
     test_expect_exit(0, test_run(KILN_COMMAND, "compile", "-t", device_id().target->name, "-o", binary,
                                  test_write("objects.clcpp", objects)));
-    ck_assert_ptr_nonnull(freopen(test_write("output", ""), "w", stdout));
+    capture_output();
     expect_numbers(queue, kernel_from(binary, "k"), 2312, 402);
 }
 END_TEST

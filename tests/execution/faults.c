@@ -6,11 +6,9 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "os/clock.h"
 #include "os/environment.h"
-#include "os/file.h"
-#include "os/thread.h"
 #include "tests/execution/fixture.h"
+#include "tests/support/waiting.h"
 
 static void launch_past_the_end(cl_kernel kernel, cl_event *out_event)
 {
@@ -198,33 +196,18 @@ START_TEST(a_forked_child_runs_kernels_and_exits_during_one)
         cl_event event;
         SET_ARGUMENT(endless, 0, cl_mem, buffer);
         launch(queue, endless, 1024, &event);
-        while (status_of(event) > CL_RUNNING)
-            kiln_thread_sleep(KILN_NS_PER_MS);
+        WAIT_UNTIL(status_of(event) <= CL_RUNNING);
         exit(0);
     }
     expect_clean_exit(child);
 }
 END_TEST
 
-static void count_entry(void *count, const char *name)
-{
-    (void)name;
-    ++*(size_t *)count;
-}
-
-static size_t count_threads(void)
-{
-    size_t count = 0;
-    OK(kiln_folder_list("/proc/self/task", count_entry, &count));
-    return count;
-}
-
 START_TEST(workers_end_with_the_last_queue)
 {
-    size_t with_queue = count_threads();
+    size_t with_queue = test_count_entries("/proc/self/task");
     release_kept();
-    while (count_threads() >= with_queue)
-        kiln_thread_sleep(KILN_NS_PER_MS);
+    WAIT_UNTIL(test_count_entries("/proc/self/task") < with_queue);
 }
 END_TEST
 

@@ -168,6 +168,13 @@ cl_int finish_and_see(cl_event event)
     return result;
 }
 
+const char *capture_output(void)
+{
+    const char *path = test_write("output", "");
+    ck_assert_ptr_nonnull(freopen(path, "w", stdout));
+    return path;
+}
+
 void fill_randomly(void *bytes, size_t size, uint64_t *seed)
 {
     for (size_t i = 0; i < size; i++)

@@ -64,6 +64,8 @@ void read_buffer(cl_mem buffer, void *out_bytes, size_t size);
 cl_int status_of(cl_event event);
 /* Gives clFinish's result, once it has seen that the event's status is the same. */
 cl_int finish_and_see(cl_event event);
+/* Sends standard output, and so what kernels print, to the file whose path it gives. */
+const char *capture_output(void);
 void fill_randomly(void *bytes, size_t size, uint64_t *seed);
 
 /* The fixture, for a test that has to choose its device first. */

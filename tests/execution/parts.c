@@ -1,6 +1,4 @@
 /* What the kernels of a program share, when each is compiled in a part of its own. */
-#include <stdio.h>
-
 #include "tests/execution/fixture.h"
 #include "tests/support/ballast.h"
 
@@ -11,8 +9,7 @@ static const char *const variants[] = {"", " -g"};
 /* Runs the kernels in turn on one buffer, which starts as zeros, and returns what they printed. */
 static const char *run_in_turn(cl_kernel any, const char *names, size_t items, cl_int out_numbers[NUMBERS])
 {
-    const char *path = test_write("output", "");
-    ck_assert_ptr_nonnull(freopen(path, "w", stdout));
+    const char *path = capture_output();
     memset(out_numbers, 0, NUMBERS * sizeof *out_numbers);
     cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, NUMBERS * sizeof *out_numbers, out_numbers);
     for (const char *name = names; *name; name++) {

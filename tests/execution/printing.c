@@ -1,14 +1,6 @@
 #include <fenv.h>
-#include <stdio.h>
 
 #include "tests/execution/fixture.h"
-
-static const char *capture_output(void)
-{
-    const char *path = test_write("output", "");
-    ck_assert_ptr_nonnull(freopen(path, "w", stdout));
-    return path;
-}
 
 START_TEST(values_print_as_opencl_c_says)
 {

@@ -1,6 +1,4 @@
 /* Sources that clang's driver gets wrong or refuses, with what each must print. CTest runs them with every clang. */
-#include <stdio.h>
-
 #include "base/text.h"
 #include "tests/execution/fixture.h"
 
@@ -68,8 +66,7 @@ START_TEST(a_program_prints_what_was_written)
                                    test_format("-w %s %s", programs[index].options, _i % 2 ? "-cl-opt-disable" : ""));
     cl_int numbers[] = {0, 1, 2, 3};
     SET_ARGUMENT(kernel, 0, cl_mem, make_buffer(CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers));
-    const char *path = test_write("output", "");
-    ck_assert_ptr_nonnull(freopen(path, "w", stdout));
+    const char *path = capture_output();
     launch(queue, kernel, 1, NULL);
     OK(clFinish(queue));
     ck_assert_str_eq(test_read(path, NULL), programs[index].printed);
@@ -118,8 +115,7 @@ START_TEST(a_stored_object_prints_another_units_literal)
     cl_kernel kernel = KEEP(kernel, clCreateKernel(program, "k", NULL));
     OK(clReleaseProgram(program) | clReleaseProgram(parts[0]) | clReleaseProgram(parts[1]));
 
-    const char *path = test_write("output", "");
-    ck_assert_ptr_nonnull(freopen(path, "w", stdout));
+    const char *path = capture_output();
     launch(queue, kernel, 1, NULL);
     OK(clFinish(queue));
     ck_assert_str_eq(test_read(path, NULL), "four: 0.500000\\2");

@@ -73,7 +73,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, children_see_the_gpu_and_the_status_is_kept);
     tcase_add_test(tests, a_gpu_may_have_less_memory_than_its_board);
     tcase_add_test(tests, the_build_folder_may_have_a_space);
-    tcase_add_loop_test(tests, a_mistake_is_named_before_the_command_runs, 0, sizeof(mistakes) / sizeof(*mistakes));
+    tcase_add_loop_test(tests, a_mistake_is_named_before_the_command_runs, 0, KILN_COUNT(mistakes));
     suite_add_tcase(suite, tests);
     return suite;
 }

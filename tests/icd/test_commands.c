@@ -4,7 +4,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "os/path.h"
@@ -165,8 +164,7 @@ END_TEST
 
 START_TEST(doctor_does_not_count_on_a_loader_that_is_not_installed)
 {
-    const char *lone = test_copy(command, "unpacked/bin/kiln");
-    ck_assert_int_eq(chmod(lone, 0700), 0);
+    const char *lone = test_copy_program(command, "unpacked/bin/kiln");
     const char *library_folder = test_keep(kiln_path_parent(TEST_LOADER)) + strlen(TEST_BUILD_DIR);
     test_copy(TEST_VENDOR, test_format("unpacked%s/libkiln.so", library_folder));
     set("OCL_ICD_VENDORS", NULL);

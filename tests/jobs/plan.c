@@ -91,8 +91,3 @@ const struct kiln_job_result *expect_small_build(int way)
     plan_init(&plan, way, small_kernel);
     return plan_expect(&plan, KILN_JOB_SUCCEEDED);
 }
-
-bool texts_equal(const struct kiln_text *a, const struct kiln_text *b)
-{
-    return a->size == b->size && memcmp(kiln_text_string(a), kiln_text_string(b), a->size) == 0;
-}

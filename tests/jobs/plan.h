@@ -27,5 +27,3 @@ void plan_finish(struct plan *plan);
 /* Runs and finishes the plan, which must end as expected. The result lasts until the next call. */
 const struct kiln_job_result *plan_expect(struct plan *plan, enum kiln_job_end end);
 const struct kiln_job_result *expect_small_build(int way);
-
-bool texts_equal(const struct kiln_text *a, const struct kiln_text *b);

@@ -331,20 +331,11 @@ START_TEST(a_stopped_job_leaves_no_process)
 }
 END_TEST
 
-static const char *install(const char *relative, const char *original)
-{
-    size_t size;
-    const char *content = test_read(original, &size);
-    const char *path = test_write_bytes(relative, content, size);
-    ck_assert_int_eq(chmod(path, 0755), 0);
-    return path;
-}
-
 START_TEST(a_worker_that_cannot_start_is_done_without)
 {
-    const char *kiln = install("bin/kiln", TEST_KILN);
-    install(TEST_HELPER_DIR "/kiln-supervisor", TEST_BUILD_DIR "/" TEST_HELPER_DIR "/kiln-supervisor");
-    install(TEST_HELPER_DIR "/kiln-worker", "/bin/false");
+    const char *kiln = test_copy_program(TEST_KILN, "bin/kiln");
+    test_copy_program(TEST_BUILD_DIR "/" TEST_HELPER_DIR "/kiln-supervisor", TEST_HELPER_DIR "/kiln-supervisor");
+    test_copy_program("/bin/false", TEST_HELPER_DIR "/kiln-worker");
     kiln_environment_set("KILN_CACHE", "0");
     kiln_environment_set("KILN_LOG", "compiler");
     kiln_environment_set("KILN_DEVICE_LIBS", TEST_DEVICE_LIBS);

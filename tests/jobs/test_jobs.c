@@ -36,7 +36,8 @@ START_TEST(the_same_bytes_come_either_way_from_any_folder)
         plan_finish(&plan);
         ck_assert_msg(results[i].end == KILN_JOB_SUCCEEDED, "%s", log_of(&results[i]));
     }
-    ck_assert(texts_equal(&results[0].outputs[OUTPUT_BINARY], &results[1].outputs[OUTPUT_BINARY]));
+    ck_assert(kiln_spans_equal(kiln_text_span(&results[0].outputs[OUTPUT_BINARY]),
+                               kiln_text_span(&results[1].outputs[OUTPUT_BINARY])));
     ck_assert_str_eq(log_of(&results[0]), log_of(&results[1]));
     kiln_job_result_finish(&results[0]);
     kiln_job_result_finish(&results[1]);
@@ -191,7 +192,7 @@ START_TEST(a_library_that_changes_is_read_again)
         if (!is_bitcode)
             ck_assert_contains(log_of(result), "changing.bc");
     }
-    ck_assert(!texts_equal(&binaries[0], &binaries[1]));
+    ck_assert(!kiln_spans_equal(kiln_text_span(&binaries[0]), kiln_text_span(&binaries[1])));
     for (size_t i = 0; i < KILN_COUNT(choices); i++)
         kiln_text_finish(&binaries[i]);
 }

@@ -47,11 +47,6 @@ static void build(size_t kind, struct kiln_build_result *out_result)
     kiln_build(&request, 0, out_result);
 }
 
-static bool texts_equal(const struct kiln_text *a, const struct kiln_text *b)
-{
-    return a->size == b->size && memcmp(kiln_text_string(a), kiln_text_string(b), a->size) == 0;
-}
-
 static void build_and_judge(size_t kind)
 {
     struct kiln_build_result result;
@@ -61,8 +56,9 @@ static void build_and_judge(size_t kind)
     if (result.status == KILN_BUILD_FAILED && result.binary.size == 0 &&
         (strstr(log, "crashed or was killed") || strstr(log, "cannot start"))) {
         interrupted++;
-    } else if (result.status != reference->status || !texts_equal(&result.binary, &reference->binary) ||
-               !texts_equal(&result.log, &reference->log)) {
+    } else if (result.status != reference->status ||
+               !kiln_spans_equal(kiln_text_span(&result.binary), kiln_text_span(&reference->binary)) ||
+               !kiln_spans_equal(kiln_text_span(&result.log), kiln_text_span(&reference->log))) {
         fprintf(stderr, "a build of kind %zu gave status %d and this log:\n%s\n", kind, result.status, log);
         wrong++;
     }

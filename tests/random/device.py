@@ -26,7 +26,6 @@ class Device:
         self.options = "-w " + options
         self.preamble = preamble("cl_khr_fp16" in self.device.extensions.split())
         self.context = cl.Context([self.device])
-        self.complaint = ""
 
     def output(self, program: cl.Program, seed: int) -> np.ndarray:
         queue = cl.CommandQueue(self.context)
@@ -46,8 +45,7 @@ class Device:
         try:
             program = self.build("".join(sources.values()))
             return {seed: hashlib.sha256(self.output(program, seed)).hexdigest()[:16] for seed in sources}
-        except cl.Error as error:
-            self.complaint = str(error)
+        except cl.Error:
             if len(sources) == 1:
                 return dict.fromkeys(sources, FAILED)
             return {seed: self.digests({seed: source})[seed] for seed, source in sources.items()}

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/entry_points.h"
-#include "os/file.h"
 #include "os/thread.h"
 #include "tests/runtime/fixtures.h"
 
@@ -32,19 +31,6 @@ static void set_up(void)
     set("KILN_CACHE", "0");
 }
 
-static void count_entry(void *count, const char *name)
-{
-    (void)name;
-    ++*(int *)count;
-}
-
-static int entries_in(const char *folder)
-{
-    int count = 0;
-    ck_assert_int_eq(kiln_folder_list(folder, count_entry, &count), 0);
-    return count;
-}
-
 static void open_build_and_close(void)
 {
     void *library = dlopen(TEST_PLATFORM, RTLD_NOW);
@@ -60,10 +46,10 @@ static void open_build_and_close(void)
 START_TEST(gathers_nothing_over_dlopen_and_dlclose)
 {
     open_build_and_close();
-    int descriptors = entries_in("/proc/self/fd");
+    size_t descriptors = test_count_entries("/proc/self/fd");
     for (int i = 0; i < 3; i++)
         open_build_and_close();
-    ck_assert_int_eq(entries_in("/proc/self/fd"), descriptors);
+    ck_assert_uint_eq(test_count_entries("/proc/self/fd"), descriptors);
 }
 END_TEST
 

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -72,6 +73,35 @@ const char *test_copy(const char *from, const char *relative)
     size_t size;
     const char *content = test_read(from, &size);
     return test_write_bytes(relative, content, size);
+}
+
+static const char *made_executable(const char *path)
+{
+    ck_assert_int_eq(chmod(path, 0755), 0);
+    return path;
+}
+
+const char *test_write_program(const char *relative, const char *text)
+{
+    return made_executable(test_write(relative, text));
+}
+
+const char *test_copy_program(const char *from, const char *relative)
+{
+    return made_executable(test_copy(from, relative));
+}
+
+static void count_entry(void *count, const char *name)
+{
+    (void)name;
+    ++*(size_t *)count;
+}
+
+size_t test_count_entries(const char *folder)
+{
+    size_t count = 0;
+    ck_assert_int_eq(kiln_folder_list(folder, count_entry, &count), 0);
+    return count;
 }
 
 const char *test_read(const char *path, size_t *out_size)

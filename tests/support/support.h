@@ -29,6 +29,10 @@ const char *test_write_bytes(const char *relative, const void *data, size_t size
 const char *test_copy(const char *from, const char *relative);
 /* The whole of a file, with a NUL after it. `out_size` may be NULL. */
 const char *test_read(const char *path, size_t *out_size);
+/* As test_write() and test_copy(), for a file that is to be run. */
+const char *test_write_program(const char *relative, const char *text);
+const char *test_copy_program(const char *from, const char *relative);
+size_t test_count_entries(const char *folder);
 
 /* As kiln_format(), but the string lives as long as the test. */
 const char *test_format(const char *format, ...) KILN_PRINTF(1);

@@ -31,7 +31,7 @@ START_TEST(embedded_code_picks_by_name_and_modes_without_kiln)
         {"gfx90a:sramecc+:xnack-", "saxpy.gfx90a:xnack-.co"},
         {"gfx1030", "saxpy.gfx1030.co"},
     };
-    for (size_t i = 0; i < sizeof picks / sizeof picks[0]; i++) {
+    for (size_t i = 0; i < KILN_COUNT(picks); i++) {
         expect_silence(test_run("./program", picks[i][0]));
         expect_same_bytes("given.co", picks[i][1]);
     }
