@@ -7,10 +7,11 @@
  */
 #include "amdgpu/printf.h"
 
-#include <CL/cl_half.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/real.h"
 
 struct entry {
     const char *sizes, *format;
@@ -175,20 +176,6 @@ static void restore_decimal_point(struct kiln_text *out, size_t start)
     out->size -= length - 1;
 }
 
-static double real_from(uint64_t raw, size_t bytes)
-{
-    union {
-        uint64_t raw;
-        float single;
-        double wide;
-    } as = {raw};
-    if (bytes != sizeof(cl_half))
-        return bytes == sizeof as.single ? as.single : as.wide;
-    /* Khronos' routine shifts a sign bit into an int's own, which C leaves undefined. */
-    double magnitude = cl_half_to_float((cl_half)(raw & 0x7fff));
-    return raw & 0x8000 ? -magnitude : magnitude;
-}
-
 static void print_real(const struct kiln_printf_conversion *conversion, double value, struct kiln_text *out)
 {
     char format[24];
@@ -209,7 +196,7 @@ static void print_element(const struct kiln_printf_conversion *conversion, uint6
     else if (is_one_of(conversion->letter, "diouxX"))
         print_integer(conversion, raw, bytes, out);
     else
-        print_real(conversion, real_from(raw, bytes), out);
+        print_real(conversion, kiln_real_of(raw, bytes), out);
 }
 
 /* False if the value's size does not suit the conversion. */

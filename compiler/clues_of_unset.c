@@ -4,10 +4,12 @@
  */
 #include "compiler/clues_of_unset.h"
 
+#include <stdio.h>
+
 #include "amdgpu/clues.h"
 
 /* A larger array stays in memory, where the sanitizer needs no clue. */
-enum { MOST_ELEMENTS = 32, LONGEST_INITIALISER = 64 };
+enum { MOST_ELEMENTS = 32, LONGEST_INITIALISER = 64, FARTHEST_READ = 512 };
 
 /* Of an ALLOCA, however its arrays are nested. The type has no bits unless it is a number or a vector. */
 static struct kiln_type read_elements(const struct kiln_instruction *variable, unsigned long long *out_count)
@@ -53,23 +55,74 @@ static bool has_initialiser(const struct kiln_function *function, const struct k
     return false;
 }
 
-/* Makes %unset.SERIAL.value from the word %unset.SERIAL. */
-static void write_value(struct kiln_text *out, struct kiln_type type, unsigned bits, unsigned serial)
+static bool can_hold_clue(struct kiln_type type)
 {
-    unsigned words = KILN_DIVIDE_UP(bits, 32);
-    kiln_text_printf(out,
-                     "  %%unset.%u.first = insertelement <1 x i32> poison, i32 %%unset.%u, i32 0\n"
-                     "  %%unset.%u.words = shufflevector <1 x i32> %%unset.%u.first, <1 x i32> poison, "
-                     "<%u x i32> zeroinitializer\n",
-                     serial, serial, serial, serial, words);
+    unsigned bits = type.bits * KILN_MAX(type.lanes, 1);
+    return bits && (bits <= 32 || bits % 32 == 0);
+}
+
+/* Stores copies of the word %unset.SERIAL, as a value of that type, at %unset.SERIAL.PART.at. */
+static void write_store(struct kiln_text *out, struct kiln_type type, unsigned serial, unsigned part)
+{
+    unsigned bits = type.bits * KILN_MAX(type.lanes, 1), words = KILN_DIVIDE_UP(bits, 32);
+    char name[32];
+    snprintf(name, sizeof name, "%%unset.%u.%u", serial, part);
     if (bits < 32)
         kiln_text_printf(out,
-                         "  %%unset.%u.part = trunc i32 %%unset.%u to i%u\n"
-                         "  %%unset.%u.value = bitcast i%u %%unset.%u.part to %.*s\n",
-                         serial, serial, bits, serial, bits, serial, KILN_SPAN(type.text));
+                         "  %s.bits = trunc i32 %%unset.%u to i%u\n"
+                         "  %s = bitcast i%u %s.bits to %.*s\n",
+                         name, serial, bits, name, bits, name, KILN_SPAN(type.text));
     else
-        kiln_text_printf(out, "  %%unset.%u.value = bitcast <%u x i32> %%unset.%u.words to %.*s\n", serial, words,
-                         serial, KILN_SPAN(type.text));
+        kiln_text_printf(out,
+                         "  %s.first = insertelement <1 x i32> poison, i32 %%unset.%u, i32 0\n"
+                         "  %s.bits = shufflevector <1 x i32> %s.first, <1 x i32> poison, <%u x i32> zeroinitializer\n"
+                         "  %s = bitcast <%u x i32> %s.bits to %.*s\n",
+                         name, serial, name, name, words, name, words, name, KILN_SPAN(type.text));
+    kiln_text_printf(out, "  store %.*s %s, ptr addrspace(5) %s.at\n", KILN_SPAN(type.text), name, name);
+}
+
+static void fill_elements(struct kiln_text *out, const struct kiln_instruction *variable, unsigned serial)
+{
+    unsigned long long count;
+    struct kiln_type type = read_elements(variable, &count);
+    for (unsigned i = 0; can_hold_clue(type) && count <= MOST_ELEMENTS && i < count; i++) {
+        kiln_text_printf(out, "  %%unset.%u.%u.at = getelementptr inbounds %.*s, ptr addrspace(5) %.*s, i32 %u\n",
+                         serial, i, KILN_SPAN(type.text), KILN_SPAN(variable->result), i);
+        write_store(out, type, serial, i);
+    }
+}
+
+/* The operands of a GETELEMENTPTR, if it gives a member of the variable, which is a struct. Otherwise empty. */
+static struct kiln_span member_of(const struct kiln_instruction *variable, const struct kiln_instruction *pointer)
+{
+    struct kiln_span rest = kiln_instruction_is(pointer, "getelementptr") ? pointer->operands : kiln_span_of("");
+    struct kiln_span type, base, element, member;
+    if (!kiln_ir_take_part(&rest, ',', &type) || !kiln_ir_take_part(&rest, ',', &base) ||
+        !kiln_ir_take_part(&rest, ',', &element) || !kiln_ir_take_part(&rest, ',', &member) ||
+        !kiln_span_begins(kiln_ir_last_token(type), "%") ||
+        !kiln_spans_equal(kiln_ir_last_token(base), variable->result) || !kiln_ir_is(element, "i32 0") ||
+        !kiln_span_begins(member, "i32"))
+        return kiln_span_of("");
+    return (struct kiln_span){type.data, (size_t)((const char *)member.data - (const char *)type.data) + member.size};
+}
+
+/* Only those that the function reads by name. The others may be padding, or are at most copied. */
+static void fill_members(struct kiln_text *out, const struct kiln_function *function,
+                         const struct kiln_instruction *start, const struct kiln_instruction *variable, unsigned serial)
+{
+    size_t left = function->count - (size_t)(start - function->instructions);
+    unsigned count = 0;
+    for (size_t i = 1; i < KILN_MIN(left, FARTHEST_READ) && count < MOST_ELEMENTS; i++) {
+        struct kiln_span rest = start[i].operands, type, pointer;
+        if (!kiln_instruction_is(&start[i], "load") || !kiln_ir_take_part(&rest, ',', &type) ||
+            !kiln_ir_take_part(&rest, ',', &pointer))
+            continue;
+        struct kiln_span member = member_of(variable, kiln_function_definition(function, kiln_ir_last_token(pointer)));
+        if (!member.size || !can_hold_clue(kiln_type_read(type)))
+            continue;
+        kiln_text_printf(out, "  %%unset.%u.%u.at = getelementptr %.*s\n", serial, count, KILN_SPAN(member));
+        write_store(out, kiln_type_read(type), serial, count++);
+    }
 }
 
 bool kiln_write_unset_clue(const struct kiln_function *function, const struct kiln_instruction *instruction,
@@ -82,10 +135,13 @@ bool kiln_write_unset_clue(const struct kiln_function *function, const struct ki
     if (!variable || !kiln_instruction_is(variable, "alloca") ||
         has_initialiser(function, instruction, variable->result))
         return false;
-    unsigned long long count;
-    struct kiln_type type = read_elements(variable, &count);
-    unsigned bits = type.bits * KILN_MAX(type.lanes, 1);
-    if (!bits || (bits > 32 && bits % 32) || count > MOST_ELEMENTS)
+    struct kiln_text stores = {0};
+    if (kiln_span_begins(variable->operands, "%"))
+        fill_members(&stores, function, instruction, variable, serial);
+    else
+        fill_elements(&stores, variable, serial);
+    out->failed |= stores.failed;
+    if (!stores.size)
         return false;
 
     for (struct kiln_span rest = instruction->operands; kiln_ir_take_part(&rest, ',', &place);) {
@@ -96,12 +152,7 @@ bool kiln_write_unset_clue(const struct kiln_function *function, const struct ki
     kiln_text_printf(
         out, "  %%unset.%u = call i32 asm \"s_bfm_b32 $0, 0, %u ; %u\", \"=s\"() nounwind readnone willreturn%s%.*s\n",
         serial, KILN_UNSET_CLUE_OPERAND, serial, place.size ? ", " : "", KILN_SPAN(place));
-    write_value(out, type, bits, serial);
-    for (unsigned i = 0; i < count; i++)
-        kiln_text_printf(out,
-                         "  %%unset.%u.at.%u = getelementptr inbounds %.*s, ptr addrspace(5) %.*s, i32 %u\n"
-                         "  store %.*s %%unset.%u.value, ptr addrspace(5) %%unset.%u.at.%u\n",
-                         serial, i, KILN_SPAN(type.text), KILN_SPAN(variable->result), i, KILN_SPAN(type.text), serial,
-                         serial, i);
+    kiln_text_append(out, stores.data, stores.size);
+    kiln_text_finish(&stores);
     return true;
 }

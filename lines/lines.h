@@ -36,11 +36,9 @@ struct kiln_line_supplier {
 struct kiln_lines *kiln_lines_create(const struct kiln_code_object *object, struct kiln_line_supplier supplier);
 void kiln_lines_destroy(struct kiln_lines *lines);
 
-/* `address` is an ELF address. The first call may run the compiler. A library's function that was not inlined has none.
- */
+/* Of an ELF address; none in a library's function that was not inlined. The first call may run the compiler. */
 struct kiln_places kiln_lines_find(struct kiln_lines *lines, uint64_t address);
-/* The same for code that is loaded at `base`, and on through the calls that will return to `returns`, the last first.
- */
+/* The same for code loaded at `base`, and on through the calls that will return to `returns`, the last first. */
 struct kiln_places kiln_lines_trace(struct kiln_lines *lines, uint64_t base, uint64_t pc, const uint64_t *returns,
                                     size_t depth);
 /* All of a file that a place names; empty if it cannot be read. */

@@ -13,7 +13,8 @@ add_library(kiln_sanitizer STATIC
     publish.c records.c report.c spot.c
     elements.c footprint.c miscompile.c
     barrier.c bounds.c names.c read_only.c
-    race/backlog.c race/detector.c race/history.c race/order.c race/spare_words.c race/verdict.c race/visit.c
+    race/backlog.c race/detector.c race/history.c race/kept_words.c race/order.c race/spare_words.c
+    race/verdict.c race/visit.c
     profile/banks.c profile/detector.c profile/sheet.c profile/totals.c
     uninitialized/detector.c uninitialized/origin.c uninitialized/plan.c uninitialized/registers.c
     uninitialized/shadow.c

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/real.h"
 #include "base/text.h"
 
 enum { MOST_LANES = 16, WORD = 4 };
@@ -50,19 +51,9 @@ static uint64_t bits_at(const struct kiln_comparison *comparison, const void *by
     return bits;
 }
 
-static double real_of(uint64_t bits, size_t size)
+static double real_at(const struct kiln_comparison *comparison, const void *bytes, size_t offset, size_t size)
 {
-    union {
-        uint64_t bits;
-        double wide;
-        float single;
-    } value = {bits};
-    if (size > 2)
-        return size == sizeof(float) ? value.single : value.wide;
-    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
-    double magnitude = exponent == 31 ? (fraction ? NAN : INFINITY)
-                                      : ldexp(fraction + (exponent ? 1024 : 0), KILN_MAX(exponent, 1) - 25);
-    return bits >> 15 ? -magnitude : magnitude;
+    return kiln_real_of(bits_at(comparison, bytes, offset, size), size);
 }
 
 static size_t step_at(struct kiln_shape shape, size_t offset)
@@ -77,8 +68,7 @@ static double least_size(const struct kiln_comparison *comparison, struct kiln_s
     for (size_t offset = 0; offset < comparison->size && largest < 1; offset += step_at(shape, offset)) {
         struct kiln_scalar scalar = shape.scalars[offset % shape.size];
         if (scalar.kind == KILN_REAL)
-            largest = fmax(largest,
-                           fabs(real_of(bits_at(comparison, comparison->expected, offset, scalar.size), scalar.size)));
+            largest = fmax(largest, fabs(real_at(comparison, comparison->expected, offset, scalar.size)));
     }
     return fmin(largest, 1);
 }
@@ -86,8 +76,8 @@ static double least_size(const struct kiln_comparison *comparison, struct kiln_s
 static bool are_close(const struct kiln_comparison *comparison, size_t offset, size_t size, double least)
 {
     const double half_steps = 2.0 / 1024;
-    double actual = real_of(bits_at(comparison, comparison->actual, offset, size), size);
-    double expected = real_of(bits_at(comparison, comparison->expected, offset, size), size);
+    double actual = real_at(comparison, comparison->actual, offset, size);
+    double expected = real_at(comparison, comparison->expected, offset, size);
     double tolerance =
         size == 2 && comparison->tolerance > 0 ? fmax(comparison->tolerance, half_steps) : comparison->tolerance;
     if (!__builtin_isfinite(actual) || !__builtin_isfinite(expected))
@@ -98,7 +88,7 @@ static bool are_close(const struct kiln_comparison *comparison, size_t offset, s
 /* Few integers look like numbers of such a size. */
 static bool looks_real(const struct kiln_comparison *comparison, size_t offset, size_t size)
 {
-    double magnitude = fabs(real_of(bits_at(comparison, comparison->expected, offset, size), size));
+    double magnitude = fabs(real_at(comparison, comparison->expected, offset, size));
     return magnitude > 1e-20 && magnitude < 1e20;
 }
 
@@ -114,7 +104,7 @@ static void print_value(char text[32], struct kiln_scalar scalar, uint64_t bits)
 {
     unsigned unused = 64 - 8 * (unsigned)scalar.size;
     if (scalar.kind == KILN_REAL)
-        snprintf(text, 32, "%.*g", scalar.size == sizeof(double) ? 17 : 9, real_of(bits, scalar.size));
+        snprintf(text, 32, "%.*g", scalar.size == sizeof(double) ? 17 : 9, kiln_real_of(bits, scalar.size));
     else if (scalar.kind == KILN_SIGNED_INTEGER)
         snprintf(text, 32, "%" PRId64, (int64_t)(bits << unused) >> unused);
     else

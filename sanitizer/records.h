@@ -10,6 +10,5 @@
 #define KILN_RECORD_OF_FINDINGS "findings"
 #define KILN_RECORD_OF_PROFILE "profile"
 
-/* Replaces this process's record on that subject. A child of fork has its own. Thread-safe; nothing without a folder.
- */
+/* Replaces this process's record on that subject, if there is a folder. A child of fork has its own. Thread-safe. */
 void kiln_records_leave(const char *subject, const struct kiln_text *record);

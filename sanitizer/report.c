@@ -12,7 +12,6 @@ struct kiln_sighting {
     uint64_t pc, related_pc;
     atomic_uint_fast64_t count;
     char *message, *related;
-    const struct kiln_spot *related_spot;
     struct kiln_emu_calls calls;
 };
 
@@ -56,7 +55,6 @@ void kiln_finding_add(struct kiln_reporter *reporter, const struct kiln_finding 
     *sighting = (struct kiln_sighting){.kind = finding->kind,
                                        .pc = finding->pc,
                                        .related_pc = finding->related_pc,
-                                       .related_spot = finding->related_spot,
                                        .count = 1,
                                        .message = kiln_vformat(format, arguments),
                                        .related = finding->related ? strdup(finding->related) : NULL};
@@ -101,10 +99,10 @@ void kiln_reporter_finish(struct kiln_reporter *reporter)
         return;
     for (struct kiln_sighting *seen = reporter->first, *next; seen; seen = next) {
         next = seen->next;
-        if (seen->related_pc && !seen->related_spot)
-            seen->related_spot = kiln_spot_of(&reporter->scene, seen->related_pc, NULL);
+        const struct kiln_spot *related_spot =
+            seen->related_pc ? kiln_spot_of(&reporter->scene, seen->related_pc, NULL) : NULL;
         publish(seen->kind, seen->count, kiln_spot_of(&reporter->scene, seen->pc, &seen->calls), seen->message,
-                seen->related_spot, seen->related);
+                related_spot, seen->related);
         free_sighting(seen);
     }
     kiln_publish_flush();

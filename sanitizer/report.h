@@ -22,8 +22,7 @@ struct kiln_finding {
     uint64_t related_pc; /* optional: the other access, or where a value came from, anywhere in the same program */
 
     /* Only kiln_finding_add() reads these, and it copies them. */
-    const char *related; /* optional: what happened at `related_pc`, "work-item (0, 0, 0) wrote it here" */
-    const struct kiln_spot *related_spot; /* optional: stands for `related_pc`, if that was in another launch */
+    const char *related;          /* optional: what happened at `related_pc`, "work-item (0, 0, 0) wrote it here" */
     const struct kiln_wave *wave; /* optional: the one at `pc`, so that the calls that led there are named too */
 };
 

@@ -6,7 +6,6 @@
 
 #include "emulator/isa/layout.h"
 #include "sanitizer/detector.h"
-#include "sanitizer/report.h"
 
 /*
  * The operations of a stream finish in the order of their issue, so a wait for N leaves at most its last N pending,

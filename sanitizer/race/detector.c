@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "sanitizer/race/backlog.h"
+#include "sanitizer/race/kept_words.h"
 #include "sanitizer/race/verdict.h"
 #include "sanitizer/runs.h"
 
@@ -141,6 +142,31 @@ static void follow_access(const struct kiln_wave *wave, const struct kiln_lane_a
         kiln_order_release(&state->order, access->memory);
 }
 
+/* A store that puts some words back counts as one store for each of the others. */
+static void watch_access(const struct kiln_wave *wave, const struct kiln_lane_access *access)
+{
+    const struct wave_state *state = wave->watched->state[KILN_DETECTOR_RACE];
+    unsigned kept = access->direction == KILN_WRITES && state->clue == KILN_CLUE_PLAIN ? access->step->condition : 0;
+    if (!kept) {
+        follow_access(wave, access);
+        return;
+    }
+    for (uint32_t word = 0; word < access->size / sizeof(uint32_t); word++) {
+        kiln_row offsets;
+        uint32_t shift = word * sizeof(uint32_t);
+        for (uint32_t lane = 0; lane < wave->width; lane++)
+            offsets[lane] = access->offsets[lane] + shift;
+        struct kiln_lane_access part = *access;
+        part.size = sizeof(uint32_t);
+        part.offsets = offsets;
+        part.lowest += shift;
+        part.highest += shift;
+        part.data += word * KILN_LANES;
+        if (!(kept >> word & 1))
+            follow_access(wave, &part);
+    }
+}
+
 static void follow_clue(struct kiln_wave *wave, const struct kiln_step *step)
 {
     struct wave_state *state = wave->watched->state[KILN_DETECTOR_RACE];
@@ -227,4 +253,5 @@ const struct kiln_detector kiln_detector_race = {.is_wanted = is_wanted,
                                                  .end_launch = end_launch,
                                                  .start_group = start_group,
                                                  .before = before,
-                                                 .access = follow_access};
+                                                 .after = kiln_mark_kept_words,
+                                                 .access = watch_access};

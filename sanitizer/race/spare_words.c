@@ -92,8 +92,9 @@ static void follow(struct search *search, struct path path)
 }
 
 struct answer {
-    uint32_t place; /* of the load, in words from the image's start */
-    uint16_t word_count, spare;
+    uint32_t place;     /* of the load, in words from the image's start */
+    uint16_t alignment; /* in words. A vector of three lies as one of four does. */
+    uint16_t spare;
 };
 
 static struct answer examine(const struct kiln_watch *watch, uint64_t pc, uint32_t place)
@@ -114,7 +115,8 @@ static struct answer examine(const struct kiln_watch *watch, uint64_t pc, uint32
         add_path(search, (struct path){pc + load->size, all, false});
         for (uint32_t i = 0; i < search->path_count; i++)
             follow(search, search->paths[i]);
-        answer = (struct answer){place, load->result.dwords, (uint16_t)(all & ~search->used)};
+        answer =
+            (struct answer){place, load->result.dwords == 3 ? 4 : load->result.dwords, (uint16_t)(all & ~search->used)};
     }
     free(search);
     return answer;
@@ -133,6 +135,6 @@ bool kiln_is_spare(struct kiln_spare_words *known, const struct kiln_watch *watc
         kept.answer = examine(watch, pc, place);
         atomic_store_explicit(slot, kept.bits, memory_order_relaxed);
     }
-    uint32_t words = ((1U << KILN_DIVIDE_UP(size, WORD)) - 1) << address / WORD % kept.answer.word_count;
+    uint32_t words = ((1U << KILN_DIVIDE_UP(size, WORD)) - 1) << address / WORD % kept.answer.alignment;
     return !(words & ~(uint32_t)kept.answer.spare);
 }

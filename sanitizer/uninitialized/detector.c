@@ -1,7 +1,6 @@
 /* Follows values that were never set from memory, through registers, to a branch, an address or the host. */
 #include <stdlib.h>
 
-#include "sanitizer/kinds.h"
 #include "sanitizer/runs.h"
 #include "sanitizer/uninitialized/registers.h"
 #include "sanitizer/uninitialized/shadow.h"

@@ -366,16 +366,11 @@ static void note_writes(struct kiln_cell_uses *uses, unsigned first, unsigned co
     }
 }
 
-static bool is_access(const struct kiln_step *step)
-{
-    return step->operation >= KILN_OP_ACCESS_GLOBAL && step->operation <= KILN_OP_ACCESS_LDS;
-}
-
 static void note_uses(struct kiln_cell_uses *uses, const struct kiln_step *step, const struct kiln_step_plan *plan)
 {
     for (unsigned i = 0; i < plan->input_count; i++)
         note_read(uses, plan->inputs[i], plan->sees_idle_lanes, plan->halves >> i & 1);
-    for (unsigned i = 0; is_access(step) && step->transfer != KILN_OP_LOAD && i < dwords_of(step->type); i++)
+    for (unsigned i = 0; kiln_step_is_access(step) && step->transfer != KILN_OP_LOAD && i < dwords_of(step->type); i++)
         note_read(uses, step->sources[1] + i, false, false);
     note_writes(uses, plan->first_result, plan->result_count, !plan->keeps_idle_lanes);
     note_writes(uses, plan->first_flag, plan->flag_count, true);

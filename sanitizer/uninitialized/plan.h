@@ -43,6 +43,12 @@ struct kiln_step_plan {
     uint16_t first_result, first_flag; /* the outputs: a run of registers, and a mask or SCC */
 };
 
+/* Other than to an image, or a scalar one. */
+static inline bool kiln_step_is_access(const struct kiln_step *step)
+{
+    return step->operation >= KILN_OP_ACCESS_GLOBAL && step->operation <= KILN_OP_ACCESS_LDS;
+}
+
 /* `m0` matters only to a step that `is_relative`. */
 struct kiln_step_plan kiln_plan_step(const struct kiln_step *step, unsigned width, uint32_t m0);
 

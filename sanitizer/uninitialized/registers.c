@@ -293,8 +293,7 @@ static uint64_t sum_of_changes(const struct trials *trials)
     return sum;
 }
 
-/* Whether the step computes with the unknown bits. One that only moves them shows all of them in the first two trials.
- */
+/* Whether the step computes with the unknown bits. One that only moves them shows them all in two trials. */
 static bool run_trials(struct trials *trials)
 {
     const struct passage *passage = trials->passage;

@@ -15,10 +15,13 @@ foreach(target gfx803 gfx942 gfx1030)
     kiln_add_test(twins_${target} LABELS release-only
                   COMMAND $<TARGET_FILE:kiln> run --emulate ${target} --sanitize -- $<TARGET_FILE:play> mended ${ordered})
 endforeach()
+# After a crash the program's own status would stand in place of the 1.
 kiln_add_test(at_once LABELS concurrent
-              COMMAND $<TARGET_FILE:kiln> run --emulate gfx1100 --sanitize --profile /dev/null --
+              COMMAND sh -c "\"$@\" 2>&1 || echo status $?" sh
+                      $<TARGET_FILE:kiln> run --emulate gfx1100 --sanitize --profile /dev/null --
                       $<TARGET_FILE:play> wrong "${CMAKE_CURRENT_SOURCE_DIR}/at_once.cl")
-set_tests_properties(at_once PROPERTIES PASS_REGULAR_EXPRESSION "kiln: 5 findings" FAIL_REGULAR_EXPRESSION Sanitizer)
+set_tests_properties(at_once PROPERTIES PASS_REGULAR_EXPRESSION "kiln: 5 findings.*status 1\n"
+                                        FAIL_REGULAR_EXPRESSION Sanitizer)
 # Programs key their caches of binaries by it.
 kiln_add_test(sanitized_driver_version LABELS release-only
               COMMAND $<TARGET_FILE:kiln> run --emulate gfx906 --sanitize -- clinfo --prop CL_DRIVER_VERSION)

@@ -61,7 +61,7 @@ def sanitize(build: Path, target: str, twin: str, cases: list[Case], shows: bool
         findings = json.loads(report.read_text())["findings"] if report.exists() else []
     if shows:
         print(run.stderr, end="")
-    if run.returncode == bool(findings):
+    if run.returncode == (1 if findings else 0):
         return findings, []
     return findings, [f"the {twin} kernels ended with status {run.returncode}:\n{run.stdout}{run.stderr[-2000:]}"]
 

@@ -9,9 +9,11 @@
  *   part NAME PARENT FIRST COUNT      a sub-buffer, in elements
  *   image NAME WIDTH HEIGHT [HOW]...  of one float for each pixel; it can only be an argument
  *   launch KERNEL GLOBAL[/LOCAL] ARGUMENT...
- *                                     sizes as 64 or 16x16. ARGUMENT: a NAME, null, local:BYTES, an int, or 1.5 (a
- * float) read NAME, write NAME, copy FROM TO, map NAME read|write, unmap NAME queue 0|1|out-of-order            where
- * the commands that follow go after                             the next command waits for the event of the last
+ *                                     sizes as 64 or 16x16
+ *                                     ARGUMENT: a NAME, null, local:BYTES, an int, or 1.5 (a float)
+ *   read NAME, write NAME, copy FROM TO, map NAME read|write, unmap NAME
+ *   queue 0|1|out-of-order            where the commands that follow go
+ *   after                             the next command waits for the event of the last
  *   barrier, finish
  *
  * Only reads, maps and `finish` block.

@@ -68,6 +68,20 @@ START_TEST(a_finding_is_printed_once_with_its_source)
 }
 END_TEST
 
+/* The store's sixteen lanes share a stamp until the load of one byte divides it. */
+START_TEST(a_race_names_the_lane_within_a_run)
+{
+    test_write("run.cl", "//! buffer data int 129\n"
+                         "//! launch run 128/128 data\n"
+                         "kernel void run(global int *data) {\n"
+                         "    data[get_global_id(0)] = 1;\n"
+                         "    if (get_global_id(0) == 100) data[128] = ((global char *)data)[4 * 21 + 2];\n"
+                         "}\n");
+    ck_assert_contains(test_expect_exit(1, RUN("--sanitize=race", PLAY("run.cl")))->errors,
+                       "work-item (100, 0, 0) read byte 86 of the buffer of argument 0 (data), which (21, 0, 0) of");
+}
+END_TEST
+
 /* Two at once, and one in another folder under a `kiln run` of its own. */
 static const char three_children[] =
     "\"$0\" wrong \"$1\" & \"$0\" wrong \"$1\"; wait; cd / && \"$2\" run --emulate gfx906 -- "
@@ -214,6 +228,23 @@ START_TEST(an_endless_launch_says_where_it_is)
 }
 END_TEST
 
+/* A group has more LDS than it asked for. A store to the rest must not damage what is known of the unset word. */
+START_TEST(an_overrun_of_local_memory_spoils_no_other_finding)
+{
+    test_write("overrun.cl", "//! buffer fresh int 1\n"
+                             "//! launch overrun 64/64 fresh 32\n"
+                             "kernel void overrun(global int *fresh, int start) {\n"
+                             "    volatile local int slots[2];\n"
+                             "    slots[0] = *fresh;\n"
+                             "    slots[start + get_local_id(0)] = 1;\n"
+                             "    if (slots[0]) printf(\"set\");\n"
+                             "}\n");
+    const char *errors = test_expect_exit(1, RUN("--sanitize", PLAY("overrun.cl")))->errors;
+    ck_assert_contains(errors, "kiln bounds: overrun.cl:6:");
+    ck_assert_contains(errors, "depends on a value from a part of the buffer `fresh` that nothing had written");
+}
+END_TEST
+
 START_TEST(a_mistake_that_ends_the_launch_is_in_the_report)
 {
     test_write("stuck.cl", "//! buffer flag int 1 =0\n"
@@ -348,7 +379,8 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("reports");
     TCase *cases[] = {
-        test_add_case(suite, "findings", a_finding_is_printed_once_with_its_source, the_findings_of_children_add_up,
+        test_add_case(suite, "findings", a_finding_is_printed_once_with_its_source, a_race_names_the_lane_within_a_run,
+                      an_overrun_of_local_memory_spoils_no_other_finding, the_findings_of_children_add_up,
                       a_name_asks_for_sarif, a_clean_run_keeps_its_status_and_replaces_the_report,
                       a_crash_loses_no_finding, suppressed_findings_do_not_count, the_variable_needs_no_command),
         test_add_case(suite, "options", mistakes_in_the_options_stop_the_run, what_would_fail_late_is_said_early,

@@ -1,4 +1,4 @@
-// Two neighbours write different values to one element.
+// Two neighbours in one wave write different values to one element.
 //! buffer out int 64
 //! launch halve_index 64/64 out
 kernel void halve_index(global int *out)

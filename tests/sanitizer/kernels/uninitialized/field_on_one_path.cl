@@ -1,9 +1,9 @@
 // A field of a private struct is set on one path only.
 //! buffer in int 64 =index
 //! buffer out int 64
-//! launch optimised_away 64 out in
+//! launch field_on_one_path 64 out in
 //! read out
-kernel void optimised_away(global int *out, global const int *in)
+kernel void field_on_one_path(global int *out, global const int *in)
 {
     struct {
         int sign, size;
@@ -13,5 +13,5 @@ kernel void optimised_away(global int *out, global const int *in)
         number.sign = 1;
     else if (MENDED)
         number.sign = -1;
-    out[get_global_id(0)] = number.sign; // missed uninitialized: the optimiser takes the value of the other path
+    out[get_global_id(0)] = number.sign; // expect uninitialized
 }
