@@ -11,7 +11,14 @@
 /* A larger array stays in memory, where the sanitizer needs no clue. */
 enum { MOST_ELEMENTS = 32, LONGEST_INITIALISER = 64, FARTHEST_READ = 512 };
 
-/* Of an ALLOCA, however its arrays are nested. The type has no bits unless it is a number or a vector. */
+/* It has no bits unless it is a number or a vector. */
+static struct kiln_type read_simple_type(struct kiln_span type)
+{
+    bool is_aggregate = kiln_span_begins(type, "[") || kiln_span_begins(type, "{") || kiln_span_begins(type, "<{");
+    return is_aggregate ? (struct kiln_type){0} : kiln_take_argument(&type).type;
+}
+
+/* Of an ALLOCA, however its arrays are nested. */
 static struct kiln_type read_elements(const struct kiln_instruction *variable, unsigned long long *out_count)
 {
     struct kiln_span rest = variable->operands, type, word;
@@ -24,8 +31,7 @@ static struct kiln_type read_elements(const struct kiln_instruction *variable, u
             return (struct kiln_type){0};
         type = kiln_span_trim(type);
     }
-    bool is_aggregate = kiln_span_begins(type, "[") || kiln_span_begins(type, "{") || kiln_span_begins(type, "<{");
-    return is_aggregate ? (struct kiln_type){0} : kiln_take_argument(&type).type;
+    return read_simple_type(type);
 }
 
 static bool mentions(const struct kiln_instruction *instruction, struct kiln_span value)
@@ -118,10 +124,10 @@ static void fill_members(struct kiln_text *out, const struct kiln_function *func
             !kiln_ir_take_part(&rest, ',', &pointer))
             continue;
         struct kiln_span member = member_of(variable, kiln_function_definition(function, kiln_ir_last_token(pointer)));
-        if (!member.size || !can_hold_clue(kiln_type_read(type)))
+        if (!member.size || !can_hold_clue(read_simple_type(type)))
             continue;
         kiln_text_printf(out, "  %%unset.%u.%u.at = getelementptr %.*s\n", serial, count, KILN_SPAN(member));
-        write_store(out, kiln_type_read(type), serial, count++);
+        write_store(out, read_simple_type(type), serial, count++);
     }
 }
 
