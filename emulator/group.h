@@ -17,10 +17,13 @@ struct kiln_group {
 
     void *scratch, *watcher_memory;
     size_t scratch_bytes, watcher_bytes;
-    uint32_t numbered_size[3]; /* the group size that `local_ids` were worked out for */
+    uint32_t numbered_size[3]; /* the group size that the two below were worked out for */
     alignas(64) uint32_t local_ids[3][KILN_MAX_GROUP_ITEMS];
+    uint32_t packed_ids[3][KILN_MAX_GROUP_ITEMS]; /* in one word, up to each axis */
     char lds[KILN_MAX_LDS_BYTES];
     struct kiln_wave waves[KILN_MAX_GROUP_WAVES];
+    kiln_team_row rows[KILN_MAX_GROUP_ITEMS / KILN_TEAM_LANES][KILN_ROW_COUNT]; /* a team stays within one set */
+    struct kiln_emu_fault faults[KILN_MAX_GROUP_WAVES];
 };
 
 enum kiln_group_outcome {
@@ -32,7 +35,9 @@ enum kiln_group_outcome {
 
 struct kiln_group *kiln_group_create(void);
 void kiln_group_destroy(struct kiln_group *group);
-/* Sets the waves up as the job's group number `index`. False if memory ran out. */
-bool kiln_group_start(struct kiln_group *group, struct kiln_worker *worker, uint64_t index);
+/* Sets up what lasts for the whole job, once the group has a seat. False if memory ran out. */
+bool kiln_group_furnish(struct kiln_group *group, struct kiln_worker *worker);
+/* Sets the waves up as the job's group number `index`. */
+void kiln_group_start(struct kiln_group *group, const struct kiln_emu_job *job, uint64_t index);
 /* Gives each wave that can run one turn. */
 enum kiln_group_outcome kiln_group_advance(struct kiln_group *group, struct kiln_worker *worker);

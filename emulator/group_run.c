@@ -13,32 +13,48 @@ enum {
 /* Time for the host or another dispatch to do whatever a spinning wave waits for. */
 #define BARRIER_PATIENCE (2 * KILN_NS_PER_SECOND)
 
-/* Gives a measure of the work done. */
-KILN_INLINE uint32_t run_block(struct kiln_wave *wave, struct kiln_code *code)
-{
-    const struct kiln_block *block = kiln_code_next(code, wave);
-    if (!block)
-        return 0;
-    wave->pc = block->end;
-    if (__builtin_expect(wave->watcher != NULL, 0))
-        wave->watcher->run_block(wave, block);
-    else
-        kiln_run_steps(wave, block);
-    return block->step_count + 1;
-}
-
 static bool wants_to_run(const struct kiln_wave *wave)
 {
     return wave->status == KILN_WAVE_RUNNING || wave->status == KILN_WAVE_YIELDED;
 }
 
-static uint32_t take_turn(struct kiln_wave *wave, struct kiln_code *code)
+/* Makes `first` lead those after it that are about to run the same block, up to its team's present size. */
+KILN_INLINE void muster(struct kiln_wave *first, const struct kiln_block *block)
 {
-    uint32_t steps = 0;
-    wave->status = KILN_WAVE_RUNNING;
-    while (wave->status == KILN_WAVE_RUNNING && steps < STEPS_PER_TURN)
-        steps += run_block(wave, code);
-    return steps;
+    uint32_t size = 1;
+    for (struct kiln_wave *wave = first + 1; size < first->team_size; wave++, size++) {
+        if (wave->pc != block->pc || !wants_to_run(wave) || kiln_state_of(wave) != block->state)
+            break;
+        wave->status = KILN_WAVE_RUNNING;
+        wave->pc = block->end;
+    }
+    first->pc = block->end;
+    kiln_lead(first, size);
+}
+
+/* Gives a measure of the work done by each wave. */
+KILN_INLINE uint32_t run_block(struct kiln_wave *team, struct kiln_code *code)
+{
+    const struct kiln_block *block = kiln_code_next(code, team);
+    if (!block)
+        return 0;
+    muster(team, block);
+    if (__builtin_expect(team->watcher != NULL, 0))
+        team->watcher->run_block(team, block);
+    else
+        kiln_run_steps(team, block);
+    return block->step_count + 1;
+}
+
+/* Waves that go another way drop out of the team, and have their turn next. Watched ones run alone. */
+static uint32_t take_turn(struct kiln_wave *first, const struct kiln_group *group, struct kiln_code *code)
+{
+    uint32_t steps = 0, room = (KILN_TEAM_LANES - first->index * first->width % KILN_TEAM_LANES) / first->width;
+    first->team_size = first->watcher ? 1 : KILN_MIN(room, group->wave_count - first->index);
+    first->status = KILN_WAVE_RUNNING;
+    while (first->status == KILN_WAVE_RUNNING && steps < STEPS_PER_TURN)
+        steps += run_block(first, code);
+    return steps * first->team_size;
 }
 
 static uint64_t fingerprint_rows(const struct kiln_wave *wave, unsigned first, unsigned count, uint64_t sum)
@@ -70,6 +86,7 @@ static uint64_t fingerprint(const struct kiln_wave *wave, const struct kiln_emu_
 static bool is_spinning(struct kiln_wave *wave, const struct kiln_emu_job *job)
 {
     uint64_t start = wave->pc, before = fingerprint(wave, &job->dispatch);
+    wave->team_size = 1;
     for (unsigned blocks = 0; blocks < LONGEST_SPIN_LOOP && wants_to_run(wave); blocks++) {
         run_block(wave, job->code);
         if (wave->pc == start)
@@ -88,9 +105,11 @@ static struct kiln_wave *first_with(struct kiln_group *group, enum kiln_wave_sta
 }
 
 static enum kiln_group_outcome blame(const struct kiln_group *group, const struct kiln_wave *wave,
-                                     const struct kiln_emu_dispatch *dispatch)
+                                     struct kiln_worker *worker)
 {
-    struct kiln_emu_fault *fault = wave->fault;
+    const struct kiln_emu_dispatch *dispatch = &worker->job->dispatch;
+    struct kiln_emu_fault *fault = &worker->fault;
+    *fault = *wave->fault;
     fault->in_wave = true;
     fault->entry = dispatch->entry;
     for (unsigned axis = 0; axis < 3; axis++) {
@@ -101,12 +120,12 @@ static enum kiln_group_outcome blame(const struct kiln_group *group, const struc
     return KILN_GROUP_FAULTED;
 }
 
-static enum kiln_group_outcome blame_barrier(struct kiln_group *group, const struct kiln_emu_job *job, const char *why)
+static enum kiln_group_outcome blame_barrier(struct kiln_group *group, struct kiln_worker *worker, const char *why)
 {
     struct kiln_wave *wave = first_with(group, KILN_WAVE_AT_BARRIER);
     kiln_wave_fault(wave, wave->last_barrier, kiln_first_lane(kiln_exec(wave)), KILN_EMU_STUCK_BARRIER,
                     "waits at a barrier that cannot complete, because others of its group %s", why);
-    return blame(group, wave, &job->dispatch);
+    return blame(group, wave, worker);
 }
 
 /* Whether nothing in the whole job has got anywhere for a long time. */
@@ -120,21 +139,22 @@ static bool has_lost_patience(struct kiln_group *group, const struct kiln_emu_jo
     return now - group->stuck_since > BARRIER_PATIENCE;
 }
 
-static enum kiln_group_outcome probe(struct kiln_group *group, struct kiln_emu_job *job)
+static enum kiln_group_outcome probe(struct kiln_group *group, struct kiln_worker *worker)
 {
+    struct kiln_emu_job *job = worker->job;
     group->is_spinning = false;
     for (uint32_t i = 0; i < group->wave_count; i++) {
         struct kiln_wave *wave = &group->waves[i];
         if (!wants_to_run(wave) || is_spinning(wave, job))
             continue;
         if (wave->status == KILN_WAVE_FAULTED)
-            return blame(group, wave, &job->dispatch);
+            return blame(group, wave, worker);
         job->signs_of_life++;
         return group->long_rounds % ROUNDS_PER_DOUBT ? KILN_GROUP_BUSY : KILN_GROUP_WAITING;
     }
     group->is_spinning = true;
     if (first_with(group, KILN_WAVE_AT_BARRIER) && has_lost_patience(group, job))
-        return blame_barrier(group, job, "are in an endless loop");
+        return blame_barrier(group, worker, "are in an endless loop");
     return KILN_GROUP_WAITING;
 }
 
@@ -156,14 +176,19 @@ static uint32_t release(struct kiln_group *group, uint64_t signalled_by_all)
 enum kiln_group_outcome kiln_group_advance(struct kiln_group *group, struct kiln_worker *worker)
 {
     struct kiln_emu_job *job = worker->job;
+    for (uint32_t i = 0; i < group->wave_count && !group->is_spinning; i++) {
+        if (wants_to_run(&group->waves[i])) {
+            worker->steps_run += take_turn(&group->waves[i], group, job->code);
+            i += group->waves[i].team_size - 1;
+        }
+    }
+
     uint32_t ended = 0, waiting = 0;
     uint64_t signalled_by_all = UINT64_MAX;
     for (uint32_t i = 0; i < group->wave_count; i++) {
-        struct kiln_wave *wave = &group->waves[i];
-        if (wants_to_run(wave) && !group->is_spinning)
-            worker->steps_run += take_turn(wave, job->code);
+        const struct kiln_wave *wave = &group->waves[i];
         if (wave->status == KILN_WAVE_FAULTED)
-            return blame(group, wave, &job->dispatch);
+            return blame(group, wave, worker);
         ended += wave->status == KILN_WAVE_ENDED;
         waiting += wave->status == KILN_WAVE_AT_BARRIER;
         if (wave->status != KILN_WAVE_ENDED || job->dispatch.environment.strict_barriers)
@@ -174,6 +199,6 @@ enum kiln_group_outcome kiln_group_advance(struct kiln_group *group, struct kiln
     if (waiting && release(group, signalled_by_all))
         return KILN_GROUP_BUSY;
     if (ended + waiting == group->wave_count)
-        return blame_barrier(group, job, "have ended without reaching it (undefined, though a GPU lets it pass)");
-    return group->is_spinning || ++group->long_rounds % ROUNDS_PER_PROBE == 0 ? probe(group, job) : KILN_GROUP_BUSY;
+        return blame_barrier(group, worker, "have ended without reaching it (undefined, though a GPU lets it pass)");
+    return group->is_spinning || ++group->long_rounds % ROUNDS_PER_PROBE == 0 ? probe(group, worker) : KILN_GROUP_BUSY;
 }

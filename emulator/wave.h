@@ -9,10 +9,14 @@
 #include "emulator/space.h"
 
 enum {
-    KILN_LANES = 64, /* that a register has room for. A wave of 32 leaves the rest alone. */
+    KILN_LANES = 64,       /* of the widest wave */
+    KILN_TEAM_LANES = 256, /* more, and a kernel's registers would not stay in the host's first cache */
+    /* From a lane of one register to that of the next. The gap spreads one wave's rows over all the cache's sets. */
+    KILN_ROW_STRIDE = KILN_TEAM_LANES + 16,
     KILN_MAX_STEPS_PER_INSTRUCTION = 128,
     /* Past the real registers lie the ones that the steps of one instruction pass values in. Few are ever touched. */
     KILN_TEMPORARY_ROWS = KILN_MAX_STEPS_PER_INSTRUCTION,
+    KILN_ROW_COUNT = KILN_VGPR_COUNT + KILN_TEMPORARY_ROWS,
     KILN_TEMPORARY_SGPRS = 32,
 };
 
@@ -28,8 +32,10 @@ enum {
     KILN_MODE_INDEXING = 1 << 27,
 };
 
-/* One vector register. */
+/* A word for each lane of a wave. */
 typedef uint32_t kiln_row[KILN_LANES];
+/* One vector register of several waves, side by side. */
+typedef uint32_t kiln_team_row[KILN_ROW_STRIDE];
 
 enum kiln_wave_status {
     KILN_WAVE_RUNNING,
@@ -39,8 +45,14 @@ enum kiln_wave_status {
     KILN_WAVE_FAULTED,
 };
 
+/*
+ * Neighbouring waves that stand at one instruction form a team, and take each step together. That pays for finding the
+ * step and its operands once, however narrow the waves are. The first wave stands for the team.
+ */
 struct kiln_wave {
-    uint32_t sgprs[KILN_SGPR_COUNT + KILN_TEMPORARY_SGPRS];
+    alignas(64) uint32_t sgprs[KILN_SGPR_COUNT + KILN_TEMPORARY_SGPRS];
+    kiln_team_row *rows; /* from this wave's first lane. What lies past its width belongs to the next wave. */
+    uint32_t team_size, team_lanes; /* if it is a team's first */
     uint64_t pc; /* while a block runs, already the address after it */
     uint32_t mode;
     bool scc;
@@ -59,16 +71,17 @@ struct kiln_wave {
     const struct kiln_generation *generation;
     const struct kiln_emu_environment *environment;
     struct kiln_view *view;
-    struct kiln_emu_fault *fault;
+    struct kiln_emu_fault *fault; /* its own */
     unsigned faulting_lane;
     struct kiln_emu_calls calls;
     struct kiln_watched_wave *watched; /* whatever a watcher keeps with the wave */
-
-    alignas(64) kiln_row rows[KILN_VGPR_COUNT + KILN_TEMPORARY_ROWS];
 };
 
+#define KILN_EACH_WAVE(wave, team)                                                                                     \
+    for (struct kiln_wave *wave = (team), *team_end = wave + (team)->team_size; wave != team_end; wave++)
+
 struct kiln_step;
-typedef void kiln_step_function(struct kiln_wave *wave, const struct kiln_step *step);
+typedef void kiln_step_function(struct kiln_wave *team, const struct kiln_step *step);
 
 /*
  * One operation with its operands. Arithmetic on rows ignores EXEC and the mode, and writes every lane: the
@@ -86,6 +99,12 @@ struct kiln_step {
     enum kiln_operation operation;              /* what `run` does */
     const struct kiln_instruction *instruction; /* for steps that may fault, need more of it, or are watched */
 };
+
+KILN_INLINE void kiln_lead(struct kiln_wave *wave, uint32_t team_size)
+{
+    wave->team_size = team_size;
+    wave->team_lanes = team_size * wave->width;
+}
 
 KILN_INLINE const uint32_t *kiln_source_row(const struct kiln_wave *wave, const struct kiln_step *step, unsigned index)
 {

@@ -53,15 +53,6 @@ static bool has_unclaimed_groups(const struct kiln_emu_job *job)
     return atomic_load_explicit(&job->next_group, memory_order_relaxed) < job->group_count;
 }
 
-static bool take_seat(struct kiln_group *group, struct kiln_emu_job *job)
-{
-    if (!group->has_seat && job->next_seat < job->seat_count) {
-        group->seat = job->next_seat++;
-        group->has_seat = group->seat < job->seat_count;
-    }
-    return group->has_seat;
-}
-
 static bool claim(struct kiln_worker *worker)
 {
     struct kiln_emu_job *job = worker->job;
@@ -79,6 +70,15 @@ static bool run_out_of_memory(struct kiln_worker *worker)
     return false;
 }
 
+static bool take_seat(struct kiln_group *group, struct kiln_worker *worker)
+{
+    struct kiln_emu_job *job = worker->job;
+    if (job->next_seat >= job->seat_count || (group->seat = job->next_seat++) >= job->seat_count)
+        return false;
+    group->has_seat = kiln_group_furnish(group, worker);
+    return group->has_seat || run_out_of_memory(worker);
+}
+
 /* Makes another group resident, if there is one and it can have scratch. */
 static bool admit(struct kiln_worker *worker)
 {
@@ -86,10 +86,9 @@ static bool admit(struct kiln_worker *worker)
         return false;
     if (!worker->spare && !(worker->spare = kiln_group_create()))
         return run_out_of_memory(worker);
-    if (!take_seat(worker->spare, worker->job) || !claim(worker))
+    if (!(worker->spare->has_seat || take_seat(worker->spare, worker)) || !claim(worker))
         return false;
-    if (!kiln_group_start(worker->spare, worker, worker->next_group++))
-        return run_out_of_memory(worker);
+    kiln_group_start(worker->spare, worker->job, worker->next_group++);
     push(&worker->resident, pop(&worker->spare));
     return true;
 }

@@ -101,7 +101,7 @@ void kiln_transfer_atomically(struct kiln_wave *wave, const struct kiln_step *st
     unsigned size = kiln_type_bytes(step->type);
     bool is_shared = base != wave->lds;
     for (; lanes; lanes &= lanes - 1) {
-        unsigned low = kiln_first_lane(lanes), high = low + KILN_LANES;
+        unsigned low = kiln_first_lane(lanes), high = low + KILN_ROW_STRIDE;
         char *place = base + offsets[low];
         if ((uintptr_t)place & (size - 1)) {
             struct kiln_bad_access access = {KILN_EMU_MISALIGNED, offsets[low], size, true};

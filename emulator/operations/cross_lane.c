@@ -35,7 +35,7 @@ static uint32_t *relative_row(struct kiln_wave *wave, unsigned first)
 
 static void read_relative(struct kiln_wave *wave, const struct kiln_step *step)
 {
-    memcpy(kiln_result_row(wave, step), relative_row(wave, step->sources[0]), sizeof(kiln_row));
+    memcpy(kiln_result_row(wave, step), relative_row(wave, step->sources[0]), wave->width * sizeof(uint32_t));
 }
 
 static void write_relative(struct kiln_wave *wave, const struct kiln_step *step)
@@ -176,7 +176,7 @@ static unsigned addressed_lane(const struct kiln_wave *wave, const struct kiln_s
 
 static void push_to_lane(struct kiln_wave *wave, const struct kiln_step *step)
 {
-    uint32_t *out = memset(kiln_result_row(wave, step), 0, sizeof(kiln_row));
+    uint32_t *out = memset(kiln_result_row(wave, step), 0, wave->width * sizeof(uint32_t));
     for (unsigned lane = 0; lane < wave->width; lane++) {
         if (is_active(wave, lane))
             out[addressed_lane(wave, step, lane)] = kiln_source_row(wave, step, 1)[lane];
@@ -197,36 +197,17 @@ static void pull_from_any_lane(struct kiln_wave *wave, const struct kiln_step *s
         kiln_result_row(wave, step)[lane] = kiln_source_row(wave, step, 1)[addressed_lane(wave, step, lane)];
 }
 
+#define STEPS(X)                                                                                                       \
+    X(READ_LANE, read_lane) X(READ_FIRST_LANE, read_first_lane) X(WRITE_LANE, write_lane) X(DPP, dpp) \
+    X(READ_RELATIVE, read_relative) X(WRITE_RELATIVE, write_relative) X(PERMUTE_ROW, permute_rows) \
+    X(PERMUTE_OTHER_ROW, permute_rows) X(SWAP_HALVES, swap_halves) X(EXCHANGE_ROWS, exchange_rows) X(SWIZZLE, swizzle) \
+    X(PUSH_TO_LANE, push_to_lane) X(PULL_FROM_LANE, pull_from_lane) X(PULL_FROM_ANY_LANE, pull_from_any_lane)
+STEPS(KILN_STEP_BY_WAVES)
+
 kiln_step_function *kiln_cross_lane_step(enum kiln_operation operation)
 {
     switch (operation) {
-    case KILN_OP_READ_LANE:
-        return read_lane;
-    case KILN_OP_READ_FIRST_LANE:
-        return read_first_lane;
-    case KILN_OP_WRITE_LANE:
-        return write_lane;
-    case KILN_OP_DPP:
-        return dpp;
-    case KILN_OP_READ_RELATIVE:
-        return read_relative;
-    case KILN_OP_WRITE_RELATIVE:
-        return write_relative;
-    case KILN_OP_PERMUTE_ROW:
-    case KILN_OP_PERMUTE_OTHER_ROW:
-        return permute_rows;
-    case KILN_OP_SWAP_HALVES:
-        return swap_halves;
-    case KILN_OP_EXCHANGE_ROWS:
-        return exchange_rows;
-    case KILN_OP_SWIZZLE:
-        return swizzle;
-    case KILN_OP_PUSH_TO_LANE:
-        return push_to_lane;
-    case KILN_OP_PULL_FROM_LANE:
-        return pull_from_lane;
-    case KILN_OP_PULL_FROM_ANY_LANE:
-        return pull_from_any_lane;
+        STEPS(KILN_STEP_CASE)
     default:
         return NULL;
     }

@@ -205,17 +205,17 @@ double kiln_adder_factor(const struct kiln_adder *adder, unsigned index, uint32_
 }
 
 /* The conversion's two formats are those of the two sources. */
-static void dot_product(struct kiln_wave *wave, const struct kiln_step *step)
+static void dot_product(struct kiln_wave *team, const struct kiln_step *step)
 {
     const struct kiln_conversion *how = &step->instruction->opcode->conversion;
-    const struct kiln_adder adder = kiln_adder_for(wave, step->instruction, how->from, how->to);
-    for (unsigned lane = 0; lane < wave->width; lane++) {
+    const struct kiln_adder adder = kiln_adder_for(team, step->instruction, how->from, how->to);
+    for (unsigned lane = 0; lane < team->team_lanes; lane++) {
         double factors[2][4] = {{0}};
         for (unsigned i = 0; i < 2U * how->count; i++)
             factors[i % 2][i / 2] = kiln_adder_factor(
-                &adder, i % 2, (uint32_t)kiln_element(kiln_source_row(wave, step, i % 2) + lane, i / 2, adder.bits));
-        float sum = kiln_f32(kiln_source_row(wave, step, 2)[lane]);
-        kiln_result_row(wave, step)[lane] =
+                &adder, i % 2, (uint32_t)kiln_element(kiln_source_row(team, step, i % 2) + lane, i / 2, adder.bits));
+        float sum = kiln_f32(kiln_source_row(team, step, 2)[lane]);
+        kiln_result_row(team, step)[lane] =
             kiln_f32_bits(kiln_add_products(&adder, factors[0], factors[1], how->count, sum));
     }
 }

@@ -6,7 +6,7 @@
 #define BELOW_ONE_F16 (1 - 0x1p-11F)
 #define BELOW_ONE_F32 (1 - FLT_EPSILON / 2)
 #define BELOW_ONE_F64 (1 - DBL_EPSILON / 2)
-#define IEEE_MODE (wave->mode & KILN_MODE_IEEE)
+#define IEEE_MODE (team->mode & KILN_MODE_IEEE)
 
 #define REAL float
 #define BITS uint32_t
@@ -153,17 +153,19 @@ KILN_INLINE uint32_t insert_byte(float value, uint32_t position, uint32_t word)
 #define IS_REAL_F64 1
 
 #define LOOP_ARITHMETIC(D, A, B, C, expression)                                                                        \
-    C_TYPE_##D results[KILN_LANES];                                                                                    \
-    uint32_t any_nan = 0;                                                                                              \
-    KILN_EACH_OF (wave, lane) {                                                                                        \
-        READ_SOURCES(A, B, C);                                                                                         \
-        results[lane] = expression;                                                                                    \
-        any_nan |= KILN_IS_NAN(results[lane]) ? UINT32_MAX : 0;                                                        \
-    }                                                                                                                  \
-    if (any_nan)                                                                                                       \
-        KILN_SUFFIXED(replace_nans, C_TYPE_##D)(wave, step, IS_REAL_##A + IS_REAL_##B + IS_REAL_##C, results);         \
-    KILN_EACH_OF (wave, lane) {                                                                                        \
-        WRITE_##D(results[lane]);                                                                                      \
+    for (size_t start = 0, team_lanes = team->team_lanes; start < team_lanes; start += 32) { \
+        C_TYPE_##D results[32]; \
+        uint32_t are_nans[32]; \
+        KILN_INDEPENDENT for (size_t i = 0, lane = start; i < 32; i++, lane++) { \
+            READ_SOURCES(A, B, C); \
+            results[i] = expression; \
+            are_nans[i] = KILN_IS_NAN(results[i]) ? UINT32_MAX : 0; \
+        } \
+        if (__builtin_expect(kiln_nonzero_32(are_nans) != 0, 0)) \
+            KILN_SUFFIXED(replace_nans, C_TYPE_##D)(team, step, IS_REAL_##A + IS_REAL_##B + IS_REAL_##C, start, results); \
+        KILN_INDEPENDENT for (size_t i = 0, lane = start; i < 32; i++, lane++) { \
+            WRITE_##D(results[i]); \
+        } \
     }
 
 #define OPERATION STEP_FUNCTION
@@ -173,7 +175,7 @@ KILN_INLINE uint32_t insert_byte(float value, uint32_t position, uint32_t word)
 kiln_step_function *kiln_float_step(enum kiln_operation operation)
 {
     switch (operation) {
-#define OPERATION STEP_CASE
+#define OPERATION KILN_STEP_CASE
 #include "emulator/operations/float.def"
 #undef OPERATION
     default:

@@ -23,23 +23,20 @@ KILN_INLINE uint32_t compute(enum kiln_operation operation, uint32_t a, uint32_t
     return KILN_IS_NAN(exact) ? (nan & 0xffff) | 0x200 : kiln_f16_from_f32(kiln_rounded_to_odd(exact));
 }
 
-/* From the lane `first` to the last. */
-KILN_INLINE void compute_plainly(struct kiln_wave *wave, const struct kiln_step *step, enum kiln_operation operation,
-                                 bool in_pairs, uint32_t first)
+/* For `count` lanes from `first`. */
+KILN_INLINE void compute_plainly(struct kiln_wave *team, const struct kiln_step *step, enum kiln_operation operation,
+                                 bool in_pairs, size_t first, size_t count)
 {
-    const uint32_t *a = kiln_source_row(wave, step, 0), *b = kiln_source_row(wave, step, 1),
-                   *c = kiln_source_row(wave, step, 2);
-    uint32_t *out = kiln_result_row(wave, step), kept = in_pairs ? 0 : (uint32_t)step->offset;
-    KILN_EACH_OF (wave, lane) {
+    const uint32_t *a = kiln_source_row(team, step, 0), *b = kiln_source_row(team, step, 1),
+                   *c = kiln_source_row(team, step, 2);
+    uint32_t *out = kiln_result_row(team, step), kept = in_pairs ? 0 : (uint32_t)step->offset;
+    KILN_INDEPENDENT for (size_t lane = first; lane < first + count; lane++) {
         uint32_t high = in_pairs ? compute(operation, a[lane] >> 16, b[lane] >> 16, c[lane] >> 16) : 0;
-        uint32_t result = kiln_pack(compute(operation, a[lane], b[lane], c[lane]), high) | (out[lane] & kept);
-        out[lane] = (uint32_t)lane < first ? out[lane] : result;
+        out[lane] = kiln_pack(compute(operation, a[lane], b[lane], c[lane]), high) | (out[lane] & kept);
     }
 }
 
 #ifdef __F16C__
-#include <immintrin.h>
-
 #ifdef __AVX512F__
 #define WIDEN(pairs, part) _mm512_cvtph_ps(_mm512_extracti64x4_epi64((__m512i)(pairs), part))
 #define NARROW(floats) _mm512_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
@@ -75,10 +72,10 @@ KILN_INLINE flags doubts(enum kiln_operation operation, floats result, floats pr
     return ARE_ZEROS((words)result << 20) & (DIFFER(result - product, addend) | DIFFER(result - addend, product));
 }
 
-__attribute__((noinline)) static void finish_plainly(struct kiln_wave *wave, const struct kiln_step *step,
-                                                     enum kiln_operation operation, bool in_pairs, uint32_t first)
+__attribute__((noinline)) static void settle_doubts(struct kiln_wave *team, const struct kiln_step *step,
+                                                     enum kiln_operation operation, bool in_pairs, size_t first)
 {
-    compute_plainly(wave, step, operation, in_pairs, first);
+    compute_plainly(team, step, operation, in_pairs, first, in_pairs ? WORDS : 2 * WORDS);
 }
 
 /* Single halves are paired with those of later lanes. */
@@ -88,13 +85,13 @@ KILN_INLINE words pairs_at(const uint32_t *row, bool in_pairs)
     return in_pairs ? *at : (words)BLEND(at[0], at[1] << 16);
 }
 
-KILN_INLINE void compute_row(struct kiln_wave *wave, const struct kiln_step *step, enum kiln_operation operation,
+KILN_INLINE void compute_row(struct kiln_wave *team, const struct kiln_step *step, enum kiln_operation operation,
                              bool in_pairs)
 {
-    const uint32_t *rows[] = {kiln_source_row(wave, step, 0), kiln_source_row(wave, step, 1),
-                              kiln_source_row(wave, step, 2)};
-    uint32_t *out = kiln_result_row(wave, step), kept = (uint32_t)step->offset;
-    for (size_t lane = 0, width = wave->width; lane < width; lane += in_pairs ? WORDS : 2 * WORDS) {
+    const uint32_t *rows[] = {kiln_source_row(team, step, 0), kiln_source_row(team, step, 1),
+                              kiln_source_row(team, step, 2)};
+    uint32_t *out = kiln_result_row(team, step), kept = (uint32_t)step->offset;
+    for (size_t lane = 0, end = team->team_lanes; lane < end; lane += in_pairs ? WORDS : 2 * WORDS) {
         words a = pairs_at(rows[0] + lane, in_pairs), b = pairs_at(rows[1] + lane, in_pairs),
               c = pairs_at(rows[2] + lane, in_pairs);
         floats first = COMPUTE(operation, WIDEN(a, 0), WIDEN(b, 0), WIDEN(c, 0));
@@ -102,8 +99,8 @@ KILN_INLINE void compute_row(struct kiln_wave *wave, const struct kiln_step *ste
         flags doubtful = doubts(operation, first, WIDEN(a, 0) * WIDEN(b, 0), WIDEN(c, 0)) |
                          doubts(operation, second, WIDEN(a, 1) * WIDEN(b, 1), WIDEN(c, 1));
         if (ANY(doubtful)) {
-            finish_plainly(wave, step, operation, in_pairs, (uint32_t)lane);
-            return;
+            settle_doubts(team, step, operation, in_pairs, lane);
+            continue;
         }
         words result = (words)JOIN(NARROW(first), NARROW(second)), *at = (words *)(out + lane);
         if (in_pairs) {
@@ -115,13 +112,13 @@ KILN_INLINE void compute_row(struct kiln_wave *wave, const struct kiln_step *ste
     }
 }
 #else
-#define compute_row(...) compute_plainly(__VA_ARGS__, 0)
+#define compute_row(team, ...) compute_plainly(team, __VA_ARGS__, 0, (team)->team_lanes)
 #endif
 
 #define STEP(name, kind, in_pairs)                                                                                     \
-    static void run_##name##_OF_##kind(struct kiln_wave *wave, const struct kiln_step *step)                           \
+    static void run_##name##_OF_##kind(struct kiln_wave *team, const struct kiln_step *step)                           \
     {                                                                                                                  \
-        compute_row(wave, step, KILN_OP_##name, in_pairs);                                                             \
+        compute_row(team, step, KILN_OP_##name, in_pairs);                                                             \
     }
 #define STEPS(name) STEP(name, HALVES, false) STEP(name, PAIRS, true)
 KILN_HALF_OPERATIONS(STEPS)

@@ -134,7 +134,7 @@ static void locate_sources(const struct kiln_wave *wave, const struct kiln_step 
                            struct places *out)
 {
     const uint32_t *x = kiln_source_row(wave, step, 0);
-    locate(wave, image, (const uint32_t *[]){x, x + KILN_LANES, x + 2 * KILN_LANES}, out);
+    locate(wave, image, (const uint32_t *[]){x, x + KILN_ROW_STRIDE, x + 2 * KILN_ROW_STRIDE}, out);
 }
 
 static void announce(const struct kiln_wave *wave, const struct image *image, const struct places *places,
@@ -329,7 +329,8 @@ static void fetch_corner(const struct kiln_wave *wave, const struct image *image
 static void interpolate(const struct kiln_wave *wave, const struct image *image, const struct taps *taps,
                         enum kiln_border border, struct kiln_texels *out_channels)
 {
-    memset(out_channels, 0, sizeof *out_channels);
+    for (unsigned i = 0; i < KILN_CHANNELS; i++)
+        memset(out_channels->rows[i], 0, sizeof(kiln_row));
     for (unsigned corner = 0; corner < 1U << image->filtered_axes; corner++) {
         struct kiln_texels channels;
         float weights[KILN_LANES];
@@ -406,7 +407,7 @@ static void access_typed_buffer(struct kiln_wave *wave, const struct kiln_step *
     struct kiln_texel_format format;
     if (!read_format(wave, step, buffer.format, buffer.selects, &format))
         return;
-    const uint16_t last_rows = KILN_COUNT(wave->rows) - KILN_CHANNELS;
+    const uint16_t last_rows = KILN_ROW_COUNT - KILN_CHANNELS;
     struct kiln_texels *staging = (struct kiln_texels *)(wave->rows + last_rows), channels;
     struct kiln_step untyped = *step;
     untyped.type = types[format.bytes];
@@ -415,27 +416,22 @@ static void access_typed_buffer(struct kiln_wave *wave, const struct kiln_step *
 
     if (untyped.transfer == KILN_OP_STORE)
         kiln_texels_pack(wave, step, &format, staging);
-    kiln_memory_step(KILN_OP_ACCESS_BUFFER)(wave, &untyped);
+    kiln_access_buffer(wave, &untyped);
     if (untyped.transfer == KILN_OP_LOAD) {
         kiln_texels_unpack(wave, &format, staging, &channels);
         kiln_texels_return(wave, step, &format, &channels);
     }
 }
 
+#define STEPS(X) \
+    X(IMAGE_LOAD, load) X(IMAGE_STORE, store) X(IMAGE_SAMPLE, sample) X(IMAGE_SIZE, measure) \
+    X(LOAD_FORMAT, access_typed_buffer) X(STORE_FORMAT, access_typed_buffer)
+STEPS(KILN_STEP_BY_WAVES)
+
 kiln_step_function *kiln_image_step(enum kiln_operation operation)
 {
     switch (operation) {
-    case KILN_OP_IMAGE_LOAD:
-        return load;
-    case KILN_OP_IMAGE_STORE:
-        return store;
-    case KILN_OP_IMAGE_SAMPLE:
-        return sample;
-    case KILN_OP_IMAGE_SIZE:
-        return measure;
-    case KILN_OP_LOAD_FORMAT:
-    case KILN_OP_STORE_FORMAT:
-        return access_typed_buffer;
+        STEPS(KILN_STEP_CASE)
     default:
         return NULL;
     }

@@ -26,11 +26,11 @@ struct halves {
 };
 
 #define LOOP_HALVES(D, A, B, C, expression)                                                                            \
-    KILN_EACH_OF (wave, lane) {                                                                                        \
-        const uint32_t a_low = row_a[lane], a_high = row_a[KILN_LANES + lane], b = row_b[lane];                        \
+    KILN_EACH_OF_TEAM (team, lane) {                                                                                      \
+        const uint32_t a_low = row_a[lane], a_high = row_a[KILN_ROW_STRIDE + lane], b = row_b[lane];                        \
         struct halves result = expression;                                                                             \
         out[lane] = result.low;                                                                                        \
-        out[KILN_LANES + lane] = result.high;                                                                          \
+        out[KILN_ROW_STRIDE + lane] = result.high;                                                                          \
     }
 
 KILN_INLINE struct halves shift_left_64(uint32_t low, uint32_t high, uint32_t count)
@@ -118,6 +118,9 @@ KILN_INLINE uint32_t saturate_i8(int32_t value)
     return (uint8_t)KILN_MAX(KILN_MIN(value, INT8_MAX), INT8_MIN);
 }
 
+/* `lane` counts through the whole team. */
+#define OWN_LANE (lane & (team->width - 1))
+
 #define LOOP_FIXED(...)                                                                                                \
     const uint32_t fixed = (uint32_t)step->offset;                                                                     \
     LOOP_PLAIN(__VA_ARGS__)
@@ -179,31 +182,35 @@ KILN_INLINE int32_t dot_mixed(uint32_t signed_elements, uint32_t unsigned_elemen
 #include "emulator/operations/integer.def"
 #undef OPERATION
 
-static void broadcast(struct kiln_wave *wave, const struct kiln_step *step)
+static void broadcast(struct kiln_wave *team, const struct kiln_step *step)
 {
-    uint32_t value = *kiln_source_sgprs(wave, step, 0), *out = kiln_result_row(wave, step);
-    KILN_EACH_OF (wave, lane)
-        out[lane] = value;
+    uint32_t *out = kiln_result_row(team, step), width = team->width;
+    KILN_EACH_WAVE (wave, team) {
+        uint32_t value = *kiln_source_sgprs(wave, step, 0);
+        KILN_EACH_OF (wave, lane)
+            out[lane] = value;
+        out += width;
+    }
 }
 
 /* MASKED_QUAD_SAD, with a row for each sum. */
-static void wide_masked_quad_sad(struct kiln_wave *wave, const struct kiln_step *step)
+static void wide_masked_quad_sad(struct kiln_wave *team, const struct kiln_step *step)
 {
-    for (size_t lane = 0; lane < wave->width; lane++) {
-        uint64_t values = READ_U64(kiln_source_row(wave, step, 0));
-        uint32_t references = kiln_source_row(wave, step, 1)[lane], sums[4];
+    for (size_t lane = 0; lane < team->team_lanes; lane++) {
+        uint64_t values = READ_U64(kiln_source_row(team, step, 0));
+        uint32_t references = kiln_source_row(team, step, 1)[lane], sums[4];
         for (size_t i = 0; i < KILN_COUNT(sums); i++)
-            sums[i] = kiln_source_row(wave, step, 2)[i * KILN_LANES + lane] +
+            sums[i] = kiln_source_row(team, step, 2)[i * KILN_ROW_STRIDE + lane] +
                       sum_of_differences((uint32_t)(values >> 8 * i), references, 8, true);
         for (size_t i = 0; i < KILN_COUNT(sums); i++)
-            kiln_result_row(wave, step)[i * KILN_LANES + lane] = sums[i];
+            kiln_result_row(team, step)[i * KILN_ROW_STRIDE + lane] = sums[i];
     }
 }
 
 kiln_step_function *kiln_integer_step(enum kiln_operation operation)
 {
     switch (operation) {
-#define OPERATION STEP_CASE
+#define OPERATION KILN_STEP_CASE
 #include "emulator/operations/integer.def"
 #undef OPERATION
     case KILN_OP_WIDE_MASKED_QUAD_SAD:

@@ -28,7 +28,7 @@
 #define READ_U32(row) (row)[lane]
 #define READ_I32(row) (int32_t)(row)[lane]
 #define READ_F32(row) kiln_f32((row)[lane])
-#define READ_U64(row) kiln_join((row)[lane], (row)[KILN_LANES + lane])
+#define READ_U64(row) kiln_join((row)[lane], (row)[KILN_ROW_STRIDE + lane])
 #define READ_I64(row) (int64_t)READ_U64(row)
 #define READ_F64(row) kiln_f64(READ_U64(row))
 
@@ -38,7 +38,7 @@
 #define WRITE_U64(value)                                                                                               \
     uint64_t whole = (uint64_t)(value);                                                                                \
     out[lane] = (uint32_t)whole;                                                                                       \
-    out[KILN_LANES + lane] = (uint32_t)(whole >> 32)
+    out[KILN_ROW_STRIDE + lane] = (uint32_t)(whole >> 32)
 #define WRITE_I64 WRITE_U64
 #define WRITE_F64(value) WRITE_U64(kiln_f64_bits(value))
 
@@ -49,46 +49,46 @@
     MAYBE_UNUSED const C_TYPE_##C c = READ_##C(row_c)
 
 #define LOOP_PLAIN(D, A, B, C, expression)                                                                             \
-    KILN_EACH_OF (wave, lane) {                                                                                        \
+    KILN_EACH_OF_TEAM (team, lane) {                                                                                   \
         READ_SOURCES(A, B, C);                                                                                         \
         WRITE_##D(expression);                                                                                         \
     }
 
+/* Masks are each wave's own. `first` is the one to begin with, and `keeps` says whether what is left of it counts. */
+#define LOOP_WITH_FLAGS(first, keeps, ...) \
+    const unsigned mask_result = step->mask_result, width = team->width; \
+    KILN_EACH_WAVE (wave, team) { \
+        uint64_t mask = first; \
+        KILN_EACH_FLAGGED_LANE(mask, __VA_ARGS__); \
+        if (keeps) \
+            kiln_set_mask(wave, mask_result, kiln_exec(wave) & mask); \
+        row_a += width, row_b += width, row_c += width, out += width; \
+    }
+
 #define LOOP_MASKED(D, A, B, C, expression)                                                                            \
-    uint64_t mask = kiln_mask(wave, step->mask_source);                                                                \
-    KILN_EACH_FLAGGED_LANE(mask, READ_SOURCES(A, B, C); WRITE_##D(expression));
+    LOOP_WITH_FLAGS(kiln_mask(wave, step->mask_source), false, READ_SOURCES(A, B, C); WRITE_##D(expression))
 
 #define LOOP_CARRYING(D, A, B, C, expression)                                                                          \
-    LOOP_MASKED(D, A, B, C, expression)                                                                                \
-    kiln_set_mask(wave, step->mask_result, kiln_exec(wave) & mask);
+    LOOP_WITH_FLAGS(kiln_mask(wave, step->mask_source), true, READ_SOURCES(A, B, C); WRITE_##D(expression))
 
-#define LOOP_FLAGGING(D, A, B, C, expression)                                                                          \
-    uint64_t mask = 0;                                                                                                 \
-    KILN_EACH_FLAGGED_LANE(mask, READ_SOURCES(A, B, C); WRITE_##D(expression));                                        \
-    kiln_set_mask(wave, step->mask_result, kiln_exec(wave) & mask);
+#define LOOP_FLAGGING(D, A, B, C, expression) LOOP_WITH_FLAGS(0, true, READ_SOURCES(A, B, C); WRITE_##D(expression))
 
 #define LOOP_TEST(D, A, B, C, expression)                                                                              \
     MAYBE_UNUSED const uint32_t if_less = !!(step->condition & KILN_LESS),                                             \
                                 if_equal = !!(step->condition & KILN_EQUAL),                                           \
                                 if_greater = !!(step->condition & KILN_GREATER),                                       \
                                 if_unordered = !!(step->condition & KILN_UNORDERED);                                   \
-    uint64_t mask = 0;                                                                                                 \
-    KILN_EACH_FLAGGED_LANE(mask, READ_SOURCES(A, B, C); flag = (expression));                                          \
-    kiln_set_mask(wave, step->mask_result, kiln_exec(wave) & mask);
+    LOOP_WITH_FLAGS(0, true, READ_SOURCES(A, B, C); flag = (expression))
 
 #define PADDED(D, A, B, C, ...) D, A, B, C
 #define FOUR_TYPES(...) PADDED(__VA_ARGS__, NO, NO, NO)
 #define EXPANDED(macro, ...) macro(__VA_ARGS__)
 
 #define STEP_FUNCTION(name, kind, types, ...)                                                                          \
-    static void run_##name(struct kiln_wave *wave, const struct kiln_step *step)                                       \
+    static void run_##name(struct kiln_wave *team, const struct kiln_step *step)                                       \
     {                                                                                                                  \
-        MAYBE_UNUSED const uint32_t *row_a = kiln_source_row(wave, step, 0), *row_b = kiln_source_row(wave, step, 1),  \
-                                    *row_c = kiln_source_row(wave, step, 2);                                           \
-        MAYBE_UNUSED uint32_t *out = kiln_result_row(wave, step);                                                      \
+        MAYBE_UNUSED const uint32_t *row_a = kiln_source_row(team, step, 0), *row_b = kiln_source_row(team, step, 1),  \
+                                    *row_c = kiln_source_row(team, step, 2);                                           \
+        MAYBE_UNUSED uint32_t *out = kiln_result_row(team, step);                                                      \
         EXPANDED(LOOP_##kind, FOUR_TYPES types, (__VA_ARGS__))                                                         \
     }
-
-#define STEP_CASE(name, ...)                                                                                           \
-    case KILN_OP_##name:                                                                                               \
-        return run_##name;

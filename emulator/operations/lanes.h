@@ -2,6 +2,9 @@
 #pragma once
 
 #include <string.h>
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
 
 #include "emulator/operations/steps.h"
 
@@ -15,6 +18,10 @@
 #define kiln_memory_step KILN_OF_VARIANT(kiln_memory_step)
 #define kiln_image_step KILN_OF_VARIANT(kiln_image_step)
 kiln_step_finder kiln_integer_step, kiln_float_step, kiln_half_step, kiln_memory_step, kiln_image_step;
+
+#define kiln_access_buffer KILN_OF_VARIANT(kiln_access_buffer)
+/* For one wave. */
+void kiln_access_buffer(struct kiln_wave *wave, const struct kiln_step *step);
 
 /* A result may share its row with a source, but no lane depends on another. */
 #ifdef __clang__
@@ -30,26 +37,55 @@ kiln_step_finder kiln_integer_step, kiln_float_step, kiln_half_step, kiln_memory
     KILN_EACH_HALF (wave, start)                                                                                       \
     KILN_INDEPENDENT for (size_t lane = start, left = 32; left; left--, lane++)
 
+#define KILN_EACH_OF_TEAM(team, lane)                                                                                  \
+    for (size_t start = 0, team_lanes = (team)->team_lanes; start < team_lanes; start += 32)                           \
+    KILN_INDEPENDENT for (size_t lane = start, left = 32; left; left--, lane++)
+
 /* A table, because not every host can shift each element of a vector by its own amount. */
 #define KILN_FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
 static const uint32_t kiln_lane_bits[32] = {KILN_FOUR_BITS(0),  KILN_FOUR_BITS(4),  KILN_FOUR_BITS(8),
                                             KILN_FOUR_BITS(12), KILN_FOUR_BITS(16), KILN_FOUR_BITS(20),
                                             KILN_FOUR_BITS(24), KILN_FOUR_BITS(28)};
 
+/* A bit for each of 16 words that is not zero. Compilers do not find the hosts' instructions for this. */
+KILN_INLINE uint32_t kiln_nonzero_16(const uint32_t *words)
+{
+#if defined __AVX512F__
+    return _mm512_test_epi32_mask(_mm512_loadu_si512(words), _mm512_loadu_si512(words));
+#elif defined __AVX2__
+    uint32_t zeros = 0;
+    for (unsigned at = 0; at < 16; at += 8) {
+        __m256i are_zeros = _mm256_cmpeq_epi32(_mm256_loadu_si256((const __m256i *)(words + at)), (__m256i){0});
+        zeros |= (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(are_zeros)) << at;
+    }
+    return zeros ^ 0xffff;
+#else
+    uint32_t bits = 0;
+    for (unsigned i = 0; i < 16; i++)
+        bits |= words[i] ? kiln_lane_bits[i] : 0;
+    return bits;
+#endif
+}
+
+KILN_INLINE uint32_t kiln_nonzero_32(const uint32_t *words)
+{
+    return kiln_nonzero_16(words) | kiln_nonzero_16(words + 16) << 16;
+}
+
 /* Runs the statements for each `lane` of `wave` with `flag` as its bit of `mask`, and keeps what they leave there. */
 #define KILN_EACH_FLAGGED_LANE(mask, ...)                                                                              \
     do {                                                                                                               \
         uint64_t flags = 0;                                                                                            \
         KILN_EACH_HALF (wave, start) {                                                                                 \
-            uint32_t before = (uint32_t)((mask) >> start), after = 0;                                                  \
+            uint32_t before = (uint32_t)((mask) >> start), after[32];                                                  \
             KILN_INDEPENDENT for (size_t bit = 0; bit < 32; bit++)                                                     \
             {                                                                                                          \
                 size_t lane = start + bit;                                                                             \
                 uint32_t flag = (before & kiln_lane_bits[bit]) != 0;                                                   \
                 __VA_ARGS__;                                                                                           \
-                after |= kiln_lane_bits[bit] & -flag;                                                                  \
+                after[bit] = flag;                                                                  \
             }                                                                                                          \
-            flags |= (uint64_t)after << start;                                                                         \
+            flags |= (uint64_t)kiln_nonzero_32(after) << start;                                                                         \
         }                                                                                                              \
         (mask) = flags;                                                                                                \
     } while (0)

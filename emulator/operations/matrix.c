@@ -176,10 +176,10 @@ static uint64_t add_products(const struct multiplication *it, const double *a, c
 /* For a `width` that divides 64. */
 static void set_element(uint32_t *lane_of_rows, unsigned index, unsigned width, uint64_t bits)
 {
-    uint32_t *word = lane_of_rows + (size_t)index * width / 32 * KILN_LANES;
+    uint32_t *word = lane_of_rows + (size_t)index * width / 32 * KILN_ROW_STRIDE;
     *word = width < 32 ? kiln_with_bits(*word, index * width % 32, width, (uint32_t)bits) : (uint32_t)bits;
     if (width == 64)
-        word[KILN_LANES] = (uint32_t)(bits >> 32);
+        word[KILN_ROW_STRIDE] = (uint32_t)(bits >> 32);
 }
 
 static void accumulate(const struct multiplication *it, uint32_t *sums, struct place place)
@@ -243,9 +243,15 @@ static void transpose(struct kiln_wave *wave, const struct kiln_step *step)
     }
 }
 
+KILN_STEP_BY_WAVES(MULTIPLY_MATRICES, multiply_matrices)
+KILN_STEP_BY_WAVES(TRANSPOSE, transpose)
+
 kiln_step_function *kiln_matrix_step(enum kiln_operation operation)
 {
-    return operation == KILN_OP_MULTIPLY_MATRICES ? multiply_matrices
-           : operation == KILN_OP_TRANSPOSE       ? transpose
-                                                  : NULL;
+    switch (operation) {
+        KILN_STEP_CASE(MULTIPLY_MATRICES, )
+        KILN_STEP_CASE(TRANSPOSE, )
+    default:
+        return NULL;
+    }
 }

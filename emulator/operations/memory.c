@@ -5,7 +5,7 @@
 /* Scratch interleaves the lanes word by word. */
 enum { SCRATCH_WORD = 4, LARGEST_TRANSFER = 16 };
 
-static const kiln_row zeros;
+alignas(64) static const uint32_t zeros[KILN_TEAM_LANES];
 
 KILN_INLINE uint64_t active_lanes(const struct kiln_wave *wave)
 {
@@ -59,46 +59,68 @@ static void observe(const struct kiln_wave *wave, const struct kiln_step *step, 
     }
 }
 
-/*
- * Addresses are `displacement` plus high:low. Takes one mapping at a time, with every lane that falls in it. A load may
- * finish a mapping's last word, as the compiler and the device libraries widen short loads.
- */
+/* The part of a mapping that an access may use, around one address. Of a huge one, it is what 31-bit offsets reach. */
+struct window {
+    const struct kiln_emu_mapping *mapping;
+    uint64_t skipped;     /* of the mapping */
+    uint64_t origin;      /* the address that would reach its first byte */
+    uint32_t last_offset; /* at which an access may begin */
+};
+
+/* False if `address` is not mapped. A load may finish a mapping's last word, as compilers widen short loads. */
+KILN_INLINE bool open_window(struct kiln_view *view, const struct kiln_step *step, uint64_t address, struct window *out)
+{
+    uint64_t size = kiln_type_bytes(step->type), slack = step->transfer == KILN_OP_LOAD ? sizeof(uint32_t) - 1 : 0;
+    const struct kiln_emu_mapping *mapping = kiln_view_find(view, address & KILN_EMU_ADDRESS_MASK & ~slack);
+    if (!mapping)
+        return false;
+    uint64_t offset = (address & KILN_EMU_ADDRESS_MASK) - mapping->address, extent = (mapping->size + slack) & ~slack;
+    uint64_t skipped = KILN_MAX(offset, INT32_MAX / 2) - INT32_MAX / 2;
+    *out = (struct window){mapping, skipped, address - offset + skipped,
+                           (uint32_t)KILN_MIN(extent - skipped - size, INT32_MAX)};
+    return offset + size <= extent;
+}
+
+KILN_INLINE bool is_forbidden(const struct window *window, const struct kiln_step *step)
+{
+    return window->mapping->read_only && step->transfer != KILN_OP_LOAD;
+}
+
+/* Not zero if high:low lies outside the window that begins at `origin`. */
+KILN_INLINE uint32_t find_offset(uint32_t low, uint32_t high, uint64_t origin, uint32_t last_offset,
+                                 uint32_t *out_offset)
+{
+    *out_offset = low - (uint32_t)origin;
+    uint32_t offset_high = high - (uint32_t)(origin >> 32) - (low < (uint32_t)origin);
+    return offset_high | (KILN_MAX(*out_offset, last_offset) ^ last_offset);
+}
+
+/* Addresses are `displacement` plus high:low. Takes one mapping at a time, with every lane that falls in it. */
 static void access_mapped(struct kiln_wave *wave, const struct kiln_step *step, const uint32_t *low,
                           const uint32_t *high, uint64_t displacement, uint64_t lanes)
 {
-    uint32_t size = kiln_type_bytes(step->type);
-    uint64_t slack = step->transfer == KILN_OP_LOAD ? sizeof(uint32_t) - 1 : 0;
     while (lanes && wave->status != KILN_WAVE_FAULTED) {
         unsigned first = kiln_first_lane(lanes);
-        uint64_t address = (kiln_join(low[first], high[first]) + displacement) & KILN_EMU_ADDRESS_MASK;
-        const struct kiln_emu_mapping *mapping = kiln_view_find(wave->view, address & ~slack);
-        uint64_t extent = mapping ? (mapping->size + slack) & ~slack : 0;
-        bool is_mapped = mapping && address - mapping->address + size <= extent;
-        if (!is_mapped || (mapping->read_only && step->transfer != KILN_OP_LOAD)) {
-            refuse(wave, step, first, is_mapped ? KILN_EMU_READ_ONLY : KILN_EMU_BAD_ADDRESS, address);
+        uint64_t address = kiln_join(low[first], high[first]) + displacement;
+        struct window window;
+        bool is_mapped = open_window(wave->view, step, address, &window);
+        if (!is_mapped || is_forbidden(&window, step)) {
+            refuse(wave, step, first, is_mapped ? KILN_EMU_READ_ONLY : KILN_EMU_BAD_ADDRESS,
+                   address & KILN_EMU_ADDRESS_MASK);
             lanes &= lanes - 1;
             continue;
         }
 
-        /* Of a huge mapping, the part around this address that 31-bit offsets reach. */
-        uint64_t skipped = KILN_MAX(address - mapping->address, INT32_MAX / 2) - INT32_MAX / 2;
-        uint32_t last_offset = (uint32_t)KILN_MIN(extent - skipped - size, INT32_MAX);
-        uint64_t origin = mapping->address + skipped - displacement;
-        uint32_t origin_low = (uint32_t)origin, origin_high = (uint32_t)(origin >> 32);
-
         alignas(64) kiln_row offsets;
-        uint64_t inside = 0;
-        KILN_EACH_FLAGGED_LANE(inside, {
-            offsets[lane] = low[lane] - origin_low;
-            uint32_t offset_high = high[lane] - origin_high - (low[lane] < origin_low);
-            flag = (offset_high << 16 == 0) & (offsets[lane] <= last_offset);
-        });
+        uint64_t outside = 0;
+        KILN_EACH_FLAGGED_LANE(outside, flag = find_offset(low[lane], high[lane], window.origin - displacement,
+                                                           window.last_offset, &offsets[lane]));
         if (wave->environment->observe)
-            observe(wave, step, mapping->address + skipped, offsets, lanes & inside);
+            observe(wave, step, window.mapping->address + window.skipped, offsets, lanes & ~outside);
         if (wave->watcher)
-            announce(wave, step, KILN_MEMORY_GLOBAL, mapping, skipped, offsets, lanes & inside);
-        kiln_transfer(wave, step, (char *)mapping->host + skipped, offsets, lanes & inside);
-        lanes &= ~inside;
+            announce(wave, step, KILN_MEMORY_GLOBAL, window.mapping, window.skipped, offsets, lanes & ~outside);
+        kiln_transfer(wave, step, (char *)window.mapping->host + window.skipped, offsets, lanes & ~outside);
+        lanes &= outside;
     }
 }
 
@@ -228,10 +250,14 @@ static void access_private(struct kiln_wave *wave, const struct kiln_step *step,
         kiln_transfer(wave, step, slot, places, lanes);
 }
 
+KILN_INLINE uint32_t lds_limit(const struct kiln_wave *wave)
+{
+    return KILN_MIN(wave->lds_bytes, wave->generation->m0_bounds_lds ? wave->sgprs[KILN_M0] : UINT32_MAX);
+}
+
 static void access_lds(struct kiln_wave *wave, const struct kiln_step *step)
 {
-    uint32_t bound = wave->generation->m0_bounds_lds ? wave->sgprs[KILN_M0] : UINT32_MAX;
-    access_local(wave, step, KILN_MIN(wave->lds_bytes, bound), active_lanes(wave));
+    access_local(wave, step, lds_limit(wave), active_lanes(wave));
 }
 
 static void access_global(struct kiln_wave *wave, const struct kiln_step *step)
@@ -239,7 +265,7 @@ static void access_global(struct kiln_wave *wave, const struct kiln_step *step)
     const struct kiln_operand *base = &step->instruction->resource;
     const uint32_t *low = kiln_source_row(wave, step, 0);
     uint64_t displacement = (uint64_t)step->offset + (base->kind ? kiln_sgpr_pair(wave, base->number) : 0);
-    access_mapped(wave, step, low, base->kind ? zeros : low + KILN_LANES, displacement, active_lanes(wave));
+    access_mapped(wave, step, low, base->kind ? zeros : low + KILN_ROW_STRIDE, displacement, active_lanes(wave));
 }
 
 static void access_scratch(struct kiln_wave *wave, const struct kiln_step *step)
@@ -250,7 +276,7 @@ static void access_scratch(struct kiln_wave *wave, const struct kiln_step *step)
 
 static void access_flat(struct kiln_wave *wave, const struct kiln_step *step)
 {
-    const uint32_t *low = kiln_source_row(wave, step, 0), *high = low + KILN_LANES;
+    const uint32_t *low = kiln_source_row(wave, step, 0), *high = low + KILN_ROW_STRIDE;
     uint32_t shared_aperture = (uint32_t)(wave->environment->shared_aperture >> 32);
     uint32_t private_aperture = (uint32_t)(wave->environment->private_aperture >> 32);
     uint64_t shared = 0, private = 0;
@@ -267,7 +293,7 @@ static void access_records(struct kiln_wave *wave, const struct kiln_step *step,
     const struct kiln_instruction *instruction = step->instruction;
     const uint32_t *address = kiln_source_row(wave, step, 0);
     const uint32_t *indices = instruction->idxen ? address : zeros;
-    const uint32_t *offsets = instruction->offen ? address + (instruction->idxen ? KILN_LANES : 0) : zeros;
+    const uint32_t *offsets = instruction->offen ? address + (instruction->idxen ? KILN_ROW_STRIDE : 0) : zeros;
     uint32_t size = kiln_type_bytes(step->type), scalar_offset = kiln_scalar_offset(wave, instruction);
     enum kiln_range_check check = buffer.check;
     if (check == KILN_CHECK_EITHER)
@@ -292,7 +318,7 @@ static void access_records(struct kiln_wave *wave, const struct kiln_step *step,
     access_nothing(wave, step, lanes & ~in_range); /* past the buffer's last record */
 }
 
-static void access_buffer(struct kiln_wave *wave, const struct kiln_step *step)
+void kiln_access_buffer(struct kiln_wave *wave, const struct kiln_step *step)
 {
     const struct kiln_instruction *instruction = step->instruction;
     uint64_t slot;
@@ -310,19 +336,94 @@ static void access_buffer(struct kiln_wave *wave, const struct kiln_step *step)
                         "used a swizzled buffer that is not scratch, which the emulator does not implement");
 }
 
+/*
+ * Nearly always, every lane of a team makes a good load or store in one mapping, and that is done in one go. Each of
+ * these leaves anything else undone and gives false, for the functions above to take wave by wave.
+ */
+
+KILN_INLINE bool moves_as_one(struct kiln_wave *team, const struct kiln_step *step, uint64_t shared_bits,
+                              unsigned shared_sgprs)
+{
+    if (team->watcher || team->environment->observe || (step->transfer != KILN_OP_LOAD && step->transfer != KILN_OP_STORE))
+        return false;
+    uint64_t differences = 0, shared = kiln_sgpr_pair(team, shared_sgprs);
+    KILN_EACH_WAVE (wave, team)
+        differences |= (active_lanes(wave) ^ team->all_lanes) | ((kiln_sgpr_pair(wave, shared_sgprs) ^ shared) & shared_bits);
+    return !differences;
+}
+
+KILN_INLINE bool access_mapped_as_one(struct kiln_wave *team, const struct kiln_step *step, const uint32_t *low,
+                                      const uint32_t *high, uint64_t displacement)
+{
+    struct window window;
+    if (!open_window(team->view, step, kiln_join(*low, *high) + displacement, &window) || is_forbidden(&window, step))
+        return false;
+    alignas(64) uint32_t offsets[KILN_TEAM_LANES], outside[32] = {0};
+    KILN_EACH_OF_TEAM (team, lane)
+        outside[lane - start] |= find_offset(low[lane], high[lane], window.origin - displacement, window.last_offset, &offsets[lane]);
+    if (kiln_nonzero_32(outside))
+        return false;
+    kiln_transfer_all(team, step, (char *)window.mapping->host + window.skipped, offsets, team->team_lanes);
+    return true;
+}
+
+static bool access_global_as_one(struct kiln_wave *team, const struct kiln_step *step)
+{
+    const struct kiln_operand *base = &step->instruction->resource;
+    const uint32_t *low = kiln_source_row(team, step, 0);
+    uint64_t displacement = (uint64_t)step->offset + (base->kind ? kiln_sgpr_pair(team, base->number) : 0);
+    return moves_as_one(team, step, base->kind ? UINT64_MAX : 0, base->number) &&
+           access_mapped_as_one(team, step, low, base->kind ? zeros : low + KILN_ROW_STRIDE, displacement);
+}
+
+static bool access_flat_as_one(struct kiln_wave *team, const struct kiln_step *step)
+{
+    const uint32_t *low = kiln_source_row(team, step, 0), *high = low + KILN_ROW_STRIDE;
+    return *high != team->environment->shared_aperture >> 32 && *high != team->environment->private_aperture >> 32 &&
+           moves_as_one(team, step, 0, 0) && access_mapped_as_one(team, step, low, high, (uint64_t)step->offset);
+}
+
+static bool access_lds_as_one(struct kiln_wave *team, const struct kiln_step *step)
+{
+    if (!moves_as_one(team, step, team->generation->m0_bounds_lds ? UINT32_MAX : 0, KILN_M0))
+        return false;
+    const uint32_t *addresses = kiln_source_row(team, step, 0), displacement = (uint32_t)step->offset;
+    uint32_t size = kiln_type_bytes(step->type), limit = lds_limit(team);
+    alignas(64) uint32_t offsets[KILN_TEAM_LANES], highest[32] = {0};
+    KILN_EACH_OF_TEAM (team, lane) {
+        offsets[lane] = addresses[lane] + displacement;
+        highest[lane - start] = KILN_MAX(highest[lane - start], offsets[lane]);
+    }
+    for (size_t i = 0; i < KILN_COUNT(highest); i++)
+        highest[i] = highest[i] > limit - size;
+    if (limit < size || kiln_nonzero_32(highest))
+        return false;
+    kiln_transfer_all(team, step, team->lds, offsets, team->team_lanes);
+    return true;
+}
+
+#define STEP(name, as_one, by_waves) \
+    static void run_##name(struct kiln_wave *team, const struct kiln_step *step) \
+    { \
+        if (as_one(team, step)) \
+            return; \
+        KILN_EACH_WAVE (wave, team) \
+            by_waves(wave, step); \
+    }
+STEP(ACCESS_GLOBAL, access_global_as_one, access_global)
+STEP(ACCESS_FLAT, access_flat_as_one, access_flat)
+STEP(ACCESS_LDS, access_lds_as_one, access_lds)
+KILN_STEP_BY_WAVES(ACCESS_SCRATCH, access_scratch)
+KILN_STEP_BY_WAVES(ACCESS_BUFFER, kiln_access_buffer)
+
 kiln_step_function *kiln_memory_step(enum kiln_operation operation)
 {
     switch (operation) {
-    case KILN_OP_ACCESS_GLOBAL:
-        return access_global;
-    case KILN_OP_ACCESS_FLAT:
-        return access_flat;
-    case KILN_OP_ACCESS_SCRATCH:
-        return access_scratch;
-    case KILN_OP_ACCESS_BUFFER:
-        return access_buffer;
-    case KILN_OP_ACCESS_LDS:
-        return access_lds;
+        KILN_STEP_CASE(ACCESS_GLOBAL, )
+        KILN_STEP_CASE(ACCESS_FLAT, )
+        KILN_STEP_CASE(ACCESS_SCRATCH, )
+        KILN_STEP_CASE(ACCESS_BUFFER, )
+        KILN_STEP_CASE(ACCESS_LDS, )
     default:
         return NULL;
     }

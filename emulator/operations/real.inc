@@ -146,14 +146,14 @@ KILN_INLINE REAL OF_REAL(fix_quotient)(REAL quotient, REAL denominator, REAL num
 }
 
 /* Which NaN the host gives depends on how its compiler ordered the operands, so they are made again. */
-__attribute__((noinline)) static void OF_REAL(replace_nans)(const struct kiln_wave *wave, const struct kiln_step *step,
-                                                            unsigned source_count, REAL *results)
+__attribute__((noinline)) static void OF_REAL(replace_nans)(const struct kiln_wave *team, const struct kiln_step *step,
+                                                            unsigned source_count, size_t start, REAL results[32])
 {
-    static const uint32_t zeros[2 * KILN_LANES];
+    static const uint32_t zeros[KILN_ROW_STRIDE + 32];
     const uint32_t *rows[3] = {zeros, zeros, zeros};
     for (unsigned i = 0; i < source_count; i++)
-        rows[i] = kiln_source_row(wave, step, i);
-    KILN_EACH_OF (wave, lane) {
+        rows[i] = kiln_source_row(team, step, i) + start;
+    for (size_t lane = 0; lane < 32; lane++) {
         REAL nan = OF_REAL(nan_from)(READ_REAL(rows[0]), READ_REAL(rows[1]), READ_REAL(rows[2]));
         results[lane] = KILN_IS_NAN(results[lane]) ? nan : results[lane];
     }

@@ -243,24 +243,26 @@ static void set_host_rounding(uint32_t mode)
 #define BIND(T, name, words) __attribute__((unused)) const __typeof__(READ_##T(words)) name = READ_##T(words)
 
 #define WRITE_NO(value) (void)(value)
-#define WRITE_U32(value) wave->sgprs[step->result] = (uint32_t)(value)
+#define WRITE_U32(value) wave->sgprs[operands.result] = (uint32_t)(value)
 #define WRITE_I32 WRITE_U32
-#define WRITE_U64(value) kiln_set_sgpr_pair(wave, step->result, (uint64_t)(value))
+#define WRITE_U64(value) kiln_set_sgpr_pair(wave, operands.result, (uint64_t)(value))
 #define WRITE_I64 WRITE_U64
 
 #define BODY(expression, D, A, B, ...)                                                                                 \
-    BIND(A, a, kiln_source_sgprs(wave, step, 0));                                                                      \
-    BIND(B, b, kiln_source_sgprs(wave, step, 1));                                                                      \
-    BIND(D, d, &wave->sgprs[step->result]);                                                                            \
+    BIND(A, a, kiln_source_sgprs(wave, &operands, 0));                                                                      \
+    BIND(B, b, kiln_source_sgprs(wave, &operands, 1));                                                                      \
+    BIND(D, d, &wave->sgprs[operands.result]);                                                                            \
     WRITE_##D(expression)
 #define PADDED(...) __VA_ARGS__, NO, NO
 #define EXPANDED(macro, ...) macro(__VA_ARGS__)
 
 #define OPERATION(name, types, ...)                                                                                    \
-    static void run_##name(__attribute__((unused)) struct kiln_wave *wave,                                             \
-                           __attribute__((unused)) const struct kiln_step *step)                                       \
+    static void run_##name(struct kiln_wave *team, const struct kiln_step *step) \
     {                                                                                                                  \
+        __attribute__((unused)) const struct kiln_step operands = *step; /* which no store can change */ \
+        KILN_EACH_WAVE (wave, team) { \
         EXPANDED(BODY, (__VA_ARGS__), PADDED types);                                                                   \
+        } \
     }
 #include "emulator/operations/scalar.def"
 #undef OPERATION
@@ -268,9 +270,7 @@ static void set_host_rounding(uint32_t mode)
 kiln_step_function *kiln_scalar_step(enum kiln_operation operation)
 {
     switch (operation) {
-#define OPERATION(name, ...)                                                                                           \
-    case KILN_OP_##name:                                                                                               \
-        return run_##name;
+#define OPERATION KILN_STEP_CASE
 #include "emulator/operations/scalar.def"
 #undef OPERATION
     default:

@@ -34,15 +34,44 @@ static void load_words(struct kiln_wave *wave, const struct kiln_step *step, uin
         memset(out + size, 0, KILN_MAX(whole_size, 4) - size);
 }
 
-static uint64_t offset_of(const struct kiln_wave *wave, const struct kiln_step *step)
+KILN_INLINE uint64_t offset_of(const struct kiln_wave *wave, const struct kiln_step *step)
 {
     return (uint64_t)step->offset + kiln_scalar_offset(wave, step->instruction);
 }
 
-static void load(struct kiln_wave *wave, const struct kiln_step *step)
+KILN_INLINE uint64_t address_of(const struct kiln_wave *wave, const struct kiln_step *step)
 {
-    uint64_t base = kiln_sgpr_pair(wave, step->instruction->resource.number);
-    load_words(wave, step, base + offset_of(wave, step), kiln_type_bytes(step->type));
+    return kiln_sgpr_pair(wave, step->instruction->resource.number) + offset_of(wave, step);
+}
+
+/* A team's waves mostly load from one address, and then the first does so for all. */
+KILN_INLINE void load(struct kiln_wave *team, const struct kiln_step *step, size_t size)
+{
+    const struct kiln_step operands = *step;
+    uint64_t address = address_of(team, step);
+    uint32_t words[16];
+    load_words(team, step, address, kiln_type_bytes(step->type));
+    memcpy(words, &team->sgprs[step->result], size);
+    for (struct kiln_wave *wave = team + 1, *end = team + team->team_size; wave < end; wave++) {
+        uint64_t own = address_of(wave, &operands);
+        if (own == address)
+            memcpy(&wave->sgprs[operands.result], words, size);
+        else
+            load_words(wave, step, own, kiln_type_bytes(step->type));
+    }
+}
+
+static void run_SCALAR_LOAD(struct kiln_wave *team, const struct kiln_step *step)
+{
+    switch (KILN_DIVIDE_UP(kiln_type_bytes(step->type), 4)) {
+#define CASE(words) \
+    case words: \
+        load(team, step, words * sizeof(uint32_t)); \
+        break;
+        CASE(1) CASE(2) CASE(3) CASE(4) CASE(8) CASE(16)
+    default:
+        break;
+    }
 }
 
 static void load_from_buffer(struct kiln_wave *wave, const struct kiln_step *step)
@@ -53,21 +82,20 @@ static void load_from_buffer(struct kiln_wave *wave, const struct kiln_step *ste
     load_words(wave, step, buffer.address + offset, KILN_MIN(room, kiln_type_bytes(step->type)));
 }
 
-static void fence(struct kiln_wave *wave, const struct kiln_step *step)
+KILN_STEP_BY_WAVES(SCALAR_BUFFER_LOAD, load_from_buffer)
+
+static void run_FENCE(struct kiln_wave *team, const struct kiln_step *step)
 {
-    (void)wave, (void)step;
+    (void)team, (void)step;
     atomic_thread_fence(memory_order_seq_cst);
 }
 
 kiln_step_function *kiln_scalar_memory_step(enum kiln_operation operation)
 {
     switch (operation) {
-    case KILN_OP_SCALAR_LOAD:
-        return load;
-    case KILN_OP_SCALAR_BUFFER_LOAD:
-        return load_from_buffer;
-    case KILN_OP_FENCE:
-        return fence;
+        KILN_STEP_CASE(SCALAR_LOAD, )
+        KILN_STEP_CASE(SCALAR_BUFFER_LOAD, )
+        KILN_STEP_CASE(FENCE, )
     default:
         return NULL;
     }

@@ -115,13 +115,15 @@ static void convert_lane(struct kiln_wave *wave, const struct kiln_step *step, u
         words[at / 32 + 1] = (uint32_t)(bits >> 32);
     }
     for (unsigned i = 0; i < KILN_DIVIDE_UP(how->count * to.width, 32); i++)
-        kiln_result_row(wave, step)[i * KILN_LANES + lane] = words[i];
+        kiln_result_row(wave, step)[i * KILN_ROW_STRIDE + lane] = words[i];
 }
 
-static void convert(struct kiln_wave *wave, const struct kiln_step *step)
+static void convert(struct kiln_wave *team, const struct kiln_step *step)
 {
-    for (unsigned lane = 0; lane < wave->width; lane++)
-        convert_lane(wave, step, lane);
+    KILN_EACH_WAVE (wave, team) {
+        for (unsigned lane = 0; lane < wave->width; lane++)
+            convert_lane(wave, step, lane);
+    }
 }
 
 kiln_step_function *kiln_small_float_step(enum kiln_operation operation)

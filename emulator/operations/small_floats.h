@@ -14,7 +14,7 @@ int kiln_real_least_exponent(const struct kiln_wave *wave, enum kiln_real_format
 /* Elements are packed from the lowest bit of the first row, and may straddle two. */
 static inline uint64_t kiln_element(const uint32_t *lane_of_rows, unsigned index, unsigned width)
 {
-    const uint32_t *word = lane_of_rows + (size_t)index * width / 32 * KILN_LANES;
+    const uint32_t *word = lane_of_rows + (size_t)index * width / 32 * KILN_ROW_STRIDE;
     unsigned first = index * width % 32;
-    return kiln_field(kiln_join(word[0], first + width > 32 ? word[KILN_LANES] : 0), first, width);
+    return kiln_field(kiln_join(word[0], first + width > 32 ? word[KILN_ROW_STRIDE] : 0), first, width);
 }

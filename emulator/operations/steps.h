@@ -7,6 +7,19 @@
 /* Each of these gives NULL for an operation that is not its own. */
 typedef kiln_step_function *kiln_step_finder(enum kiln_operation operation);
 
+/* An operation's step function is run_NAME(). */
+#define KILN_STEP_CASE(name, ...)                                                                                      \
+    case KILN_OP_##name:                                                                                               \
+        return run_##name;
+
+/* Defines it by a function that serves one wave. */
+#define KILN_STEP_BY_WAVES(name, function)                                                                             \
+    static void run_##name(struct kiln_wave *team, const struct kiln_step *step)                                       \
+    {                                                                                                                  \
+        KILN_EACH_WAVE (wave, team)                                                                                    \
+            function(wave, step);                                                                                      \
+    }
+
 kiln_step_finder kiln_scalar_step, kiln_scalar_memory_step, kiln_cross_lane_step, kiln_small_float_step;
 kiln_step_finder kiln_dot_step, kiln_matrix_step;
 

@@ -14,7 +14,7 @@ struct kiln_texel_format {
 
 /* Either the words of a wave's texels as memory has them, or their channels as floats or integers. */
 struct kiln_texels {
-    alignas(64) kiln_row rows[KILN_CHANNELS];
+    alignas(64) kiln_team_row rows[KILN_CHANNELS]; /* as far apart as registers are */
 };
 
 #define kiln_texel_format_init KILN_OF_VARIANT(kiln_texel_format_init)

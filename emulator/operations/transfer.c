@@ -1,6 +1,7 @@
 #include "emulator/operations/transfer.h"
 
-enum { HALF = KILN_LANES / 2, QUARTER = KILN_LANES / 4 };
+/* So many lanes are often a row of a work-group, and then tend to use one place, or one word after another. */
+enum { RUN = 16 };
 
 /* A signed type is named by a negative `size`. */
 KILN_INLINE void load_lane(uint32_t *row, const char *place, int size)
@@ -13,97 +14,104 @@ KILN_INLINE void load_lane(uint32_t *row, const char *place, int size)
         *row = size < 0 ? (uint32_t)(int16_t)half : half;
     } else {
         for (int word = 0; word < size / 4; word++)
-            memcpy(row + word * KILN_LANES, place + 4 * word, 4);
+            memcpy(row + word * KILN_ROW_STRIDE, place + 4 * word, 4);
     }
 }
 
 KILN_INLINE void store_lane(const uint32_t *row, char *place, int size)
 {
     for (int at = 0; at < size; at += 4)
-        memcpy(place + at, row + at / 4 * KILN_LANES, (size_t)KILN_MIN(size, 4));
+        memcpy(place + at, row + at / 4 * KILN_ROW_STRIDE, (size_t)KILN_MIN(size, 4));
 }
 
-KILN_INLINE bool have_stride(const uint32_t *offsets, uint32_t count, uint32_t stride)
+KILN_INLINE bool have_stride(const uint32_t *offsets, uint32_t stride)
 {
-    if (offsets[count - 1] - offsets[0] != stride * (count - 1))
-        return false;
-    uint32_t differences = 0;
+    uint32_t differences[RUN];
 #pragma GCC unroll 1 /* gcc would unroll it first, and then not vectorise it */
-    for (uint32_t i = 0; i < count; i++)
-        differences |= offsets[i] ^ (offsets[0] + stride * i);
-    return !differences;
+    for (uint32_t i = 0; i < RUN; i++)
+        differences[i] = offsets[i] ^ (offsets[0] + stride * i);
+    return !kiln_nonzero_16(differences);
 }
 
-/* Sixteen lanes are often a row of a work-group, and then tend to read one place, or one word after another. */
-KILN_INLINE void load_quarter(uint32_t *restrict out, const char *base, const uint32_t *offsets, int size)
+KILN_INLINE void load_run(uint32_t *restrict out, const char *base, const uint32_t *offsets, int size)
 {
-    if (size == 4 && have_stride(offsets, QUARTER, 4)) {
-        memcpy(out, base + offsets[0], QUARTER * sizeof *out);
-    } else if (have_stride(offsets, QUARTER, 0)) {
+    if (size == 4 && offsets[0] != offsets[1] && have_stride(offsets, 4)) {
+        memcpy(out, base + offsets[0], RUN * sizeof *out);
+    } else if (have_stride(offsets, 0)) {
         char bytes[16];
         memcpy(bytes, base + offsets[0], (size_t)(size < 0 ? -size : size));
-        for (size_t lane = 0; lane < QUARTER; lane++)
+        for (size_t lane = 0; lane < RUN; lane++)
             load_lane(out + lane, bytes, size);
     } else {
-        for (size_t lane = 0; lane < QUARTER; lane++)
+        for (size_t lane = 0; lane < RUN; lane++)
             load_lane(out + lane, base + offsets[lane], size);
     }
 }
 
-/* These two are for half a row. */
-KILN_INLINE void load(uint32_t *restrict out, const char *base, const uint32_t *offsets, uint32_t lanes, int size)
+KILN_INLINE void store_run(const uint32_t *in, char *restrict base, const uint32_t *offsets, int size)
 {
-    if (lanes != UINT32_MAX) {
-        for (; lanes; lanes &= lanes - 1)
-            load_lane(out + kiln_first_lane(lanes), base + offsets[kiln_first_lane(lanes)], size);
-    } else {
-        load_quarter(out, base, offsets, size);
-        load_quarter(out + QUARTER, base, offsets + QUARTER, size);
+    if (size == 4 && have_stride(offsets, 4)) {
+        memcpy(base + offsets[0], in, RUN * sizeof *in);
+        return;
     }
+    for (size_t lane = 0; lane < RUN; lane++)
+        store_lane(in + lane, base + offsets[lane], size);
 }
 
-KILN_INLINE void store(const uint32_t *in, char *restrict base, const uint32_t *offsets, uint32_t lanes, int size)
-{
-    if (lanes != UINT32_MAX) {
-        for (; lanes; lanes &= lanes - 1)
-            store_lane(in + kiln_first_lane(lanes), base + offsets[kiln_first_lane(lanes)], size);
-    } else if (size == 4 && have_stride(offsets, HALF, 4)) {
-        memcpy(base + offsets[0], in, HALF * sizeof *in);
-    } else {
-        for (size_t lane = 0; lane < HALF; lane++)
-            store_lane(in + lane, base + offsets[lane], size);
-    }
-}
+/* Defines what follows for each type, as X(type, size). */
+#define UNSIGNED_TYPES(X) X(U8, 1) X(U16, 2) X(U32, 4) X(U64, 8) X(B96, 12) X(B128, 16)
+#define LOADED_TYPES(X) UNSIGNED_TYPES(X) X(I8, -1) X(I16, -2)
 
-#define SIZED(type, function, row, size)                                                                               \
-    case KILN_##type:                                                                                                  \
-        for (size_t start = 0; lanes; start += HALF, lanes >>= HALF)                                                   \
-            function((row) + start, base, offsets + start, (uint32_t)lanes, size);                                     \
+#define SWITCH_ON_SIZE(TYPES, statement) \
+    switch (step->type) { \
+        TYPES(statement) \
+    default: \
+        break; \
+    }
+
+#define LOAD_RUNS(type, size) \
+    case KILN_##type: \
+        for (size_t lane = 0; lane < count; lane += RUN) \
+            load_run(out + lane, base, offsets + lane, size); \
         break;
-#define UNSIGNED_TYPES(function, row)                                                                                  \
-    SIZED(U8, function, row, 1)                                                                                        \
-    SIZED(U16, function, row, 2)                                                                                       \
-    SIZED(U32, function, row, 4)                                                                                       \
-    SIZED(U64, function, row, 8) SIZED(B96, function, row, 12) SIZED(B128, function, row, 16)
+#define STORE_RUNS(type, size) \
+    case KILN_##type: \
+        for (size_t lane = 0; lane < count; lane += RUN) \
+            store_run(in + lane, base, offsets + lane, size); \
+        break;
+
+void kiln_transfer_all(struct kiln_wave *wave, const struct kiln_step *step, char *base, const uint32_t *offsets, size_t count)
+{
+    const uint32_t *in = kiln_source_row(wave, step, 1);
+    uint32_t *out = kiln_result_row(wave, step);
+    if (step->transfer == KILN_OP_LOAD)
+        SWITCH_ON_SIZE(LOADED_TYPES, LOAD_RUNS)
+    else
+        SWITCH_ON_SIZE(UNSIGNED_TYPES, STORE_RUNS)
+}
+
+#define LOAD_LANES(type, size) \
+    case KILN_##type: \
+        for (; lanes; lanes &= lanes - 1) \
+            load_lane(out + kiln_first_lane(lanes), base + offsets[kiln_first_lane(lanes)], size); \
+        break;
+#define STORE_LANES(type, size) \
+    case KILN_##type: \
+        for (; lanes; lanes &= lanes - 1) \
+            store_lane(in + kiln_first_lane(lanes), base + offsets[kiln_first_lane(lanes)], size); \
+        break;
 
 void kiln_transfer(struct kiln_wave *wave, const struct kiln_step *step, char *base, const uint32_t *offsets,
                    uint64_t lanes)
 {
-    if (step->transfer == KILN_OP_LOAD) {
-        switch (step->type) {
-            UNSIGNED_TYPES(load, kiln_result_row(wave, step))
-            SIZED(I8, load, kiln_result_row(wave, step), -1)
-            SIZED(I16, load, kiln_result_row(wave, step), -2)
-        default:
-            break;
-        }
-    } else if (step->transfer == KILN_OP_STORE) {
-        switch (step->type) {
-            UNSIGNED_TYPES(store, kiln_source_row(wave, step, 1))
-        default:
-            break;
-        }
-    } else {
+    const uint32_t *in = kiln_source_row(wave, step, 1);
+    uint32_t *out = kiln_result_row(wave, step);
+    if (step->transfer != KILN_OP_LOAD && step->transfer != KILN_OP_STORE)
         kiln_transfer_atomically(wave, step, base, offsets, lanes);
-    }
+    else if (lanes == wave->all_lanes)
+        kiln_transfer_all(wave, step, base, offsets, wave->width);
+    else if (step->transfer == KILN_OP_LOAD)
+        SWITCH_ON_SIZE(LOADED_TYPES, LOAD_LANES)
+    else
+        SWITCH_ON_SIZE(UNSIGNED_TYPES, STORE_LANES)
 }

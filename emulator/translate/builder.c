@@ -84,13 +84,13 @@ static struct kiln_value broadcast(struct kiln_builder *builder, struct kiln_val
 /* The first constants to be met get rows of their own. The rest would only crowd the host's cache. */
 struct kiln_value kiln_row_constant(struct kiln_builder *builder, uint32_t value)
 {
-    alignas(64) static const kiln_row zeros;
+    alignas(64) static const uint32_t zeros[KILN_TEAM_LANES];
     if (value == 0)
         return (struct kiln_value){.constant = zeros};
     const uint32_t **shared = &builder->code->constant_rows[value * 0x9e3779b1U >> (32 - KILN_CONSTANT_ROW_BITS)];
     if (!*shared) {
-        kiln_row row;
-        for (unsigned lane = 0; lane < KILN_LANES; lane++)
+        uint32_t row[KILN_TEAM_LANES];
+        for (unsigned lane = 0; lane < KILN_TEAM_LANES; lane++)
             row[lane] = value;
         *shared = keep(builder, row, sizeof row);
     }

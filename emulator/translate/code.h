@@ -56,19 +56,23 @@ static inline const struct kiln_block *kiln_code_find(struct kiln_code *code, ui
     return block;
 }
 
-KILN_INLINE void kiln_run_steps(struct kiln_wave *wave, const struct kiln_block *block)
+KILN_INLINE void kiln_run_steps(struct kiln_wave *team, const struct kiln_block *block)
 {
     for (const struct kiln_step *step = block->steps, *end = step + block->step_count; step != end; step++)
-        step->run(wave, step);
+        step->run(team, step);
+}
+
+static inline uint32_t kiln_state_of(const struct kiln_wave *wave)
+{
+    uint32_t state = (wave->mode & KILN_STATE_MODE) | (kiln_exec(wave) == wave->all_lanes ? KILN_STATE_ALL_LANES : 0) |
+                     wave->lasting_state;
+    return wave->mode & KILN_MODE_INDEXING ? state | wave->sgprs[KILN_M0] << KILN_STATE_M0_SHIFT : state;
 }
 
 /* The block that the wave runs next, or NULL after faulting it. */
 static inline const struct kiln_block *kiln_code_next(struct kiln_code *code, struct kiln_wave *wave)
 {
-    uint32_t state = (wave->mode & KILN_STATE_MODE) | (kiln_exec(wave) == wave->all_lanes ? KILN_STATE_ALL_LANES : 0) |
-                     wave->lasting_state;
-    if (wave->mode & KILN_MODE_INDEXING)
-        state |= wave->sgprs[KILN_M0] << KILN_STATE_M0_SHIFT;
+    uint32_t state = kiln_state_of(wave);
     const struct kiln_block *block = kiln_code_find(code, wave->pc, state);
     return block ? block : kiln_code_add(code, wave, state);
 }

@@ -38,7 +38,7 @@ static const char *gather_values(const struct kiln_wave *wave, const struct kiln
     if (access->size == sizeof(uint32_t))
         return (const char *)access->data;
     for (uint32_t at = 0; at < access->size; at += sizeof(uint32_t)) {
-        const uint32_t *row = access->data + at / sizeof(uint32_t) * KILN_LANES;
+        const uint32_t *row = access->data + at / sizeof(uint32_t) * KILN_ROW_STRIDE;
         for (uint32_t lane = 0; lane < wave->width; lane++) /* a short one's other bytes are overwritten in turn */
             memcpy(room + lane * access->size + at, &row[lane], sizeof *row);
     }

@@ -199,7 +199,7 @@ static void read_cell(const struct kiln_wave *wave, unsigned cell, uint32_t *out
 static void write_cell(struct kiln_wave *wave, unsigned cell, const uint32_t *values)
 {
     if (kiln_cell_is_row(cell))
-        memcpy(wave->rows[cell], values, sizeof(kiln_row));
+        memcpy(wave->rows[cell], values, wave->width * sizeof *values);
     else if (cell < KILN_SCC_CELL)
         wave->sgprs[cell - KILN_FIRST_SCALAR_CELL] = *values;
     else if (cell == KILN_SCC_CELL)
@@ -248,7 +248,7 @@ static const uint32_t *counterpart_of(const struct passage *passage, unsigned ce
     unsigned source =
         step->constants[0] || number - step->sources[0] > 1 || (!step->constants[1] && number == step->sources[1]);
     unsigned word = (number - step->sources[source]) & 1;
-    return is_row ? kiln_source_row(passage->wave, step, !source) + word * KILN_LANES
+    return is_row ? kiln_source_row(passage->wave, step, !source) + word * KILN_ROW_STRIDE
                   : kiln_source_sgprs(passage->wave, step, !source) + word;
 }
 

@@ -158,12 +158,14 @@ static void fill_registers(struct kiln_wave *wave, uint64_t seed, int kind)
     kiln_set_sgpr_pair(wave, KILN_VCC, test_random(&seed));
     kiln_set_sgpr_pair(wave, KILN_EXEC, UINT64_MAX);
     wave->width = test_random(&seed) % 4 ? 64 : 32;
+    kiln_lead(wave, 1);
     wave->mode = (uint32_t)test_random(&seed);
 }
 
 START_TEST(wider_vectors_give_the_portable_bits)
 {
-    struct kiln_wave *waves = kiln_pages_alloc(2 * sizeof *waves);
+    static kiln_team_row rows[2][8];
+    struct kiln_wave waves[] = {{.rows = rows[0]}, {.rows = rows[1]}};
     unsigned compared = 0;
     for (int number = 0; number < KILN_OP_ACCESS_GLOBAL; number++) {
         enum kiln_operation operation = (enum kiln_operation)number;
@@ -180,13 +182,12 @@ START_TEST(wider_vectors_give_the_portable_bits)
                 fill_registers(&waves[i], round, round / 32);
                 variants[i](&waves[i], &step);
             }
-            if (memcmp(waves[0].rows, waves[1].rows, 8 * sizeof(kiln_row)) != 0 ||
+            if (memcmp(rows[0], rows[1], sizeof *rows) != 0 ||
                 kiln_sgpr_pair(&waves[0], KILN_VCC) != kiln_sgpr_pair(&waves[1], KILN_VCC))
                 ck_abort_msg("operation %d differs in round %d", operation, round);
         }
     }
     ck_assert_uint_gt(compared, 128 * 150);
-    kiln_pages_free(waves, 2 * sizeof *waves);
 }
 END_TEST
 
