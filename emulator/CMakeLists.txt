@@ -1,5 +1,6 @@
 add_library(kiln_emulator STATIC
     device.c dispatch.c fault.c group_run.c group_start.c launch.c pool.c space.c worker.c
+    fuse/fuse.c fuse/generate.c fuse/lower.c
     isa/decode.c isa/decode_matrix.c isa/decode_memory.c isa/decode_vector.c isa/layout.c isa/opcodes.c
     isa/print.c isa/print_memory.c isa/print_scalar.c isa/print_vector.c
     operations/atomic.c operations/cross_lane.c operations/scalar.c operations/scalar_memory.c
@@ -9,6 +10,10 @@ target_link_libraries(kiln_emulator PUBLIC kiln_amdgpu kiln_base kiln_os m)
 if(KILN_SANITIZE MATCHES thread AND CMAKE_C_COMPILER_ID STREQUAL GNU)
     # gcc warns that TSan cannot follow a fence. Ours only order the accesses of emulated kernels.
     target_compile_options(kiln_emulator PRIVATE -Wno-tsan)
+endif()
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    # gcc would copy a few words with `rep movs`, which takes longer to start than a step takes to run.
+    set_source_files_properties(group_start.c operations/cross_lane.c operations/scalar_memory.c PROPERTIES COMPILE_OPTIONS -mstringop-strategy=libcall)
 endif()
 
 # The loops over a wave's lanes, built for one kind of processor. A product is fused only where the source says so,

@@ -46,11 +46,11 @@ KILN_INLINE uint32_t run_block(struct kiln_wave *team, struct kiln_code *code)
     return block->step_count + 1;
 }
 
-/* Waves that go another way drop out of the team, and have their turn next. Watched ones run alone. */
+/* Waves that go another way drop out of the team, and have their turn next. */
 static uint32_t take_turn(struct kiln_wave *first, const struct kiln_group *group, struct kiln_code *code)
 {
-    uint32_t steps = 0, room = (KILN_TEAM_LANES - first->index * first->width % KILN_TEAM_LANES) / first->width;
-    first->team_size = first->watcher ? 1 : KILN_MIN(room, group->wave_count - first->index);
+    uint32_t steps = 0;
+    first->team_size = KILN_MIN(first->largest_team, group->wave_count - first->index);
     first->status = KILN_WAVE_RUNNING;
     while (first->status == KILN_WAVE_RUNNING && steps < STEPS_PER_TURN)
         steps += run_block(first, code);

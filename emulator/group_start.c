@@ -74,6 +74,7 @@ bool kiln_group_furnish(struct kiln_group *group, struct kiln_worker *worker)
         struct kiln_wave *wave = &group->waves[i];
         uint32_t first_item = i * width;
         wave->rows = (kiln_team_row *)&group->rows[first_item / KILN_TEAM_LANES][0][first_item % KILN_TEAM_LANES];
+        wave->largest_team = watcher ? 1 : (KILN_TEAM_LANES - first_item % KILN_TEAM_LANES) / width;
         wave->width = width;
         wave->all_lanes = kiln_field(UINT64_MAX, 0, width);
         wave->most_barriers_signalled = &group->most_barriers_signalled;
@@ -98,16 +99,17 @@ bool kiln_group_furnish(struct kiln_group *group, struct kiln_worker *worker)
 static void reset_waves(struct kiln_group *group, const struct kiln_emu_job *job)
 {
     const struct kiln_emu_dispatch *dispatch = &job->dispatch;
-    uint32_t mode = initial_mode(job->generation, dispatch->rsrc1);
+    const uint32_t mode = initial_mode(job->generation, dispatch->rsrc1);
+    const uint64_t entry = dispatch->entry, all_lanes = group->waves->all_lanes;
     EACH_WAVE_OF (wave, group) {
         wave->status = KILN_WAVE_RUNNING;
-        wave->pc = dispatch->entry;
+        wave->pc = entry;
         wave->mode = mode;
         wave->scc = false;
         wave->calls.depth = 0;
         wave->barriers_signalled = 0;
         memcpy(wave->sgprs, dispatch->user_sgprs, sizeof dispatch->user_sgprs);
-        kiln_set_sgpr_pair(wave, KILN_EXEC, wave->all_lanes);
+        kiln_set_sgpr_pair(wave, KILN_EXEC, all_lanes);
     }
     struct kiln_wave *last = &group->waves[group->wave_count - 1];
     kiln_set_sgpr_pair(last, KILN_EXEC, kiln_field(UINT64_MAX, 0, item_count(group) - last->index * last->width));
@@ -135,7 +137,8 @@ static unsigned set_group_ids(struct kiln_group *group, const struct kiln_emu_jo
         return next;
     /* Code for GCN finds the wave's number at bit 6, and later code at bit 20. */
     EACH_WAVE_OF (wave, group)
-        wave->sgprs[next] = (wave->index ? 0 : KILN_SIGN_BIT) | wave->index << 20 | wave->index << 6 | group->wave_count;
+        wave->sgprs[next] =
+            (wave->index ? 0 : KILN_SIGN_BIT) | wave->index << 20 | wave->index << 6 | group->wave_count;
     return next + 1;
 }
 
@@ -173,13 +176,16 @@ void kiln_group_start(struct kiln_group *group, const struct kiln_emu_job *job, 
 {
     const struct kiln_emu_dispatch *dispatch = &job->dispatch;
     group->index = index;
-    for (unsigned axis = 0; axis < 3; index /= dispatch->group_count[axis++]) {
-        uint32_t place = (uint32_t)(index % dispatch->group_count[axis]);
-        bool is_partial = place == dispatch->group_count[axis] - 1 && dispatch->last_size[axis];
+    for (unsigned axis = 0; axis < 3; axis++) {
+        uint64_t count = dispatch->group_count[axis], rest = index < count ? 0 : index / count;
+        uint32_t place = (uint32_t)(index - rest * count);
+        index = rest;
+        bool is_partial = place == count - 1 && dispatch->last_size[axis];
         group->id[axis] = dispatch->first_group[axis] + place;
         group->size[axis] = is_partial ? dispatch->last_size[axis] : dispatch->group_size[axis];
     }
-    group->wave_count = KILN_DIVIDE_UP(item_count(group), kiln_dispatch_width(dispatch));
+    group->wave_count =
+        dispatch->is_wave32 ? KILN_DIVIDE_UP(item_count(group), 32) : KILN_DIVIDE_UP(item_count(group), 64);
     group->long_rounds = 0;
     group->is_spinning = false;
     group->stuck_since = 0;

@@ -16,8 +16,11 @@ enum {
     KILN_MAX_STEPS_PER_INSTRUCTION = 128,
     /* Past the real registers lie the ones that the steps of one instruction pass values in. Few are ever touched. */
     KILN_TEMPORARY_ROWS = KILN_MAX_STEPS_PER_INSTRUCTION,
-    KILN_ROW_COUNT = KILN_VGPR_COUNT + KILN_TEMPORARY_ROWS,
     KILN_TEMPORARY_SGPRS = 32,
+    /* And past those, rows that last for one step. */
+    KILN_FIRST_SPARE_ROW = KILN_VGPR_COUNT + KILN_TEMPORARY_ROWS,
+    KILN_SPARE_ROWS = 24,
+    KILN_ROW_COUNT = KILN_FIRST_SPARE_ROW + KILN_SPARE_ROWS,
 };
 
 /* The MODE register. */
@@ -51,19 +54,23 @@ enum kiln_wave_status {
  */
 struct kiln_wave {
     alignas(64) uint32_t sgprs[KILN_SGPR_COUNT + KILN_TEMPORARY_SGPRS];
-    kiln_team_row *rows; /* from this wave's first lane. What lies past its width belongs to the next wave. */
-    uint32_t team_size, team_lanes; /* if it is a team's first */
+
+    /* Every block and every start touches these, so they lie together. */
     uint64_t pc; /* while a block runs, already the address after it */
     uint32_t mode;
     bool scc;
     enum kiln_wave_status status;
-    unsigned width;                   /* 32 or 64 */
-    uint32_t lasting_state;           /* its part of a block's key that never changes: see translate/code.h */
-    struct kiln_emu_watcher *watcher; /* the environment's */
-    uint64_t all_lanes;               /* a bit for each of those */
-    uint64_t barriers_signalled, *most_barriers_signalled; /* by this wave, and by any of its group */
-    const struct kiln_instruction *last_barrier;
+    unsigned width;                 /* 32 or 64 */
+    uint64_t all_lanes;             /* a bit for each of those */
+    uint32_t lasting_state;         /* its part of a block's key that never changes: see translate/code.h */
+    uint32_t team_size, team_lanes; /* if it is a team's first */
+    uint32_t largest_team;          /* that it may lead */
+    uint64_t barriers_signalled;
+    struct kiln_emu_calls calls;
 
+    kiln_team_row *rows; /* from this wave's first lane. What lies past its width belongs to the next wave. */
+    uint64_t *most_barriers_signalled; /* by any of its group */
+    const struct kiln_instruction *last_barrier;
     uint32_t index, slot; /* in the work-group, and among the dispatch's resident waves */
     char *lds;
     uint32_t lds_bytes;
@@ -73,8 +80,8 @@ struct kiln_wave {
     struct kiln_view *view;
     struct kiln_emu_fault *fault; /* its own */
     unsigned faulting_lane;
-    struct kiln_emu_calls calls;
-    struct kiln_watched_wave *watched; /* whatever a watcher keeps with the wave */
+    struct kiln_emu_watcher *watcher;  /* the environment's */
+    struct kiln_watched_wave *watched; /* whatever that keeps with the wave */
 };
 
 #define KILN_EACH_WAVE(wave, team)                                                                                     \
@@ -95,7 +102,9 @@ struct kiln_step {
     uint8_t condition;
     enum kiln_type type; /* this and the next two are a memory access's */
     enum kiln_operation transfer;
+    bool starts_instruction;
     int32_t offset;
+    uint16_t span;                              /* how many steps it stands for: 1, unless it is fused */
     enum kiln_operation operation;              /* what `run` does */
     const struct kiln_instruction *instruction; /* for steps that may fault, need more of it, or are watched */
 };

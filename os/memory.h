@@ -8,6 +8,8 @@
 void *kiln_pages_alloc(size_t size);
 /* A hint that all of them will be touched, which the system may answer with larger pages and far fewer faults. */
 void kiln_pages_expect_full(void *pages, size_t size);
+/* A copy of machine code, which can run and cannot be written. NULL if the system has no memory, or forbids it. */
+void *kiln_pages_of_code(const void *code, size_t size);
 void kiln_pages_free(void *pages, size_t size);
 
 /* Whether the process has memory throughout the range. */

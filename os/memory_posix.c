@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <linux/futex.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -15,6 +16,15 @@ void *kiln_pages_alloc(size_t size)
 void kiln_pages_expect_full(void *pages, size_t size)
 {
     madvise(pages, size, MADV_HUGEPAGE);
+}
+
+void *kiln_pages_of_code(const void *code, size_t size)
+{
+    void *pages = kiln_pages_alloc(size);
+    if (pages && mprotect(memcpy(pages, code, size), size, PROT_READ | PROT_EXEC) == 0)
+        return pages;
+    kiln_pages_free(pages, size);
+    return NULL;
 }
 
 void kiln_pages_free(void *pages, size_t size)

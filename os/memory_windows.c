@@ -13,6 +13,16 @@ void kiln_pages_expect_full(void *pages, size_t size)
     (void)pages, (void)size;
 }
 
+void *kiln_pages_of_code(const void *code, size_t size)
+{
+    void *pages = kiln_pages_alloc(size);
+    DWORD before;
+    if (pages && VirtualProtect(CopyMemory(pages, code, size), size, PAGE_EXECUTE_READ, &before))
+        return pages;
+    kiln_pages_free(pages, size);
+    return NULL;
+}
+
 void kiln_pages_free(void *pages, size_t size)
 {
     (void)size;

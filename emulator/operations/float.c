@@ -153,19 +153,21 @@ KILN_INLINE uint32_t insert_byte(float value, uint32_t position, uint32_t word)
 #define IS_REAL_F64 1
 
 #define LOOP_ARITHMETIC(D, A, B, C, expression)                                                                        \
-    for (size_t start = 0, team_lanes = team->team_lanes; start < team_lanes; start += 32) { \
-        C_TYPE_##D results[32]; \
-        uint32_t are_nans[32]; \
-        KILN_INDEPENDENT for (size_t i = 0, lane = start; i < 32; i++, lane++) { \
-            READ_SOURCES(A, B, C); \
-            results[i] = expression; \
-            are_nans[i] = KILN_IS_NAN(results[i]) ? UINT32_MAX : 0; \
-        } \
-        if (__builtin_expect(kiln_nonzero_32(are_nans) != 0, 0)) \
-            KILN_SUFFIXED(replace_nans, C_TYPE_##D)(team, step, IS_REAL_##A + IS_REAL_##B + IS_REAL_##C, start, results); \
-        KILN_INDEPENDENT for (size_t i = 0, lane = start; i < 32; i++, lane++) { \
-            WRITE_##D(results[i]); \
-        } \
+    KILN_EACH_HALF_OF_TEAM (team, start) {                                                                             \
+        C_TYPE_##D results[32];                                                                                        \
+        uint32_t are_nans[32], real_count = IS_REAL_##A + IS_REAL_##B + IS_REAL_##C;                                   \
+        KILN_EACH_FROM (0, 32, i) {                                                                                    \
+            const size_t lane = start + i;                                                                             \
+            READ_SOURCES(A, B, C);                                                                                     \
+            results[i] = expression;                                                                                   \
+            are_nans[i] = KILN_IS_NAN(results[i]) ? UINT32_MAX : 0;                                                    \
+        }                                                                                                              \
+        if (__builtin_expect(kiln_nonzero_32(are_nans) != 0, 0))                                                       \
+            KILN_SUFFIXED(replace_nans, C_TYPE_##D)(team, step, real_count, start, results);                           \
+        KILN_EACH_FROM (0, 32, i) {                                                                                    \
+            const size_t lane = start + i;                                                                             \
+            WRITE_##D(results[i]);                                                                                     \
+        }                                                                                                              \
     }
 
 #define OPERATION STEP_FUNCTION

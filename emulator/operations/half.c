@@ -30,7 +30,7 @@ KILN_INLINE void compute_plainly(struct kiln_wave *team, const struct kiln_step 
     const uint32_t *a = kiln_source_row(team, step, 0), *b = kiln_source_row(team, step, 1),
                    *c = kiln_source_row(team, step, 2);
     uint32_t *out = kiln_result_row(team, step), kept = in_pairs ? 0 : (uint32_t)step->offset;
-    KILN_INDEPENDENT for (size_t lane = first; lane < first + count; lane++) {
+    KILN_EACH_FROM (first, count, lane) {
         uint32_t high = in_pairs ? compute(operation, a[lane] >> 16, b[lane] >> 16, c[lane] >> 16) : 0;
         out[lane] = kiln_pack(compute(operation, a[lane], b[lane], c[lane]), high) | (out[lane] & kept);
     }
@@ -43,8 +43,9 @@ KILN_INLINE void compute_plainly(struct kiln_wave *team, const struct kiln_step 
 #define JOIN(first, second) _mm512_inserti64x4(_mm512_castsi256_si512(first), second, 1)
 #define BLEND(low, high) _mm512_mask_blend_epi16(0xaaaaaaaa, (__m512i)(low), (__m512i)(high))
 #define DIFFER(a, b) _mm512_cmp_ps_mask(a, b, _CMP_NEQ_UQ)
-#define ARE_ZEROS(bits) _mm512_testn_epi32_mask((__m512i)(bits), (__m512i)(bits))
-#define ANY(flags) (flags)
+#define ARE_ZEROS(bits, mask) _mm512_testn_epi32_mask((__m512i)(bits), _mm512_set1_epi32(mask))
+#define FMA _mm512_fmadd_ps
+#define ANY(first, second) !_kortestz_mask16_u8(first, second)
 typedef __m512 floats;
 typedef __mmask16 flags;
 #else
@@ -53,8 +54,9 @@ typedef __mmask16 flags;
 #define JOIN(first, second) _mm256_set_m128i(second, first)
 #define BLEND(low, high) _mm256_blend_epi16((__m256i)(low), (__m256i)(high), 0xaa)
 #define DIFFER(a, b) (flags)((a) != (b))
-#define ARE_ZEROS(bits) (flags)((bits) == 0)
-#define ANY(flags) !_mm256_testz_si256(flags, flags)
+#define ARE_ZEROS(bits, mask) (flags)(((bits) & (mask)) == 0)
+#define FMA _mm256_fmadd_ps
+#define ANY(first, second) !_mm256_testz_si256((first) | (second), (first) | (second))
 typedef __m256 floats;
 typedef __m256i flags;
 #endif
@@ -62,18 +64,31 @@ typedef uint32_t words __attribute__((vector_size(sizeof(floats)), may_alias, al
 enum { WORDS = sizeof(words) / sizeof(uint32_t) };
 
 /*
- * The lanes that a float may get wrong. It holds a product exactly, and is wide enough for a sum to be rounded twice.
- * That leaves NaNs, and an FMA that becomes a tie by being rounded. Both end in twelve zeros, and compare as inexact.
+ * A float holds a product exactly, and is wide enough for a sum to be rounded twice. What it may get wrong is a NaN, or
+ * an FMA that becomes a tie by being rounded. Both end in twelve zeros, which is rare, and compare as inexact.
  */
+KILN_INLINE flags suspects(enum kiln_operation operation, floats result)
+{
+    return operation == KILN_OP_FMA_F16 ? ARE_ZEROS((words)result, 0xfff) : DIFFER(result, result);
+}
+
 KILN_INLINE flags doubts(enum kiln_operation operation, floats result, floats product, floats addend)
 {
     if (operation != KILN_OP_FMA_F16)
-        return DIFFER(result, result);
-    return ARE_ZEROS((words)result << 20) & (DIFFER(result - product, addend) | DIFFER(result - addend, product));
+        return suspects(operation, result);
+    return suspects(operation, result) & (DIFFER(result - product, addend) | DIFFER(result - addend, product));
+}
+
+/* The product is exact, so fusing it changes nothing. */
+KILN_INLINE floats compute_floats(enum kiln_operation operation, floats a, floats b, floats c)
+{
+    if (operation == KILN_OP_FMA_F16)
+        return FMA(a, b, c);
+    return COMPUTE(operation, a, b, c);
 }
 
 __attribute__((noinline)) static void settle_doubts(struct kiln_wave *team, const struct kiln_step *step,
-                                                     enum kiln_operation operation, bool in_pairs, size_t first)
+                                                    enum kiln_operation operation, bool in_pairs, size_t first)
 {
     compute_plainly(team, step, operation, in_pairs, first, in_pairs ? WORDS : 2 * WORDS);
 }
@@ -94,11 +109,11 @@ KILN_INLINE void compute_row(struct kiln_wave *team, const struct kiln_step *ste
     for (size_t lane = 0, end = team->team_lanes; lane < end; lane += in_pairs ? WORDS : 2 * WORDS) {
         words a = pairs_at(rows[0] + lane, in_pairs), b = pairs_at(rows[1] + lane, in_pairs),
               c = pairs_at(rows[2] + lane, in_pairs);
-        floats first = COMPUTE(operation, WIDEN(a, 0), WIDEN(b, 0), WIDEN(c, 0));
-        floats second = COMPUTE(operation, WIDEN(a, 1), WIDEN(b, 1), WIDEN(c, 1));
-        flags doubtful = doubts(operation, first, WIDEN(a, 0) * WIDEN(b, 0), WIDEN(c, 0)) |
-                         doubts(operation, second, WIDEN(a, 1) * WIDEN(b, 1), WIDEN(c, 1));
-        if (ANY(doubtful)) {
+        floats first = compute_floats(operation, WIDEN(a, 0), WIDEN(b, 0), WIDEN(c, 0));
+        floats second = compute_floats(operation, WIDEN(a, 1), WIDEN(b, 1), WIDEN(c, 1));
+        if (__builtin_expect(ANY(suspects(operation, first), suspects(operation, second)), 0) &&
+            ANY(doubts(operation, first, WIDEN(a, 0) * WIDEN(b, 0), WIDEN(c, 0)),
+                doubts(operation, second, WIDEN(a, 1) * WIDEN(b, 1), WIDEN(c, 1)))) {
             settle_doubts(team, step, operation, in_pairs, lane);
             continue;
         }

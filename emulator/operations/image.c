@@ -398,7 +398,7 @@ static void measure(struct kiln_wave *wave, const struct kiln_step *step)
     kiln_texels_return(wave, step, &format, &sizes);
 }
 
-/* An untyped access of the texel's size, through temporary rows. */
+/* An untyped access of the texel's size, through spare rows. */
 static void access_typed_buffer(struct kiln_wave *wave, const struct kiln_step *step)
 {
     static const enum kiln_type types[] = {
@@ -407,12 +407,11 @@ static void access_typed_buffer(struct kiln_wave *wave, const struct kiln_step *
     struct kiln_texel_format format;
     if (!read_format(wave, step, buffer.format, buffer.selects, &format))
         return;
-    const uint16_t last_rows = KILN_ROW_COUNT - KILN_CHANNELS;
-    struct kiln_texels *staging = (struct kiln_texels *)(wave->rows + last_rows), channels;
+    struct kiln_texels *staging = (struct kiln_texels *)(wave->rows + KILN_FIRST_SPARE_ROW), channels;
     struct kiln_step untyped = *step;
     untyped.type = types[format.bytes];
     untyped.transfer = step->transfer == KILN_OP_LOAD_FORMAT ? KILN_OP_LOAD : KILN_OP_STORE;
-    untyped.result = untyped.sources[1] = last_rows;
+    untyped.result = untyped.sources[1] = KILN_FIRST_SPARE_ROW;
 
     if (untyped.transfer == KILN_OP_STORE)
         kiln_texels_pack(wave, step, &format, staging);
@@ -423,9 +422,11 @@ static void access_typed_buffer(struct kiln_wave *wave, const struct kiln_step *
     }
 }
 
-#define STEPS(X) \
-    X(IMAGE_LOAD, load) X(IMAGE_STORE, store) X(IMAGE_SAMPLE, sample) X(IMAGE_SIZE, measure) \
-    X(LOAD_FORMAT, access_typed_buffer) X(STORE_FORMAT, access_typed_buffer)
+#define STEPS(X)                                                                                                       \
+    X(IMAGE_LOAD, load)                                                                                                \
+    X(IMAGE_STORE, store)                                                                                              \
+    X(IMAGE_SAMPLE, sample)                                                                                            \
+    X(IMAGE_SIZE, measure) X(LOAD_FORMAT, access_typed_buffer) X(STORE_FORMAT, access_typed_buffer)
 STEPS(KILN_STEP_BY_WAVES)
 
 kiln_step_function *kiln_image_step(enum kiln_operation operation)

@@ -26,11 +26,11 @@ struct halves {
 };
 
 #define LOOP_HALVES(D, A, B, C, expression)                                                                            \
-    KILN_EACH_OF_TEAM (team, lane) {                                                                                      \
-        const uint32_t a_low = row_a[lane], a_high = row_a[KILN_ROW_STRIDE + lane], b = row_b[lane];                        \
+    KILN_EACH_OF_TEAM (team, lane) {                                                                                   \
+        const uint32_t a_low = row_a[lane], a_high = row_a[KILN_ROW_STRIDE + lane], b = row_b[lane];                   \
         struct halves result = expression;                                                                             \
         out[lane] = result.low;                                                                                        \
-        out[KILN_ROW_STRIDE + lane] = result.high;                                                                          \
+        out[KILN_ROW_STRIDE + lane] = result.high;                                                                     \
     }
 
 KILN_INLINE struct halves shift_left_64(uint32_t low, uint32_t high, uint32_t count)

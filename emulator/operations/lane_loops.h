@@ -55,14 +55,14 @@
     }
 
 /* Masks are each wave's own. `first` is the one to begin with, and `keeps` says whether what is left of it counts. */
-#define LOOP_WITH_FLAGS(first, keeps, ...) \
-    const unsigned mask_result = step->mask_result, width = team->width; \
-    KILN_EACH_WAVE (wave, team) { \
-        uint64_t mask = first; \
-        KILN_EACH_FLAGGED_LANE(mask, __VA_ARGS__); \
-        if (keeps) \
-            kiln_set_mask(wave, mask_result, kiln_exec(wave) & mask); \
-        row_a += width, row_b += width, row_c += width, out += width; \
+#define LOOP_WITH_FLAGS(first, keeps, ...)                                                                             \
+    const unsigned mask_result = step->mask_result, width = team->width;                                               \
+    KILN_EACH_WAVE (wave, team) {                                                                                      \
+        uint64_t mask = first;                                                                                         \
+        KILN_EACH_FLAGGED_LANE(mask, __VA_ARGS__);                                                                     \
+        if (keeps)                                                                                                     \
+            kiln_set_mask(wave, mask_result, kiln_exec(wave) & mask);                                                  \
+        row_a += width, row_b += width, row_c += width, out += width;                                                  \
     }
 
 #define LOOP_MASKED(D, A, B, C, expression)                                                                            \

@@ -30,16 +30,20 @@ void kiln_access_buffer(struct kiln_wave *wave, const struct kiln_step *step);
 #define KILN_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
-/* Only the wave's lanes. They go 32 at a time, so that the inner loop has a length that the compiler knows. */
+#define KILN_EACH_FROM(first, count, lane)                                                                             \
+    KILN_INDEPENDENT for (size_t lane = (first), left = (count); left; left--, lane++)
+
+/* A wave's lanes, or a team's. They go 32 at a time, so that the inner loop has a length that the compiler knows. */
 #define KILN_EACH_HALF(wave, start)                                                                                    \
     for (size_t start = 0, is_wide = (wave)->width & 64; start < KILN_LANES && (!start || is_wide); start += 32)
 #define KILN_EACH_OF(wave, lane)                                                                                       \
     KILN_EACH_HALF (wave, start)                                                                                       \
-    KILN_INDEPENDENT for (size_t lane = start, left = 32; left; left--, lane++)
-
+        KILN_EACH_FROM (start, 32, lane)
+#define KILN_EACH_HALF_OF_TEAM(team, start)                                                                            \
+    for (size_t start = 0, team_lanes = (team)->team_lanes; start < team_lanes; start += 32)
 #define KILN_EACH_OF_TEAM(team, lane)                                                                                  \
-    for (size_t start = 0, team_lanes = (team)->team_lanes; start < team_lanes; start += 32)                           \
-    KILN_INDEPENDENT for (size_t lane = start, left = 32; left; left--, lane++)
+    KILN_EACH_HALF_OF_TEAM (team, start)                                                                               \
+        KILN_EACH_FROM (start, 32, lane)
 
 /* A table, because not every host can shift each element of a vector by its own amount. */
 #define KILN_FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
@@ -83,9 +87,9 @@ KILN_INLINE uint32_t kiln_nonzero_32(const uint32_t *words)
                 size_t lane = start + bit;                                                                             \
                 uint32_t flag = (before & kiln_lane_bits[bit]) != 0;                                                   \
                 __VA_ARGS__;                                                                                           \
-                after[bit] = flag;                                                                  \
+                after[bit] = flag;                                                                                     \
             }                                                                                                          \
-            flags |= (uint64_t)kiln_nonzero_32(after) << start;                                                                         \
+            flags |= (uint64_t)kiln_nonzero_32(after) << start;                                                        \
         }                                                                                                              \
         (mask) = flags;                                                                                                \
     } while (0)

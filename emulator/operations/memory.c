@@ -344,12 +344,24 @@ void kiln_access_buffer(struct kiln_wave *wave, const struct kiln_step *step)
 KILN_INLINE bool moves_as_one(struct kiln_wave *team, const struct kiln_step *step, uint64_t shared_bits,
                               unsigned shared_sgprs)
 {
-    if (team->watcher || team->environment->observe || (step->transfer != KILN_OP_LOAD && step->transfer != KILN_OP_STORE))
+    if (team->watcher || team->environment->observe ||
+        (step->transfer != KILN_OP_LOAD && step->transfer != KILN_OP_STORE))
         return false;
     uint64_t differences = 0, shared = kiln_sgpr_pair(team, shared_sgprs);
     KILN_EACH_WAVE (wave, team)
-        differences |= (active_lanes(wave) ^ team->all_lanes) | ((kiln_sgpr_pair(wave, shared_sgprs) ^ shared) & shared_bits);
+        differences |=
+            (active_lanes(wave) ^ team->all_lanes) | ((kiln_sgpr_pair(wave, shared_sgprs) ^ shared) & shared_bits);
     return !differences;
+}
+
+KILN_INLINE bool are_consecutive_words(const struct kiln_wave *team, const uint32_t *low, const uint32_t *high)
+{
+    if (low[team->team_lanes - 1] != *low + (team->team_lanes - UINT64_C(1)) * sizeof(uint32_t))
+        return false;
+    uint32_t differences[32] = {0}, first_low = *low, first_high = *high;
+    KILN_EACH_OF_TEAM (team, lane)
+        differences[lane - start] |= (low[lane] ^ (first_low + 4 * (uint32_t)lane)) | (high[lane] ^ first_high);
+    return !kiln_nonzero_32(differences);
 }
 
 KILN_INLINE bool access_mapped_as_one(struct kiln_wave *team, const struct kiln_step *step, const uint32_t *low,
@@ -358,12 +370,23 @@ KILN_INLINE bool access_mapped_as_one(struct kiln_wave *team, const struct kiln_
     struct window window;
     if (!open_window(team->view, step, kiln_join(*low, *high) + displacement, &window) || is_forbidden(&window, step))
         return false;
+    char *base = (char *)window.mapping->host + window.skipped;
+    uint32_t first = *low - (uint32_t)(window.origin - displacement), bytes = team->team_lanes * sizeof(uint32_t);
+    if (step->type == KILN_U32 && first + bytes - sizeof(uint32_t) <= window.last_offset &&
+        are_consecutive_words(team, low, high)) {
+        if (step->transfer == KILN_OP_LOAD)
+            memcpy(kiln_result_row(team, step), base + first, bytes);
+        else
+            memcpy(base + first, kiln_source_row(team, step, 1), bytes);
+        return true;
+    }
     alignas(64) uint32_t offsets[KILN_TEAM_LANES], outside[32] = {0};
     KILN_EACH_OF_TEAM (team, lane)
-        outside[lane - start] |= find_offset(low[lane], high[lane], window.origin - displacement, window.last_offset, &offsets[lane]);
+        outside[lane - start] |=
+            find_offset(low[lane], high[lane], window.origin - displacement, window.last_offset, &offsets[lane]);
     if (kiln_nonzero_32(outside))
         return false;
-    kiln_transfer_all(team, step, (char *)window.mapping->host + window.skipped, offsets, team->team_lanes);
+    kiln_transfer_all(team, step, base, offsets, team->team_lanes);
     return true;
 }
 
@@ -402,13 +425,13 @@ static bool access_lds_as_one(struct kiln_wave *team, const struct kiln_step *st
     return true;
 }
 
-#define STEP(name, as_one, by_waves) \
-    static void run_##name(struct kiln_wave *team, const struct kiln_step *step) \
-    { \
-        if (as_one(team, step)) \
-            return; \
-        KILN_EACH_WAVE (wave, team) \
-            by_waves(wave, step); \
+#define STEP(name, as_one, by_waves)                                                                                   \
+    static void run_##name(struct kiln_wave *team, const struct kiln_step *step)                                       \
+    {                                                                                                                  \
+        if (as_one(team, step))                                                                                        \
+            return;                                                                                                    \
+        KILN_EACH_WAVE (wave, team)                                                                                    \
+            by_waves(wave, step);                                                                                      \
     }
 STEP(ACCESS_GLOBAL, access_global_as_one, access_global)
 STEP(ACCESS_FLAT, access_flat_as_one, access_flat)

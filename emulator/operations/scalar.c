@@ -249,20 +249,20 @@ static void set_host_rounding(uint32_t mode)
 #define WRITE_I64 WRITE_U64
 
 #define BODY(expression, D, A, B, ...)                                                                                 \
-    BIND(A, a, kiln_source_sgprs(wave, &operands, 0));                                                                      \
-    BIND(B, b, kiln_source_sgprs(wave, &operands, 1));                                                                      \
-    BIND(D, d, &wave->sgprs[operands.result]);                                                                            \
+    BIND(A, a, kiln_source_sgprs(wave, &operands, 0));                                                                 \
+    BIND(B, b, kiln_source_sgprs(wave, &operands, 1));                                                                 \
+    BIND(D, d, &wave->sgprs[operands.result]);                                                                         \
     WRITE_##D(expression)
 #define PADDED(...) __VA_ARGS__, NO, NO
 #define EXPANDED(macro, ...) macro(__VA_ARGS__)
 
 #define OPERATION(name, types, ...)                                                                                    \
-    static void run_##name(struct kiln_wave *team, const struct kiln_step *step) \
+    static void run_##name(struct kiln_wave *team, const struct kiln_step *step)                                       \
     {                                                                                                                  \
-        __attribute__((unused)) const struct kiln_step operands = *step; /* which no store can change */ \
-        KILN_EACH_WAVE (wave, team) { \
-        EXPANDED(BODY, (__VA_ARGS__), PADDED types);                                                                   \
-        } \
+        __attribute__((unused)) const struct kiln_step operands = *step; /* which no store can change */               \
+        KILN_EACH_WAVE (wave, team) {                                                                                  \
+            EXPANDED(BODY, (__VA_ARGS__), PADDED types);                                                               \
+        }                                                                                                              \
     }
 #include "emulator/operations/scalar.def"
 #undef OPERATION

@@ -64,13 +64,11 @@ KILN_INLINE void load(struct kiln_wave *team, const struct kiln_step *step, size
 static void run_SCALAR_LOAD(struct kiln_wave *team, const struct kiln_step *step)
 {
     switch (KILN_DIVIDE_UP(kiln_type_bytes(step->type), 4)) {
-#define CASE(words) \
-    case words: \
-        load(team, step, words * sizeof(uint32_t)); \
+#define CASE(words)                                                                                                    \
+    case words:                                                                                                        \
+        load(team, step, words * sizeof(uint32_t));                                                                    \
         break;
-        CASE(1) CASE(2) CASE(3) CASE(4) CASE(8) CASE(16)
-    default:
-        break;
+        CASE(1) CASE(2) CASE(3) CASE(4) CASE(8) CASE(16) default : break;
     }
 }
 

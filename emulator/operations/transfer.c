@@ -62,25 +62,26 @@ KILN_INLINE void store_run(const uint32_t *in, char *restrict base, const uint32
 #define UNSIGNED_TYPES(X) X(U8, 1) X(U16, 2) X(U32, 4) X(U64, 8) X(B96, 12) X(B128, 16)
 #define LOADED_TYPES(X) UNSIGNED_TYPES(X) X(I8, -1) X(I16, -2)
 
-#define SWITCH_ON_SIZE(TYPES, statement) \
-    switch (step->type) { \
-        TYPES(statement) \
-    default: \
-        break; \
+#define SWITCH_ON_SIZE(TYPES, statement)                                                                               \
+    switch (step->type) {                                                                                              \
+        TYPES(statement)                                                                                               \
+    default:                                                                                                           \
+        break;                                                                                                         \
     }
 
-#define LOAD_RUNS(type, size) \
-    case KILN_##type: \
-        for (size_t lane = 0; lane < count; lane += RUN) \
-            load_run(out + lane, base, offsets + lane, size); \
+#define LOAD_RUNS(type, size)                                                                                          \
+    case KILN_##type:                                                                                                  \
+        for (size_t lane = 0; lane < count; lane += RUN)                                                               \
+            load_run(out + lane, base, offsets + lane, size);                                                          \
         break;
-#define STORE_RUNS(type, size) \
-    case KILN_##type: \
-        for (size_t lane = 0; lane < count; lane += RUN) \
-            store_run(in + lane, base, offsets + lane, size); \
+#define STORE_RUNS(type, size)                                                                                         \
+    case KILN_##type:                                                                                                  \
+        for (size_t lane = 0; lane < count; lane += RUN)                                                               \
+            store_run(in + lane, base, offsets + lane, size);                                                          \
         break;
 
-void kiln_transfer_all(struct kiln_wave *wave, const struct kiln_step *step, char *base, const uint32_t *offsets, size_t count)
+void kiln_transfer_all(struct kiln_wave *wave, const struct kiln_step *step, char *base, const uint32_t *offsets,
+                       size_t count)
 {
     const uint32_t *in = kiln_source_row(wave, step, 1);
     uint32_t *out = kiln_result_row(wave, step);
@@ -90,15 +91,15 @@ void kiln_transfer_all(struct kiln_wave *wave, const struct kiln_step *step, cha
         SWITCH_ON_SIZE(UNSIGNED_TYPES, STORE_RUNS)
 }
 
-#define LOAD_LANES(type, size) \
-    case KILN_##type: \
-        for (; lanes; lanes &= lanes - 1) \
-            load_lane(out + kiln_first_lane(lanes), base + offsets[kiln_first_lane(lanes)], size); \
+#define LOAD_LANES(type, size)                                                                                         \
+    case KILN_##type:                                                                                                  \
+        for (; lanes; lanes &= lanes - 1)                                                                              \
+            load_lane(out + kiln_first_lane(lanes), base + offsets[kiln_first_lane(lanes)], size);                     \
         break;
-#define STORE_LANES(type, size) \
-    case KILN_##type: \
-        for (; lanes; lanes &= lanes - 1) \
-            store_lane(in + kiln_first_lane(lanes), base + offsets[kiln_first_lane(lanes)], size); \
+#define STORE_LANES(type, size)                                                                                        \
+    case KILN_##type:                                                                                                  \
+        for (; lanes; lanes &= lanes - 1)                                                                              \
+            store_lane(in + kiln_first_lane(lanes), base + offsets[kiln_first_lane(lanes)], size);                     \
         break;
 
 void kiln_transfer(struct kiln_wave *wave, const struct kiln_step *step, char *base, const uint32_t *offsets,

@@ -9,4 +9,5 @@ void kiln_transfer(struct kiln_wave *wave, const struct kiln_step *step, char *b
 
 #define kiln_transfer_all KILN_OF_VARIANT(kiln_transfer_all)
 /* A load or a store by `count` lanes, from the wave's first: its own, or its team's. */
-void kiln_transfer_all(struct kiln_wave *wave, const struct kiln_step *step, char *base, const uint32_t *offsets, size_t count);
+void kiln_transfer_all(struct kiln_wave *wave, const struct kiln_step *step, char *base, const uint32_t *offsets,
+                       size_t count);

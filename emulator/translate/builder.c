@@ -33,6 +33,7 @@ struct kiln_step *kiln_emit(struct kiln_builder *builder, enum kiln_operation op
     struct kiln_step *step = &builder->steps[builder->count++];
     *step = (struct kiln_step){.result = (uint16_t)result.number,
                                .condition = builder->instruction->opcode->condition,
+                               .span = 1,
                                .operation = operation};
     for (size_t i = 0; i < KILN_COUNT(finders) && !step->run; i++)
         step->run = finders[i](operation);
@@ -47,7 +48,7 @@ struct kiln_step *kiln_emit(struct kiln_builder *builder, enum kiln_operation op
 struct kiln_step *kiln_emit_call(struct kiln_builder *builder, kiln_step_function *run)
 {
     struct kiln_step *step = &builder->steps[builder->count++];
-    *step = (struct kiln_step){.run = run, .instruction = kiln_keep_instruction(builder)};
+    *step = (struct kiln_step){.run = run, .span = 1, .instruction = kiln_keep_instruction(builder)};
     builder->producer = NULL;
     return step;
 }
@@ -81,13 +82,17 @@ static struct kiln_value broadcast(struct kiln_builder *builder, struct kiln_val
     return rows;
 }
 
-/* The first constants to be met get rows of their own. The rest would only crowd the host's cache. */
+/* Counts of bits get rows of their own, and so do the first others to be met. The rest would crowd the host's cache. */
 struct kiln_value kiln_row_constant(struct kiln_builder *builder, uint32_t value)
 {
+    enum { LARGEST_COUNT = 64 };
     alignas(64) static const uint32_t zeros[KILN_TEAM_LANES];
     if (value == 0)
         return (struct kiln_value){.constant = zeros};
-    const uint32_t **shared = &builder->code->constant_rows[value * 0x9e3779b1U >> (32 - KILN_CONSTANT_ROW_BITS)];
+    unsigned slot = value <= LARGEST_COUNT
+                        ? value
+                        : LARGEST_COUNT + 1 + (value * 0x9e3779b1U >> 16) % (KILN_CONSTANT_ROWS - LARGEST_COUNT - 1);
+    const uint32_t **shared = &builder->code->constant_rows[slot];
     if (!*shared) {
         uint32_t row[KILN_TEAM_LANES];
         for (unsigned lane = 0; lane < KILN_TEAM_LANES; lane++)
@@ -197,10 +202,12 @@ void kiln_translate(struct kiln_builder *builder, const struct kiln_instruction 
     builder->producer = NULL;
     if (opcode->operation == KILN_OP_NOTHING || is_fence_within_group(instruction))
         return;
+    struct kiln_step *first = &builder->steps[builder->count];
     if (opcode->encoding == KILN_VALU || opcode->in_one_lane)
         kiln_translate_vector(builder, instruction);
     else if (kiln_encoding_is_scalar(opcode->encoding) || opcode->operation == KILN_OP_FENCE)
         translate_scalar(builder, instruction);
     else
         kiln_translate_memory(builder, instruction);
+    first->starts_instruction = true;
 }

@@ -6,8 +6,13 @@
 
 #include "emulator/translate/builder.h"
 #include "emulator/watcher.h"
+#include "os/memory.h"
 
-enum { CHUNK_BYTES = 60 << 10, CACHE_LINE = 64 };
+enum {
+    CHUNK_BYTES = 60 << 10,
+    CACHE_LINE = 64,
+    RUNS_BEFORE_FUSING = 256, /* by then a block has cost about as much as fusing it will */
+};
 
 struct kiln_chunk {
     struct kiln_chunk *previous;
@@ -27,6 +32,7 @@ struct kiln_code *kiln_code_create(const struct kiln_target *target, kiln_step_f
     atomic_init(&code->references, 1);
     kiln_isa_init(&code->isa, target);
     code->find_vector_step = find_vector_step;
+    code->runs_before_fusing = kiln_host_can_fuse() ? RUNS_BEFORE_FUSING : 0;
     code->builder = builder;
     return code;
 }
@@ -35,6 +41,8 @@ void kiln_code_release(struct kiln_code *code)
 {
     if (!code || --code->references)
         return;
+    for (const struct kiln_block *block = code->last_fused; block; block = block->fused_before)
+        kiln_pages_free(block->fused.pages, block->fused.size);
     for (struct kiln_chunk *chunk; (chunk = code->chunks); free(chunk))
         code->chunks = chunk->previous;
     free(code->builder);
@@ -141,13 +149,13 @@ static uint64_t translate_run(struct kiln_builder *builder, const struct kiln_wa
     return pc;
 }
 
-static const struct kiln_block *run_out_of_memory(struct kiln_wave *wave)
+static struct kiln_block *run_out_of_memory(struct kiln_wave *wave)
 {
     kiln_wave_fault(wave, NULL, 0, KILN_EMU_OUT_OF_MEMORY, "ran out of host memory for translated code");
     return NULL;
 }
 
-static const struct kiln_block *translate_block(struct kiln_code *code, struct kiln_wave *wave, uint32_t state)
+static struct kiln_block *translate_block(struct kiln_code *code, struct kiln_wave *wave, uint32_t state)
 {
     struct kiln_builder *builder = code->builder;
     kiln_builder_init(builder, code, state);
@@ -160,9 +168,14 @@ static const struct kiln_block *translate_block(struct kiln_code *code, struct k
     struct kiln_block *block = builder->failed ? NULL : kiln_code_alloc(code, sizeof *block + steps_size);
     if (!block)
         return run_out_of_memory(wave);
-    _Atomic(const struct kiln_block *) *bucket = &code->buckets[kiln_code_bucket(wave->pc)];
-    *block = (struct kiln_block){
-        .pc = wave->pc, .end = end, .state = state, .step_count = builder->count, .next_in_bucket = *bucket};
+    _Atomic(struct kiln_block *) *bucket = &code->buckets[kiln_code_bucket(wave->pc)];
+    *block = (struct kiln_block){.pc = wave->pc,
+                                 .end = end,
+                                 .state = state,
+                                 .step_count = builder->count,
+                                 .next_in_bucket = *bucket,
+                                 .quickest = block->steps,
+                                 .runs_until_fused = code->runs_before_fusing};
     memcpy(block->steps, builder->steps, steps_size);
     if (wave->watcher && !(block->notes = wave->watcher->study(builder, block)))
         return run_out_of_memory(wave);
@@ -170,12 +183,27 @@ static const struct kiln_block *translate_block(struct kiln_code *code, struct k
     return block;
 }
 
-const struct kiln_block *kiln_code_add(struct kiln_code *code, struct kiln_wave *wave, uint32_t state)
+struct kiln_block *kiln_code_add(struct kiln_code *code, struct kiln_wave *wave, uint32_t state)
 {
     kiln_mutex_lock(&code->lock);
-    const struct kiln_block *block = kiln_code_find(code, wave->pc, state);
+    struct kiln_block *block = kiln_code_find(code, wave->pc, state);
     if (!block)
         block = translate_block(code, wave, state);
     kiln_mutex_unlock(&code->lock);
     return block;
+}
+
+/* A block that cannot be fused is only slower. */
+void kiln_code_fuse(struct kiln_code *code, struct kiln_block *block)
+{
+    size_t size = block->step_count * sizeof *block->steps;
+    kiln_mutex_lock(&code->lock);
+    struct kiln_step *steps = block->fused.pages ? NULL : kiln_code_alloc(code, size);
+    if (steps && kiln_fuse(memcpy(steps, block->steps, size), block->step_count,
+                           block->state & KILN_STATE_WAVE32 ? 32 : 64, &block->fused)) {
+        block->fused_before = code->last_fused;
+        code->last_fused = block;
+        atomic_store_explicit(&block->quickest, steps, memory_order_release);
+    }
+    kiln_mutex_unlock(&code->lock);
 }

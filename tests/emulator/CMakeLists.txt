@@ -15,7 +15,9 @@ target_compile_definitions(test_machine PRIVATE TEST_MC="${KILN_TEST_MC_22}" TES
 kiln_add_suite(instructions SOURCES test_instructions.c test_arithmetic.c test_lanes.c test_images.c
                LIBRARIES test_machine)
 target_compile_definitions(test_instructions PRIVATE CASE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/cases/")
-kiln_add_suite(dispatches SOURCES test_dispatches.c test_faults.c LIBRARIES test_machine LABELS concurrent)
+kiln_add_suite(dispatches SOURCES test_dispatches.c test_faults.c test_teams.c LIBRARIES test_machine LABELS concurrent)
+kiln_add_suite(variants SOURCES test_variants.c LIBRARIES kiln_emulator)
+kiln_add_suite(fusing SOURCES test_fusing.c LIBRARIES kiln_emulator)
 
 kiln_add_suite(wild_code SOURCES test_wild_code.c wild_code.c LIBRARIES test_machine)
 kiln_add_fuzzer(emulator SOURCES fuzz_emulator.c wild_code.c LIBRARIES kiln_emulator kiln_amdgpu)

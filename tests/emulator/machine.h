@@ -39,3 +39,4 @@ TCase *arithmetic_tests(void);
 TCase *lane_tests(void);
 TCase *image_tests(void);
 TCase *fault_tests(void);
+TCase *team_tests(void);

@@ -2,8 +2,7 @@
 #include <CL/cl_half.h>
 #include <inttypes.h>
 
-#include "emulator/operations/steps.h"
-#include "os/memory.h"
+#include "tests/emulator/awkward.h"
 #include "tests/emulator/machine.h"
 
 /* Each work-item has two operands, in v[2:3] and v[4:5], and its answer from v[6:7] replaces the first. */
@@ -16,19 +15,6 @@ enum { PAIRS = DATA_WORDS / 4, ROUNDS = 48 };
 struct pair {
     uint64_t a, b;
 };
-
-/* Favours the ends of the exponent's range, and short fractions, which make ties. */
-static uint64_t awkward_bits(uint64_t *seed, unsigned fraction_bits, unsigned exponent_bits)
-{
-    uint64_t choice = test_random(seed), top = (UINT64_C(1) << exponent_bits) - 1;
-    uint64_t fraction = kiln_field(test_random(seed), 0, fraction_bits), exponent = choice >> 32 & top;
-    if (choice & 1)
-        fraction &= UINT64_MAX << (choice >> 8) % (fraction_bits + 1);
-    if (choice & 2)
-        exponent =
-            (uint64_t[]){0, 1, top / 2, top / 2 + (choice >> 16) % 16, top - 2, top - 1, top, 0}[choice >> 2 & 7];
-    return (choice >> 63 << exponent_bits | exponent) << fraction_bits | fraction;
-}
 
 struct format {
     unsigned fraction_bits, exponent_bits;
@@ -143,54 +129,6 @@ START_TEST(half_fma_rounds_once_in_every_rounding_mode)
 }
 END_TEST
 
-static void fill_registers(struct kiln_wave *wave, uint64_t seed, int kind)
-{
-    for (unsigned row = 0; row < 8; row += 2) {
-        for (unsigned lane = 0; lane < KILN_LANES; lane++) {
-            uint64_t bits = kind == 0   ? test_random(&seed)
-                            : kind == 1 ? awkward_bits(&seed, 52, 11)
-                            : kind == 2 ? awkward_bits(&seed, 23, 8)
-                                        : awkward_bits(&seed, 10, 5);
-            wave->rows[row][lane] = (uint32_t)bits;
-            wave->rows[row + 1][lane] = (uint32_t)(bits >> 32);
-        }
-    }
-    kiln_set_sgpr_pair(wave, KILN_VCC, test_random(&seed));
-    kiln_set_sgpr_pair(wave, KILN_EXEC, UINT64_MAX);
-    wave->width = test_random(&seed) % 4 ? 64 : 32;
-    kiln_lead(wave, 1);
-    wave->mode = (uint32_t)test_random(&seed);
-}
-
-START_TEST(wider_vectors_give_the_portable_bits)
-{
-    static kiln_team_row rows[2][8];
-    struct kiln_wave waves[] = {{.rows = rows[0]}, {.rows = rows[1]}};
-    unsigned compared = 0;
-    for (int number = 0; number < KILN_OP_ACCESS_GLOBAL; number++) {
-        enum kiln_operation operation = (enum kiln_operation)number;
-        kiln_step_function *const variants[] = {kiln_vector_step_portable(operation),
-                                                kiln_vector_steps_within(256U << _i)(operation)};
-        for (uint8_t round = 0; round < 128 && variants[0]; round++, compared++) {
-            const struct kiln_step step = {.result = round % 8 / 2 * 2,
-                                           .sources = {0, 2, 4},
-                                           .mask_source = KILN_VCC,
-                                           .mask_result = KILN_VCC,
-                                           .condition = round % 16,
-                                           .offset = round % 31 + 1};
-            for (int i = 0; i < 2; i++) {
-                fill_registers(&waves[i], round, round / 32);
-                variants[i](&waves[i], &step);
-            }
-            if (memcmp(rows[0], rows[1], sizeof *rows) != 0 ||
-                kiln_sgpr_pair(&waves[0], KILN_VCC) != kiln_sgpr_pair(&waves[1], KILN_VCC))
-                ck_abort_msg("operation %d differs in round %d", operation, round);
-        }
-    }
-    ck_assert_uint_gt(compared, 128 * 150);
-}
-END_TEST
-
 TCase *arithmetic_tests(void)
 {
     TCase *tests = tcase_create("arithmetic");
@@ -198,8 +136,5 @@ TCase *arithmetic_tests(void)
     tcase_add_test(tests, double_division_is_correctly_rounded);
     tcase_add_loop_test(tests, floats_narrow_to_halves_in_every_rounding_mode, 0, KILN_COUNT(roundings));
     tcase_add_loop_test(tests, half_fma_rounds_once_in_every_rounding_mode, 0, KILN_COUNT(roundings));
-    int wider = (kiln_vector_steps_within(256) != kiln_vector_step_portable) +
-                (kiln_vector_steps_within(512) != kiln_vector_steps_within(256));
-    tcase_add_loop_test(tests, wider_vectors_give_the_portable_bits, 0, wider);
     return tests;
 }

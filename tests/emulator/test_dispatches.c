@@ -326,5 +326,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_hosts_floating_point_environment_neither_applies_nor_changes);
     suite_add_tcase(suite, tests);
     suite_add_tcase(suite, fault_tests());
+    suite_add_tcase(suite, team_tests());
     return suite;
 }

@@ -36,11 +36,12 @@ static const char macros[] =
     "v_mov_b32 v[\\i+8*\\j+1], s[5+2*\\j]\n .endr\n .endr\n s_mov_b64 exec, s[12:13]\n .endm\n"
     ".set up, 1\n .set down, 2\n .set to_zero, 3\n";
 
-/* s[12:13] has the lanes to run on. */
-static const char prologue[] = ".p2align 9\n v_lshlrev_b32 v8, 4, v0\n v_lshlrev_b32 v9, 5, v0\n"
-                               "v_mov_b32 v0, s4\n v_mov_b32 v1, s5\n v_mov_b32 v2, s6\n v_mov_b32 v3, s7\n"
-                               "v_mov_b32 v4, s8\n v_mov_b32 v5, s9\n v_mov_b32 v6, 0xdeadbeef\n v_mov_b32 v7, 0\n"
-                               "s_mov_b64 vcc, 0\n s_mov_b64 exec, s[12:13]\n";
+/* s[12:13] has the lanes to run on, and s14 the number of a wave's last. */
+static const char prologue[] =
+    ".p2align 9\n v_lshlrev_b32 v9, 5, v0\n v_and_b32 v0, s14, v0\n v_lshlrev_b32 v8, 4, v0\n"
+    "v_mov_b32 v0, s4\n v_mov_b32 v1, s5\n v_mov_b32 v2, s6\n v_mov_b32 v3, s7\n"
+    "v_mov_b32 v4, s8\n v_mov_b32 v5, s9\n v_mov_b32 v6, 0xdeadbeef\n v_mov_b32 v7, 0\n"
+    "s_mov_b64 vcc, 0\n s_mov_b64 exec, s[12:13]\n";
 /* In instructions that every GPU has. The macro `report` takes the name of VCC. */
 static const char epilogue[] = ".macro report vcc\n s_mov_b64 exec, -1\n v_cndmask_b32 v0, 0, 1, \\vcc\n s_cselect_b32 "
                                "s20, 1, 0\n v_mov_b32 v1, s20\n"
@@ -87,9 +88,10 @@ static void check_outcome(const char *line, char *expectations, unsigned lane, b
     }
 }
 
-static void run_case(struct machine *machine, size_t index, char *line, uint64_t lanes)
+static void run_case(struct machine *machine, size_t index, char *line, uint64_t lanes, unsigned wave_count)
 {
-    uint64_t registers[8] = {DATA_ADDRESS, DATA_ADDRESS + MEMORY_OFFSET, [6] = lanes};
+    unsigned width = machine->dispatch.is_wave32 ? 32 : 64;
+    uint64_t registers[8] = {DATA_ADDRESS, DATA_ADDRESS + MEMORY_OFFSET, [6] = lanes, width - 1};
     char *cursor = strstr(line, " : ") + 2, *arrow = strstr(line, " -> ");
     ck_assert_msg(arrow && strchr(arrow, '='), "nothing is expected of %s", line);
     for (unsigned i = 0; i < 3 && cursor < arrow; i++)
@@ -97,9 +99,10 @@ static void run_case(struct machine *machine, size_t index, char *line, uint64_t
     memcpy(machine->dispatch.user_sgprs, registers, sizeof registers);
     memset(machine->data, 0, DATA_WORDS * sizeof *machine->data);
     machine->dispatch.entry = CODE_ADDRESS + index * CASE_BYTES;
+    machine->dispatch.group_size[0] = wave_count * width;
     machine_run(machine);
     for (unsigned lane = 0; lane < machine->dispatch.group_size[0]; lane++)
-        check_outcome(line, arrow + 4, lane, lanes >> lane & 1, (const struct outcome *)machine->data + lane);
+        check_outcome(line, arrow + 4, lane, lanes >> lane % width & 1, (const struct outcome *)machine->data + lane);
 }
 
 START_TEST(cases_give_what_the_manual_says)
@@ -128,8 +131,13 @@ START_TEST(cases_give_what_the_manual_says)
     struct machine machine = machine_open_as(target, kiln_text_string(&source));
     for (int pass = 0; pass < 2; pass++, machine_use_portable_steps(&machine)) {
         for (size_t i = 0; i < count; i++) {
-            run_case(&machine, i, lines[i], UINT64_MAX);
-            run_case(&machine, i, lines[i], 0x80ff00017ffffff6);
+            /* Two waves make a team, and would disturb each other in memory and at barriers. */
+            unsigned most_waves =
+                strstr(lines[i], "s[2:3]") || strstr(lines[i], "ds_") || strstr(lines[i], "barrier") ? 1 : 2;
+            for (unsigned waves = 1; waves <= most_waves; waves++) {
+                run_case(&machine, i, lines[i], UINT64_MAX, waves);
+                run_case(&machine, i, lines[i], 0x80ff00017ffffff6, waves);
+            }
         }
     }
     machine_close(&machine);
