@@ -11,10 +11,13 @@ static enum kiln_type half_of(enum kiln_type packed)
 static struct kiln_value arrange_halves(struct kiln_builder *builder, struct kiln_value value,
                                         const struct kiln_operand *operand)
 {
-    uint32_t selectors = kiln_pack(operand->op_sel ? 0x0302 : 0x0100, operand->op_sel_hi ? 0x0302 : 0x0100);
     uint32_t signs = kiln_pack(operand->negate ? 0x8000 : 0, operand->negate_hi ? 0x8000 : 0);
-    if (operand->op_sel || !operand->op_sel_hi)
-        value = KILN_COMPUTE(builder, PERMUTE_BYTES, value, value, kiln_row_constant(builder, selectors));
+    if (operand->op_sel || !operand->op_sel_hi) {
+        struct kiln_value sixteen = kiln_row_constant(builder, 16);
+        struct kiln_value low = operand->op_sel ? KILN_COMPUTE(builder, SHIFT_RIGHT_U32, value, sixteen) : value;
+        struct kiln_value high = operand->op_sel_hi ? value : KILN_COMPUTE(builder, SHIFT_LEFT_32, value, sixteen);
+        value = kiln_insert(builder, low, KILN_WORD_0, high);
+    }
     if (signs && (operand->type == KILN_F16X2 || operand->type == KILN_BF16X2))
         value = KILN_COMPUTE(builder, XOR, value, kiln_row_constant(builder, signs));
     return value;
