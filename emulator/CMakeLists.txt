@@ -13,7 +13,8 @@ if(KILN_SANITIZE MATCHES thread AND CMAKE_C_COMPILER_ID STREQUAL GNU)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" AND CMAKE_C_COMPILER_ID STREQUAL GNU)
     # gcc would copy a few words with `rep movs`, which takes longer to start than a step takes to run.
-    set_source_files_properties(group_start.c operations/cross_lane.c operations/scalar_memory.c PROPERTIES COMPILE_OPTIONS -mstringop-strategy=libcall)
+    set_source_files_properties(group_start.c operations/cross_lane.c operations/scalar_memory.c
+                                PROPERTIES COMPILE_OPTIONS -mstringop-strategy=libcall)
 endif()
 
 # The loops over a wave's lanes, built for one kind of processor. A product is fused only where the source says so,
@@ -21,7 +22,8 @@ endif()
 function(kiln_add_vector_steps variant)
     set(target kiln_emulator_${variant})
     add_library(${target} OBJECT operations/float.c operations/half.c operations/image.c operations/integer.c
-                                 operations/memory.c operations/texel.c operations/transfer.c operations/vector.c)
+                                 operations/memory.c operations/memory_as_one.c operations/texel.c
+                                 operations/transfer.c operations/vector.c)
     target_compile_definitions(${target} PRIVATE KILN_VARIANT=${variant})
     target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
                                              $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed> ${ARGN})

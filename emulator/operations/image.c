@@ -2,6 +2,7 @@
  * Images, samplers and typed buffers: "Vega" Instruction Set Architecture, sections 8.1 to 8.4. Only linear
  * images are implemented, with one mip level.
  */
+#include "emulator/operations/memory.h"
 #include "emulator/operations/texel.h"
 #include "emulator/watcher.h"
 

@@ -19,10 +19,6 @@
 #define kiln_image_step KILN_OF_VARIANT(kiln_image_step)
 kiln_step_finder kiln_integer_step, kiln_float_step, kiln_half_step, kiln_memory_step, kiln_image_step;
 
-#define kiln_access_buffer KILN_OF_VARIANT(kiln_access_buffer)
-/* For one wave. */
-void kiln_access_buffer(struct kiln_wave *wave, const struct kiln_step *step);
-
 /* A result may share its row with a source, but no lane depends on another. */
 #ifdef __clang__
 #define KILN_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")

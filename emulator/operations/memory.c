@@ -1,16 +1,13 @@
 /* The first half of a memory access: finding where each lane's address lies on the host, or that it lies nowhere. */
+#include "emulator/operations/memory.h"
+
 #include "emulator/operations/transfer.h"
 #include "emulator/watcher.h"
 
 /* Scratch interleaves the lanes word by word. */
 enum { SCRATCH_WORD = 4, LARGEST_TRANSFER = 16 };
 
-alignas(64) static const uint32_t zeros[KILN_TEAM_LANES];
-
-KILN_INLINE uint64_t active_lanes(const struct kiln_wave *wave)
-{
-    return wave->status == KILN_WAVE_FAULTED ? 0 : kiln_exec(wave);
-}
+static const kiln_row zeros;
 
 /* Reads give zero, and writes are dropped. */
 static void access_nothing(struct kiln_wave *wave, const struct kiln_step *step, uint64_t lanes)
@@ -59,42 +56,6 @@ static void observe(const struct kiln_wave *wave, const struct kiln_step *step, 
     }
 }
 
-/* The part of a mapping that an access may use, around one address. Of a huge one, it is what 31-bit offsets reach. */
-struct window {
-    const struct kiln_emu_mapping *mapping;
-    uint64_t skipped;     /* of the mapping */
-    uint64_t origin;      /* the address that would reach its first byte */
-    uint32_t last_offset; /* at which an access may begin */
-};
-
-/* False if `address` is not mapped. A load may finish a mapping's last word, as compilers widen short loads. */
-KILN_INLINE bool open_window(struct kiln_view *view, const struct kiln_step *step, uint64_t address, struct window *out)
-{
-    uint64_t size = kiln_type_bytes(step->type), slack = step->transfer == KILN_OP_LOAD ? sizeof(uint32_t) - 1 : 0;
-    const struct kiln_emu_mapping *mapping = kiln_view_find(view, address & KILN_EMU_ADDRESS_MASK & ~slack);
-    if (!mapping)
-        return false;
-    uint64_t offset = (address & KILN_EMU_ADDRESS_MASK) - mapping->address, extent = (mapping->size + slack) & ~slack;
-    uint64_t skipped = KILN_MAX(offset, INT32_MAX / 2) - INT32_MAX / 2;
-    *out = (struct window){mapping, skipped, address - offset + skipped,
-                           (uint32_t)KILN_MIN(extent - skipped - size, INT32_MAX)};
-    return offset + size <= extent;
-}
-
-KILN_INLINE bool is_forbidden(const struct window *window, const struct kiln_step *step)
-{
-    return window->mapping->read_only && step->transfer != KILN_OP_LOAD;
-}
-
-/* Not zero if high:low lies outside the window that begins at `origin`. */
-KILN_INLINE uint32_t find_offset(uint32_t low, uint32_t high, uint64_t origin, uint32_t last_offset,
-                                 uint32_t *out_offset)
-{
-    *out_offset = low - (uint32_t)origin;
-    uint32_t offset_high = high - (uint32_t)(origin >> 32) - (low < (uint32_t)origin);
-    return offset_high | (KILN_MAX(*out_offset, last_offset) ^ last_offset);
-}
-
 /* Addresses are `displacement` plus high:low. Takes one mapping at a time, with every lane that falls in it. */
 static void access_mapped(struct kiln_wave *wave, const struct kiln_step *step, const uint32_t *low,
                           const uint32_t *high, uint64_t displacement, uint64_t lanes)
@@ -102,9 +63,9 @@ static void access_mapped(struct kiln_wave *wave, const struct kiln_step *step, 
     while (lanes && wave->status != KILN_WAVE_FAULTED) {
         unsigned first = kiln_first_lane(lanes);
         uint64_t address = kiln_join(low[first], high[first]) + displacement;
-        struct window window;
-        bool is_mapped = open_window(wave->view, step, address, &window);
-        if (!is_mapped || is_forbidden(&window, step)) {
+        struct kiln_window window;
+        bool is_mapped = kiln_open_window(wave->view, step, address, &window);
+        if (!is_mapped || kiln_is_forbidden(&window, step)) {
             refuse(wave, step, first, is_mapped ? KILN_EMU_READ_ONLY : KILN_EMU_BAD_ADDRESS,
                    address & KILN_EMU_ADDRESS_MASK);
             lanes &= lanes - 1;
@@ -113,8 +74,8 @@ static void access_mapped(struct kiln_wave *wave, const struct kiln_step *step, 
 
         alignas(64) kiln_row offsets;
         uint64_t outside = 0;
-        KILN_EACH_FLAGGED_LANE(outside, flag = find_offset(low[lane], high[lane], window.origin - displacement,
-                                                           window.last_offset, &offsets[lane]));
+        KILN_EACH_FLAGGED_LANE(outside, flag = kiln_find_offset(low[lane], high[lane], window.origin - displacement,
+                                                                window.last_offset, &offsets[lane]));
         if (wave->environment->observe)
             observe(wave, step, window.mapping->address + window.skipped, offsets, lanes & ~outside);
         if (wave->watcher)
@@ -250,14 +211,9 @@ static void access_private(struct kiln_wave *wave, const struct kiln_step *step,
         kiln_transfer(wave, step, slot, places, lanes);
 }
 
-KILN_INLINE uint32_t lds_limit(const struct kiln_wave *wave)
-{
-    return KILN_MIN(wave->lds_bytes, wave->generation->m0_bounds_lds ? wave->sgprs[KILN_M0] : UINT32_MAX);
-}
-
 static void access_lds(struct kiln_wave *wave, const struct kiln_step *step)
 {
-    access_local(wave, step, lds_limit(wave), active_lanes(wave));
+    access_local(wave, step, kiln_lds_limit(wave), kiln_active_lanes(wave));
 }
 
 static void access_global(struct kiln_wave *wave, const struct kiln_step *step)
@@ -265,13 +221,13 @@ static void access_global(struct kiln_wave *wave, const struct kiln_step *step)
     const struct kiln_operand *base = &step->instruction->resource;
     const uint32_t *low = kiln_source_row(wave, step, 0);
     uint64_t displacement = (uint64_t)step->offset + (base->kind ? kiln_sgpr_pair(wave, base->number) : 0);
-    access_mapped(wave, step, low, base->kind ? zeros : low + KILN_ROW_STRIDE, displacement, active_lanes(wave));
+    access_mapped(wave, step, low, base->kind ? zeros : low + KILN_ROW_STRIDE, displacement, kiln_active_lanes(wave));
 }
 
 static void access_scratch(struct kiln_wave *wave, const struct kiln_step *step)
 {
     const struct kiln_operand *base = &step->instruction->resource;
-    access_private(wave, step, flat_scratch(wave), base->kind ? wave->sgprs[base->number] : 0, active_lanes(wave));
+    access_private(wave, step, flat_scratch(wave), base->kind ? wave->sgprs[base->number] : 0, kiln_active_lanes(wave));
 }
 
 static void access_flat(struct kiln_wave *wave, const struct kiln_step *step)
@@ -283,9 +239,9 @@ static void access_flat(struct kiln_wave *wave, const struct kiln_step *step)
     KILN_EACH_FLAGGED_LANE(shared, flag = high[lane] == shared_aperture);
     KILN_EACH_FLAGGED_LANE(private, flag = high[lane] == private_aperture);
     if (shared)
-        access_local(wave, step, wave->lds_bytes, active_lanes(wave) & shared);
-    access_private(wave, step, flat_scratch(wave), 0, active_lanes(wave) & private & ~shared);
-    access_mapped(wave, step, low, high, (uint64_t)step->offset, active_lanes(wave) & ~shared & ~private);
+        access_local(wave, step, wave->lds_bytes, kiln_active_lanes(wave) & shared);
+    access_private(wave, step, flat_scratch(wave), 0, kiln_active_lanes(wave) & private & ~shared);
+    access_mapped(wave, step, low, high, (uint64_t)step->offset, kiln_active_lanes(wave) & ~shared & ~private);
 }
 
 static void access_records(struct kiln_wave *wave, const struct kiln_step *step, struct kiln_buffer_descriptor buffer)
@@ -305,7 +261,7 @@ static void access_records(struct kiln_wave *wave, const struct kiln_step *step,
     uint64_t buffer_limit = check == KILN_CHECK_BYTES || !buffer.records ? buffer.records : UINT64_MAX;
 
     alignas(64) kiln_row low, high;
-    uint64_t in_range = 0, lanes = active_lanes(wave);
+    uint64_t in_range = 0, lanes = kiln_active_lanes(wave);
     KILN_EACH_FLAGGED_LANE(in_range, {
         uint32_t index = indices[lane] + (buffer.adds_lane ? (uint32_t)lane : 0);
         uint64_t within = offsets[lane] + (uint32_t)step->offset;
@@ -325,7 +281,8 @@ void kiln_access_buffer(struct kiln_wave *wave, const struct kiln_step *step)
     if (kiln_scratch_decode(wave->generation->descriptors, &wave->sgprs[instruction->resource.number], &slot) &&
         !instruction->idxen) {
         /* The scalar offset is a stack pointer, for the whole wave. */
-        access_private(wave, step, slot, per_lane(wave, kiln_scalar_offset(wave, instruction)), active_lanes(wave));
+        access_private(wave, step, slot, per_lane(wave, kiln_scalar_offset(wave, instruction)),
+                       kiln_active_lanes(wave));
         return;
     }
     struct kiln_buffer_descriptor buffer = kiln_buffer_of(wave, instruction);
@@ -336,95 +293,6 @@ void kiln_access_buffer(struct kiln_wave *wave, const struct kiln_step *step)
                         "used a swizzled buffer that is not scratch, which the emulator does not implement");
 }
 
-/*
- * Nearly always, every lane of a team makes a good load or store in one mapping, and that is done in one go. Each of
- * these leaves anything else undone and gives false, for the functions above to take wave by wave.
- */
-
-KILN_INLINE bool moves_as_one(struct kiln_wave *team, const struct kiln_step *step, uint64_t shared_bits,
-                              unsigned shared_sgprs)
-{
-    if (team->watcher || team->environment->observe ||
-        (step->transfer != KILN_OP_LOAD && step->transfer != KILN_OP_STORE))
-        return false;
-    uint64_t differences = 0, shared = kiln_sgpr_pair(team, shared_sgprs);
-    KILN_EACH_WAVE (wave, team)
-        differences |=
-            (active_lanes(wave) ^ team->all_lanes) | ((kiln_sgpr_pair(wave, shared_sgprs) ^ shared) & shared_bits);
-    return !differences;
-}
-
-KILN_INLINE bool are_consecutive_words(const struct kiln_wave *team, const uint32_t *low, const uint32_t *high)
-{
-    if (low[team->team_lanes - 1] != *low + (team->team_lanes - UINT64_C(1)) * sizeof(uint32_t))
-        return false;
-    uint32_t differences[32] = {0}, first_low = *low, first_high = *high;
-    KILN_EACH_OF_TEAM (team, lane)
-        differences[lane - start] |= (low[lane] ^ (first_low + 4 * (uint32_t)lane)) | (high[lane] ^ first_high);
-    return !kiln_nonzero_32(differences);
-}
-
-KILN_INLINE bool access_mapped_as_one(struct kiln_wave *team, const struct kiln_step *step, const uint32_t *low,
-                                      const uint32_t *high, uint64_t displacement)
-{
-    struct window window;
-    if (!open_window(team->view, step, kiln_join(*low, *high) + displacement, &window) || is_forbidden(&window, step))
-        return false;
-    char *base = (char *)window.mapping->host + window.skipped;
-    uint32_t first = *low - (uint32_t)(window.origin - displacement), bytes = team->team_lanes * sizeof(uint32_t);
-    if (step->type == KILN_U32 && first + bytes - sizeof(uint32_t) <= window.last_offset &&
-        are_consecutive_words(team, low, high)) {
-        if (step->transfer == KILN_OP_LOAD)
-            memcpy(kiln_result_row(team, step), base + first, bytes);
-        else
-            memcpy(base + first, kiln_source_row(team, step, 1), bytes);
-        return true;
-    }
-    alignas(64) uint32_t offsets[KILN_TEAM_LANES], outside[32] = {0};
-    KILN_EACH_OF_TEAM (team, lane)
-        outside[lane - start] |=
-            find_offset(low[lane], high[lane], window.origin - displacement, window.last_offset, &offsets[lane]);
-    if (kiln_nonzero_32(outside))
-        return false;
-    kiln_transfer_all(team, step, base, offsets, team->team_lanes);
-    return true;
-}
-
-static bool access_global_as_one(struct kiln_wave *team, const struct kiln_step *step)
-{
-    const struct kiln_operand *base = &step->instruction->resource;
-    const uint32_t *low = kiln_source_row(team, step, 0);
-    uint64_t displacement = (uint64_t)step->offset + (base->kind ? kiln_sgpr_pair(team, base->number) : 0);
-    return moves_as_one(team, step, base->kind ? UINT64_MAX : 0, base->number) &&
-           access_mapped_as_one(team, step, low, base->kind ? zeros : low + KILN_ROW_STRIDE, displacement);
-}
-
-static bool access_flat_as_one(struct kiln_wave *team, const struct kiln_step *step)
-{
-    const uint32_t *low = kiln_source_row(team, step, 0), *high = low + KILN_ROW_STRIDE;
-    return *high != team->environment->shared_aperture >> 32 && *high != team->environment->private_aperture >> 32 &&
-           moves_as_one(team, step, 0, 0) && access_mapped_as_one(team, step, low, high, (uint64_t)step->offset);
-}
-
-static bool access_lds_as_one(struct kiln_wave *team, const struct kiln_step *step)
-{
-    if (!moves_as_one(team, step, team->generation->m0_bounds_lds ? UINT32_MAX : 0, KILN_M0))
-        return false;
-    const uint32_t *addresses = kiln_source_row(team, step, 0), displacement = (uint32_t)step->offset;
-    uint32_t size = kiln_type_bytes(step->type), limit = lds_limit(team);
-    alignas(64) uint32_t offsets[KILN_TEAM_LANES], highest[32] = {0};
-    KILN_EACH_OF_TEAM (team, lane) {
-        offsets[lane] = addresses[lane] + displacement;
-        highest[lane - start] = KILN_MAX(highest[lane - start], offsets[lane]);
-    }
-    for (size_t i = 0; i < KILN_COUNT(highest); i++)
-        highest[i] = highest[i] > limit - size;
-    if (limit < size || kiln_nonzero_32(highest))
-        return false;
-    kiln_transfer_all(team, step, team->lds, offsets, team->team_lanes);
-    return true;
-}
-
 #define STEP(name, as_one, by_waves)                                                                                   \
     static void run_##name(struct kiln_wave *team, const struct kiln_step *step)                                       \
     {                                                                                                                  \
@@ -433,9 +301,9 @@ static bool access_lds_as_one(struct kiln_wave *team, const struct kiln_step *st
         KILN_EACH_WAVE (wave, team)                                                                                    \
             by_waves(wave, step);                                                                                      \
     }
-STEP(ACCESS_GLOBAL, access_global_as_one, access_global)
-STEP(ACCESS_FLAT, access_flat_as_one, access_flat)
-STEP(ACCESS_LDS, access_lds_as_one, access_lds)
+STEP(ACCESS_GLOBAL, kiln_access_global_as_one, access_global)
+STEP(ACCESS_FLAT, kiln_access_flat_as_one, access_flat)
+STEP(ACCESS_LDS, kiln_access_lds_as_one, access_lds)
 KILN_STEP_BY_WAVES(ACCESS_SCRATCH, access_scratch)
 KILN_STEP_BY_WAVES(ACCESS_BUFFER, kiln_access_buffer)
 

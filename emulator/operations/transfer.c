@@ -58,7 +58,6 @@ KILN_INLINE void store_run(const uint32_t *in, char *restrict base, const uint32
         store_lane(in + lane, base + offsets[lane], size);
 }
 
-/* Defines what follows for each type, as X(type, size). */
 #define UNSIGNED_TYPES(X) X(U8, 1) X(U16, 2) X(U32, 4) X(U64, 8) X(B96, 12) X(B128, 16)
 #define LOADED_TYPES(X) UNSIGNED_TYPES(X) X(I8, -1) X(I16, -2)
 
