@@ -32,13 +32,18 @@ struct wave_state {
     enum kiln_clue clue;
 };
 
+static const uint32_t *row_of(const struct kiln_lane_access *store, uint32_t word)
+{
+    return store->data + word * KILN_ROW_STRIDE;
+}
+
 /* Gives what the lanes store, one after another. */
 static const char *gather_values(const struct kiln_wave *wave, const struct kiln_lane_access *access, char *room)
 {
     if (access->size == sizeof(uint32_t))
         return (const char *)access->data;
     for (uint32_t at = 0; at < access->size; at += sizeof(uint32_t)) {
-        const uint32_t *row = access->data + at / sizeof(uint32_t) * KILN_ROW_STRIDE;
+        const uint32_t *row = row_of(access, at / sizeof(uint32_t));
         for (uint32_t lane = 0; lane < wave->width; lane++) /* a short one's other bytes are overwritten in turn */
             memcpy(room + lane * access->size + at, &row[lane], sizeof *row);
     }
@@ -142,6 +147,20 @@ static void follow_access(const struct kiln_wave *wave, const struct kiln_lane_a
         kiln_order_release(&state->order, access->memory);
 }
 
+static void follow_word(const struct kiln_wave *wave, struct kiln_lane_access access, uint32_t word)
+{
+    kiln_row offsets;
+    uint32_t start = word * sizeof(uint32_t);
+    for (uint32_t lane = 0; lane < wave->width; lane++)
+        offsets[lane] = access.offsets[lane] + start;
+    access.size = sizeof(uint32_t);
+    access.offsets = offsets;
+    access.lowest += start;
+    access.highest += start;
+    access.data = row_of(&access, word);
+    follow_access(wave, &access);
+}
+
 /* A store that puts some words back counts as one store for each of the others. */
 static void watch_access(const struct kiln_wave *wave, const struct kiln_lane_access *access)
 {
@@ -152,18 +171,8 @@ static void watch_access(const struct kiln_wave *wave, const struct kiln_lane_ac
         return;
     }
     for (uint32_t word = 0; word < access->size / sizeof(uint32_t); word++) {
-        kiln_row offsets;
-        uint32_t shift = word * sizeof(uint32_t);
-        for (uint32_t lane = 0; lane < wave->width; lane++)
-            offsets[lane] = access->offsets[lane] + shift;
-        struct kiln_lane_access part = *access;
-        part.size = sizeof(uint32_t);
-        part.offsets = offsets;
-        part.lowest += shift;
-        part.highest += shift;
-        part.data += word * KILN_LANES;
         if (!(kept >> word & 1))
-            follow_access(wave, &part);
+            follow_word(wave, *access, word);
     }
 }
 

@@ -57,8 +57,9 @@ static bool is_kept(const struct kiln_builder *builder, const struct kiln_step *
 /* A buffer access has more to its address than plans tell. */
 void kiln_mark_kept_words(struct kiln_builder *builder, const struct kiln_instruction *instruction)
 {
-    for (struct kiln_step *step = builder->steps + builder->count; step > builder->steps;) {
-        if ((--step)->instruction && step->instruction->pc != instruction->pc)
+    for (uint32_t index = builder->count; index--;) {
+        struct kiln_step *step = &builder->steps[index];
+        if (step->instruction && step->instruction->pc != instruction->pc)
             return;
         bool is_store =
             kiln_step_is_access(step) && step->operation != KILN_OP_ACCESS_BUFFER && step->transfer == KILN_OP_STORE;

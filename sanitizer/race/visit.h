@@ -7,7 +7,7 @@ enum { KILN_LARGEST_ACCESS = 16 }; /* of one lane. A scalar load has more, and o
 
 struct kiln_visitor {
     const struct kiln_wave *wave;
-    const struct kiln_lane_access *access; /* its step and data are not used */
+    const struct kiln_lane_access *access; /* only where its lanes go matters */
     enum kiln_access_kind kind;
     struct kiln_stamp stamp; /* with lane 0 */
     const char *values;      /* what its lanes store, one after another; or NULL */
