@@ -97,7 +97,7 @@ KILN_INLINE uint32_t displace(const uint32_t *addresses, uint32_t displacement, 
     return highest;
 }
 
-/* Refuses the lanes that begin at `starts` or later, tells any watcher of the rest, and gives those. */
+/* Refuses the lanes that begin at `starts` or later, and gives the rest. */
 __attribute__((noinline)) static uint64_t screen(struct kiln_wave *wave, const struct kiln_step *step,
                                                  enum kiln_memory memory, const uint32_t *offsets, uint32_t starts,
                                                  uint64_t lanes)
@@ -107,10 +107,7 @@ __attribute__((noinline)) static uint64_t screen(struct kiln_wave *wave, const s
     KILN_EACH_FLAGGED_LANE(outside, flag = offsets[lane] >= starts);
     for (uint64_t rest = outside & lanes; rest; rest &= rest - 1)
         refuse(wave, step, kiln_first_lane(rest), kind, offsets[kiln_first_lane(rest)]);
-    lanes = wave->status == KILN_WAVE_FAULTED ? 0 : lanes & ~outside;
-    if (wave->watcher)
-        announce(wave, step, memory, NULL, 0, offsets, lanes);
-    return lanes;
+    return wave->status == KILN_WAVE_FAULTED ? 0 : lanes & ~outside;
 }
 
 /* Adds the step's offset and `displacement`. Gives the lanes that go on, which end within `limit`. */
@@ -122,9 +119,11 @@ KILN_INLINE uint64_t bounded_offsets(struct kiln_wave *wave, const struct kiln_s
     displacement += (uint32_t)step->offset;
     uint32_t highest = wave->width == 32 ? displace(addresses, displacement, 32, offsets)
                                          : displace(addresses, displacement, 64, offsets);
-    if (__builtin_expect(highest < starts && !wave->watcher, 1))
-        return lanes;
-    return screen(wave, step, memory, offsets, starts, lanes);
+    if (__builtin_expect(highest >= starts, 0))
+        lanes = screen(wave, step, memory, offsets, starts, lanes);
+    if (__builtin_expect(wave->watcher != NULL, 0))
+        announce(wave, step, memory, NULL, 0, offsets, lanes);
+    return lanes;
 }
 
 KILN_INLINE void access_local(struct kiln_wave *wave, const struct kiln_step *step, uint32_t limit, uint64_t lanes)

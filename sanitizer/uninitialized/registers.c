@@ -513,13 +513,13 @@ __attribute__((noinline)) static void follow_from(struct kiln_registers *registe
 void kiln_registers_run(struct kiln_registers *registers, struct kiln_wave *wave, const struct kiln_block *block,
                         const struct kiln_block_plan *plan)
 {
-    const struct kiln_step *step = block->steps, *end = step + block->step_count;
+    const struct kiln_step *steps = kiln_quickest_steps(block), *step = steps, *end = steps + block->step_count;
     uint64_t exec = kiln_exec(wave);
     registers->is_following = plan->is_always_followed || reads_unknown(registers, plan, exec);
     if (!registers->is_following)
         make_writes_known(registers, plan, exec);
-    for (; step != end && !registers->is_following; step++)
+    for (; step != end && !registers->is_following; step += step->span)
         step->run(wave, step);
     if (step != end)
-        follow_from(registers, wave, block, plan, step);
+        follow_from(registers, wave, block, plan, block->steps + (step - steps));
 }
