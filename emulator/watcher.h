@@ -31,7 +31,9 @@ struct kiln_lane_access {
     bool is_scalar;       /* `lanes` is 1 and stands for the wave. Only that lane has an offset. */
     bool is_texel;        /* the data is converted on its way */
 
-    uint32_t lowest, highest; /* of the lanes' offsets. kiln_announce() sets them. */
+    /* kiln_announce() sets these. */
+    uint32_t lowest, highest; /* of the lanes' offsets */
+    bool is_one_run;          /* the lanes are the first 32 or 64, and each one's bytes follow those of the last */
 };
 
 /* All are required. */
@@ -55,8 +57,8 @@ struct kiln_emu_watcher {
 
 enum { KILN_WATCHER_STEPS = 32 };
 
-/* Of the first `count` lanes, and of `lanes`. */
-KILN_INLINE void kiln_span_offsets(struct kiln_lane_access *access, uint64_t lanes, size_t count)
+/* Of the first `count` lanes, or else of `lanes`. */
+KILN_INLINE void kiln_survey_offsets(struct kiln_lane_access *access, uint64_t lanes, size_t count)
 {
     uint32_t lowest = UINT32_MAX, highest = 0;
     for (size_t lane = 0; lane < count; lane++) {
@@ -69,6 +71,14 @@ KILN_INLINE void kiln_span_offsets(struct kiln_lane_access *access, uint64_t lan
     }
     access->lowest = lowest;
     access->highest = highest;
+    access->is_one_run = false;
+    if (!count || highest - lowest != (count - 1) * access->size)
+        return;
+
+    uint32_t gaps = 0;
+    for (uint32_t lane = 0; lane < count; lane++)
+        gaps |= access->offsets[lane] ^ (lowest + lane * access->size);
+    access->is_one_run = !gaps;
 }
 
 /* It is inline so that it has the widest vectors of the host, as its callers do. */
@@ -77,11 +87,11 @@ KILN_INLINE void kiln_announce(const struct kiln_wave *wave, struct kiln_lane_ac
     if (!access->lanes)
         return;
     if (access->lanes == UINT64_MAX)
-        kiln_span_offsets(access, 0, 64);
+        kiln_survey_offsets(access, 0, 64);
     else if (access->lanes == UINT32_MAX)
-        kiln_span_offsets(access, 0, 32);
+        kiln_survey_offsets(access, 0, 32);
     else
-        kiln_span_offsets(access, access->lanes, 0);
+        kiln_survey_offsets(access, access->lanes, 0);
     wave->watcher->access(wave, access);
 }
 

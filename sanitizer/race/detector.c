@@ -8,7 +8,6 @@
 #include "sanitizer/race/backlog.h"
 #include "sanitizer/race/kept_words.h"
 #include "sanitizer/race/verdict.h"
-#include "sanitizer/runs.h"
 
 struct launch_state {
     struct kiln_race_case race_case;
@@ -135,7 +134,7 @@ static void follow_access(const struct kiln_wave *wave, const struct kiln_lane_a
     char room[KILN_LANES * KILN_LARGEST_ACCESS];
     const struct kiln_visitor visitor = {wave, access, kind, stamp_of(wave, &state->order, access),
                                          1U << kind & KILN_STORES ? gather_values(wave, access, room) : NULL};
-    if (kind == KILN_PLAIN_STORE && !launch->race_case.may_hide_atomics && !kiln_is_one_run(access))
+    if (kind == KILN_PLAIN_STORE && !launch->race_case.may_hide_atomics && !access->is_one_run)
         kiln_compare_lanes(&visitor);
     if (!is_shared)
         return;
@@ -155,6 +154,7 @@ static void follow_word(const struct kiln_wave *wave, struct kiln_lane_access ac
         offsets[lane] = access.offsets[lane] + start;
     access.size = sizeof(uint32_t);
     access.offsets = offsets;
+    access.is_one_run = false;
     access.lowest += start;
     access.highest += start;
     access.data = row_of(&access, word);

@@ -42,13 +42,15 @@ void kiln_wave_order_init(struct kiln_wave_order *order, struct kiln_group_order
     order->group = group;
     order->index = index;
     order->clock = FIRST_TIME;
-    for (uint32_t wave = 0; wave < KILN_MAX_GROUP_WAVES; wave++)
-        order->visible[wave] = FIRST_TIME;
-    for (unsigned stage = 0; stage < KILN_STAGE_COUNT; stage++) {
-        memcpy(order->known.at[stage], order->visible, sizeof order->visible);
-        order->known.at[stage][index] = FOR_EVER;
+    for (uint32_t first = 0; first < group->wave_count; first += WAVES_AT_ONCE) {
+        static const uint32_t times[WAVES_AT_ONCE] = {FIRST_TIME, FIRST_TIME, FIRST_TIME, FIRST_TIME};
+        memcpy(&order->visible[first], times, sizeof times);
+        for (unsigned stage = 0; stage < KILN_STAGE_COUNT; stage++)
+            memcpy(&order->known.at[stage][first], times, sizeof times);
     }
     order->visible[index] = FOR_EVER;
+    for (unsigned stage = 0; stage < KILN_STAGE_COUNT; stage++)
+        order->known.at[stage][index] = FOR_EVER;
 }
 
 /* The inner loop has a fixed length, so that it becomes vector code. */

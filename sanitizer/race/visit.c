@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "sanitizer/race/verdict.h"
-#include "sanitizer/runs.h"
+
+/* Sixteen lanes are often a row of a work-group. They are a run if each one's bytes follow those of the last. */
+enum { QUARTER = KILN_LANES / 4 };
 
 #define BIT(kind) (1U << KILN_##kind)
 
@@ -176,19 +178,30 @@ KILN_INLINE void finish_page(struct visit *visit, bool is_local)
     keep_values(visit);
 }
 
+/* Whether a quarter's offsets go from `first` in steps of `stride`. */
+KILN_INLINE bool has_stride(const uint32_t *offsets, uint32_t first, uint32_t stride)
+{
+    uint32_t differences = 0;
+#pragma GCC unroll 1 /* gcc would unroll it first, and then not vectorise it */
+    for (uint32_t i = 0; i < QUARTER; i++, first += stride)
+        differences |= offsets[i] ^ first;
+    return !differences;
+}
+
 /* A quarter tends to load from one place, or what the quarter before did. */
 static uint64_t without_repeats(const struct kiln_visitor *visitor)
 {
     const struct kiln_lane_access *access = visitor->access;
     uint64_t lanes = access->lanes, quarter = UINT16_MAX;
-    for (const uint32_t *offsets = access->offsets; quarter && !visitor->values;
-         quarter <<= KILN_QUARTER, offsets += KILN_QUARTER) {
+    if (visitor->values || access->is_one_run)
+        return lanes;
+    for (const uint32_t *offsets = access->offsets; quarter; quarter <<= QUARTER, offsets += QUARTER) {
         if (~access->lanes & quarter)
             continue;
-        if (quarter != UINT16_MAX && !(~access->lanes & quarter >> KILN_QUARTER) &&
-            memcmp(offsets, offsets - KILN_QUARTER, KILN_QUARTER * sizeof *offsets) == 0)
+        if (quarter != UINT16_MAX && !(~access->lanes & quarter >> QUARTER) &&
+            memcmp(offsets, offsets - QUARTER, QUARTER * sizeof *offsets) == 0)
             lanes &= ~quarter;
-        else if (kiln_quarter_has_stride(offsets, *offsets, 0))
+        else if (has_stride(offsets, *offsets, 0))
             lanes &= ~(quarter & quarter << 1);
     }
     return lanes;
@@ -200,8 +213,8 @@ static unsigned shift_for(const struct kiln_lane_access *access, uint64_t base)
     uint32_t bits = access->size | 1U << KILN_COARSEST_SHIFT;
     const uint32_t *offsets = access->offsets;
     uint64_t lanes = access->lanes;
-    for (; (uint16_t)lanes == UINT16_MAX; lanes >>= KILN_QUARTER, offsets += KILN_QUARTER) {
-        for (size_t i = 0; i < KILN_QUARTER; i++)
+    for (; (uint16_t)lanes == UINT16_MAX; lanes >>= QUARTER, offsets += QUARTER) {
+        for (size_t i = 0; i < QUARTER; i++)
             bits |= (uint32_t)base + offsets[i];
     }
     for (; lanes; lanes &= lanes - 1)
@@ -279,16 +292,17 @@ static bool stamp_runs(struct visit *visit, struct kiln_grain grain)
 /* Gives each quarter one stamp, for as long as they are aligned runs. Gives the lanes that are left. */
 static uint64_t visit_runs(struct visit *visit, struct kiln_global_history *history, uint64_t base, uint64_t lanes)
 {
-    const uint32_t *offsets = visit->visitor->access->offsets, size = visit->visitor->access->size;
-    const struct kiln_grain grain = {(uint8_t)__builtin_ctz(size * KILN_QUARTER), (uint8_t)__builtin_ctz(size)};
+    const struct kiln_lane_access *access = visit->visitor->access;
+    const uint32_t *offsets = access->offsets, size = access->size;
+    const struct kiln_grain grain = {(uint8_t)__builtin_ctz(size * QUARTER), (uint8_t)__builtin_ctz(size)};
     while (lanes && size == 1U << grain.lane_shift) {
-        unsigned lane = kiln_first_lane(lanes) / KILN_QUARTER * KILN_QUARTER;
+        unsigned lane = kiln_first_lane(lanes) / QUARTER * QUARTER;
         uint64_t page_start = (base + offsets[kiln_first_lane(lanes)]) / KILN_PAGE_BYTES * KILN_PAGE_BYTES,
                  rest = lanes;
-        for (visit->count = 0; rest && (uint16_t)(rest >> lane) == UINT16_MAX; lane += KILN_QUARTER) {
+        for (visit->count = 0; rest && (uint16_t)(rest >> lane) == UINT16_MAX; lane += QUARTER) {
             uint64_t in_page = base + offsets[lane] - page_start;
-            if (in_page >= KILN_PAGE_BYTES || in_page & (size * KILN_QUARTER - 1) ||
-                !kiln_quarter_has_stride(offsets + lane, offsets[lane], size))
+            if (in_page >= KILN_PAGE_BYTES || in_page & (size * QUARTER - 1) ||
+                !(access->is_one_run || has_stride(offsets + lane, offsets[lane], size)))
                 break;
             visit->touches[visit->count++] = (struct touch){(uint32_t)in_page >> grain.shift, (uint16_t)lane, 0};
             rest &= ~((uint64_t)UINT16_MAX << lane);

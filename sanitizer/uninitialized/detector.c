@@ -1,7 +1,6 @@
 /* Follows values that were never set from memory, through registers, to a branch, an address or the host. */
 #include <stdlib.h>
 
-#include "sanitizer/runs.h"
 #include "sanitizer/uninitialized/registers.h"
 #include "sanitizer/uninitialized/shadow.h"
 
@@ -289,7 +288,7 @@ __attribute__((noinline)) static void follow_access(struct visit visit)
                                .size = access->size,
                                .low = (size_t)access->start + access->lowest,
                                .high = (size_t)access->start + access->highest + access->size,
-                               .fills_range = !is_private && kiln_is_one_run(access)};
+                               .fills_range = !is_private && access->is_one_run};
     bool has_spots = !is_private || find_private_spots(&visit, &spots, private_offsets);
     uint64_t apart = has_spots ? 0 : access->lanes;
     if (has_spots && access->direction & KILN_READS)
@@ -314,8 +313,9 @@ __attribute__((noinline)) static void follow_access(struct visit visit)
 static void watch_access(const struct kiln_wave *wave, const struct kiln_lane_access *access)
 {
     struct kiln_shadow *shadow = shadow_of(wave, access);
-    if (!shadow || (access->direction == KILN_READS && access->memory == KILN_MEMORY_LOCAL &&
-                    kiln_shadow_is_surely_known(shadow, access->lowest, access->highest + access->size)))
+    size_t low = (size_t)access->start + access->lowest, high = (size_t)access->start + access->highest + access->size;
+    if (!shadow || (access->direction == KILN_READS && access->memory != KILN_MEMORY_PRIVATE &&
+                    kiln_shadow_is_surely_known(shadow, low, high)))
         return;
     struct wave_state *state = wave->watched->state[SELF];
     follow_access((struct visit){wave, access, &state->registers, shadow, NULL});

@@ -218,6 +218,8 @@ static void extend_known_start(struct kiln_shadow *shadow)
 
 bool kiln_shadow_is_surely_known(struct kiln_shadow *shadow, size_t low, size_t high)
 {
+    if (shadow->pages)
+        return is_all_known(shadow);
     if (high > shadow->known_start && shadow->known[shadow->known_start] == UINT8_MAX)
         extend_known_start(shadow);
     return high <= shadow->known_start ||
@@ -226,7 +228,7 @@ bool kiln_shadow_is_surely_known(struct kiln_shadow *shadow, size_t low, size_t 
 
 uint64_t kiln_shadow_doubts(struct kiln_shadow *shadow, const struct kiln_spots *spots)
 {
-    if (shadow->pages ? is_all_known(shadow) : kiln_shadow_is_surely_known(shadow, spots->low, spots->high))
+    if (kiln_shadow_is_surely_known(shadow, spots->low, spots->high))
         return 0;
     uint64_t lanes = in_detailed_pages(shadow, spots);
     if (lanes && spots->fills_range && are_all(shadow->known + spots->low, spots->high - spots->low, UINT8_MAX))

@@ -32,7 +32,7 @@ void kiln_shadow_reach(struct kiln_shadow *shadow, size_t end);
 /* What lies past the memory that a kernel asked for counts as known, so that an overrun is only one mistake. */
 void kiln_shadow_ignore_from(struct kiln_shadow *shadow, size_t start);
 
-/* For local and private memory. It is quick, and may say no to a range that is known. */
+/* It is quick, and may say no to a range that is known. */
 bool kiln_shadow_is_surely_known(struct kiln_shadow *shadow, size_t low, size_t high);
 
 /* Each of the lanes has `size` bytes at `start + offsets[lane]`. */
