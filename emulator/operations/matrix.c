@@ -34,8 +34,10 @@ static struct place place_of(const struct multiplication *it, unsigned index, un
 {
     const struct kiln_matrix_factor *factor = &it->instruction->matrix.factors[index];
     unsigned groups = it->depths[index] / factor->items;
-    /* gfx950 deals out eight registers as two lots of four. */
-    bool is_split = it->adder.unit == KILN_UNIT_CDNA3 && factor->items * factor->bits == 256;
+    /* A lane's items come in two lots if they fill eight registers of gfx950, or are 16 bits wide in gfx12's wave32. */
+    bool is_split = it->adder.unit == KILN_UNIT_RDNA4
+                        ? groups == 2 && factor->bits == 16
+                        : it->adder.unit == KILN_UNIT_CDNA3 && factor->items * factor->bits == 256;
     unsigned run = is_split ? factor->items / 2U : factor->items, group = k / run % groups;
     if (it->adder.unit == KILN_UNIT_RDNA4 && groups == 4 && factor->bits < 16)
         group = folded(group);

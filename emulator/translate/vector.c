@@ -280,6 +280,13 @@ static struct kiln_instruction made_explicit(const struct kiln_builder *builder,
     }
     if (instruction.sources[2].type == KILN_F32) /* of a dot product, where NEG_HI means ABS */
         instruction.sources[2].absolute |= instruction.sources[2].negate_hi;
+    for (unsigned i = 0; i < 2; i++) {
+        struct kiln_operand *source = &instruction.sources[i];
+        /* RDNA takes an inline constant for both BF16s of a pair, though clang expects 0 in the upper. */
+        if (source->type == KILN_BF16X2 && source->kind == KILN_CONSTANT && !source->is_literal &&
+            instruction.result.type == KILN_F32 && kiln_unit_is_rdna(instruction.layout->matrix_unit))
+            source->op_sel = source->op_sel_hi = false;
+    }
     return instruction;
 }
 
