@@ -53,7 +53,8 @@ static void number_items(struct kiln_group *group)
 
 static uint32_t initial_mode(const struct kiln_generation *generation, uint32_t rsrc1)
 {
-    uint32_t mode = kiln_bits(rsrc1, KILN_RSRC1_FLOAT_MODE);
+    uint32_t mode = kiln_bits(rsrc1, KILN_RSRC1_FLOAT_MODE) |
+                    (kiln_bits(rsrc1, KILN_RSRC1_FP16_OVFL) ? KILN_MODE_SATURATES_HALVES : 0);
     if (generation->lacks_ieee_mode)
         return mode | KILN_MODE_DX10_CLAMP;
     return mode | (kiln_bits(rsrc1, KILN_RSRC1_DX10_CLAMP) ? KILN_MODE_DX10_CLAMP : 0) |
@@ -108,6 +109,7 @@ static void reset_waves(struct kiln_group *group, const struct kiln_emu_job *job
         wave->scc = false;
         wave->calls.depth = 0;
         wave->barriers_signalled = 0;
+        wave->group_waves = group->wave_count;
         memcpy(wave->sgprs, dispatch->user_sgprs, sizeof dispatch->user_sgprs);
         kiln_set_sgpr_pair(wave, KILN_EXEC, all_lanes);
     }

@@ -31,7 +31,7 @@ enum {
     KILN_MODE_DENORMALS_16_64 = 6,
     KILN_MODE_DX10_CLAMP = 1 << 8,
     KILN_MODE_IEEE = 1 << 9,
-    KILN_MODE_SATURATES_HALVES = 1 << 23, /* only conversions to FP8 and BF8 heed it */
+    KILN_MODE_SATURATES_HALVES = 1 << 23, /* FP16_OVFL; conversions to FP8 and BF8 heed it too */
     KILN_MODE_INDEXING = 1 << 27,
 };
 
@@ -65,6 +65,7 @@ struct kiln_wave {
     uint32_t lasting_state;         /* its part of a block's key that never changes: see translate/code.h */
     uint32_t team_size, team_lanes; /* if it is a team's first */
     uint32_t largest_team;          /* that it may lead */
+    uint32_t group_waves;           /* how many its group has; they lie in one array */
     uint64_t barriers_signalled;
     struct kiln_emu_calls calls;
 

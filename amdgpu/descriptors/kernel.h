@@ -17,6 +17,7 @@ _Static_assert(sizeof(struct kiln_kernel_descriptor) == 64, "the hardware's layo
 #define KILN_RSRC1_FLOAT_MODE 12, 8
 #define KILN_RSRC1_DX10_CLAMP 21, 1
 #define KILN_RSRC1_IEEE_MODE 23, 1
+#define KILN_RSRC1_FP16_OVFL 26, 1
 #define KILN_RSRC1_WGP_MODE 29, 1
 #define KILN_RSRC2_HAS_SCRATCH 0, 1
 #define KILN_RSRC2_USER_SGPRS 1, 5

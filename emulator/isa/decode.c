@@ -244,13 +244,14 @@ static void decode_any(struct kiln_decoder *decoder)
         decode_long_format(decoder);
 }
 
-static bool fits(const struct kiln_layout *layout, const struct kiln_operand *slot)
+static bool fits(const struct kiln_instruction *it, const struct kiln_operand *slot)
 {
+    bool must_be_even = it->layout->aligns_vgprs && slot->dwords > 1 && it->opcode->transposed_bits != 6;
     unsigned end = (unsigned)slot->number + slot->dwords;
     if (slot->kind != KILN_VGPR)
         return slot->kind != KILN_SGPR || end <= KILN_SGPR_COUNT;
     return end <= (slot->number < KILN_FIRST_AGPR ? KILN_FIRST_AGPR : KILN_VGPR_COUNT) &&
-           !(layout->aligns_vgprs && slot->dwords > 1 && slot->number % 2);
+           !(must_be_even && slot->number % 2);
 }
 
 static bool operands_fit(const struct kiln_instruction *it)
@@ -259,7 +260,7 @@ static bool operands_fit(const struct kiln_instruction *it)
                                                    &it->sources[2], &it->resource,    &it->auxiliary};
     bool all_fit = true;
     for (size_t i = 0; i < KILN_COUNT(operands); i++)
-        all_fit &= fits(it->layout, operands[i]);
+        all_fit &= fits(it, operands[i]);
     return all_fit;
 }
 

@@ -185,6 +185,7 @@ struct kiln_opcode {
     bool in_one_lane : 1;             /* a vector operation on scalar operands */
     bool chooses_signs : 1;           /* NEG says that a source's elements are signed */
     bool to_lds : 1;                  /* loads to LDS at M0, not to registers */
+    bool counts_lanes : 1;            /* its operand is the number of active lanes, and its address M0 */
     bool crosses_halves : 1;          /* of the wave, and not only rows */
     bool reads_agpr : 1, writes_agpr : 1;
 };

@@ -1,7 +1,7 @@
 #include "emulator/isa/layout.h"
 
 /* clang-format off */
-#define REGISTER(id, name, meaning) [id] = {#name, KILN_REGISTER_##meaning}
+#define REGISTER(id, name, meaning) [id] = {"HW_REG_" #name, KILN_REGISTER_##meaning}
 #define REGISTERS(family, ...)                                                                                         \
     static const struct kiln_register_id family##_registers[KILN_REGISTER_IDS] = {__VA_ARGS__};
 #define BEFORE_GFX12 REGISTER(1, MODE, MODE), REGISTER(2, STATUS, STATUS), REGISTER(3, TRAPSTS, ZERO),                 \
@@ -13,7 +13,8 @@ REGISTERS(gfx940, BEFORE_GFX12, REGISTER(4, HW_ID, HW_ID), REGISTER(15, SH_MEM_B
 REGISTERS(gfx10, BEFORE_GFX12, REGISTER(15, SH_MEM_BASES, MEMORY_BASES), REGISTER(20, FLAT_SCR_LO, SCRATCH_LOW),
           REGISTER(21, FLAT_SCR_HI, SCRATCH_HIGH), REGISTER(23, HW_ID1, HW_ID), REGISTER(24, HW_ID2, ZERO),
           REGISTER(29, SHADER_CYCLES, CYCLES_LOW))
-REGISTERS(gfx12, REGISTER(1, WAVE_MODE, MODE), REGISTER(2, WAVE_STATUS, STATUS),
+/* It has no TRAPSTS, but clang still uses that number for the floating-point environment. */
+REGISTERS(gfx12, REGISTER(1, WAVE_MODE, MODE), REGISTER(2, WAVE_STATUS, STATUS), [3] = {"3", KILN_REGISTER_ZERO},
           REGISTER(17, WAVE_EXCP_FLAG_PRIV, ZERO), REGISTER(18, WAVE_EXCP_FLAG_USER, ZERO),
           REGISTER(20, WAVE_SCRATCH_BASE_LO, SCRATCH_LOW), REGISTER(21, WAVE_SCRATCH_BASE_HI, SCRATCH_HIGH),
           REGISTER(23, WAVE_HW_ID1, HW_ID), REGISTER(24, WAVE_HW_ID2, ZERO),

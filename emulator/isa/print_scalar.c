@@ -75,7 +75,7 @@ static void put_hardware_register(struct kiln_printer *printer, unsigned bits)
 {
     unsigned id = bits & 63, first = bits >> 6 & 31, width = (bits >> 11) + 1;
     kiln_next_operand(printer);
-    kiln_put(printer, "hwreg(HW_REG_%s", printer->instruction->layout->registers[id].name);
+    kiln_put(printer, "hwreg(%s", printer->instruction->layout->registers[id].name);
     if (first != 0 || width != 32)
         kiln_put(printer, ", %u, %u", first, width);
     kiln_put(printer, ")");
@@ -117,7 +117,8 @@ void kiln_put_scalar(struct kiln_printer *printer)
     } else if (opcode->immediate == KILN_IMMEDIATE_DEPENDENCIES) {
         put_dependencies(printer, bits);
     } else if (opcode->immediate == KILN_IMMEDIATE_BARRIER) {
-        kiln_put(printer, opcode->encoding == KILN_SOP1 ? " -1" : " 0xffff");
+        kiln_next_operand(printer);
+        kiln_put(printer, opcode->encoding == KILN_SOP1 ? "-1" : "0xffff");
     } else if (opcode->immediate == KILN_IMMEDIATE_INDEX_MODE) {
         put_index_mode(printer, bits);
     } else if (opcode->immediate != KILN_IMMEDIATE_HARDWARE_REGISTER) {

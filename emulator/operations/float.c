@@ -35,6 +35,20 @@ KILN_INLINE float median(float a, float b, float c, bool ieee)
     return (isunordered(a, b) | KILN_IS_NAN(c)) ? minimum_float(lesser, c, ieee) : middle;
 }
 
+struct cube_point {
+    float face, s, t, major;
+};
+
+static struct cube_point cube_point(float x, float y, float z)
+{
+    float to_x = flushed(x, FLT_MIN), to_y = flushed(y, FLT_MIN), to_z = flushed(z, FLT_MIN);
+    if (fabsf(to_z) >= fabsf(to_x) && fabsf(to_z) >= fabsf(to_y))
+        return to_z < 0 ? (struct cube_point){5, -x, -y, z} : (struct cube_point){4, x, -y, z};
+    if (fabsf(to_y) >= fabsf(to_x))
+        return to_y < 0 ? (struct cube_point){3, x, -z, y} : (struct cube_point){2, x, z, y};
+    return to_x < 0 ? (struct cube_point){1, z, -y, x} : (struct cube_point){0, -z, -y, x};
+}
+
 KILN_INLINE double power_of_two(int32_t power)
 {
     return kiln_f64((uint64_t)(uint32_t)(power + 1023) << 52);

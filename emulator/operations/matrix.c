@@ -175,13 +175,13 @@ static uint64_t add_products(const struct multiplication *it, const double *a, c
     }
 }
 
-/* For a `width` that divides 64. */
 static void set_element(uint32_t *lane_of_rows, unsigned index, unsigned width, uint64_t bits)
 {
     uint32_t *word = lane_of_rows + (size_t)index * width / 32 * KILN_ROW_STRIDE;
-    *word = width < 32 ? kiln_with_bits(*word, index * width % 32, width, (uint32_t)bits) : (uint32_t)bits;
-    if (width == 64)
-        word[KILN_ROW_STRIDE] = (uint32_t)(bits >> 32);
+    unsigned first = index * width % 32;
+    uint64_t mask = kiln_field(UINT64_MAX, 0, width) << first;
+    for (bits <<= first; mask; mask >>= 32, bits >>= 32, word += KILN_ROW_STRIDE)
+        *word = (uint32_t)((*word & ~mask) | (bits & mask));
 }
 
 static void accumulate(const struct multiplication *it, uint32_t *sums, struct place place)

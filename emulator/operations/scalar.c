@@ -160,12 +160,30 @@ static void await_barrier(struct kiln_wave *wave, const struct kiln_step *step)
     suspend(wave, KILN_WAVE_AT_BARRIER);
 }
 
+/* The waves that have signalled the barrier that is still open, those that it counts on, and a bit for "valid". */
+static uint32_t barrier_state(const struct kiln_wave *wave)
+{
+    const struct kiln_wave *waves = wave - wave->index;
+    uint32_t members = 0, signals = 0;
+    for (uint32_t i = 0; i < wave->group_waves; i++) {
+        members += waves[i].status != KILN_WAVE_ENDED;
+        signals += waves[i].status != KILN_WAVE_ENDED && waves[i].barriers_signalled == *wave->most_barriers_signalled;
+    }
+    return (signals == members ? 0 : signals) << 16 | members << 4 | 1;
+}
+
+/* A GPU without these two bits behaves as the emulator has set them. */
+static uint32_t absent_mode_bits(const struct kiln_wave *wave)
+{
+    return wave->generation->lacks_ieee_mode ? KILN_MODE_DX10_CLAMP | KILN_MODE_IEEE : 0;
+}
+
 static uint32_t hardware_register(const struct kiln_wave *wave, unsigned id)
 {
     const struct kiln_emu_environment *environment = wave->environment;
     switch (id) {
     case KILN_REGISTER_MODE:
-        return wave->mode;
+        return wave->mode & ~absent_mode_bits(wave);
     case KILN_REGISTER_STATUS:
         return (uint32_t)SCC | (uint32_t)!EXEC << 9 | (uint32_t)!VCC << 10;
     case KILN_REGISTER_HW_ID: /* wave and SIMD, then compute unit */
@@ -200,6 +218,8 @@ static void write_hardware_register(struct kiln_wave *wave, uint32_t selector, u
     if (wave->generation->flat_scratch != KILN_FLAT_SCRATCH_ARCHITECTED &&
         (id == KILN_REGISTER_SCRATCH_LOW || id == KILN_REGISTER_SCRATCH_HIGH))
         target = &wave->sgprs[KILN_FLAT_SCRATCH + (id == KILN_REGISTER_SCRATCH_HIGH)];
+    if (id == KILN_REGISTER_MODE)
+        mask &= ~absent_mode_bits(wave);
     if (target)
         *target = (*target & ~mask) | (value << first & mask);
 }

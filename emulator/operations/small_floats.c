@@ -103,13 +103,14 @@ static void convert_lane(struct kiln_wave *wave, const struct kiln_step *step, u
     uint32_t noise = how->is_stochastic ? kiln_source_row(wave, step, next_source++)[lane] : 0;
     int power = how->is_scaled ? (int)kiln_field(kiln_source_row(wave, step, next_source)[lane], 23, 8) - 127 : 0;
     double scale = power == 128 ? NAN : ldexp(1, to.width < from.width ? -power : power);
-    bool saturates = to.width == 8 && wave->mode & KILN_MODE_SATURATES_HALVES;
+    bool limits = wave->mode & KILN_MODE_SATURATES_HALVES;
 
     uint32_t words[MAX_ELEMENTS + 1] = {0};
     for (unsigned i = 0, at = 0; i < how->count; i++, at += to.width, noise = kiln_next_noise(noise)) {
         double value =
             decode(from, (uint32_t)kiln_element(kiln_source_row(wave, step, i % ways) + lane, i / ways, from.width));
         value = KILN_IS_NAN(value) ? value : value * scale;
+        bool saturates = limits && (to.width == 8 || (how->to == KILN_REAL_F16 && fabs(value) < INFINITY));
         uint64_t bits = (uint64_t)encode(to, value, how->is_stochastic ? &noise : NULL, saturates) << at % 32;
         words[at / 32] |= (uint32_t)bits;
         words[at / 32 + 1] = (uint32_t)(bits >> 32);

@@ -10,6 +10,7 @@ enum {
     KILN_STATE_ALL_LANES = 1 << 10,
     KILN_STATE_WAVE32 = 1 << 11,
     KILN_STATE_WATCHED = 1 << 12,
+    KILN_STATE_SATURATES_HALVES = 1 << 13,
     KILN_STATE_M0_SHIFT = 16, /* while VGPRs are indexed, the index and the operands that it applies to */
 };
 
@@ -80,7 +81,7 @@ KILN_INLINE void kiln_run_steps(struct kiln_wave *team, const struct kiln_block 
 static inline uint32_t kiln_state_of(const struct kiln_wave *wave)
 {
     uint32_t state = (wave->mode & KILN_STATE_MODE) | (kiln_exec(wave) == wave->all_lanes ? KILN_STATE_ALL_LANES : 0) |
-                     wave->lasting_state;
+                     (wave->mode & KILN_MODE_SATURATES_HALVES ? KILN_STATE_SATURATES_HALVES : 0) | wave->lasting_state;
     return wave->mode & KILN_MODE_INDEXING ? state | wave->sgprs[KILN_M0] << KILN_STATE_M0_SHIFT : state;
 }
 

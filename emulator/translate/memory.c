@@ -74,6 +74,28 @@ static void emit_half_load(struct kiln_builder *builder, struct piece piece)
     kiln_commit(builder, target.number, 1, kiln_insert(builder, piece.result, part, target), KILN_EXEC);
 }
 
+static struct kiln_value address_in_m0(struct kiln_builder *builder)
+{
+    const struct kiln_operand m0 = {.kind = KILN_SGPR, .number = KILN_M0, .dwords = 1};
+    return KILN_COMPUTE(builder, AND, kiln_row_operand(builder, &m0), kiln_row_constant(builder, 0x3ffff));
+}
+
+/* Each lane counts itself, and all get what the first one found. M0 is then no bound, as it otherwise is on gfx8. */
+static void emit_lane_count(struct kiln_builder *builder, struct piece piece)
+{
+    struct kiln_value target = piece.result, first = kiln_temporary_sgprs(builder);
+    struct kiln_value m0 = kiln_register(KILN_M0), saved = kiln_temporary_sgprs(builder);
+    piece.sources[0] = address_in_m0(builder);
+    piece.sources[1] = KILN_COMPUTE(builder, MOVE, kiln_row_constant(builder, 1)); /* watchers want data in a row */
+    piece.result = kiln_temporary_rows(builder, 1);
+    KILN_EMIT(builder, S_MOVE_32, saved, m0);
+    KILN_EMIT(builder, S_MOVE_32, m0, kiln_scalar_constant(builder, UINT32_MAX));
+    emit_piece(builder, &piece);
+    KILN_EMIT(builder, S_MOVE_32, m0, saved);
+    KILN_EMIT(builder, READ_FIRST_LANE, first, piece.result);
+    kiln_commit(builder, target.number, 1, KILN_COMPUTE(builder, BROADCAST, first), KILN_EXEC);
+}
+
 /* Each lane's data goes to its own place after M0: a word, or four of them. */
 static void emit_load_to_lds(struct kiln_builder *builder, struct piece piece)
 {
@@ -83,14 +105,11 @@ static void emit_load_to_lds(struct kiln_builder *builder, struct piece piece)
     else
         emit_piece(builder, &piece);
 
-    const struct kiln_operand m0 = {.kind = KILN_SGPR, .number = KILN_M0, .dwords = 1};
     struct kiln_value all = kiln_row_constant(builder, UINT32_MAX);
     struct kiln_value lane = KILN_COMPUTE(builder, COUNT_LOWER_LANES_LOW, all, kiln_row_constant(builder, 0));
     lane = KILN_COMPUTE(builder, COUNT_LOWER_LANES_HIGH, all, lane);
-    struct kiln_value base =
-        KILN_COMPUTE(builder, AND, kiln_row_operand(builder, &m0), kiln_row_constant(builder, 0x3ffff));
     struct kiln_value address =
-        KILN_COMPUTE(builder, SHIFT_ADD, lane, kiln_row_constant(builder, is_wide ? 4 : 2), base);
+        KILN_COMPUTE(builder, SHIFT_ADD, lane, kiln_row_constant(builder, is_wide ? 4 : 2), address_in_m0(builder));
     struct kiln_step *step = KILN_EMIT(builder, ACCESS_LDS, kiln_register(0), address, piece.result);
     step->transfer = KILN_OP_STORE;
     step->type = is_wide ? piece.type : KILN_U32;
@@ -206,6 +225,8 @@ void kiln_translate_memory(struct kiln_builder *builder, const struct kiln_instr
         emit_permutation(builder, &piece);
     else if (instruction->to_lds)
         emit_load_to_lds(builder, piece);
+    else if (opcode->counts_lanes)
+        emit_lane_count(builder, piece);
     else if (opcode->transposed_bits)
         emit_transposing_load(builder, piece);
     else if (opcode->pair_stride)

@@ -4,6 +4,7 @@
 
 /* The two bits of a denormal mode. */
 enum { KEEP_INPUTS = 1, KEEP_OUTPUTS = 2 };
+enum { F16_MAX = 65504, POWER_PAST_HALVES = 64 };
 
 static unsigned dwords_of(enum kiln_type type)
 {
@@ -82,7 +83,7 @@ enum kiln_operation kiln_half_operation(const struct kiln_builder *builder, cons
     bool can = (opcode->result == KILN_F16 || opcode->result == KILN_F16X2) && !opcode->mixed && !instruction->clamp &&
                !instruction->output_scale && !instruction->has_dpp && !opcode->in_one_lane &&
                !(builder->state >> KILN_MODE_ROUND_16_64 & 3) && !flushes(builder, KILN_F16, KEEP_INPUTS) &&
-               !flushes(builder, KILN_F16, KEEP_OUTPUTS);
+               !flushes(builder, KILN_F16, KEEP_OUTPUTS) && !(builder->state & KILN_STATE_SATURATES_HALVES);
     for (unsigned i = 0; i < 3; i++)
         can &= !instruction->sources[i].kind || instruction->sources[i].part >= KILN_WORD_0;
     switch (can ? opcode->operation : KILN_OP_NOTHING) {
@@ -135,6 +136,23 @@ static struct kiln_value compute_rounded(struct kiln_builder *builder, enum kiln
     struct kiln_value result = kiln_compute(builder, operation, dwords_of(type), sources);
     KILN_EMIT(builder, S_SET_HOST_ROUNDING, kiln_register(0), kiln_scalar_constant(builder, 0));
     return result;
+}
+
+static struct kiln_value limit_finite(struct kiln_builder *builder, struct kiln_value value, float limit)
+{
+    return KILN_COMPUTE(builder, LIMIT_FINITE, value, kiln_row_constant(builder, kiln_f32_bits(limit)));
+}
+
+/* For FP16_OVFL, where a half would be infinite before kiln_narrow_result() could see that it had overflowed. */
+static void keep_halves_finite(struct kiln_builder *builder, enum kiln_operation operation, enum kiln_type type,
+                               struct kiln_value sources[3])
+{
+    for (unsigned i = 0; i < 2 && operation == KILN_OP_PACK_F16; i++)
+        sources[i] = limit_finite(builder, sources[i], F16_MAX);
+    if (type == KILN_F16 && operation == KILN_OP_EXP2)
+        sources[0] = limit_finite(builder, sources[0], POWER_PAST_HALVES);
+    if (type == KILN_F16 && operation == KILN_OP_LDEXP_F32)
+        sources[1] = KILN_COMPUTE(builder, MIN_I32, sources[1], kiln_row_constant(builder, POWER_PAST_HALVES));
 }
 
 static enum kiln_operation saturating(enum kiln_operation operation, bool is_signed)
@@ -202,6 +220,8 @@ struct kiln_value kiln_operate(struct kiln_builder *builder, const struct kiln_i
         sources[0] = sources[1];
         sources[1] = first;
     }
+    if (builder->state & KILN_STATE_SATURATES_HALVES)
+        keep_halves_finite(builder, operation, type, sources);
     if (operation == KILN_OP_MOVE)
         return sources[0];
     if (operation == KILN_OP_ALIGN_BITS && sources[2].constant && *sources[2].constant % 32) {
@@ -266,6 +286,8 @@ struct kiln_value kiln_narrow_result(struct kiln_builder *builder, const struct 
     if (instruction->clamp)
         value = kiln_compute(builder, type == KILN_F64 ? KILN_OP_CLAMP_F64 : KILN_OP_CLAMP_F32, dwords_of(type),
                              (struct kiln_value[3]){value});
+    if (type == KILN_F16 && builder->state & KILN_STATE_SATURATES_HALVES)
+        value = limit_finite(builder, value, F16_MAX);
     if (type == KILN_F16)
         value = compute_rounded(builder, KILN_OP_NARROW_F16, type, (struct kiln_value[3]){value});
     if (type == KILN_BF16)

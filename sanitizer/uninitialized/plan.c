@@ -319,6 +319,7 @@ struct kiln_step_plan kiln_plan_step(const struct kiln_step *step, unsigned widt
     case KILN_OP_S_END:
     case KILN_OP_S_SLEEP:
     case KILN_OP_S_SIGNAL_BARRIER:
+    case KILN_OP_S_BARRIER_STATE:
     case KILN_OP_S_AWAIT_BARRIER:
     case KILN_OP_S_BARRIER:
     case KILN_OP_S_TRAP:

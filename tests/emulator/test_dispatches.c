@@ -73,6 +73,24 @@ START_TEST(a_split_barrier_counts_signals_and_not_waits)
 }
 END_TEST
 
+/* The second of three waves signals and looks, while the others wait for what it saw. Then they do the same. */
+START_TEST(a_barrier_says_how_many_waves_have_signalled_it)
+{
+    struct machine machine = machine_open_as(
+        "gfx1200",
+        "s_bfe_u32 s2, ttmp8, 0x50019\n s_cmp_eq_u32 s2, 1\n s_cbranch_scc1 signal\n"
+        "poll: s_load_b32 s2, s[0:1], 128\n s_cmp_eq_u32 s2, 0\n s_cbranch_scc1 poll\n"
+        "signal: s_barrier_signal -1\n s_get_barrier_state s3, -1\n v_lshlrev_b32 v1, 2, v0\n v_mov_b32 v2, s3\n"
+        "global_store_b32 v1, v2, s[0:1]\n s_barrier_wait -1");
+    machine.dispatch.group_size[0] = 96;
+    machine_run(&machine);
+    ck_assert_uint_eq(machine.data[32], 0x10031);
+    ck_assert_uint_eq(KILN_MAX(machine.data[0], machine.data[64]), 0x20031);
+    ck_assert_uint_eq(KILN_MIN(machine.data[0], machine.data[64]), 0x31);
+    machine_close(&machine);
+}
+END_TEST
+
 START_TEST(preloaded_arguments_follow_the_other_user_sgprs)
 {
     /* The descriptor asks for the arguments' address, and then for two words from the third. */
@@ -306,6 +324,18 @@ START_TEST(the_hosts_floating_point_environment_neither_applies_nor_changes)
 }
 END_TEST
 
+START_TEST(a_dispatch_may_ask_for_halves_to_saturate)
+{
+    struct machine machine = machine_open("v_cvt_f16_f32 v2, 1e6\n global_store_dword v1, v2, s[0:1]");
+    machine_run(&machine);
+    ck_assert_uint_eq(machine.data[0], 0x7c00);
+    machine.dispatch.rsrc1 |= 1 << 26;
+    machine_run(&machine);
+    ck_assert_uint_eq(machine.data[0], 0x7bff);
+    machine_close(&machine);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     machine_require_assembler();
@@ -314,6 +344,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, every_item_of_a_ragged_grid_runs_once);
     tcase_add_test(tests, a_barrier_orders_the_waves_of_the_largest_group);
     tcase_add_test(tests, a_split_barrier_counts_signals_and_not_waits);
+    tcase_add_test(tests, a_barrier_says_how_many_waves_have_signalled_it);
     tcase_add_test(tests, preloaded_arguments_follow_the_other_user_sgprs);
     tcase_add_loop_test(tests, architected_scratch_interleaves_the_lanes_of_each_slot, 0, 2);
     tcase_add_loop_test(tests, waves_and_groups_that_wait_for_each_other_finish, 0, 3);
@@ -324,6 +355,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, unmapping_under_a_kernel_faults_it);
     tcase_add_test(tests, a_child_of_fork_can_dispatch_and_the_parent_can_cancel);
     tcase_add_test(tests, the_hosts_floating_point_environment_neither_applies_nor_changes);
+    tcase_add_test(tests, a_dispatch_may_ask_for_halves_to_saturate);
     suite_add_tcase(suite, tests);
     suite_add_tcase(suite, fault_tests());
     suite_add_tcase(suite, team_tests());

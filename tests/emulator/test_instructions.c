@@ -30,6 +30,7 @@ static const char macros[] =
     ".macro flush_denormals\n s_setreg_imm32_b32 hwreg(1, 4, 4), 0\n .endm\n"
     ".macro round direction\n s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 4), 5 * \\direction\n .endm\n"
     ".macro no_ieee\n s_setreg_imm32_b32 hwreg(HW_REG_MODE, 9, 1), 0\n .endm\n"
+    ".macro saturate\n s_setreg_imm32_b32 hwreg(1, 23, 1), 1\n .endm\n"
     ".macro set_scc\n s_cmp_eq_u32 0, 0\n .endm\n"
     /* For a matrix instruction: in all lanes, v[16:23] get the first input, v[24:31] the second, v[32:39] the third. */
     ".macro fill\n s_mov_b64 exec, -1\n .irp i,16,18,20,22\n .irp j,0,1,2\n v_mov_b32 v[\\i+8*\\j], s[4+2*\\j]\n"

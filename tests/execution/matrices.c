@@ -237,6 +237,8 @@ static const struct {
 } transpositions[] = {
     {"gfx950", "ds_read_tr16_b64_v4i16((local short4 *)copy)", 16, "CDabwx AB", "ABCDwx ab"},
     {"gfx950", "ds_read_tr8_b64_v2i32((local int2 *)copy)", 8, "Dabcwx ABC", "ABCDwx abc"},
+    {"gfx950", "ds_read_tr4_b64_v2i32((local int2 *)copy)", 4, "abcdwx ABCD", "ABCDwx abcd"},
+    {"gfx950", "ds_read_tr6_b96_v3i32((local int3 *)copy)", 6, "abcdwx ABCD", "ABCDwx abcd"},
     {"gfx1201", "global_load_tr_b128_v8i16(&S(short8))", 16, "abcDd ABC", "ABCDd abc"},
     {"gfx1201", "global_load_tr_b64_v2i32(&S(int2))", 8, "abcDd ABC", "ABCDd abc"},
     /* The upper half of a wave of 64 may have any address. */
@@ -248,7 +250,7 @@ static void number_elements(registers into, const char *layout, unsigned bits)
 {
     for (unsigned i = 0; i < element_count(layout); i++) {
         struct element at = element_at(layout, i);
-        put(into, at.lane, at.item, bits, at.block * 129 + at.row * 16 + at.column);
+        put(into, at.lane, at.item, bits, at.block * 129 + at.row * 18 + at.column);
     }
 }
 
@@ -257,11 +259,10 @@ START_TEST(a_load_transposes)
     static registers operands[OPERANDS], result;
     number_elements(operands[A], transpositions[_i].loaded, transpositions[_i].bits);
     number_elements(result, transpositions[_i].kept, transpositions[_i].bits);
-    const char *body =
-        test_format("local long copies[64]; local long *copy = copies + get_local_id(0); *copy = S(long);"
-                    "barrier(CLK_LOCAL_MEM_FENCE);"
-                    "STORE(__builtin_amdgcn_%s)",
-                    transpositions[_i].call);
+    const char *body = test_format("local int4 copies[64], *copy = copies + get_local_id(0); *copy = S(int4);"
+                                   "barrier(CLK_LOCAL_MEM_FENCE);"
+                                   "STORE(__builtin_amdgcn_%s)",
+                                   transpositions[_i].call);
     run(transpositions[_i].gpu, 1U << lane_bits(transpositions[_i].kept), body, operands);
     expect_registers(transpositions[_i].call, operands[C], result, 0);
 }
