@@ -11,11 +11,6 @@ if(KILN_SANITIZE MATCHES thread AND CMAKE_C_COMPILER_ID STREQUAL GNU)
     # gcc warns that TSan cannot follow a fence. Ours only order the accesses of emulated kernels.
     target_compile_options(kiln_emulator PRIVATE -Wno-tsan)
 endif()
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" AND CMAKE_C_COMPILER_ID STREQUAL GNU)
-    # gcc would copy a few words with `rep movs`, which takes longer to start than a step takes to run.
-    set_source_files_properties(group_start.c operations/cross_lane.c operations/scalar_memory.c
-                                PROPERTIES COMPILE_OPTIONS -mstringop-strategy=libcall)
-endif()
 
 # The loops over a wave's lanes, built for one kind of processor. A product is fused only where the source says so,
 # which is why every variant gives the same bits.

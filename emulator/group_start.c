@@ -159,9 +159,8 @@ static void set_scratch(struct kiln_group *group, const struct kiln_emu_job *job
 
 static void fill_row(struct kiln_group *group, unsigned row, const uint32_t *values)
 {
-    for (uint32_t item = 0, end = group->wave_count * group->waves->width; item < end; item += KILN_TEAM_LANES)
-        memcpy(group->rows[item / KILN_TEAM_LANES][row], values + item,
-               KILN_MIN(end - item, KILN_TEAM_LANES) * sizeof *values);
+    for (uint32_t item = 0, end = group->wave_count * group->waves->width; item < end; item += 32)
+        memcpy(&group->rows[item / KILN_TEAM_LANES][row][item % KILN_TEAM_LANES], values + item, 32 * sizeof *values);
 }
 
 static void set_item_ids(struct kiln_group *group, const struct kiln_emu_job *job)

@@ -1,37 +1,44 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "emulator/operations/steps.h"
 #include "emulator/watcher.h"
 
 /* Compilers widen scalar loads past the end of an object, so only the first byte has to be mapped. */
-static void load_words(struct kiln_wave *wave, const struct kiln_step *step, uint64_t address, size_t size)
+static struct kiln_span find_bytes(struct kiln_wave *wave, const struct kiln_step *step, uint64_t address, size_t size)
 {
-    size_t whole_size = kiln_type_bytes(step->type);
-    char *out = (char *)&wave->sgprs[step->result];
-    address &= KILN_EMU_ADDRESS_MASK & -(uint64_t)KILN_MIN(whole_size, 4);
+    address &= KILN_EMU_ADDRESS_MASK & -(uint64_t)KILN_MIN(kiln_type_bytes(step->type), 4);
     const struct kiln_emu_mapping *mapping = size ? kiln_view_find(wave->view, address) : NULL;
-    if (size && !mapping) {
+    if (size && !mapping)
         kiln_wave_may_stray(wave, step, kiln_first_lane(kiln_exec(wave)),
                             (struct kiln_bad_access){KILN_EMU_BAD_ADDRESS, address, size, false});
-        size = 0;
-    } else if (size) {
-        uint64_t offset = address - mapping->address;
-        size = KILN_MIN(size, mapping->size - offset);
-        kiln_observe(wave, address, size, KILN_EMU_SCALAR_LOAD);
-        if (wave->watcher)
-            kiln_announce(wave, &(struct kiln_lane_access){.step = step,
-                                                           .direction = KILN_READS,
-                                                           .size = (uint32_t)size,
-                                                           .lanes = 1,
-                                                           .mapping = mapping,
-                                                           .start = offset,
-                                                           .offsets = &(uint32_t){0},
-                                                           .is_scalar = true});
-        memcpy(out, (const char *)mapping->host + offset, size);
-    }
-    if (size < KILN_MAX(whole_size, 4))
-        memset(out + size, 0, KILN_MAX(whole_size, 4) - size);
+    if (!mapping)
+        return (struct kiln_span){"", 0};
+    uint64_t offset = address - mapping->address;
+    size = KILN_MIN(size, mapping->size - offset);
+    kiln_observe(wave, address, size, KILN_EMU_SCALAR_LOAD);
+    if (wave->watcher)
+        kiln_announce(wave, &(struct kiln_lane_access){.step = step,
+                                                       .direction = KILN_READS,
+                                                       .size = (uint32_t)size,
+                                                       .lanes = 1,
+                                                       .mapping = mapping,
+                                                       .start = offset,
+                                                       .offsets = &(uint32_t){0},
+                                                       .is_scalar = true});
+    return (struct kiln_span){(const char *)mapping->host + offset, size};
+}
+
+/* Zeros fill the result's `room`. A copy is much quicker if its size is a constant. */
+KILN_INLINE void load_words(struct kiln_wave *wave, const struct kiln_step *step, uint64_t address, size_t size,
+                            size_t room)
+{
+    struct kiln_span bytes = find_bytes(wave, step, address, size);
+    if (bytes.size == room)
+        memcpy(&wave->sgprs[step->result], bytes.data, room);
+    else
+        memcpy(memset(&wave->sgprs[step->result], 0, room), bytes.data, bytes.size);
 }
 
 KILN_INLINE uint64_t offset_of(const struct kiln_wave *wave, const struct kiln_step *step)
@@ -45,19 +52,19 @@ KILN_INLINE uint64_t address_of(const struct kiln_wave *wave, const struct kiln_
 }
 
 /* A team's waves mostly load from one address, and then the first does so for all. */
-KILN_INLINE void load(struct kiln_wave *team, const struct kiln_step *step, size_t size)
+KILN_INLINE void load(struct kiln_wave *team, const struct kiln_step *step, size_t room)
 {
     const struct kiln_step operands = *step;
     uint64_t address = address_of(team, step);
     uint32_t words[16];
-    load_words(team, step, address, kiln_type_bytes(step->type));
-    memcpy(words, &team->sgprs[step->result], size);
+    load_words(team, step, address, kiln_type_bytes(step->type), room);
+    memcpy(words, &team->sgprs[step->result], room);
     for (struct kiln_wave *wave = team + 1, *end = team + team->team_size; wave < end; wave++) {
         uint64_t own = address_of(wave, &operands);
         if (own == address)
-            memcpy(&wave->sgprs[operands.result], words, size);
+            memcpy(&wave->sgprs[operands.result], words, room);
         else
-            load_words(wave, step, own, kiln_type_bytes(step->type));
+            load_words(wave, step, own, kiln_type_bytes(step->type), room);
     }
 }
 
@@ -76,8 +83,8 @@ static void load_from_buffer(struct kiln_wave *wave, const struct kiln_step *ste
 {
     struct kiln_buffer_descriptor buffer = kiln_buffer_of(wave, step->instruction);
     uint64_t offset = offset_of(wave, step), limit = (uint64_t)buffer.records * KILN_MAX(buffer.stride, 1);
-    uint64_t room = offset < limit ? limit - offset : 0;
-    load_words(wave, step, buffer.address + offset, KILN_MIN(room, kiln_type_bytes(step->type)));
+    uint64_t left = offset < limit ? limit - offset : 0, size = kiln_type_bytes(step->type);
+    load_words(wave, step, buffer.address + offset, KILN_MIN(left, size), KILN_MAX(size, sizeof(uint32_t)));
 }
 
 KILN_STEP_BY_WAVES(SCALAR_BUFFER_LOAD, load_from_buffer)
