@@ -11,10 +11,12 @@ KILN_INLINE bool moves_as_one(struct kiln_wave *team, const struct kiln_step *st
     if (team->watcher || team->environment->observe ||
         (step->transfer != KILN_OP_LOAD && step->transfer != KILN_OP_STORE))
         return false;
-    uint64_t differences = 0, shared = kiln_sgpr_pair(team, shared_sgprs);
-    KILN_EACH_WAVE (wave, team)
-        differences |=
-            (kiln_active_lanes(wave) ^ team->all_lanes) | ((kiln_sgpr_pair(wave, shared_sgprs) ^ shared) & shared_bits);
+    uint64_t differences = 0, shared = kiln_sgpr_pair(team, shared_sgprs), all_lanes = team->all_lanes;
+    KILN_EACH_WAVE (wave, team) {
+        differences |= (~kiln_sgpr_pair(wave, KILN_EXEC) & all_lanes) | (wave->status == KILN_WAVE_FAULTED);
+        if (shared_bits)
+            differences |= (kiln_sgpr_pair(wave, shared_sgprs) ^ shared) & shared_bits;
+    }
     return !differences;
 }
 
@@ -36,6 +38,9 @@ KILN_INLINE void move_words(struct kiln_wave *team, const struct kiln_step *step
     char *to = is_load ? (char *)kiln_result_row(team, step) : words;
     KILN_EACH_HALF_OF_TEAM (team, start)
         memcpy(to + start * sizeof(uint32_t), from + start * sizeof(uint32_t), 32 * sizeof(uint32_t));
+    /* The next team will probably want what follows, and the host cannot see a stream in such short bursts. */
+    for (size_t bytes = team->team_lanes * sizeof(uint32_t), at = bytes; at < 2 * bytes; at += 64)
+        __builtin_prefetch(words + at, 0, 2);
 }
 
 KILN_INLINE bool access_mapped_as_one(struct kiln_wave *team, const struct kiln_step *step, const uint32_t *low,

@@ -46,25 +46,21 @@ KILN_INLINE uint64_t offset_of(const struct kiln_wave *wave, const struct kiln_s
     return (uint64_t)step->offset + kiln_scalar_offset(wave, step->instruction);
 }
 
-KILN_INLINE uint64_t address_of(const struct kiln_wave *wave, const struct kiln_step *step)
-{
-    return kiln_sgpr_pair(wave, step->instruction->resource.number) + offset_of(wave, step);
-}
-
 /* A team's waves mostly load from one address, and then the first does so for all. */
 KILN_INLINE void load(struct kiln_wave *team, const struct kiln_step *step, size_t room)
 {
-    const struct kiln_step operands = *step;
-    uint64_t address = address_of(team, step);
+    const unsigned base = step->instruction->resource.number, result = step->result;
+    const uint64_t first_base = kiln_sgpr_pair(team, base), offset = offset_of(team, step);
+    const bool has_own_offsets = step->instruction->auxiliary.kind == KILN_SGPR;
     uint32_t words[16];
-    load_words(team, step, address, kiln_type_bytes(step->type), room);
-    memcpy(words, &team->sgprs[step->result], room);
+    load_words(team, step, first_base + offset, kiln_type_bytes(step->type), room);
+    memcpy(words, &team->sgprs[result], room);
     for (struct kiln_wave *wave = team + 1, *end = team + team->team_size; wave < end; wave++) {
-        uint64_t own = address_of(wave, &operands);
-        if (own == address)
-            memcpy(&wave->sgprs[operands.result], words, room);
+        uint64_t address = kiln_sgpr_pair(wave, base) + (has_own_offsets ? offset_of(wave, step) : offset);
+        if (address == first_base + offset)
+            memcpy(&wave->sgprs[result], words, room);
         else
-            load_words(wave, step, own, kiln_type_bytes(step->type), room);
+            load_words(wave, step, address, kiln_type_bytes(step->type), room);
     }
 }
 
