@@ -73,7 +73,8 @@ static bool run_out_of_memory(struct kiln_worker *worker)
 static bool take_seat(struct kiln_group *group, struct kiln_worker *worker)
 {
     struct kiln_emu_job *job = worker->job;
-    if (job->next_seat >= job->seat_count || (group->seat = job->next_seat++) >= job->seat_count)
+    group->seat = job->next_seat < job->seat_count ? job->next_seat++ : job->seat_count;
+    if (group->seat >= job->seat_count)
         return false;
     group->has_seat = kiln_group_furnish(group, worker);
     return group->has_seat || run_out_of_memory(worker);

@@ -78,6 +78,14 @@ void machine_close(struct machine *machine)
     free(machine->code);
 }
 
+void machine_fuse_at_once(struct machine *machine)
+{
+    struct kiln_emu *emu = machine->emu;
+    kiln_emu_invalidate_code(emu);
+    emu->code = kiln_code_create(emu->target, emu->find_vector_step);
+    emu->code->runs_before_fusing = kiln_host_can_fuse();
+}
+
 void machine_use_portable_steps(struct machine *machine)
 {
     machine->emu->find_vector_step = kiln_vector_step_portable;

@@ -27,6 +27,7 @@ struct machine machine_open_sized(const char *target, unsigned wave_size, const 
 struct machine machine_open_as(const char *target, const char *source);
 struct machine machine_open(const char *source);
 void machine_close(struct machine *machine);
+void machine_fuse_at_once(struct machine *machine);
 void machine_use_portable_steps(struct machine *machine);
 
 /* The test fails if the dispatch does. */

@@ -130,7 +130,9 @@ START_TEST(cases_give_what_the_manual_says)
     ck_assert_uint_gt(count, 0);
 
     struct machine machine = machine_open_as(target, kiln_text_string(&source));
-    for (int pass = 0; pass < 2; pass++, machine_use_portable_steps(&machine)) {
+    for (int pass = 0; pass < 3; pass++) {
+        if (pass)
+            (pass == 1 ? machine_use_portable_steps : machine_fuse_at_once)(&machine);
         for (size_t i = 0; i < count; i++) {
             /* Two waves make a team, and would disturb each other in memory and at barriers. */
             unsigned most_waves =

@@ -15,6 +15,7 @@ static void run_briefly(struct kiln_emu *emu, struct kiln_emu_job *job)
         group = kiln_group_create();
     struct kiln_worker worker = {.view.space = &emu->space, .job = job};
     job->code = kiln_code_create(emu->target, emu->find_vector_step);
+    job->code->runs_before_fusing = kiln_host_can_fuse();
     kiln_group_furnish(group, &worker);
     kiln_group_start(group, job, 0);
     for (int round = 0; round < ROUNDS && kiln_group_advance(group, &worker) == KILN_GROUP_BUSY;)
