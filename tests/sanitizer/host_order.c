@@ -22,18 +22,10 @@ static void prepare(void)
     kernel = make_step_kernel(buffer);
 }
 
-static void count_file(void *count, const char *name)
-{
-    (void)name;
-    ++*(int *)count;
-}
-
 static bool has_finding(void)
 {
     OK(clFinish(queue) | clFinish(other));
-    int count = 0;
-    kiln_folder_list(test_path("records"), count_file, &count);
-    return count;
+    return test_count_entries(test_path("records"));
 }
 
 static void fill(size_t first, cl_event after)
