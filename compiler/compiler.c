@@ -202,8 +202,8 @@ static void carry_out(struct kiln_build *build)
                    : request->action == KILN_ACTION_COMPILE ? KILN_BINARY_OBJECT
                                                             : KILN_BINARY_EXECUTABLE;
     /* Only a real build tells which headers there are to capture. */
-    bool captures = request->is_an_applications && kiln_setting_text(KILN_SETTING_CAPTURE);
-    const char *prebuilt = request->is_an_applications && !captures ? kiln_setting_text(KILN_SETTING_PREBUILT) : NULL;
+    bool captures = request->is_from_application && kiln_setting_text(KILN_SETTING_CAPTURE);
+    const char *prebuilt = request->is_from_application && !captures ? kiln_setting_text(KILN_SETTING_PREBUILT) : NULL;
     if (prebuilt)
         take_prebuilt_or_compile(build, prebuilt);
     else

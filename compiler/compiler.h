@@ -40,7 +40,7 @@ struct kiln_build_request {
     size_t header_count;
     const struct kiln_span *inputs; /* what KILN_ACTION_LINK links */
     size_t input_count;
-    bool is_an_applications; /* so that KILN_CAPTURE and KILN_PREBUILT apply */
+    bool is_from_application; /* so that KILN_CAPTURE and KILN_PREBUILT apply */
     /* For building a program again: the working folder that it had, if not the present one, and what is to differ. */
     const char *folder;
     unsigned clues;      /* for the sanitizer: see amdgpu/clues.h */

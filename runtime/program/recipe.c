@@ -44,7 +44,7 @@ struct kiln_recipe *kiln_recipe_create(const struct kiln_build_request *request,
 
     struct kiln_build_request *copy = &recipe->request;
     *copy = *request;
-    copy->is_an_applications = false;
+    copy->is_from_application = false;
     copy->options = keep(recipe, kiln_span_of(request->options)).data;
     copy->source = keep(recipe, request->source);
     copy->headers = recipe->headers;

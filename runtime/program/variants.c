@@ -57,7 +57,7 @@ static void add_device(struct build *build, const struct kiln_device *device, st
     request.target = kiln_device_build_target(device);
     request.largest_alloc = device->facts.largest_alloc;
     request.clues = device->facts.clues;
-    request.is_an_applications = true;
+    request.is_from_application = true;
     request.source = kiln_text_span(&build->program->source);
     request.options = request.options ? request.options : "";
     build->variants[build->count] = kiln_program_variant(build->program, device);
