@@ -144,7 +144,8 @@ static void find_variables(const struct kiln_elf *elf, struct kiln_code_object *
     for (size_t i = 0; i < elf->header.section_count; i++) {
         struct kiln_elf_section section = kiln_elf_section_at(elf, i);
         const char *name = kiln_elf_section_name(elf, section);
-        if (kiln_starts_with(name, ".data") || kiln_starts_with(name, ".bss")) {
+        bool is_constant = kiln_starts_with(name, ".data.rel.ro"); /* pointers, which only loading writes */
+        if ((kiln_starts_with(name, ".data") && !is_constant) || kiln_starts_with(name, ".bss")) {
             object->variable_bytes += section.size;
             object->first_variable = KILN_MIN(object->first_variable, section.address);
         }

@@ -118,6 +118,17 @@ START_TEST(a_section_makes_all_groups_uniform)
 }
 END_TEST
 
+START_TEST(constant_pointers_are_no_variables)
+{
+    static const char table[] = "constant int a = 1, b = 2; constant int *constant table[] = {&a, &b};"
+                                "kernel void k(global int *out) { *out = *table[*out]; }";
+    struct kiln_code_object *object = read_or_fail(plain_clang(table, "-mcpu=gfx906").binary);
+    ck_assert_uint_eq(object->variable_bytes, 0);
+    ck_assert_uint_eq(object->first_variable, UINT64_MAX);
+    kiln_code_object_free(object);
+}
+END_TEST
+
 START_TEST(damage_is_read_or_refused)
 {
     exercise_damage(plain_clang(source, "-mcpu=gfx906:xnack-").binary);
@@ -127,7 +138,8 @@ END_TEST
 void add_code_object_cases(Suite *suite)
 {
     TCase *reading = test_add_case(suite, "code objects", placing_relocates_pointers, a_refusal_names_the_defect,
-                                   the_notes_of_linked_objects_are_merged, damage_is_read_or_refused);
+                                   the_notes_of_linked_objects_are_merged, constant_pointers_are_no_variables,
+                                   damage_is_read_or_refused);
     tcase_add_loop_test(reading, each_version_gives_its_kernel, 4, 7);
     tcase_add_loop_test(reading, a_section_makes_all_groups_uniform, 0, 2);
 }
