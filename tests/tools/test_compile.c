@@ -21,6 +21,25 @@ START_TEST(a_build_option_may_have_two_dashes)
 }
 END_TEST
 
+START_TEST(an_obsolete_option_is_not_taken_for_a_short_one)
+{
+    expect_silence(kiln("compile", "-tgfx906", "-time", "-just-kernel=saxpy", "-j1", "saxpy.cl", "--out-dir=out"));
+    expect_files("out", "saxpy.gfx906.co");
+}
+END_TEST
+
+START_TEST(an_option_that_lacks_its_value_says_so)
+{
+    expect_refusal(2, "--profile needs its FILE", kiln("run", "--emulate=gfx906", "--profile", "--", "true"));
+    expect_refusal(2, "--report needs its FILE", kiln("run", "--emulate=gfx906", "--report", "--sanitize", "true"));
+    expect_refusal(2, "-o needs its FILE", kiln("compile", "-tgfx906", "-o", "--", "saxpy.cl"));
+    expect_refusal(2, "-I needs its value", kiln("compile", "-tgfx906", "-I", "--", "saxpy.cl"));
+    expect_refusal(2, "-D needs its value", kiln("compile", "-tgfx906", "saxpy.cl", "-D"));
+    expect_silence(kiln("compile", "-tgfx906", "--out-dir=--", "saxpy.cl"));
+    expect_files("./--", "saxpy.gfx906.co");
+}
+END_TEST
+
 START_TEST(streams_and_response_files_give_the_same_binary)
 {
     expect_silence(kiln("compile", "-t", "gfx906", "saxpy.cl", "-o", "plain.co"));
@@ -295,7 +314,8 @@ void add_compile_cases(Suite *suite)
         bad_input_gets_one_line_and_harms_nothing, no_output_replaces_an_input_or_another_output,
         a_missing_compiler_has_its_own_exit_code, a_family_leaves_out_what_cannot_be_built,
         ctrl_c_leaves_nothing_behind, budgets_fail_a_build_and_keep_its_output_back, json_reports_every_build,
-        a_binary_that_would_not_load_is_not_written, a_build_option_may_have_two_dashes);
+        a_binary_that_would_not_load_is_not_written, a_build_option_may_have_two_dashes,
+        an_obsolete_option_is_not_taken_for_a_short_one, an_option_that_lacks_its_value_says_so);
     tcase_add_loop_test(compile, no_output_replaces_a_response_file, 0, KILN_COUNT(clashes));
     tcase_add_loop_test(compile, builds_share_the_jobs_of_make, 0, 2);
     tcase_add_checked_fixture(compile, enter_scratch_folder, NULL);

@@ -44,7 +44,7 @@ static int take_option(struct cli_arguments *arguments, const char *argument, co
             *out_value = rest + (*rest == '=');
         } else if (option->value) {
             *out_value = rest + (*rest == '=');
-            if (!*rest && *arguments->rest)
+            if (!*rest && *arguments->rest && !kiln_starts_with(*arguments->rest, "--"))
                 *out_value = *arguments->rest++;
             if (!**out_value)
                 cli_usage_error(arguments, "%s needs its %s", argument, option->value);
@@ -72,6 +72,8 @@ int cli_next(struct cli_arguments *arguments, const char **out_value)
         cli_print_help(arguments->command);
         exit(CLI_EXIT_OK);
     }
+    if (arguments->is_foreign && arguments->is_foreign(argument))
+        return CLI_UNLISTED;
     refuse_missing_dash(arguments, argument);
     return take_option(arguments, argument, out_value);
 }

@@ -58,13 +58,16 @@ struct cli_arguments {
     char **rest; /* NULL-terminated: what cli_next() has not taken yet */
     bool only_operands;
     bool takes_unlisted; /* set by a command that passes other options on */
+    /* Optional: those of them that could pass for one of its own with a value, as -time for -t. */
+    bool (*is_foreign)(const char *argument);
 };
 
 enum { CLI_END = -1, CLI_OPERAND = -2, CLI_UNLISTED = -3 };
 
 /*
- * Takes the next argument, and returns its index in the command's options or one of the above. A value may follow as
- * the next argument, after "=", or straight after a single-dash name. --help and mistakes end the program here.
+ * Takes the next argument, and returns its index in the command's options or one of the above. A value may follow
+ * after "=", straight after a single-dash name, or as the next argument unless that begins with two dashes. --help and
+ * mistakes end the program here.
  */
 int cli_next(struct cli_arguments *arguments, const char **out_value);
 /* An option's value as a whole number above 0; anything else ends the program. */

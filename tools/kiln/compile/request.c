@@ -5,6 +5,7 @@
 
 #include "base/settings.h"
 #include "compiler/compiler.h"
+#include "compiler/options/obsolete_options.h"
 #include "compiler/options/words.h"
 #include "os/console.h"
 #include "tools/kiln/files.h"
@@ -114,8 +115,12 @@ static void set_form(struct cli_arguments *arguments, struct compile_request *re
 static void add_build_option(struct cli_arguments *arguments, struct compile_request *request, const char *word)
 {
     kiln_options_add_word(&request->build_options, word);
-    if (kiln_option_takes_value(word) && *arguments->rest)
-        kiln_options_add_word(&request->build_options, *arguments->rest++);
+    if (!kiln_option_takes_value(word))
+        return;
+    /* The value of -mllvm may well begin with two dashes. */
+    if (!*arguments->rest || strcmp(*arguments->rest, "--") == 0)
+        cli_usage_error(arguments, "%s needs its value", word);
+    kiln_options_add_word(&request->build_options, *arguments->rest++);
 }
 
 static void take(struct cli_arguments *arguments, struct compile_request *request, int option, const char *value)
@@ -235,6 +240,7 @@ void compile_request_read(struct cli_arguments *arguments, struct compile_reques
     expand_response_files(arguments->rest, 0, out_request);
     arguments->rest = out_request->words.count ? out_request->words.items : &(char *){NULL};
     arguments->takes_unlisted = true;
+    arguments->is_foreign = kiln_option_is_obsolete;
 
     const char *value;
     for (int option; (option = cli_next(arguments, &value)) != CLI_END;)
