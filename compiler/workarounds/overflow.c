@@ -14,8 +14,8 @@ struct conversion {
     struct kiln_type from, to;
 };
 
-/* A cast to a floating type, or a call of a convert_ function. Any other instruction gives zeros. */
-static struct conversion conversion_in(const struct kiln_instruction *instruction)
+/* A cast to a floating type, or a call of a convert_ built-in. Any other instruction gives zeros. */
+static struct conversion conversion_in(const struct kiln_module *module, const struct kiln_instruction *instruction)
 {
     struct kiln_span rest = instruction->operands, from, to, word, arguments;
     if (kiln_instruction_is(instruction, "uitofp sitofp fptrunc")) {
@@ -32,6 +32,10 @@ static struct conversion conversion_in(const struct kiln_instruction *instructio
     const char *name = (const char *)word.data + strlen("@_Z");
     if (!kiln_starts_with(name + strspn(name, "0123456789"), "convert_"))
         return (struct conversion){0};
+    const char *at = word.data;
+    const struct kiln_global *callee = kiln_module_find(module, kiln_ir_token(&at));
+    if (!callee || callee->is_defined)
+        return (struct conversion){0};
     return (struct conversion){kiln_take_argument(&arguments).type, kiln_type_read(to)};
 }
 
@@ -45,7 +49,7 @@ static bool makes_halves(const struct kiln_module *module)
 {
     for (size_t line = 0; line < module->lines.count; line++) {
         struct kiln_instruction instruction = instruction_at(module, line);
-        struct kiln_type to = conversion_in(&instruction).to;
+        struct kiln_type to = conversion_in(module, &instruction).to;
         if (to.is_float && to.bits == 16)
             return true;
     }
@@ -75,7 +79,7 @@ void kiln_let_halves_overflow(struct kiln_module *module)
 {
     for (size_t line = 0, count = makes_halves(module) ? module->lines.count : 0; line < count; line++) {
         struct kiln_instruction instruction = instruction_at(module, line);
-        struct conversion conversion = conversion_in(&instruction);
+        struct conversion conversion = conversion_in(module, &instruction);
         if (conversion.to.is_float && !conversion.from.is_float && conversion.from.bits > 16)
             canonicalize(module, line, instruction.result, conversion.to);
     }

@@ -21,7 +21,12 @@ function(add_random_tests release first_seed long_count)
     endif()
     set(environment ${emulated} "KILN_CLANG=${KILN_TEST_CLANG_${release}}")
     kiln_add_test(known_faults_clang${release} COMMAND test_known_faults
-                  ENVIRONMENT ${environment} "OCL_ICD_VENDORS=$<TARGET_FILE:kiln_platform>")
+                  ENVIRONMENT ${environment} CK_EXCLUDE_TAGS=gfx12 "OCL_ICD_VENDORS=$<TARGET_FILE:kiln_platform>")
+    if(release GREATER_EQUAL 19)
+        kiln_add_test(known_faults_gfx1201_clang${release} COMMAND test_known_faults
+                      ENVIRONMENT KILN_BACKEND=emu KILN_TARGETS=gfx1201 "KILN_CLANG=${KILN_TEST_CLANG_${release}}"
+                                  CK_INCLUDE_TAGS=gfx12 "OCL_ICD_VENDORS=$<TARGET_FILE:kiln_platform>")
+    endif()
     kiln_add_test(random_clang${release} COMMAND ${compare} ${first_seed} 16
                   ENVIRONMENT ${environment} ${beside_pocl} LABELS release-only)
     kiln_add_test(random_long_clang${release}
@@ -34,7 +39,8 @@ add_random_tests(15 16 2000)
 add_random_tests(22 32 2000)
 
 kiln_add_test(known_faults_gfx803 COMMAND test_known_faults LABELS release-only
-              ENVIRONMENT KILN_BACKEND=emu KILN_TARGETS=gfx803 "OCL_ICD_VENDORS=$<TARGET_FILE:kiln_platform>")
+              ENVIRONMENT KILN_BACKEND=emu KILN_TARGETS=gfx803 CK_EXCLUDE_TAGS=gfx12
+                          "OCL_ICD_VENDORS=$<TARGET_FILE:kiln_platform>")
 
 # At the first try, the back end runs out of registers for this kernel.
 kiln_add_test(random_second_try COMMAND ${compare} 1000222 --against O0 ENVIRONMENT ${emulated} ${beside_pocl}

@@ -342,6 +342,61 @@ START_TEST(so_do_all_of_them_in_a_divided_program)
 }
 END_TEST
 
+/* One work-item, with `data` as its only argument. */
+static void run_once(cl_kernel kernel, void *data, size_t size)
+{
+    cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, size, data);
+    SET_ARGUMENT(kernel, 0, cl_mem, buffer);
+    launch(queue, kernel, 1, NULL);
+    read_buffer(buffer, data, size);
+}
+
+/* Each is multiplied by (3, 5), from the left and from the right. The first three could be inline constants. */
+START_TEST(a_constant_pair_of_bf16s_keeps_both_elements)
+{
+    static const struct {
+        u32 pair;
+        float product;
+    } dots[] = {{0x3f80, 3}, {0xc000, -6}, {0x3f00, 1.5F}, {0x3f800000, 5}, {0x40804080, 32}, {0, 0}};
+    const char *body = "";
+    for (size_t i = 0; i < KILN_COUNT(dots); i++)
+        body = test_format("%s DOTS(as_short2(%#xu));", body, dots[i].pair);
+    const char *source =
+        test_format("#define WIDE(a, b) *out++ = __builtin_amdgcn_fdot2_f32_bf16(a, b, 0, false)\n"
+                    "#define NARROW(a, b) *out++ = as_float(__builtin_amdgcn_fdot2_bf16_bf16(a, b, 0) << 16)\n"
+                    "#define DOTS(pair) WIDE(pair, v); WIDE(v, pair); NARROW(pair, v); NARROW(v, pair)\n"
+                    "kernel void k(global float *out) { short2 v = as_short2(out[get_global_id(0)]); %s }",
+                    body);
+    for (size_t level = 0; level < KILN_COUNT(levels); level++) {
+        union {
+            u32 pair;
+            float products[4 * KILN_COUNT(dots)];
+        } data = {0x40a04040};
+        run_once(make_kernel(source, levels[level]), &data, sizeof data);
+        for (size_t i = 0; i < KILN_COUNT(data.products); i++)
+            ck_assert_msg(data.products[i] == dots[i / 4].product, "product %zu of %#x, built with '%s', is %g", i % 4,
+                          dots[i / 4].pair, levels[level], (double)data.products[i]);
+    }
+}
+END_TEST
+
+START_TEST(stores_last_past_a_question_to_the_barrier)
+{
+    for (size_t level = 0; level < KILN_COUNT(levels); level++) {
+        cl_uint data[3] = {0};
+        run_once(make_kernel("kernel void k(global uint *data) {"
+                             "    data[0] = 7;"
+                             "    data[2] = __builtin_amdgcn_s_get_barrier_state(-1);"
+                             "    data[1] = 9;"
+                             "}",
+                             levels[level]),
+                 data, sizeof data);
+        ck_assert_uint_eq(data[0], 7);
+        ck_assert_uint_eq(data[1], 9);
+    }
+}
+END_TEST
+
 START_TEST(a_uniform_load_stays_before_its_barrier)
 {
     cl_kernel kernel = make_kernel("kernel void k(global int *data, int count) {"
@@ -380,6 +435,24 @@ START_TEST(only_the_work_item_that_broadcasts_needs_a_value)
     read_buffer(buffer, data, sizeof data);
     for (size_t i = 0; i < KILN_COUNT(data); i++)
         ck_assert_int_eq(data[i], i ? 7 : 8);
+}
+END_TEST
+
+/* The cure for halves that overflow would make this signalling NaN a quiet one. */
+START_TEST(a_function_of_the_program_is_no_conversion)
+{
+    cl_kernel kernel = make_kernel(PREAMBLE "__attribute__((overloadable)) float convert_bits(uint x) {"
+                                            "    return as_float(x);"
+                                            "}"
+                                            "kernel void k(global uint *data) {"
+                                            "    data[0] = as_uint(convert_bits(data[0]));"
+                                            "    data[1] = as_ushort((half)data[1]);"
+                                            "}",
+                                   "");
+    cl_uint data[] = {0x7f800001, 1};
+    run_once(kernel, data, sizeof data);
+    ck_assert_uint_eq(data[0], 0x7f800001);
+    ck_assert_uint_eq(data[1], 0x3c00);
 }
 END_TEST
 
@@ -429,5 +502,8 @@ Suite *test_suite(void)
     tcase_add_test(add_case(suite, "divided", NULL), so_do_all_of_them_in_a_divided_program);
     tcase_add_test(add_case(suite, "barrier", NULL), a_uniform_load_stays_before_its_barrier);
     tcase_add_loop_test(add_case(suite, "broadcast", NULL), only_the_work_item_that_broadcasts_needs_a_value, 0, 2);
+    tcase_add_test(add_case(suite, "own conversion", NULL), a_function_of_the_program_is_no_conversion);
+    tcase_add_test(add_case(suite, "bf16", "gfx12"), a_constant_pair_of_bf16s_keeps_both_elements);
+    tcase_add_test(add_case(suite, "barrier state", "gfx12"), stores_last_past_a_question_to_the_barrier);
     return suite;
 }

@@ -10,7 +10,8 @@ static const struct kiln_late_repair *const repairs[] = {
     &kiln_repair_division,       &kiln_repair_carry,        &kiln_repair_zero_minus,       &kiln_repair_half_zeros,
     &kiln_repair_wide_product,   &kiln_repair_or_with_ones, &kiln_repair_packed_constants, &kiln_repair_variable_index,
     &kiln_repair_lane_insertion, &kiln_repair_distance,     &kiln_repair_saturation,       &kiln_repair_release,
-    &kiln_repair_byte_products,  &kiln_repair_byte_phis,    &kiln_repair_hoisting,
+    &kiln_repair_byte_products,  &kiln_repair_byte_phis,    &kiln_repair_bf16_pairs,       &kiln_repair_barrier_state,
+    &kiln_repair_hoisting,
 };
 
 static bool applies(const struct kiln_late_repair *repair, struct kiln_late_build build)
