@@ -1,6 +1,7 @@
 /* The short way through a memory access, for a whole team. */
 #include "emulator/operations/memory.h"
 #include "emulator/operations/transfer.h"
+#include "emulator/watcher.h"
 
 alignas(64) static const uint32_t zeros[KILN_TEAM_LANES];
 
@@ -8,8 +9,7 @@ alignas(64) static const uint32_t zeros[KILN_TEAM_LANES];
 KILN_INLINE bool moves_as_one(struct kiln_wave *team, const struct kiln_step *step, uint64_t shared_bits,
                               unsigned shared_sgprs)
 {
-    if (team->watcher || team->environment->observe ||
-        (step->transfer != KILN_OP_LOAD && step->transfer != KILN_OP_STORE))
+    if (team->environment->observe || (step->transfer != KILN_OP_LOAD && step->transfer != KILN_OP_STORE))
         return false;
     uint64_t differences = 0, shared = kiln_sgpr_pair(team, shared_sgprs), all_lanes = team->all_lanes;
     KILN_EACH_WAVE (wave, team) {
@@ -43,6 +43,26 @@ KILN_INLINE void move_words(struct kiln_wave *team, const struct kiln_step *step
         __builtin_prefetch(words + at, 0, 2);
 }
 
+/* A watched wave is a team by itself. */
+__attribute__((noinline)) static void announce_words(const struct kiln_wave *wave, const struct kiln_step *step,
+                                                     const struct kiln_emu_mapping *mapping, uint64_t first)
+{
+    alignas(64) kiln_row offsets;
+    KILN_EACH_OF (wave, lane)
+        offsets[lane] = 4 * (uint32_t)lane;
+    wave->watcher->access(
+        wave, &(struct kiln_lane_access){.step = step,
+                                         .direction = step->transfer == KILN_OP_LOAD ? KILN_READS : KILN_WRITES,
+                                         .size = sizeof(uint32_t),
+                                         .lanes = wave->all_lanes,
+                                         .mapping = mapping,
+                                         .start = first,
+                                         .offsets = offsets,
+                                         .data = kiln_source_row(wave, step, 1),
+                                         .highest = 4 * (wave->width - 1),
+                                         .is_one_run = true});
+}
+
 KILN_INLINE bool access_mapped_as_one(struct kiln_wave *team, const struct kiln_step *step, const uint32_t *low,
                                       const uint32_t *high, uint64_t displacement)
 {
@@ -54,9 +74,13 @@ KILN_INLINE bool access_mapped_as_one(struct kiln_wave *team, const struct kiln_
     uint32_t first = *low - (uint32_t)(window.origin - displacement), bytes = team->team_lanes * sizeof(uint32_t);
     if (step->type == KILN_U32 && first + bytes - sizeof(uint32_t) <= window.last_offset &&
         are_consecutive_words(team, low, high)) {
+        if (team->watcher)
+            announce_words(team, step, window.mapping, window.skipped + first);
         move_words(team, step, base + first);
         return true;
     }
+    if (team->watcher)
+        return false;
     alignas(64) uint32_t offsets[KILN_TEAM_LANES], outside[32] = {0};
     KILN_EACH_OF_TEAM (team, lane)
         outside[lane - start] |=
@@ -85,7 +109,7 @@ bool kiln_access_flat_as_one(struct kiln_wave *team, const struct kiln_step *ste
 
 bool kiln_access_lds_as_one(struct kiln_wave *team, const struct kiln_step *step)
 {
-    if (!moves_as_one(team, step, team->generation->m0_bounds_lds ? UINT32_MAX : 0, KILN_M0))
+    if (team->watcher || !moves_as_one(team, step, team->generation->m0_bounds_lds ? UINT32_MAX : 0, KILN_M0))
         return false;
     const uint32_t *addresses = kiln_source_row(team, step, 0), displacement = (uint32_t)step->offset;
     uint32_t size = kiln_type_bytes(step->type), limit = kiln_lds_limit(team);

@@ -5,6 +5,19 @@
 #include "emulator/operations/steps.h"
 #include "emulator/watcher.h"
 
+__attribute__((noinline)) static void announce(const struct kiln_wave *wave, const struct kiln_step *step,
+                                               const struct kiln_emu_mapping *mapping, uint64_t offset, size_t size)
+{
+    kiln_announce(wave, &(struct kiln_lane_access){.step = step,
+                                                   .direction = KILN_READS,
+                                                   .size = (uint32_t)size,
+                                                   .lanes = 1,
+                                                   .mapping = mapping,
+                                                   .start = offset,
+                                                   .offsets = &(uint32_t){0},
+                                                   .is_scalar = true});
+}
+
 /* Compilers widen scalar loads past the end of an object, so only the first byte has to be mapped. */
 static struct kiln_span find_bytes(struct kiln_wave *wave, const struct kiln_step *step, uint64_t address, size_t size)
 {
@@ -19,14 +32,7 @@ static struct kiln_span find_bytes(struct kiln_wave *wave, const struct kiln_ste
     size = KILN_MIN(size, mapping->size - offset);
     kiln_observe(wave, address, size, KILN_EMU_SCALAR_LOAD);
     if (wave->watcher)
-        kiln_announce(wave, &(struct kiln_lane_access){.step = step,
-                                                       .direction = KILN_READS,
-                                                       .size = (uint32_t)size,
-                                                       .lanes = 1,
-                                                       .mapping = mapping,
-                                                       .start = offset,
-                                                       .offsets = &(uint32_t){0},
-                                                       .is_scalar = true});
+        announce(wave, step, mapping, offset, size);
     return (struct kiln_span){(const char *)mapping->host + offset, size};
 }
 
