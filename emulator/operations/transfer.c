@@ -3,23 +3,39 @@
 /* So many lanes are often a row of a work-group, and then tend to use one place, or one word after another. */
 enum { RUN = 16 };
 
-/* A signed type is named by a negative `size`. */
-KILN_INLINE void load_lane(uint32_t *row, const char *place, int size)
+/* Any 64-bit load or store may be an atomic one, so the compiler must not split it. */
+typedef volatile uint64_t unbroken_pair __attribute__((aligned(1), may_alias));
+
+/* The words go `stride` apart. A signed type is named by a negative `size`. */
+KILN_INLINE void load_words(uint32_t *words, int stride, const char *place, int size)
 {
     if (size == 1 || size == -1) {
-        *row = size < 0 ? (uint32_t)*(const int8_t *)place : *(const uint8_t *)place;
+        *words = size < 0 ? (uint32_t)*(const int8_t *)place : *(const uint8_t *)place;
     } else if (size == 2 || size == -2) {
         uint16_t half;
         memcpy(&half, place, sizeof half);
-        *row = size < 0 ? (uint32_t)(int16_t)half : half;
+        *words = size < 0 ? (uint32_t)(int16_t)half : half;
+    } else if (size == 8) {
+        uint64_t pair = *(const unbroken_pair *)place;
+        words[0] = (uint32_t)pair;
+        words[stride] = (uint32_t)(pair >> 32);
     } else {
         for (int word = 0; word < size / 4; word++)
-            memcpy(row + word * KILN_ROW_STRIDE, place + 4 * word, 4);
+            memcpy(words + word * stride, place + 4 * word, 4);
     }
+}
+
+KILN_INLINE void load_lane(uint32_t *row, const char *place, int size)
+{
+    load_words(row, KILN_ROW_STRIDE, place, size);
 }
 
 KILN_INLINE void store_lane(const uint32_t *row, char *place, int size)
 {
+    if (size == 8) {
+        *(unbroken_pair *)place = kiln_join(row[0], row[KILN_ROW_STRIDE]);
+        return;
+    }
     for (int at = 0; at < size; at += 4)
         memcpy(place + at, row + at / 4 * KILN_ROW_STRIDE, (size_t)KILN_MIN(size, 4));
 }
@@ -38,10 +54,12 @@ KILN_INLINE void load_run(uint32_t *restrict out, const char *base, const uint32
     if (size == 4 && offsets[0] != offsets[1] && have_stride(offsets, 4)) {
         memcpy(out, base + offsets[0], RUN * sizeof *out);
     } else if (have_stride(offsets, 0)) {
-        char bytes[16];
-        memcpy(bytes, base + offsets[0], (size_t)(size < 0 ? -size : size));
-        for (size_t lane = 0; lane < RUN; lane++)
-            load_lane(out + lane, bytes, size);
+        uint32_t words[4];
+        load_words(words, 1, base + offsets[0], size);
+        for (int word = 0; word < KILN_MAX(size / 4, 1); word++, out += KILN_ROW_STRIDE) {
+            for (size_t lane = 0; lane < RUN; lane++)
+                out[lane] = words[word];
+        }
     } else {
         for (size_t lane = 0; lane < RUN; lane++)
             load_lane(out + lane, base + offsets[lane], size);

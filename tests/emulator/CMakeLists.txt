@@ -12,7 +12,7 @@ add_library(test_machine STATIC machine.c)
 target_link_libraries(test_machine PUBLIC kiln_emulator kiln_amdgpu test_support)
 target_compile_definitions(test_machine PRIVATE TEST_MC="${KILN_TEST_MC_22}" TEST_OBJCOPY="${KILN_TEST_OBJCOPY}")
 
-kiln_add_suite(instructions SOURCES test_instructions.c test_arithmetic.c test_lanes.c test_images.c
+kiln_add_suite(instructions SOURCES test_instructions.c test_arithmetic.c test_lanes.c test_images.c test_sharing.c
                LIBRARIES test_machine)
 target_compile_definitions(test_instructions PRIVATE CASE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/cases/")
 kiln_add_suite(dispatches SOURCES test_dispatches.c test_faults.c test_teams.c LIBRARIES test_machine LABELS concurrent)

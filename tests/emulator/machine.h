@@ -39,5 +39,6 @@ struct kiln_reason machine_run_to_fault(struct machine *machine, enum kiln_emu_f
 TCase *arithmetic_tests(void);
 TCase *lane_tests(void);
 TCase *image_tests(void);
+TCase *sharing_tests(void);
 TCase *fault_tests(void);
 TCase *team_tests(void);

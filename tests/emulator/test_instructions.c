@@ -161,5 +161,6 @@ Suite *test_suite(void)
     suite_add_tcase(suite, arithmetic_tests());
     suite_add_tcase(suite, lane_tests());
     suite_add_tcase(suite, image_tests());
+    suite_add_tcase(suite, sharing_tests());
     return suite;
 }
