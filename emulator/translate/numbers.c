@@ -244,17 +244,23 @@ struct kiln_value kiln_operate(struct kiln_builder *builder, const struct kiln_i
     enum kiln_operation saturated = instruction->clamp ? saturating(operation, is_signed) : KILN_OP_NOTHING;
     if (saturated && !opcode->writes_mask)
         return kiln_compute(builder, saturated, 1, sources);
+    /* The carry out chooses the clamped result, even if the instruction throws it away. */
+    bool clamps_on_carry = instruction->clamp && (operation == KILN_OP_ADD_CARRY || operation == KILN_OP_SUB_BORROW);
+    unsigned flags = instruction->mask_result.number;
+    if (clamps_on_carry && flags == KILN_NULL)
+        flags = kiln_temporary_sgprs(builder).number;
+
     struct kiln_value result = compute_rounded(builder, operation, opcode->mixed ? KILN_F32 : type, sources);
     if (builder->producer) {
         builder->producer->mask_source = opcode->reads_vcc ? KILN_VCC : (uint8_t)sources[2].number;
-        builder->producer->mask_result = (uint8_t)instruction->mask_result.number;
+        builder->producer->mask_result = (uint8_t)flags;
         builder->producer->offset = instruction->offset;
         builder->producer->instruction = opcode->conversion.count ? kiln_keep_instruction(builder) : NULL;
     }
-    if (instruction->clamp && (operation == KILN_OP_ADD_CARRY || operation == KILN_OP_SUB_BORROW)) {
+    if (clamps_on_carry) {
         result = KILN_COMPUTE(builder, SELECT, result,
                               kiln_row_constant(builder, operation == KILN_OP_ADD_CARRY ? UINT32_MAX : 0));
-        builder->producer->mask_source = (uint8_t)instruction->mask_result.number;
+        builder->producer->mask_source = (uint8_t)flags;
     }
     return saturated ? kiln_compute(builder, saturated, 1, sources) : result;
 }
