@@ -6,8 +6,10 @@
 enum { WAVE = KILN_RDI, ROWS = KILN_RSI, MASKS = KILN_RCX, CONSTANTS = KILN_RDX };
 enum { FLAGS = 1 }; /* the one mask register that it uses */
 
-/* Rows and masks are held in the host's registers, as in a cache. A "need" is the number of the node that next reads
- * one. */
+/*
+ * Rows and masks are "cells", which the host's registers hold as a cache would. A "need" is the number, counting from
+ * 1, of the node that next reads one.
+ */
 enum { CELL_COUNT = KILN_ROW_COUNT + KILN_SGPR_PLACES, NEVER = 0, AFTER_THE_RUN = UINT16_MAX };
 
 struct needs {
@@ -206,6 +208,8 @@ size_t kiln_run_to_x86(const struct kiln_run *run, struct kiln_text *code)
     find_needs(run, needs);
     size_t constants = code->size;
     write_constants(run, needs, code);
+    /* A caller built with clang's UBSan reads the eight bytes before a function, which must not begin a page. */
+    kiln_text_append(code, &(uint64_t){0}, sizeof(uint64_t));
 
     size_t entry = code->size;
     KILN_X86_BYTES(code, 0xf3, 0x0f, 0x1e, 0xfa); /* endbr64 */

@@ -165,6 +165,17 @@ START_TEST(a_temporary_outlives_a_run_that_ends_within_its_instruction)
 }
 END_TEST
 
+START_TEST(the_bytes_before_fused_code_can_be_read_as_ubsan_does)
+{
+    struct kiln_step steps[] = {{.operation = KILN_OP_MOVE, .result = 1, .span = 1},
+                                {.operation = KILN_OP_MOVE, .result = 2, .span = 1}};
+    struct kiln_fused_code code;
+    ck_assert(kiln_fuse(steps, KILN_COUNT(steps), 64, &code));
+    ck_assert_uint_ge((uintptr_t)steps->run, (uintptr_t)code.pages + sizeof(uint64_t));
+    kiln_pages_free(code.pages, code.size);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     if (!kiln_host_can_fuse())
@@ -173,6 +184,7 @@ Suite *test_suite(void)
     TCase *tests = tcase_create("fusing");
     tcase_add_loop_test(tests, operations_alone_and_in_runs_give_the_portable_bits, 0, 2);
     tcase_add_test(tests, a_temporary_outlives_a_run_that_ends_within_its_instruction);
+    tcase_add_test(tests, the_bytes_before_fused_code_can_be_read_as_ubsan_does);
     suite_add_tcase(suite, tests);
     return suite;
 }
