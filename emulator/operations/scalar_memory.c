@@ -63,7 +63,7 @@ KILN_INLINE void load(struct kiln_wave *team, const struct kiln_step *step, size
     memcpy(words, &team->sgprs[result], room);
     for (struct kiln_wave *wave = team + 1, *end = team + team->team_size; wave < end; wave++) {
         uint64_t address = kiln_sgpr_pair(wave, base) + (has_own_offsets ? offset_of(wave, step) : offset);
-        if (address == first_base + offset)
+        if (address == first_base + offset && team->status != KILN_WAVE_FAULTED)
             memcpy(&wave->sgprs[result], words, room);
         else
             load_words(wave, step, address, kiln_type_bytes(step->type), room);
@@ -76,8 +76,16 @@ static void run_SCALAR_LOAD(struct kiln_wave *team, const struct kiln_step *step
 #define CASE(words)                                                                                                    \
     case words:                                                                                                        \
         load(team, step, words * sizeof(uint32_t));                                                                    \
+        break
+        CASE(1);
+        CASE(2);
+        CASE(3);
+        CASE(4);
+        CASE(8);
+        CASE(16);
+#undef CASE
+    default:
         break;
-        CASE(1) CASE(2) CASE(3) CASE(4) CASE(8) CASE(16) default : break;
     }
 }
 

@@ -1,4 +1,12 @@
 /* Waves that take their steps together still have their own scalars, masks, paths and faults. */
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include "os/memory.h"
 #include "tests/emulator/machine.h"
 
 enum { ITEMS = 600, ROUNDS = 300 }; /* more than one team holds, with a ragged end; and enough for blocks to be fused */
@@ -68,6 +76,34 @@ START_TEST(waves_part_ways_and_meet_again_at_a_barrier)
 }
 END_TEST
 
+/* As systemd's MemoryDenyWriteExecute does, for the rest of this test's process. */
+static void forbid_making_pages_executable(void)
+{
+    struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+                                  BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_mprotect, 0, 3),
+                                  BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[2])),
+                                  BPF_JUMP(BPF_JMP | BPF_JEQ, PROT_READ | PROT_EXEC, 0, 1),
+                                  BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EPERM),
+                                  BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+    ck_assert_int_eq(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
+    ck_assert_int_eq(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){KILN_COUNT(rules), rules}), 0);
+    ck_assert_ptr_null(kiln_pages_of_code("", 1));
+}
+
+START_TEST(a_hot_loop_goes_on_where_the_system_forbids_new_code)
+{
+    struct machine machine =
+        open_team(true, test_format("v_mov_b32 v2, 0\n s_mov_b32 s5, %d\n again: v_add_nc_u32 v2, v2, v0\n"
+                                    "v_add_nc_u32 v2, 1, v2\n s_sub_u32 s5, s5, 1\n s_cbranch_scc0 again",
+                                    ROUNDS - 1));
+    forbid_making_pages_executable();
+    machine_run(&machine);
+    for (uint32_t item = 0; item < ITEMS; item++)
+        ck_assert_uint_eq(machine.data[item], ROUNDS * (item + 1));
+    machine_close(&machine);
+}
+END_TEST
+
 START_TEST(the_first_of_several_waves_to_fault_is_blamed)
 {
     /* Items from 130 store past the end. */
@@ -80,6 +116,16 @@ START_TEST(the_first_of_several_waves_to_fault_is_blamed)
 }
 END_TEST
 
+START_TEST(no_wave_stores_after_a_scalar_load_that_failed_for_all)
+{
+    struct machine machine = open_team(_i, "s_load_dword s5, s[2:3], 0\n v_add_nc_u32 v2, 7, s5");
+    machine_run_to_fault(&machine, KILN_EMU_BAD_ADDRESS);
+    for (uint32_t item = 0; item < ITEMS; item++)
+        ck_assert_uint_eq(machine.data[item], 0);
+    machine_close(&machine);
+}
+END_TEST
+
 TCase *team_tests(void)
 {
     TCase *tests = tcase_create("teams");
@@ -87,6 +133,8 @@ TCase *team_tests(void)
     tcase_add_loop_test(tests, each_wave_has_its_own_base_for_vector_loads, 0, 2);
     tcase_add_loop_test(tests, lanes_are_numbered_within_each_wave, 0, 2);
     tcase_add_loop_test(tests, waves_part_ways_and_meet_again_at_a_barrier, 0, 2);
+    tcase_add_test(tests, a_hot_loop_goes_on_where_the_system_forbids_new_code);
     tcase_add_loop_test(tests, the_first_of_several_waves_to_fault_is_blamed, 0, 2);
+    tcase_add_loop_test(tests, no_wave_stores_after_a_scalar_load_that_failed_for_all, 0, 2);
     return tests;
 }
