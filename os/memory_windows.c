@@ -1,5 +1,7 @@
 #include "os/memory.h"
 
+#include <string.h>
+
 #include "os/common_windows.h"
 
 void *kiln_pages_alloc(size_t size)
@@ -17,7 +19,7 @@ void *kiln_pages_of_code(const void *code, size_t size)
 {
     void *pages = kiln_pages_alloc(size);
     DWORD before;
-    if (pages && VirtualProtect(CopyMemory(pages, code, size), size, PAGE_EXECUTE_READ, &before))
+    if (pages && VirtualProtect(memcpy(pages, code, size), size, PAGE_EXECUTE_READ, &before))
         return pages;
     kiln_pages_free(pages, size);
     return NULL;

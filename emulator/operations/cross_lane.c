@@ -197,15 +197,23 @@ static void pull_from_any_lane(struct kiln_wave *wave, const struct kiln_step *s
         kiln_result_row(wave, step)[lane] = kiln_source_row(wave, step, 1)[addressed_lane(wave, step, lane)];
 }
 
+/* clang-format off */
 #define STEPS(X)                                                                                                       \
     X(READ_LANE, read_lane)                                                                                            \
     X(READ_FIRST_LANE, read_first_lane)                                                                                \
     X(WRITE_LANE, write_lane)                                                                                          \
     X(DPP, dpp)                                                                                                        \
     X(READ_RELATIVE, read_relative)                                                                                    \
-    X(WRITE_RELATIVE, write_relative) X(PERMUTE_ROW, permute_rows) X(PERMUTE_OTHER_ROW, permute_rows)                  \
-        X(SWAP_HALVES, swap_halves) X(EXCHANGE_ROWS, exchange_rows) X(SWIZZLE, swizzle) X(PUSH_TO_LANE, push_to_lane)  \
-            X(PULL_FROM_LANE, pull_from_lane) X(PULL_FROM_ANY_LANE, pull_from_any_lane)
+    X(WRITE_RELATIVE, write_relative)                                                                                  \
+    X(PERMUTE_ROW, permute_rows)                                                                                       \
+    X(PERMUTE_OTHER_ROW, permute_rows)                                                                                 \
+    X(SWAP_HALVES, swap_halves)                                                                                        \
+    X(EXCHANGE_ROWS, exchange_rows)                                                                                    \
+    X(SWIZZLE, swizzle)                                                                                                \
+    X(PUSH_TO_LANE, push_to_lane)                                                                                      \
+    X(PULL_FROM_LANE, pull_from_lane)                                                                                  \
+    X(PULL_FROM_ANY_LANE, pull_from_any_lane)
+/* clang-format on */
 STEPS(KILN_STEP_BY_WAVES)
 
 kiln_step_function *kiln_cross_lane_step(enum kiln_operation operation)

@@ -423,11 +423,15 @@ static void access_typed_buffer(struct kiln_wave *wave, const struct kiln_step *
     }
 }
 
+/* clang-format off */
 #define STEPS(X)                                                                                                       \
     X(IMAGE_LOAD, load)                                                                                                \
     X(IMAGE_STORE, store)                                                                                              \
     X(IMAGE_SAMPLE, sample)                                                                                            \
-    X(IMAGE_SIZE, measure) X(LOAD_FORMAT, access_typed_buffer) X(STORE_FORMAT, access_typed_buffer)
+    X(IMAGE_SIZE, measure)                                                                                             \
+    X(LOAD_FORMAT, access_typed_buffer)                                                                                \
+    X(STORE_FORMAT, access_typed_buffer)
+/* clang-format on */
 STEPS(KILN_STEP_BY_WAVES)
 
 kiln_step_function *kiln_image_step(enum kiln_operation operation)
