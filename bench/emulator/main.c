@@ -198,7 +198,7 @@ static void print_cell(double number, int width)
     if (isnan(number))
         printf(" %*s", width, "-");
     else
-        printf(" %*.1f", width, number);
+        printf(" %*.*f", width, number < 10 ? 2 : 1, number);
 }
 
 static bool compare_platforms(const char *self)
@@ -211,7 +211,7 @@ static bool compare_platforms(const char *self)
     printf("%-24s", "ns per work-item");
     for (int platform = 0; platform < PLATFORM_COUNT; platform++)
         printf(" %10s", platforms[platform].name);
-    printf(" %14s\n", "gfx906 / PoCL");
+    printf(" %14s\n", "slowest / PoCL");
     for (size_t i = 0; i < KILN_COUNT(workloads); i++) {
         bool agree = true;
         printf("%-24s", workloads[i].title);
@@ -219,7 +219,10 @@ static bool compare_platforms(const char *self)
             print_cell(results[platform][i].ns_per_item, 10);
             agree &= !differ(results[platform][i], results[GFX906][i]);
         }
-        print_cell(results[GFX906][i].ns_per_item / results[POCL][i].ns_per_item, 14);
+        double slowest = 0;
+        for (int gpu = 0; gpu < POCL; gpu++)
+            slowest = fmax(slowest, results[gpu][i].ns_per_item);
+        print_cell(slowest / results[POCL][i].ns_per_item, 14);
         puts(agree ? "" : "  (the answers differ)");
         all_agree &= agree;
     }
