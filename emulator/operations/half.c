@@ -42,7 +42,8 @@ KILN_INLINE void compute_plainly(struct kiln_wave *team, const struct kiln_step 
 #define NARROW(floats) _mm512_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
 #define JOIN(first, second) _mm512_inserti64x4(_mm512_castsi256_si512(first), second, 1)
 #define BLEND(low, high) _mm512_mask_blend_epi16(0xaaaaaaaa, (__m512i)(low), (__m512i)(high))
-#define DIFFER(a, b) _mm512_cmp_ps_mask(a, b, _CMP_NEQ_UQ)
+#define ARE_NANS(a) _mm512_cmp_ps_mask(a, a, _CMP_UNORD_Q)
+#define DIFFER(a, b) _mm512_cmp_ps_mask(a, b, _CMP_NEQ_OQ)
 #define ARE_ZEROS(bits, mask) _mm512_testn_epi32_mask((__m512i)(bits), _mm512_set1_epi32(mask))
 #define FMA _mm512_fmadd_ps
 #define ANY(first, second) !_kortestz_mask16_u8(first, second)
@@ -53,7 +54,8 @@ typedef __mmask16 flags;
 #define NARROW(floats) _mm256_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT)
 #define JOIN(first, second) _mm256_set_m128i(second, first)
 #define BLEND(low, high) _mm256_blend_epi16((__m256i)(low), (__m256i)(high), 0xaa)
-#define DIFFER(a, b) (flags)((a) != (b))
+#define ARE_NANS(a) (flags) _mm256_cmp_ps(a, a, _CMP_UNORD_Q)
+#define DIFFER(a, b) (flags) _mm256_cmp_ps(a, b, _CMP_NEQ_OQ)
 #define ARE_ZEROS(bits, mask) (flags)(((bits) & (mask)) == 0)
 #define FMA _mm256_fmadd_ps
 #define ANY(first, second) !_mm256_testz_si256((first) | (second), (first) | (second))
@@ -64,19 +66,35 @@ typedef uint32_t words __attribute__((vector_size(sizeof(floats)), may_alias, al
 enum { WORDS = sizeof(words) / sizeof(uint32_t) };
 
 /*
- * A float holds a product exactly, and is wide enough for a sum to be rounded twice. What it may get wrong is a NaN, or
- * an FMA that becomes a tie by being rounded. Both end in twelve zeros, which is rare, and compare as inexact.
+ * A float holds a product exactly, and is wide enough for a sum to be rounded twice. What it may get wrong is which NaN
+ * it gives, or an FMA that becomes a tie by being rounded. Both end in twelve zeros, which is rare.
  */
 KILN_INLINE flags suspects(enum kiln_operation operation, floats result)
 {
-    return operation == KILN_OP_FMA_F16 ? ARE_ZEROS((words)result, 0xfff) : DIFFER(result, result);
+    return operation == KILN_OP_FMA_F16 ? ARE_ZEROS((words)result, 0xfff) : ARE_NANS(result);
 }
 
-KILN_INLINE flags doubts(enum kiln_operation operation, floats result, floats product, floats addend)
+KILN_INLINE flags doubts(floats result, floats product, floats addend)
 {
-    if (operation != KILN_OP_FMA_F16)
-        return suspects(operation, result);
-    return suspects(operation, result) & (DIFFER(result - product, addend) | DIFFER(result - addend, product));
+    return ARE_ZEROS((words)result, 0xfff) & (DIFFER(result - product, addend) | DIFFER(result - addend, product));
+}
+
+typedef int16_t halves __attribute__((vector_size(sizeof(words))));
+
+/* `nans` where `tested` has a NaN, and elsewhere `others`. */
+KILN_INLINE words where_nan(words tested, words nans, words others)
+{
+    words mask = (words)((halves)(tested & 0x7fff7fff) > 0x7c00);
+    return (nans & mask) | (others & ~mask);
+}
+
+/* As compute() chooses them. Halves overflow easily, so a kernel may have little else. */
+KILN_INLINE words with_right_nans(enum kiln_operation operation, words result, words a, words b, words c)
+{
+    words nans = (words){0} + 0xfc00fc00;
+    if (operation == KILN_OP_FMA_F16)
+        nans = where_nan(c, c, nans);
+    return where_nan(result, where_nan(a, a, where_nan(b, b, nans)) | 0x02000200, result);
 }
 
 /* The product is exact, so fusing it changes nothing. */
@@ -87,10 +105,13 @@ KILN_INLINE floats compute_floats(enum kiln_operation operation, floats a, float
     return COMPUTE(operation, a, b, c);
 }
 
-__attribute__((noinline)) static void settle_doubts(struct kiln_wave *team, const struct kiln_step *step,
-                                                    enum kiln_operation operation, bool in_pairs, size_t first)
+__attribute__((noinline)) static void settle_doubts(struct kiln_wave *team, const struct kiln_step *step, bool in_pairs,
+                                                    size_t first)
 {
-    compute_plainly(team, step, operation, in_pairs, first, in_pairs ? WORDS : 2 * WORDS);
+    if (in_pairs)
+        compute_plainly(team, step, KILN_OP_FMA_F16, true, first, WORDS);
+    else
+        compute_plainly(team, step, KILN_OP_FMA_F16, false, first, 2 * WORDS);
 }
 
 /* Single halves are paired with those of later lanes. */
@@ -111,13 +132,16 @@ KILN_INLINE void compute_row(struct kiln_wave *team, const struct kiln_step *ste
               c = pairs_at(rows[2] + lane, in_pairs);
         floats first = compute_floats(operation, WIDEN(a, 0), WIDEN(b, 0), WIDEN(c, 0));
         floats second = compute_floats(operation, WIDEN(a, 1), WIDEN(b, 1), WIDEN(c, 1));
-        if (__builtin_expect(ANY(suspects(operation, first), suspects(operation, second)), 0) &&
-            ANY(doubts(operation, first, WIDEN(a, 0) * WIDEN(b, 0), WIDEN(c, 0)),
-                doubts(operation, second, WIDEN(a, 1) * WIDEN(b, 1), WIDEN(c, 1)))) {
-            settle_doubts(team, step, operation, in_pairs, lane);
-            continue;
-        }
         words result = (words)JOIN(NARROW(first), NARROW(second)), *at = (words *)(out + lane);
+        if (__builtin_expect(ANY(suspects(operation, first), suspects(operation, second)), 0)) {
+            if (operation == KILN_OP_FMA_F16 && ANY(doubts(first, WIDEN(a, 0) * WIDEN(b, 0), WIDEN(c, 0)),
+                                                    doubts(second, WIDEN(a, 1) * WIDEN(b, 1), WIDEN(c, 1)))) {
+                settle_doubts(team, step, in_pairs, lane);
+                continue;
+            }
+            if (ANY(ARE_NANS(first), ARE_NANS(second)))
+                result = with_right_nans(operation, result, a, b, c);
+        }
         if (in_pairs) {
             at[0] = result;
         } else {
